@@ -1,0 +1,176 @@
+//! The public way in. It only gathers options; `run` does the work.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use kernel_registry::Language;
+
+use crate::options::{Define, Options, Variant};
+use crate::output::cargo;
+use crate::{Catalog, Error, Warning, run};
+
+/// Reads kernel folders and generates a registry of them.
+///
+/// ```no_run
+/// # fn main() -> Result<(), kernel_registry_build::Error> {
+/// kernel_registry_build::Builder::new()
+///     .dir("kernels")
+///     .include_dir("kernels/include")
+///     .define("TILE", 16)
+///     .generate()?;
+/// # Ok(())
+/// # }
+/// ```
+///
+/// Relative paths are taken from the working folder, which for a build script is that of its package.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Builder {
+    options: Options,
+}
+
+impl Builder {
+    /// A builder without any kernel folder.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Writes `$OUT_DIR/kernels.rs`, and tells Cargo of the warnings and of when to run again.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read or written, if a source is beyond repair or beyond a limit, or if a denied warning
+    /// arises. The files of the last good run then stay as they are.
+    pub fn generate(&self) -> Result<(), Error> {
+        let out_dir = cargo::out_dir()?;
+        let target = self.options.target.clone().or_else(cargo::target);
+        let outcome = run::run(&Options { target, ..self.options.clone() });
+        cargo::watch(&outcome.watched, &out_dir);
+        let catalog = outcome.catalog?;
+        catalog.warning_lines().for_each(|line| cargo::warn(&line));
+        catalog.write(out_dir)
+    }
+
+    /// Reads everything and writes nothing, for tools that are no build script.
+    ///
+    /// # Errors
+    ///
+    /// As [`generate`](Self::generate).
+    pub fn read(&self) -> Result<Catalog, Error> {
+        run::run(&self.options).catalog
+    }
+
+    /// Adds a folder. Every `.cl` and `.cu` file below it is a module, except for hidden ones. Links are followed.
+    pub fn dir(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.paths.push(path.as_ref().into());
+        self
+    }
+
+    /// Adds one module. Its path in the registry is its file name.
+    pub fn file(self, path: impl AsRef<Path>) -> Self {
+        self.dir(path)
+    }
+
+    /// Embeds a header even if no module includes it.
+    pub fn header(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.headers.push(path.as_ref().into());
+        self
+    }
+
+    /// Supplies a header as text. `#include` finds it by this name, before it looks in the include folders.
+    pub fn header_text(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.options.supplied_headers.push((name.into(), text.into()));
+        self
+    }
+
+    /// Adds a folder for `#include` to search, as `-I` does.
+    pub fn include_dir(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.include_dirs.push(path.as_ref().into());
+        self
+    }
+
+    /// Includes a header before the first line of every module, as `-include` does. It may be a path, a name in an
+    /// include folder, or a name given to [`header_text`](Self::header_text).
+    pub fn force_include(mut self, header: impl AsRef<Path>) -> Self {
+        self.options.forced_includes.push(header.as_ref().into());
+        self
+    }
+
+    /// Defines a macro, as `-D` does. The name may have parameters: `.define("SQUARE(x)", "((x) * (x))")`.
+    pub fn define(mut self, name: impl Display, value: impl Display) -> Self {
+        self.options.defines.push(Define::new(name, value));
+        self
+    }
+
+    /// Adds a variant of the module at this path. A module with variants is read once for each, and not without one.
+    ///
+    /// ```
+    /// use kernel_registry_build::{Builder, Variant};
+    ///
+    /// let builder = Builder::new()
+    ///     .dir("kernels")
+    ///     .variant("blas/scale.cl", Variant::new("f32").define("REAL", "float"))
+    ///     .variant("blas/scale.cl", Variant::new("f64").define("REAL", "double"));
+    /// ```
+    pub fn variant(mut self, module: impl Into<String>, variant: Variant) -> Self {
+        self.options.variants.push((module.into(), variant));
+        self
+    }
+
+    /// Makes files with this extension modules of a language.
+    pub fn extension(mut self, extension: impl AsRef<str>, language: Language) -> Self {
+        self.options.extensions.push((extension.as_ref().trim_start_matches('.').into(), language));
+        self
+    }
+
+    /// Keeps only the modules whose path matches this regular expression, or another one given here.
+    ///
+    /// The path is that in the registry, such as `blas/saxpy.cl`. A pattern matches anywhere unless it is anchored.
+    pub fn include_paths(mut self, pattern: impl Into<String>) -> Self {
+        self.options.path_patterns.include.push(pattern.into());
+        self
+    }
+
+    /// Leaves out the modules whose path matches. They can still be included by others.
+    pub fn exclude_paths(mut self, pattern: impl Into<String>) -> Self {
+        self.options.path_patterns.exclude.push(pattern.into());
+        self
+    }
+
+    /// Keeps only the kernels whose name matches this regular expression, or another one given here.
+    pub fn include_kernels(mut self, pattern: impl Into<String>) -> Self {
+        self.options.kernel_patterns.include.push(pattern.into());
+        self
+    }
+
+    /// Leaves out the kernels whose name matches.
+    pub fn exclude_kernels(mut self, pattern: impl Into<String>) -> Self {
+        self.options.kernel_patterns.exclude.push(pattern.into());
+        self
+    }
+
+    /// Silences a kind of warning, or [all](Warning::All). Of this and [`deny`](Self::deny), the later call holds.
+    pub fn allow(mut self, warning: Warning) -> Self {
+        self.options.levels.allow(warning);
+        self
+    }
+
+    /// Makes a kind of warning, or [all](Warning::All), an error.
+    pub fn deny(mut self, warning: Warning) -> Self {
+        self.options.levels.deny(warning);
+        self
+    }
+
+    /// Sets the Rust target triple whose C++ ABI CUDA follows: the size of `long`, for one. By default it is Cargo's
+    /// target, and outside a build script the running machine.
+    pub fn target(mut self, triple: impl Into<String>) -> Self {
+        self.options.target = Some(triple.into());
+        self
+    }
+
+    /// Names the generated file `<name>.rs` instead of `kernels.rs`, so that one crate can have several registries.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.options.name = Some(name.into());
+        self
+    }
+}

@@ -1,0 +1,74 @@
+//! The public face of a checked model.
+
+use std::fmt;
+use std::path::Path;
+
+use crate::diagnostic::{Diagnostic, WarningGroup, render};
+use crate::model::Model;
+use crate::{Error, emit, output};
+
+/// Everything that [`Builder::read`](crate::Builder::read) found. It displays as a table for people.
+pub struct Catalog {
+    name: String,
+    model: Model,
+    warnings: Vec<WarningGroup>,
+}
+
+impl Catalog {
+    pub(crate) fn new(name: String, model: Model, warnings: Vec<WarningGroup>) -> Self {
+        Self { name, model, warnings }
+    }
+
+    /// The warnings as a compiler would print them, one for each kind.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.warnings.iter().map(|group| render(&group.diagnostic(), false))
+    }
+
+    pub(crate) fn warning_lines(&self) -> impl Iterator<Item = String> {
+        self.warnings.iter().map(WarningGroup::summary)
+    }
+
+    /// The modules, kernels and arguments as JSON, in the format that the manual describes.
+    pub fn to_json(&self) -> String {
+        emit::json(&self.model)
+    }
+
+    /// The self-contained program of the module at this path. Without a variant's name, that of its first variant.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such module or variant.
+    pub fn program(&self, module: &str, variant: Option<&str>) -> Result<String, Error> {
+        let mut candidates = self.model.modules.iter().filter(|found| found.file.key == module);
+        let found = candidates.find(|found| variant.is_none() || found.variant.as_deref() == variant);
+        found.map(|module| module.program()).ok_or_else(|| {
+            let variant = variant.map(|name| format!(" with a variant `{name}`")).unwrap_or_default();
+            let help = "name a module by its path below the kernel folder, such as `blas/saxpy.cl`";
+            Diagnostic::error(format!("there is no module `{module}`{variant}")).help(help).into()
+        })
+    }
+
+    /// Writes what a build script would into this folder: `kernels.rs`, and the sources in `kernels.sources`.
+    ///
+    /// A file that would not change is not touched.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be written. The files of the last good run then stay whole.
+    pub fn write(&self, out_dir: impl AsRef<Path>) -> Result<(), Error> {
+        let registry = emit::rust(&self.model, &self.name);
+        Ok(output::files::write(out_dir.as_ref(), &self.name, &registry)?)
+    }
+}
+
+impl fmt::Display for Catalog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        emit::table(&self.model, f)
+    }
+}
+
+impl fmt::Debug for Catalog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Catalog").field("modules", &self.model.modules.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,75 @@
+//! What can only be judged on the whole model. After this, emitting cannot fail.
+
+use std::collections::BTreeMap;
+
+use crate::diagnostic::{Diagnostic, Warning};
+use crate::hash::Set;
+use crate::model::{Kernel, Model, Module, Template};
+
+/// The name of the generated file, without `.rs`.
+pub fn registry_name(name: Option<&str>) -> Result<String, Diagnostic> {
+    let given = name.unwrap_or("kernels");
+    let name = given.strip_suffix(".rs").unwrap_or(given);
+    if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)) {
+        let error = Diagnostic::error(format!("{given:?} cannot be the name of a registry"));
+        return Err(error.help("it names a file in the output folder: use letters, digits, `_` and `-`"));
+    }
+    Ok(name.to_owned())
+}
+
+pub fn warnings(model: &Model) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    let kernels = || model.modules.iter().flat_map(|module| &module.kernels);
+    if kernels().next().is_none() {
+        let warning = Diagnostic::warning(Warning::NoKernels, "no kernel was found");
+        warnings.push(
+            warning.help("check the folder and the filters, and define any macro that stands for the kernel keyword"),
+        );
+    }
+    for kernel in
+        kernels().filter(|kernel| kernel.is_active() && !matches!(kernel.template, Some(Template::Generic(_))))
+    {
+        unknowns(kernel, &mut warnings);
+    }
+    warnings.extend(duplicates(model));
+    warnings
+}
+
+fn unknowns(kernel: &Kernel, warnings: &mut Vec<Diagnostic>) {
+    const HELP: &str = "if it is given at run time, add a define or a variant for it";
+    let mut warn = |kind, message| warnings.push(Diagnostic::warning(kind, message).at(kernel.span.clone()).help(HELP));
+    if let Some(unknown) = &kernel.incomplete {
+        warn(Warning::IncompleteArgs, format!("`{unknown}` may stand for more arguments"));
+    }
+    for arg in kernel.args.iter().filter(|arg| arg.payload().lacks_size()) {
+        warn(Warning::UnknownType, format!("the size of `{}` is unknown", arg.payload().name));
+    }
+}
+
+/// One definition reached through two modules is no duplicate, and neither is an inactive kernel beside another of its
+/// own module: a compiler would never see both.
+fn duplicates(model: &Model) -> Vec<Diagnostic> {
+    let mut by_name = BTreeMap::<&str, Vec<(&Module, &Kernel)>>::new();
+    for module in &model.modules {
+        for kernel in module.kernels.iter().filter(|kernel| kernel.is_defined) {
+            by_name.entry(&kernel.name).or_default().push((module, kernel));
+        }
+    }
+    let mut warnings = Vec::new();
+    for (name, mut kernels) in by_name.into_iter().filter(|(_, kernels)| kernels.len() > 1) {
+        kernels.sort_by_key(|(_, kernel)| kernel.preference());
+        let (module, chosen) = kernels[0];
+        let in_same_file = kernels.iter().filter(|(other, _)| other.file.key == module.file.key);
+        let own: Set<_> = in_same_file.map(|(_, kernel)| kernel.span.place()).collect();
+        let is_rival = |(other_module, other): &&(&Module, &Kernel)| {
+            let is_overload = std::ptr::eq(*other_module, module) && other.is_active();
+            other.span.place() != chosen.span.place() && (is_overload || !own.contains(&other.span.place()))
+        };
+        if let Some((_, other)) = kernels.iter().find(is_rival) {
+            let warning = Diagnostic::warning(Warning::DuplicateName, format!("several kernels are called `{name}`"));
+            let help = "lookup by name gives the first; `kernels_named` and the generated items reach each of them";
+            warnings.push(warning.at(chosen.span.clone()).related(other.span.clone(), "another one").help(help));
+        }
+    }
+    warnings
+}

@@ -1,0 +1,256 @@
+//! The declaration of a kernel, of a kernel template, or of an instance of one.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::attributes::Attributes;
+use super::parameters::Parameters;
+use super::scope::Entity;
+use super::template::{Form, Parameter, Template};
+use super::ty::Ty;
+use super::{Parser, tokens};
+use crate::lex::{Keyword, Kind, Symbol, Token, symbol};
+use crate::model::{self, Arg, Passing, Shape, Variable};
+use crate::state::Column;
+
+/// A kernel as far as its own tokens tell.
+pub struct Head {
+    pub name: String,
+    pub name_token: Token,
+    pub args: Vec<Arc<Arg>>,
+    pub incomplete: Option<String>,
+    pub linkage: Linkage,
+    pub template: Option<model::Template>,
+    pub work_group_size: Option<[u32; 3]>,
+    pub launch_bounds: Option<(u32, Option<u32>)>,
+    pub shared: Vec<Arc<Variable>>,
+    pub dynamic_shared: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Linkage {
+    /// `Some(true)` for `extern "C"`, and `Some(false)` for `extern "C++"`.
+    pub is_c: Option<bool>,
+    pub is_static: bool,
+}
+
+/// What a kernel template keeps beside its tokens.
+pub struct Generic {
+    /// Its body, if that declares shared memory.
+    body: Vec<Token>,
+    dynamic_shared: bool,
+    args: Vec<Arc<Arg>>,
+    /// An earlier template of the same name.
+    overload: Option<Rc<Template>>,
+}
+
+/// The parts of a function's head.
+struct Parts<'a> {
+    /// The namespaces before the name, without the last `::`.
+    qualifier: &'a [Token],
+    name: Token,
+    template_arguments: Option<&'a [Token]>,
+    parameters: &'a [Token],
+    /// All that stands before the qualified name, and after the parameters.
+    before: &'a [Token],
+    after: &'a [Token],
+}
+
+impl<'a> Parser<'a> {
+    /// Reads a declaration that has the kernel keyword. `None` if no name can be made out.
+    pub fn kernel(&mut self, body: &[Token]) -> Option<Head> {
+        let template = self
+            .tokens
+            .iter()
+            .take_while(|token| token.keyword != Keyword::Kernel)
+            .position(|token| token.keyword == Keyword::Template);
+        let Some(template) = template else {
+            let parts = self.parts()?;
+            self.enter_qualifier(&parts)?;
+            return Some(self.head(&parts, body));
+        };
+        self.take(template);
+        if !self.ahead(1).is(symbol::LESS) || self.ahead(2).is(symbol::GREATER) {
+            return self.instance((!body.is_empty()).then_some(body));
+        }
+        let parameters = self.template_parameters()?;
+        self.generic(parameters, body)
+    }
+
+    /// Reads an explicit instantiation or specialisation, which need not repeat the kernel keyword.
+    pub fn instance(&mut self, own_body: Option<&[Token]>) -> Option<Head> {
+        self.consume_keyword(Keyword::Template).then_some(())?;
+        self.angles();
+        let parts = self.parts()?;
+        self.enter_qualifier(&parts)?;
+        let mut candidate = self.kernel_template(parts.name.symbol);
+        (candidate.is_some() || parts.before.iter().any(|token| token.keyword == Keyword::Kernel)).then_some(())?;
+        let mut own = self.head(&parts, own_body.unwrap_or_default());
+        let list = parts.template_arguments.unwrap_or_default();
+        while let Some(template) = candidate {
+            let Form::Kernel(generic) = &template.form else { break };
+            let has_own_types =
+                |head: &Head| head.args.iter().map(|arg| &arg.ty.name).eq(own.args.iter().map(|arg| &arg.ty.name));
+            if let Some(head) =
+                self.instantiate_kernel(&template, list, &deduce(&generic.args, &own.args)).filter(has_own_types)
+            {
+                return Some(match own_body {
+                    Some(_) => Head { name: head.name, template: head.template, ..own },
+                    None => Head { name_token: own.name_token, ..head },
+                });
+            }
+            candidate = generic.overload.clone();
+        }
+        own.name = format!("{}<{}>", own.name, tokens::spell(list, self.symbols, |_| false));
+        Some(Head { template: Some(model::Template::Instance), ..own })
+    }
+
+    fn kernel_template(&self, name: Symbol) -> Option<Rc<Template>> {
+        match self.look_up(Column::Name, name)? {
+            Entity::Template(template) if matches!(template.form, Form::Kernel(_)) => Some(template),
+            _ => None,
+        }
+    }
+
+    fn instantiate_kernel(&mut self, template: &Template, list: &[Token], deduced: &[(String, Ty)]) -> Option<Head> {
+        let Form::Kernel(generic) = &template.form else { return None };
+        let arguments = self.template_arguments(template, list, deduced)?;
+        let scope = self.instance_scope(template, &arguments);
+        let mut parser = self.on(&template.tokens)?;
+        parser.scope = scope;
+        let parts = parser.parts()?;
+        let head = parser.head(&parts, &generic.body);
+        let name = self.symbols.text(scope).to_owned();
+        Some(Head { name, template: Some(model::Template::Instance), dynamic_shared: generic.dynamic_shared, ..head })
+    }
+
+    fn generic(&mut self, parameters: Vec<Parameter>, body: &[Token]) -> Option<Head> {
+        let parts = self.parts()?;
+        self.enter_qualifier(&parts)?;
+        let (name, scope, mark) = (parts.name.symbol, self.scope, self.state.mark());
+        self.scope = self.hidden_scope(scope, "<>");
+        self.bind_unknown(&parameters);
+        let mut head = self.head(&parts, body);
+        self.state.roll_back(mark);
+        self.scope = scope;
+        head.name = self.qualified_name(name);
+        head.template =
+            Some(model::Template::Generic(parameters.iter().map(|parameter| parameter.spelling.clone()).collect()));
+
+        let body = if head.shared.is_empty() { Vec::new() } else { body.to_vec() };
+        let overload = self.kernel_template(name).filter(|overload| overload.scope == scope);
+        let form =
+            Form::Kernel(Generic { body, dynamic_shared: head.dynamic_shared, args: head.args.clone(), overload });
+        self.bind(
+            name,
+            Entity::Template(Rc::new(Template { name, scope, parameters, tokens: self.tokens.to_vec(), form })),
+        );
+        Some(head)
+    }
+
+    fn enter_qualifier(&mut self, parts: &Parts<'a>) -> Option<()> {
+        if !parts.qualifier.is_empty() {
+            self.scope = self.on(parts.qualifier)?.namespace_name();
+        }
+        Some(())
+    }
+
+    fn head(&mut self, parts: &Parts<'a>, body: &[Token]) -> Head {
+        let (mut attributes, mut linkage) = (Attributes::default(), Linkage::default());
+        for around in [parts.before, parts.after] {
+            let Some(mut parser) = self.on(around) else { continue };
+            while !parser.tokens.is_empty() {
+                if !parser.attributes(&mut attributes) {
+                    let (token, next) = (parser.advance(), parser.peek());
+                    linkage.is_static |= matches!(token.keyword, Keyword::Static);
+                    if matches!((token.keyword, next.kind), (Keyword::Extern, Kind::String)) {
+                        linkage.is_c = Some(next.is(symbol::C_LINKAGE));
+                    }
+                }
+            }
+        }
+        let Parameters { args, incomplete } = self.parameters(parts.parameters);
+        let (shared, dynamic_shared) = self.shared_memory(body);
+        Head {
+            name: self.qualified_name(parts.name.symbol),
+            name_token: parts.name,
+            args,
+            incomplete,
+            linkage,
+            template: None,
+            work_group_size: attributes.work_group_size,
+            launch_bounds: attributes.launch_bounds,
+            shared,
+            dynamic_shared,
+        }
+    }
+
+    /// Finds the name and the parameters among attributes and unknown macros, which look the same: `WORD(…)`.
+    fn parts(&mut self) -> Option<Parts<'a>> {
+        let all = self.tokens;
+        let mut at = all.iter().position(|token| matches!(token.keyword, Keyword::Kernel)).unwrap_or(0);
+        let mut best: Option<((bool, bool), Parts<'a>)> = None;
+        let mut has_return_type = all[..at].iter().any(|token| matches!(token.keyword, Keyword::Void));
+        while at < all.len() {
+            let (name, name_at) = (all[at], at);
+            at += tokens::group_length(&all[at..])?;
+            has_return_type |= matches!(name.keyword, Keyword::Void | Keyword::Auto);
+            let angles = if name.is_identifier() && self.ahead(at).is(symbol::LESS) {
+                tokens::angle_length(&all[at..])?
+            } else {
+                0
+            };
+            if !name.is_identifier() || !self.ahead(at + angles).is(symbol::OPEN_PAREN) {
+                continue;
+            }
+            let open = at + angles;
+            at = open + tokens::group_length(&all[open..])?;
+            if self.ahead(at).is(symbol::OPEN_PAREN) {
+                // `MAKE_NAME(x)(…)`: an unknown macro makes the name.
+                return None;
+            }
+            let mut start = name_at;
+            while start >= 2 && all[start - 1].is(symbol::SCOPE) && all[start - 2].is_identifier() {
+                start -= 2;
+            }
+            let parts = Parts {
+                qualifier: &all[start..start.max(name_at.saturating_sub(1))],
+                name,
+                template_arguments: (angles > 0).then(|| &all[name_at + 2..open - 1]),
+                parameters: &all[open + 1..at - 1],
+                before: &all[..start],
+                after: &all[at..],
+            };
+            let is_only = best.is_none() && at == all.len();
+            let rank = (
+                has_return_type,
+                is_only || declares_something(parts.parameters) || tokens::macro_likeness(name, self.symbols) == 0,
+            );
+            if best.as_ref().is_none_or(|(best, _)| rank > *best || !rank.1 && rank == *best) {
+                best = Some((rank, parts));
+            }
+        }
+        best.map(|(_, parts)| parts)
+    }
+}
+
+/// Whether a list has what the arguments of an attribute do not: a type keyword, or a word and then a name.
+fn declares_something(list: &[Token]) -> bool {
+    let is_keyword = |token: &Token| token.keyword.is_type_word() || token.keyword.is_qualifier();
+    list.first().is_none_or(is_keyword)
+        || list.windows(2).any(|pair| pair[0].kind == Kind::Name && pair[1].kind == Kind::Name)
+}
+
+/// The template parameters that stand as `T` or `T*` among the generic arguments, with the actual types.
+fn deduce(generic: &[Arc<Arg>], actual: &[Arc<Arg>]) -> Vec<(String, Ty)> {
+    let is_const = |arg: &Arg| matches!(arg.passing, Passing::Pointer { is_const: true, .. });
+    let pairs = generic.iter().zip(actual).filter(|(generic, _)| matches!(generic.payload().shape, Shape::Unknown));
+    let deduced = pairs.map(|(generic, actual)| {
+        let is_pointer = matches!(generic.ty.shape, Shape::Pointer(_));
+        let mut ty = Ty::new(if is_pointer { actual.payload() } else { &actual.ty }.clone());
+        let qualifiers = if is_pointer { &mut ty.qualifiers } else { &mut ty.pointee };
+        qualifiers.is_const = is_const(actual) && !is_const(generic);
+        (generic.payload().name.clone(), ty)
+    });
+    deduced.collect()
+}

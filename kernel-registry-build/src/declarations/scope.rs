@@ -1,0 +1,168 @@
+//! What names mean, and the scopes that they live in.
+//!
+//! A scope is the symbol of its qualified name, and the global scope is the empty one. A name in a scope is the symbol
+//! of `scope::name`, so one column of the state serves every scope.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::Parser;
+use super::template::Template;
+use super::ty::Ty;
+use crate::expression::Integer;
+use crate::hash::Map;
+use crate::lex::{Symbol, symbol};
+use crate::model::{Shape, Type};
+use crate::state::{Column, State};
+use crate::target::Target;
+
+#[derive(Clone)]
+pub enum Entity {
+    Type(Ty),
+    /// An enumerator or a variable, with its value if that is a known integer.
+    Value(Option<Ty>, Option<Integer>),
+    Namespace(Symbol),
+    Template(Rc<Template>),
+    /// A `constexpr` function that only returns an expression.
+    Function(Rc<super::constant::Function>),
+    /// A link in the list of scopes that lookup continues in: a used namespace or a base class.
+    Using {
+        scope: Symbol,
+        next: u32,
+    },
+}
+
+/// The arenas behind the state's names. They serve all modules of a language.
+pub struct Environment {
+    pub(super) target: Target,
+    entities: Vec<Entity>,
+    members: Map<(Symbol, Symbol), Symbol>,
+    parents: Map<Symbol, Symbol>,
+    pub(super) builtins: Map<Symbol, Option<Ty>>,
+    pub(super) arithmetic: Map<u32, Option<Arc<Type>>>,
+    /// Templates and `constexpr` functions can ask for any amount of work. This is how much is left.
+    fuel: usize,
+}
+
+impl Environment {
+    pub fn new(target: Target) -> Self {
+        let (entities, members, parents, builtins, arithmetic) = Default::default();
+        Self { target, entities, members, parents, builtins, arithmetic, fuel: 0 }
+    }
+
+    pub fn begin_module(&mut self) {
+        self.fuel = 500_000;
+    }
+
+    pub(super) fn refuel(&mut self, tokens: usize) {
+        self.fuel += 16 * tokens;
+    }
+
+    pub(super) fn burn(&mut self, tokens: usize) -> bool {
+        self.fuel = self.fuel.saturating_sub(tokens + 1);
+        self.fuel > 0
+    }
+
+    fn entity(&self, id: u32) -> Option<&Entity> {
+        if id == 0 { None } else { Some(&self.entities[id as usize - 1]) }
+    }
+
+    /// The definition of a struct that was only declared when this type was read.
+    pub fn completed(&self, ty: &Type, state: &State) -> Option<Arc<Type>> {
+        self.definition(ty, state).map(|ty| ty.ty)
+    }
+
+    pub(super) fn definition(&self, ty: &Type, state: &State) -> Option<Ty> {
+        let Shape::Incomplete(key) = ty.shape else { return None };
+        match self.entity(state.get(Column::Tag, key))? {
+            Entity::Type(defined) if !matches!(defined.ty.shape, Shape::Incomplete(_)) => Some(defined.clone()),
+            _ => None,
+        }
+    }
+}
+
+impl Parser<'_> {
+    /// The key of a name in a scope, which is also the scope that the name may open.
+    pub(super) fn key(&mut self, scope: Symbol, name: Symbol) -> Symbol {
+        if scope == symbol::EMPTY {
+            return name;
+        }
+        if let Some(&key) = self.env.members.get(&(scope, name)) {
+            return key;
+        }
+        let key = self.symbols.intern(&[self.symbols.text(scope), "::", self.symbols.text(name)].concat());
+        self.env.members.insert((scope, name), key);
+        self.env.parents.insert(key, scope);
+        key
+    }
+
+    /// A scope inside `parent` that no source can name.
+    pub(super) fn hidden_scope(&mut self, parent: Symbol, name: &str) -> Symbol {
+        let name = self.symbols.intern(name);
+        self.key(parent, name)
+    }
+
+    pub(super) fn qualified_name(&mut self, name: Symbol) -> String {
+        let key = self.key(self.scope, name);
+        self.symbols.text(key).to_owned()
+    }
+
+    pub(super) fn bind(&mut self, name: Symbol, entity: Entity) {
+        let key = self.key(self.scope, name);
+        self.bind_key(Column::Name, key, entity);
+    }
+
+    pub(super) fn bind_key(&mut self, column: Column, key: Symbol, entity: Entity) {
+        self.env.entities.push(entity);
+        self.state.set(column, key.0, self.env.entities.len() as u32);
+    }
+
+    pub(super) fn bound(&self, column: Column, key: Symbol) -> Option<Entity> {
+        self.env.entity(self.state.get(column, key.0)).cloned()
+    }
+
+    /// Makes lookup in `scope` go on in `other`.
+    pub(super) fn use_scope(&mut self, scope: Symbol, other: Symbol) {
+        let next = self.state.get(Column::Using, scope.0);
+        self.bind_key(Column::Using, scope, Entity::Using { scope: other, next });
+    }
+
+    /// Looks a name up from the current scope outwards.
+    pub(super) fn look_up(&self, column: Column, name: Symbol) -> Option<Entity> {
+        let mut scope = self.scope;
+        loop {
+            let found = self.look_up_in(scope, column, name);
+            if found.is_some() || scope == symbol::EMPTY {
+                return found;
+            }
+            scope = self.env.parents.get(&scope).copied().unwrap_or(symbol::EMPTY);
+        }
+    }
+
+    /// Looks a name up in a scope and in those that it uses.
+    pub(super) fn look_up_in(&self, scope: Symbol, column: Column, name: Symbol) -> Option<Entity> {
+        const MOST_SCOPES: usize = 256;
+        let own = |scope| match scope {
+            symbol::EMPTY => self.bound(column, name),
+            _ => self.bound(column, *self.env.members.get(&(scope, name))?),
+        };
+        let found = own(scope);
+        if found.is_some() || self.state.get(Column::Using, scope.0) == 0 {
+            return found;
+        }
+        let (mut scopes, mut searched) = (vec![scope], 0);
+        while let Some(&current) = scopes.get(searched) {
+            searched += 1;
+            let mut link = self.state.get(Column::Using, current.0);
+            while let Some(&Entity::Using { scope, next }) =
+                self.env.entity(link).filter(|_| scopes.len() < MOST_SCOPES)
+            {
+                link = next;
+                if !scopes.contains(&scope) {
+                    scopes.push(scope);
+                }
+            }
+        }
+        scopes[1..].iter().find_map(|&scope| own(scope))
+    }
+}

@@ -1,0 +1,279 @@
+//! Templates. One is kept as tokens, and instantiated by parsing them again with its parameters bound.
+
+use std::rc::Rc;
+
+use super::constant::integer_type;
+use super::scope::Entity;
+use super::ty::Ty;
+use super::{Parser, tokens};
+use crate::expression::Integer;
+use crate::lex::{Keyword, Symbol, Token, symbol};
+use crate::model::{Shape, Type};
+use crate::state::Column;
+
+pub struct Template {
+    pub name: Symbol,
+    pub scope: Symbol,
+    pub parameters: Vec<Parameter>,
+    /// The declaration after `template <…>`.
+    pub tokens: Vec<Token>,
+    pub form: Form,
+}
+
+pub enum Form {
+    Class,
+    Alias,
+    Variable,
+    Kernel(super::kernel::Generic),
+    /// Partly specialised, or otherwise beyond this reader: its instances are unknown.
+    Unknown,
+}
+
+#[derive(Clone)]
+pub struct Parameter {
+    pub name: Option<Symbol>,
+    pub is_pack: bool,
+    /// The type of a parameter that is a value.
+    value_type: Option<Vec<Token>>,
+    default: Option<Vec<Token>>,
+    pub spelling: String,
+}
+
+#[derive(Clone)]
+pub enum Argument {
+    Type(Ty),
+    Value(Integer),
+}
+
+impl Parser<'_> {
+    /// Reads `template <…>`.
+    pub(super) fn template_parameters(&mut self) -> Option<Vec<Parameter>> {
+        self.consume_keyword(Keyword::Template).then_some(())?;
+        let list = self.angles()?;
+        Some(self.split_list(list)?.into_iter().map(|item| self.template_parameter(item)).collect())
+    }
+
+    fn template_parameter(&self, item: &[Token]) -> Parameter {
+        let assign = tokens::top_level(item).find(|&at| item[at].is(symbol::ASSIGN));
+        let declaration = &item[..assign.unwrap_or(item.len())];
+        let (name, ty) = match declaration {
+            [ty @ .., last] if last.is_identifier() && !ty.last().is_none_or(|before| before.is(symbol::SCOPE)) => {
+                (Some(last.symbol), ty)
+            }
+            _ => (None, declaration),
+        };
+        let is_type = matches!(
+            ty,
+            [Token { keyword: Keyword::Typename | Keyword::Class, .. }]
+                | [Token { keyword: Keyword::Template, .. }, ..]
+        );
+        Parameter {
+            name,
+            is_pack: declaration.iter().any(|token| token.is(symbol::ELLIPSIS)),
+            value_type: (!is_type).then(|| ty.to_vec()),
+            default: assign.map(|at| item[at + 1..].to_vec()),
+            spelling: tokens::spell(item, self.symbols, |_| false),
+        }
+    }
+
+    /// Reads a template that is no kernel, or a specialisation of one.
+    pub(super) fn template_declaration(&mut self) -> Option<()> {
+        let mut parameters = self.template_parameters()?;
+        let all = self.tokens;
+        let (form, at) = match all.first()?.keyword {
+            Keyword::Using => (Form::Alias, 1),
+            Keyword::Struct | Keyword::Class | Keyword::Union => {
+                (Form::Class, name_before(all, &[symbol::OPEN_BRACE, symbol::COLON])?)
+            }
+            _ if all.iter().any(|token| token.keyword == Keyword::Constexpr) => {
+                (Form::Variable, name_before(all, &[symbol::ASSIGN])?)
+            }
+            _ => return None,
+        };
+        let name = all.get(at)?.symbol;
+        let is_special = all.get(at + 1).is_some_and(|next| next.is(symbol::LESS));
+        if is_special {
+            return self.specialize(at, parameters.is_empty());
+        }
+        let key = self.key(self.scope, name);
+        if let Some(Entity::Template(earlier)) = self.bound(Column::Name, key) {
+            let is_definition = all.iter().any(|token| token.is(symbol::OPEN_BRACE));
+            (is_definition && !matches!(earlier.form, Form::Unknown)).then_some(())?;
+            for (parameter, earlier) in parameters.iter_mut().zip(&earlier.parameters) {
+                parameter.default = parameter.default.take().or(earlier.default.clone());
+            }
+        }
+        let template = Template { name, scope: self.scope, parameters, tokens: all.to_vec(), form };
+        self.bind(name, Entity::Template(Rc::new(template)));
+        Some(())
+    }
+
+    /// Defines a full specialisation, whose name is at this index. Any other makes the template's instances unknown.
+    fn specialize(&mut self, at: usize, is_full: bool) -> Option<()> {
+        let all = self.tokens;
+        let start = (0..=at)
+            .rev()
+            .take_while(|&index| {
+                index == at
+                    || all[index].is(symbol::SCOPE)
+                    || all[index + 1].is(symbol::SCOPE) && all[index].is_identifier()
+            })
+            .last()?;
+        let Entity::Template(template) = self.on(&all[start..=at])?.name()? else { return None };
+        let list = &all[at + 2..at + tokens::angle_length(&all[at + 1..])?];
+        let defined = is_full.then(|| {
+            let arguments = self.template_arguments(&template, list, &[])?;
+            let key = self.instance_scope(&template, &arguments);
+            let unqualified = [&all[..start], &all[at..at + 1], &all[at + list.len() + 3..]].concat();
+            self.define_instance(&template, key, &unqualified)
+        });
+        if defined.flatten().is_none() {
+            let Template { name, scope, .. } = *template;
+            let unknown = Template {
+                name,
+                scope,
+                parameters: template.parameters.clone(),
+                tokens: Vec::new(),
+                form: Form::Unknown,
+            };
+            let key = self.key(scope, name);
+            self.bind_key(Column::Name, key, Entity::Template(Rc::new(unknown)));
+        }
+        Some(())
+    }
+
+    pub(super) fn instantiate(&mut self, template: &Template, list: &[Token]) -> Option<Entity> {
+        let arguments = self.template_arguments(template, list, &[])?;
+        let key = self.instance_scope(template, &arguments);
+        match self.bound(Column::Name, key) {
+            Some(known) => Some(known),
+            None => self.define_instance(template, key, &template.tokens),
+        }
+    }
+
+    fn define_instance(&mut self, template: &Template, key: Symbol, declaration: &[Token]) -> Option<Entity> {
+        let mut parser = self.on(declaration)?;
+        parser.scope = key;
+        let entity = match template.form {
+            Form::Class => {
+                parser.advance();
+                parser.has_body().then_some(())?;
+                parser.tokens = declaration;
+                Entity::Type(parser.record(Some(key))?.ty)
+            }
+            Form::Alias => parser
+                .consume_keyword(Keyword::Using)
+                .then(|| parser.alias())
+                .flatten()
+                .map(|(_, ty)| Entity::Type(ty))?,
+            Form::Variable => {
+                parser.simple_declaration().and_then(|_| parser.look_up_in(key, Column::Name, template.name))?
+            }
+            Form::Kernel(_) | Form::Unknown => return None,
+        };
+        self.bind_key(Column::Name, key, entity.clone());
+        Some(entity)
+    }
+
+    /// One argument per parameter: those in the list, then those deduced by name, then the defaults.
+    pub(super) fn template_arguments(
+        &mut self,
+        template: &Template,
+        list: &[Token],
+        deduced: &[(String, Ty)],
+    ) -> Option<Vec<Argument>> {
+        let given = self.split_list(list).filter(|given| given.len() <= template.parameters.len())?;
+        let mut arguments = Vec::new();
+        for (index, parameter) in template.parameters.iter().enumerate() {
+            // A default, and the type of a value, may use the parameters before it.
+            let inner = self.instance_scope(template, &arguments);
+            let name = parameter.name.map(|name| self.symbols.text(name));
+            let deduced = deduced.iter().find(|(deduced, _)| Some(&**deduced) == name);
+            arguments.push(match (given.get(index), deduced) {
+                _ if parameter.is_pack => return None,
+                (Some(tokens), _) => self.template_argument(parameter, tokens, self.scope, inner)?,
+                (None, Some((_, ty))) => Argument::Type(ty.clone()),
+                (None, None) => self.template_argument(parameter, parameter.default.as_ref()?, inner, inner)?,
+            });
+        }
+        Some(arguments)
+    }
+
+    fn template_argument(
+        &mut self,
+        parameter: &Parameter,
+        tokens: &[Token],
+        scope: Symbol,
+        inner: Symbol,
+    ) -> Option<Argument> {
+        let mut parser = self.on(tokens)?;
+        parser.scope = scope;
+        let Some(value_type) = &parameter.value_type else {
+            return parser
+                .type_id(tokens)
+                .filter(|ty| !matches!(ty.ty.innermost().shape, Shape::Unknown))
+                .map(Argument::Type);
+        };
+        let value = parser.constant(tokens)?;
+        parser.scope = inner;
+        let ty = parser.type_id(value_type)?.ty;
+        Some(Argument::Value(if ty.name == "auto" { value } else { value.convert(integer_type(&ty)?) }))
+    }
+
+    /// The scope `Name<arguments>`, with the parameters bound in it.
+    pub(super) fn instance_scope(&mut self, template: &Template, arguments: &[Argument]) -> Symbol {
+        let mut spelled: Vec<_> = arguments.iter().map(Argument::spelling).collect();
+        if arguments.len() < template.parameters.len() {
+            spelled.push("...".into());
+        }
+        let scope =
+            self.hidden_scope(template.scope, &format!("{}<{}>", self.symbols.text(template.name), spelled.join(", ")));
+        for (parameter, argument) in template.parameters.iter().zip(arguments) {
+            let Some(key) = parameter.name.map(|name| self.key(scope, name)) else { continue };
+            let entity = match argument {
+                Argument::Type(ty) => Entity::Type(ty.clone()),
+                Argument::Value(value) => Entity::Value(None, Some(*value)),
+            };
+            self.bind_key(Column::Name, key, entity);
+        }
+        scope
+    }
+
+    /// Binds parameters to nothing known, so that they hide the names outside.
+    pub(super) fn bind_unknown(&mut self, parameters: &[Parameter]) {
+        for parameter in parameters {
+            let Some(name) = parameter.name else { continue };
+            let ty = || Entity::Type(Ty::new(Type::unknown(self.symbols.text(name).to_owned())));
+            let is_value = parameter.value_type.is_some() && !parameter.is_pack;
+            self.bind(name, if is_value { Entity::Value(None, None) } else { ty() });
+        }
+    }
+}
+
+impl Argument {
+    fn spelling(&self) -> String {
+        match self {
+            Self::Type(ty) if matches!(ty.ty.shape, Shape::Pointer(_)) => {
+                let (before, after) =
+                    (ty.pointee.is_const.then_some("const "), ty.qualifiers.is_const.then_some(" const"));
+                [before.unwrap_or(""), &ty.ty.name, after.unwrap_or("")].concat()
+            }
+            Self::Type(ty) => [if ty.qualifiers.is_const { "const " } else { "" }, &ty.ty.name].concat(),
+            Self::Value(value) if value.ty.bits == 1 => value.is_true().to_string(),
+            Self::Value(value) => value.value.to_string(),
+        }
+    }
+}
+
+/// The index of the last name, outside brackets and template arguments, before one of these symbols or the end.
+fn name_before(declaration: &[Token], ends: &[Symbol]) -> Option<usize> {
+    let (mut name, mut at) = (None, 0);
+    while let Some(token) = declaration.get(at).filter(|token| !ends.contains(&token.symbol)) {
+        if token.is_identifier() && !token.is(symbol::FINAL) {
+            name = Some(at);
+        }
+        let rest = &declaration[at..];
+        at += if token.is(symbol::LESS) { tokens::angle_length(rest)? } else { tokens::group_length(rest)? };
+    }
+    name.filter(|&at| !declaration.get(at + 1).is_some_and(|next| next.is(symbol::OPEN_PAREN)))
+}

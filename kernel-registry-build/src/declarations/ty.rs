@@ -1,0 +1,76 @@
+//! A type with the qualifiers that the model's types leave out.
+
+use std::sync::Arc;
+
+use kernel_registry::{Access, AddressSpace};
+
+use crate::lex::{Keyword, Symbol, symbol};
+use crate::model::{Layout, Type};
+
+#[derive(Clone)]
+pub struct Ty {
+    pub ty: Arc<Type>,
+    /// For an array, those of its elements.
+    pub qualifiers: Qualifiers,
+    /// For a pointer, those of what it points to.
+    pub pointee: Qualifiers,
+    /// An alignment from a typedef, which holds for members but leaves the size as it is.
+    pub align: Option<u64>,
+    /// The scope of a class's or an enum's members.
+    pub members: Symbol,
+}
+
+#[derive(Clone, Copy)]
+pub struct Qualifiers {
+    pub is_const: bool,
+    pub is_restrict: bool,
+    pub space: Option<AddressSpace>,
+    pub access: Option<Access>,
+}
+
+impl Ty {
+    pub fn new(ty: Arc<Type>) -> Self {
+        Self { ty, qualifiers: Qualifiers::NONE, pointee: Qualifiers::NONE, align: None, members: symbol::EMPTY }
+    }
+
+    pub fn pointer(self, size: u64) -> Self {
+        Self { pointee: self.qualifiers, ..Self::new(Type::pointer(self.ty, size)) }
+    }
+
+    pub fn layout(&self) -> Option<Layout> {
+        self.ty.layout.map(|layout| Layout { align: self.align.unwrap_or(layout.align), ..layout })
+    }
+}
+
+impl Qualifiers {
+    pub const NONE: Self = Self { is_const: false, is_restrict: false, space: None, access: None };
+
+    /// False if the keyword is no qualifier.
+    pub fn add(&mut self, keyword: Keyword) -> bool {
+        match keyword {
+            Keyword::Const => self.is_const = true,
+            Keyword::Volatile => {}
+            Keyword::Restrict => self.is_restrict = true,
+            // `__constant__ __device__` is constant memory, in either order.
+            Keyword::Global => self.space = self.space.or(Some(AddressSpace::Global)),
+            Keyword::Constant => self.space = Some(AddressSpace::Constant),
+            Keyword::Local => self.space = Some(AddressSpace::Local),
+            Keyword::Private => self.space = Some(AddressSpace::Private),
+            Keyword::Generic => self.space = Some(AddressSpace::Generic),
+            Keyword::ReadOnly => self.access = Some(Access::ReadOnly),
+            Keyword::WriteOnly => self.access = Some(Access::WriteOnly),
+            Keyword::ReadWrite => self.access = Some(Access::ReadWrite),
+            _ => return false,
+        }
+        true
+    }
+
+    pub fn joined(self, other: Self) -> Self {
+        Self {
+            is_const: self.is_const || other.is_const,
+            is_restrict: self.is_restrict || other.is_restrict,
+            space: self.space.or(other.space),
+            access: self.access.or(other.access),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Rust names for things that may be called anything.
+
+use proc_macro2::{Ident, Span};
+
+use crate::hash::{Map, Set};
+
+#[derive(Clone, Copy)]
+pub enum Case {
+    /// `mat_mul`, for modules.
+    Snake,
+    /// `MAT_MUL`, for statics.
+    Upper,
+}
+
+/// Names all items of one namespace. An item whose own name needs no change has the first claim to it; among the
+/// others, a name that is taken gets `_2`, `_3` and so on, in order.
+pub fn allocate<'a>(case: Case, reserved: &[&str], wanted: impl Iterator<Item = &'a str>) -> Vec<Ident> {
+    let mut names: Vec<_> = wanted.map(|name| (convert(name, case), name)).collect();
+    let mut taken: Set<String> = reserved.iter().map(|&name| name.to_owned()).collect();
+    let is_unchanged = |(converted, name): &(String, &str)| {
+        converted.eq_ignore_ascii_case(name) && !name.bytes().any(|byte| byte.is_ascii_uppercase())
+    };
+    let (first, second): (Vec<_>, Vec<_>) = (0..names.len()).partition(|&index| is_unchanged(&names[index]));
+    let losers: Vec<_> =
+        first.into_iter().chain(second).filter(|&index| !taken.insert(names[index].0.clone())).collect();
+    let mut counts = Map::<String, usize>::default();
+    for index in losers {
+        let base = names[index].0.trim_end_matches('_').to_owned();
+        let count = counts.entry(base.clone()).or_insert(1);
+        while taken.contains(&names[index].0) {
+            *count += 1;
+            names[index].0 = format!("{base}_{count}");
+        }
+        taken.insert(names[index].0.clone());
+    }
+    names.iter().map(|(name, _)| ident(name)).collect()
+}
+
+/// Letters and digits are kept, and each run of anything else becomes one `_`.
+pub fn convert(name: &str, case: Case) -> String {
+    let (mut words, mut previous) = (String::with_capacity(name.len() + 4), '_');
+    for c in name.chars() {
+        let is_word = c.is_alphanumeric();
+        let begins_word = !previous.is_alphanumeric() || (c.is_ascii_uppercase() && previous.is_ascii_lowercase());
+        if is_word && !words.is_empty() && (begins_word || !c.is_ascii() || !previous.is_ascii()) {
+            words.push('_');
+        }
+        if c.is_ascii_alphanumeric() {
+            words.push(c);
+        } else if is_word {
+            words += &format!("u{:x}", c as u32);
+        }
+        previous = c;
+    }
+    match case {
+        Case::Snake => words.make_ascii_lowercase(),
+        Case::Upper => words.make_ascii_uppercase(),
+    }
+    match words.as_bytes() {
+        [] => convert("unnamed", case),
+        [b'0'..=b'9', ..] => format!("_{words}"),
+        // These cannot be raw identifiers.
+        b"self" | b"super" | b"crate" => words + "_",
+        _ => words,
+    }
+}
+
+/// Reserved in any edition.
+const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn \
+    for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try type \
+    typeof unsafe unsized use virtual where while yield";
+
+pub fn ident(name: &str) -> Ident {
+    let may_be_keyword = name.len() <= 8 && name.starts_with(|c: char| c.is_ascii_lowercase());
+    if may_be_keyword && KEYWORDS.split(' ').any(|keyword| keyword == name) {
+        Ident::new_raw(name, Span::call_site())
+    } else {
+        Ident::new(name, Span::call_site())
+    }
+}

@@ -1,0 +1,90 @@
+//! The values of integer and character literals.
+
+use super::{Failure, Integer, IntegerType, Outcome, Widths};
+
+/// The literal has the first type that holds it, among those that its base and suffix allow (C11 6.4.4.1p5).
+pub fn number(text: &str, widths: Widths) -> Outcome {
+    let (radix, mut rest) = match text.as_bytes() {
+        [b'0', b'x' | b'X', rest @ ..] => (16, rest),
+        [b'0', b'b' | b'B', rest @ ..] => (2, rest),
+        all @ [b'0', ..] => (8, all),
+        all => (10, all),
+    };
+    let mut value = 0;
+    while let [byte, after @ ..] = rest {
+        match char::from(*byte).to_digit(radix) {
+            Some(digit) if value <= i128::from(u64::MAX) => value = value * i128::from(radix) + i128::from(digit),
+            None if *byte == b'\'' => {}
+            _ => break,
+        }
+        rest = after;
+    }
+    let (unsigned, length) = match rest {
+        [b'u' | b'U', length @ ..] | [length @ .., b'u' | b'U'] => (true, length),
+        length => (false, length),
+    };
+    let least = match length {
+        [] => widths.int,
+        [b'l' | b'L'] => widths.long,
+        b"ll" | b"LL" | [b'z' | b'Z'] => 64,
+        _ => return Err(Failure::Unknown),
+    };
+    let candidates = [
+        (IntegerType::signed(least), !unsigned),
+        (IntegerType::unsigned(least), unsigned || radix != 10),
+        (IntegerType::signed(64), !unsigned),
+        (IntegerType::unsigned(64), true),
+    ];
+    let (ty, _) = candidates.into_iter().find(|(ty, allowed)| *allowed && ty.holds(value)).ok_or(Failure::Unknown)?;
+    Ok(Integer { value, ty })
+}
+
+pub fn character(text: &str, widths: Widths) -> Outcome {
+    let (prefix, quoted) = text.split_once('\'').ok_or(Failure::Syntax)?;
+    let mut rest = quoted.strip_suffix('\'').ok_or(Failure::Syntax)?;
+    let mut units = Vec::new();
+    while !rest.is_empty() {
+        units.push(unit(&mut rest).ok_or(Failure::Unknown)?);
+    }
+    let int = IntegerType::signed(widths.int);
+    match (prefix, &units[..]) {
+        ("", &[unit]) => Ok(Integer::new(unit, IntegerType { bits: 8, signed: widths.char_is_signed }).convert(int)),
+        // GCC and clang read several characters as the bytes of one big-endian `int`.
+        ("", [_, ..]) => {
+            let value = units.iter().fold(0, |value, unit| (value << 8 | unit & 0xff) & 0xffff_ffff);
+            Ok(Integer::new(value, IntegerType::signed(32)).convert(int))
+        }
+        (_, &[unit]) => Ok(Integer::new(unit, int)),
+        _ => Err(Failure::Syntax),
+    }
+}
+
+/// The bytes of a plain string literal, without the final zero.
+pub fn string_length(text: &str) -> Option<u64> {
+    let (mut rest, mut length) = (text.strip_prefix('"')?.strip_suffix('"')?, 0);
+    while !rest.is_empty() {
+        unit(&mut rest)?;
+        length += 1;
+    }
+    Some(length)
+}
+
+/// Reads one character or escape. What a character beyond ASCII is worth depends on the compiler's encoding.
+fn unit(rest: &mut &str) -> Option<i128> {
+    let digits = |text: &str, radix, most| {
+        let length = text.chars().take(most).take_while(|c| c.is_digit(radix)).count();
+        Some((i128::from_str_radix(&text[..length], radix).ok()?, length))
+    };
+    let (value, length) = match *rest.as_bytes() {
+        [b'\\', b'x', ..] => digits(&rest[2..], 16, 8).map(|(value, length)| (value, length + 2))?,
+        [b'\\', b'0'..=b'7', ..] => digits(&rest[1..], 8, 3).map(|(value, length)| (value, length + 1))?,
+        [b'\\', letter, ..] => {
+            let index = b"abefnrtv\\'\"?".iter().position(|&known| known == letter)?;
+            (b"\x07\x08\x1b\x0c\n\r\t\x0b\\'\"?"[index].into(), 2)
+        }
+        [byte @ ..0x80, ..] => (byte.into(), 1),
+        _ => return None,
+    };
+    *rest = &rest[length..];
+    Some(value)
+}

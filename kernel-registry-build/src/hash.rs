@@ -1,0 +1,55 @@
+//! One stable 64-bit hash, for content hashes and for hash maps.
+//!
+//! The standard library's hasher may change between Rust versions, and is slow when it is not optimised.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasherDefault, Hasher};
+
+pub type Map<K, V> = HashMap<K, V, BuildHasherDefault<Hash64>>;
+pub type Set<K> = HashSet<K, BuildHasherDefault<Hash64>>;
+
+/// The hash of a sequence that ends in `word`, given the hash of what precedes it.
+#[inline(always)]
+pub fn mix(hash: u64, word: u64) -> u64 {
+    let product = (hash ^ word ^ 0x243f_6a88_85a3_08d3) as u128 * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64 ^ (hash << 23 | hash >> 41)
+}
+
+pub fn mix_bytes(hash: u64, mut bytes: &[u8]) -> u64 {
+    let mut hash = mix(hash, bytes.len() as u64);
+    while let [a, b, c, d, e, f, g, h, rest @ ..] = bytes {
+        hash = mix(hash, u64::from_le_bytes([*a, *b, *c, *d, *e, *f, *g, *h]));
+        bytes = rest;
+    }
+    let mut word = 0;
+    while let [byte, rest @ ..] = bytes {
+        word = word << 8 | *byte as u64;
+        bytes = rest;
+    }
+    mix(hash, word)
+}
+
+pub fn mix_str(hash: u64, text: &str) -> u64 {
+    mix_bytes(hash, text.as_bytes())
+}
+
+#[derive(Default)]
+pub struct Hash64(u64);
+
+impl Hasher for Hash64 {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = mix_bytes(self.0, bytes);
+    }
+
+    fn write_u32(&mut self, word: u32) {
+        self.0 = mix(self.0, word as u64);
+    }
+
+    fn write_u64(&mut self, word: u64) {
+        self.0 = mix(self.0, word);
+    }
+}

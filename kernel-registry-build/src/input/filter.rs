@@ -1,0 +1,30 @@
+//! The users' patterns for paths and kernel names.
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use crate::diagnostic::Diagnostic;
+use crate::options::Patterns;
+
+pub struct Filter {
+    include: Vec<Regex>,
+    exclude: Vec<Regex>,
+}
+
+impl Filter {
+    pub fn new(patterns: &Patterns) -> Result<Self, Diagnostic> {
+        let compile_all =
+            |patterns: &[String]| patterns.iter().map(|pattern| compile(pattern)).collect::<Result<_, _>>();
+        Ok(Self { include: compile_all(&patterns.include)?, exclude: compile_all(&patterns.exclude)? })
+    }
+
+    pub fn accepts(&self, text: &str) -> bool {
+        let is_match = |regex: &Regex| regex.is_match(text.as_bytes());
+        (self.include.is_empty() || self.include.iter().any(is_match)) && !self.exclude.iter().any(is_match)
+    }
+}
+
+/// Classes such as `\w` are ASCII: Unicode's tables would lengthen every user's clean build.
+fn compile(pattern: &str) -> Result<Regex, Diagnostic> {
+    let regex = RegexBuilder::new(pattern).unicode(false).build();
+    regex.map_err(|error| Diagnostic::error(format!("the pattern `{pattern}` is not valid: {error}")))
+}

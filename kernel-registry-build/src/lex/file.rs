@@ -1,0 +1,177 @@
+//! A whole file as tokens, directives and folds.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::fold::{self, Fold, Stop};
+use super::splice::Spliced;
+use super::{Directive, DirectiveKind, Kind, Scanner, Symbol, Symbols, Token, lex_fragment, symbol};
+use crate::diagnostic::Diagnostic;
+use crate::limits;
+use crate::source::{SourceFile, Span};
+
+pub struct LexedFile {
+    pub source: Arc<SourceFile>,
+    /// The position of its first byte.
+    pub base: u32,
+    pub tokens: Rc<[Token]>,
+    pub directives: Box<[Directive]>,
+    pub folds: Box<[Fold]>,
+    /// The byte ranges of the comments outside folds, in the joined text.
+    pub comments: Vec<(u32, u32)>,
+    /// How many directives stand before any other token.
+    pub leading_directives: usize,
+    /// Why no compiler would accept the file. If set, its conditionals are not linked.
+    pub fault: Option<Diagnostic>,
+    spliced: Spliced,
+    cpp: bool,
+}
+
+impl LexedFile {
+    pub fn new(source: Arc<SourceFile>, base: u32, cpp: bool, symbols: &mut Symbols) -> Self {
+        let spliced = Spliced::new(&source.text);
+        let mut lexer = Lexer::new(Scanner::new(spliced.text(&source.text), base, cpp), base);
+        lexer.run(symbols);
+        let Lexer { scanner, tokens, mut directives, folds, .. } = lexer;
+        let Scanner { comments, unterminated, .. } = scanner;
+        let fault = match unterminated {
+            Some((at, what)) => Some((at as u32, at as u32 + 2, format!("unterminated {what}"))),
+            None => link(&mut directives).err().map(|(at, fault)| (directives[at].start, directives[at].end, fault)),
+        };
+        let leading_directives = tokens.iter().take_while(|token| token.kind == Kind::Directive).count();
+        let (tokens, directives, folds) = (tokens.into(), directives.into(), folds.into());
+        let mut file =
+            Self { source, base, tokens, directives, folds, comments, leading_directives, fault: None, spliced, cpp };
+        file.fault = fault.map(|(start, end, message)| Diagnostic::error(message).at(file.span(start, end)));
+        file
+    }
+
+    /// The text with its lines joined, which all offsets here refer to.
+    pub fn text(&self) -> &str {
+        self.spliced.text(&self.source.text)
+    }
+
+    pub fn span(&self, start: u32, end: u32) -> Span {
+        Span::new(&self.source, self.spliced.original_offset(start), self.spliced.original_offset(end))
+    }
+
+    pub fn directive_span(&self, directive: &Directive) -> Span {
+        self.span(directive.start, directive.end)
+    }
+
+    pub fn unfold(&self, index: usize, symbols: &mut Symbols) -> Rc<[Token]> {
+        let fold = &self.folds[index];
+        let text = &self.text()[fold.start as usize..fold.end as usize];
+        fold.tokens.get_or_init(|| lex_fragment(text, self.base + fold.start, self.cpp, symbols).into()).clone()
+    }
+
+    /// The macro of its include guard, if all of the file stands in `#ifndef X`, and that defines `X` at once.
+    pub fn guard(&self) -> Option<Symbol> {
+        let mut directives = self.directives.iter().filter(|directive| directive.kind != DirectiveKind::Pragma);
+        let (test, definition) = (directives.next()?, directives.next()?);
+        let name = test.absent_name()?;
+        let is_guard = test.token < self.leading_directives
+            && test.next == test.last
+            && self.directives[test.last].token + 1 == self.tokens.len()
+            && definition.kind == DirectiveKind::Define
+            && definition.subject() == Some(name);
+        is_guard.then_some(name)
+    }
+}
+
+struct Lexer<'a> {
+    scanner: Scanner<'a>,
+    base: u32,
+    tokens: Vec<Token>,
+    directives: Vec<Directive>,
+    folds: Vec<Fold>,
+    /// How deep in a body the next directive seems to be. Macros and conditionals can make this wrong, which only
+    /// costs time.
+    body_depth: i32,
+    /// An earlier fold stopped for what stands here; one begun before it would measure the same bytes again.
+    no_fold_before: usize,
+}
+
+impl<'a> Lexer<'a> {
+    fn new(scanner: Scanner<'a>, base: u32) -> Self {
+        let (tokens, directives, folds) = Default::default();
+        Self { scanner, base, tokens, directives, folds, body_depth: 0, no_fold_before: 0 }
+    }
+
+    fn run(&mut self, symbols: &mut Symbols) {
+        let mut previous = symbol::EMPTY;
+        loop {
+            let token = self.scanner.token(symbols, false);
+            if matches!(token.kind, Kind::End) {
+                return;
+            }
+            if token.is(symbol::HASH) && self.scanner.first_on_line {
+                let start = (token.position - self.base) as usize;
+                let directive = Directive::read(&mut self.scanner, symbols, start, self.tokens.len());
+                self.tokens.push(Token::pseudo(Kind::Directive, self.directives.len(), token.position));
+                self.directives.push(directive);
+            } else {
+                self.tokens.push(token);
+                let opens_body =
+                    token.is(symbol::OPEN_BRACE) && matches!(previous, symbol::CLOSE_PAREN | symbol::ASSIGN);
+                self.body_depth = opens_body as i32;
+                previous = token.symbol;
+            }
+            if self.body_depth > 0 && self.scanner.at >= self.no_fold_before {
+                self.fold();
+            }
+        }
+    }
+
+    fn fold(&mut self) {
+        let (fold, stop) = fold::measure(&self.scanner, self.body_depth);
+        self.body_depth = if matches!(stop, Stop::Directive) { self.body_depth + fold.net } else { 0 };
+        if let Stop::Notable(at) = stop {
+            self.no_fold_before = at;
+        }
+        if fold.end > fold.start {
+            self.scanner.at = fold.end as usize;
+            self.tokens.push(Token::pseudo(Kind::Fold, self.folds.len(), self.base + fold.start));
+            self.folds.push(fold);
+        }
+    }
+}
+
+/// Links the branches of each conditional, or gives the directive at fault.
+fn link(directives: &mut [Directive]) -> Result<(), (usize, String)> {
+    // The latest branch of each open conditional.
+    let mut open: Vec<usize> = Vec::new();
+    for index in 0..directives.len() {
+        let name = match directives[index].kind {
+            DirectiveKind::If(_) if open.len() == limits::CONDITIONAL_NESTING => {
+                return Err((index, format!("conditionals are nested more than {} deep", open.len())));
+            }
+            DirectiveKind::If(_) => {
+                directives[index].first = index;
+                open.push(index);
+                continue;
+            }
+            DirectiveKind::Elif(_) => "#elif",
+            DirectiveKind::Else => "#else",
+            DirectiveKind::Endif => "#endif",
+            _ => continue,
+        };
+        let previous = open.pop().ok_or_else(|| (index, format!("`{name}` without `#if`")))?;
+        let first = directives[previous].first;
+        directives[previous].next = index;
+        (directives[index].first, directives[index].previous) = (first, previous);
+        if directives[index].kind == DirectiveKind::Endif {
+            let mut branch = first;
+            while branch != index {
+                directives[branch].last = index;
+                branch = directives[branch].next;
+            }
+        } else if directives[previous].kind == DirectiveKind::Else {
+            return Err((index, format!("`{name}` after `#else`")));
+        } else {
+            open.push(index);
+        }
+    }
+    open.pop()
+        .map_or(Ok(()), |branch| Err((directives[branch].first, "unterminated `#if`: no `#endif` closes it".into())))
+}

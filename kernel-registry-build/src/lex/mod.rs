@@ -1,0 +1,21 @@
+//! Text to preprocessing tokens: translation phases 2 and 3.
+//!
+//! A file is lexed once, however many modules include it. Its directives are cut out and its conditionals linked, so
+//! that a branch is skipped in one step. Function bodies, which are most of any file, are not tokenised at all until
+//! someone needs them: see `fold`.
+
+mod directive;
+mod file;
+mod fold;
+mod keyword;
+mod scan;
+mod splice;
+pub mod symbol;
+mod token;
+
+pub use directive::{Directive, DirectiveKind, Test};
+pub use file::LexedFile;
+pub use keyword::Keyword;
+pub use scan::{Scanner, lex_fragment};
+pub use symbol::{Symbol, Symbols};
+pub use token::{Kind, Token, flag};

@@ -1,0 +1,43 @@
+//! Reads OpenCL C and CUDA C++ kernels in a build script, embeds their sources, and generates a registry of them.
+//!
+//! ```no_run
+//! // build.rs
+//! fn main() -> Result<(), kernel_registry_build::Error> {
+//!     kernel_registry_build::Builder::new().dir("kernels").generate()
+//! }
+//! ```
+//!
+//! The crate that is being built depends on `kernel-registry`, and takes the result in with
+//! `mod kernels { include!(concat!(env!("OUT_DIR"), "/kernels.rs")); }`. No compiler, driver or GPU is needed.
+
+#![forbid(unsafe_code)]
+
+mod builder;
+mod catalog;
+mod check;
+mod declarations;
+mod diagnostic;
+mod emit;
+mod error;
+mod expression;
+mod hash;
+mod input;
+mod lex;
+mod limits;
+mod model;
+mod options;
+mod output;
+mod preprocess;
+mod program;
+mod read;
+mod run;
+mod source;
+mod state;
+mod target;
+
+pub use builder::Builder;
+pub use catalog::Catalog;
+pub use diagnostic::Warning;
+pub use error::Error;
+pub use kernel_registry::Language;
+pub use options::Variant;

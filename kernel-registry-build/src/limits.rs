@@ -1,0 +1,22 @@
+//! The bounds that keep hostile input from taking the time, memory or stack of a build. `docs/limits.md` lists them.
+
+/// Bytes in one file.
+pub const FILE_SIZE: u64 = 64 << 20;
+/// Bytes in all files of one language together; token positions are 32 bits wide.
+pub const TREE_SIZE: usize = 2 << 30;
+/// Files open at once through `#include`. GCC and clang stop at the same depth.
+pub const INCLUDE_DEPTH: usize = 200;
+/// Brackets, macro arguments, operators or types inside one another.
+pub const NESTING: usize = 256;
+/// Conditionals inside one another in one file.
+pub const CONDITIONAL_NESTING: usize = 1024;
+/// Tokens that macros and repeated includes may add to one module, beside `TOKENS_PER_SOURCE_TOKEN`.
+pub const EXPANDED_TOKENS: i64 = 4_000_000;
+/// What each token of a module's own files adds to that allowance, so that it grows with honest input.
+pub const TOKENS_PER_SOURCE_TOKEN: i64 = 64;
+/// Tokens that one macro call may make, with all calls inside it.
+pub const TOKENS_PER_CALL: i64 = 4_000_000;
+/// Bytes in one self-contained program.
+pub const PROGRAM_SIZE: u64 = 256 << 20;
+/// The stack of the thread that reads, which has room for all of the above in an unoptimised build.
+pub const STACK_SIZE: usize = 64 << 20;

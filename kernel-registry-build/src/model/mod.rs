@@ -1,0 +1,162 @@
+//! What the readers found, owned and free of tokens. Readers and emitters meet here and nowhere else.
+
+mod program;
+mod types;
+
+use std::sync::Arc;
+
+use kernel_registry::{Access, AddressSpace, ArgKind, Language, ReadMode};
+
+pub use program::{Edit, Text};
+pub use types::{Enumerator, Field, Layout, Record, Shape, Type};
+
+use crate::hash;
+use crate::source::{SourceFile, Span};
+
+pub struct Model {
+    /// Sorted by path, and then in the order of their variants.
+    pub modules: Vec<Module>,
+    /// Sorted by path. One file may have two paths: below a kernel folder and below an include folder.
+    pub headers: Vec<(String, Arc<SourceFile>)>,
+}
+
+pub struct Module {
+    pub file: Arc<SourceFile>,
+    pub language: Language,
+    pub variant: Option<String>,
+    pub options: Arc<[String]>,
+    /// The self-contained program: defines and forced includes, and then the file.
+    pub prelude: Arc<Text>,
+    pub text: Arc<Text>,
+    pub hash: u64,
+    pub kernels: Vec<Kernel>,
+    pub variables: Vec<Arc<Variable>>,
+    pub textures: Vec<Texture>,
+}
+
+impl Module {
+    pub fn program(&self) -> String {
+        let mut program = String::new();
+        self.prelude.write(&mut program);
+        self.text.write(&mut program);
+        program
+    }
+}
+
+#[derive(Clone)]
+pub struct Kernel {
+    pub name: String,
+    pub symbol: Option<String>,
+    /// Its name, or the macro call that makes it.
+    pub span: Span,
+    pub doc: String,
+    pub args: Vec<Arc<Arg>>,
+    /// The unknown macro or the parameter pack that may stand for more arguments.
+    pub incomplete: Option<String>,
+    /// `None` if it is active.
+    pub condition: Option<String>,
+    pub is_defined: bool,
+    pub is_external: bool,
+    pub template: Option<Template>,
+    pub work_group_size: Option<[u32; 3]>,
+    /// The most threads, and the fewest blocks.
+    pub launch_bounds: Option<(u32, Option<u32>)>,
+    pub shared: Vec<Arc<Variable>>,
+    pub dynamic_shared: bool,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Template {
+    /// With its parameters as written.
+    Generic(Vec<String>),
+    Instance,
+}
+
+impl Kernel {
+    pub fn is_active(&self) -> bool {
+        self.condition.is_none()
+    }
+
+    /// Lower is better, when several kernels have the name that is looked up.
+    pub fn preference(&self) -> (bool, bool, bool) {
+        (!self.is_defined, !self.is_active(), !self.is_external)
+    }
+}
+
+#[derive(Clone)]
+pub struct Arg {
+    pub name: String,
+    pub spelling: String,
+    pub ty: Arc<Type>,
+    pub passing: Passing,
+    /// Spelling and name together.
+    pub declaration: String,
+    /// Equal for equal arguments.
+    pub fingerprint: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passing {
+    Value,
+    Pointer { space: Option<AddressSpace>, is_const: bool, is_restrict: bool },
+    Image(Access),
+    Sampler,
+    Pipe(Access),
+}
+
+impl Arg {
+    pub fn new(name: String, spelling: String, ty: Arc<Type>, passing: Passing) -> Arc<Self> {
+        let (access, detail) = match passing {
+            Passing::Image(Access::WriteOnly) | Passing::Pipe(Access::WriteOnly) => ("write_only ", 0),
+            Passing::Image(Access::ReadWrite) | Passing::Pipe(Access::ReadWrite) => ("read_write ", 0),
+            Passing::Pointer { space, is_const, is_restrict } => {
+                ("", space.map_or(0, |space| space as u64 + 1) << 2 | u64::from(is_const) << 1 | u64::from(is_restrict))
+            }
+            _ => ("", 0),
+        };
+        let declaration = [access, &spelling, if name.is_empty() { "" } else { " " }, &name].concat();
+        let fingerprint = hash::mix(hash::mix_str(ty.fingerprint, &declaration), detail << 32 | name.len() as u64);
+        Arc::new(Self { name, spelling, ty, passing, declaration, fingerprint })
+    }
+
+    /// The same argument with another type.
+    pub fn with_type(&self, ty: Arc<Type>) -> Arc<Self> {
+        Self::new(self.name.clone(), self.spelling.clone(), ty, self.passing)
+    }
+
+    pub fn kind(&self) -> ArgKind {
+        match self.passing {
+            Passing::Value => ArgKind::Value,
+            Passing::Pointer { .. } => ArgKind::Pointer,
+            Passing::Image(_) => ArgKind::Image,
+            Passing::Sampler => ArgKind::Sampler,
+            Passing::Pipe(_) => ArgKind::Pipe,
+        }
+    }
+
+    /// What the host supplies: the pointee of a pointer, and otherwise the type itself.
+    pub fn payload(&self) -> &Arc<Type> {
+        match &self.ty.shape {
+            Shape::Pointer(pointee) => pointee,
+            _ => &self.ty,
+        }
+    }
+}
+
+pub struct Variable {
+    pub name: String,
+    pub spelling: String,
+    pub ty: Arc<Type>,
+    pub space: AddressSpace,
+    pub is_initialized: bool,
+    pub is_extern: bool,
+}
+
+#[derive(Clone)]
+pub struct Texture {
+    pub name: String,
+    pub spelling: String,
+    pub ty: Arc<Type>,
+    pub dimensions: Option<u8>,
+    pub read_mode: Option<ReadMode>,
+}

@@ -1,0 +1,85 @@
+//! What a build script asked for, as plain data. [`Builder`](crate::Builder) fills it in, and nothing is checked until
+//! it is used.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use kernel_registry::Language;
+
+use crate::diagnostic::Levels;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub paths: Vec<PathBuf>,
+    pub headers: Vec<PathBuf>,
+    pub supplied_headers: Vec<(String, String)>,
+    pub include_dirs: Vec<PathBuf>,
+    pub forced_includes: Vec<PathBuf>,
+    pub defines: Vec<Define>,
+    /// Each with the path of its module.
+    pub variants: Vec<(String, Variant)>,
+    pub extensions: Vec<(String, Language)>,
+    pub path_patterns: Patterns,
+    pub kernel_patterns: Patterns,
+    pub levels: Levels,
+    pub target: Option<String>,
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Patterns {
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Define {
+    /// With its parameters, if it has any.
+    pub name: String,
+    pub value: String,
+}
+
+impl Define {
+    pub fn new(name: impl Display, value: impl Display) -> Self {
+        Self { name: name.to_string(), value: value.to_string() }
+    }
+
+    pub fn macro_name(&self) -> &str {
+        self.name.split('(').next().unwrap_or_default()
+    }
+}
+
+/// A named set of defines and compiler options for one module. See [`Builder::variant`](crate::Builder::variant).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Variant {
+    pub(crate) name: String,
+    pub(crate) defines: Vec<Define>,
+    pub(crate) options: Vec<String>,
+}
+
+impl Variant {
+    /// A variant without any define of its own. The name becomes that of a Rust module.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), defines: Vec::new(), options: Vec::new() }
+    }
+
+    /// Defines a macro for this variant. It overrides the builder's define of the same name.
+    pub fn define(mut self, name: impl Display, value: impl Display) -> Self {
+        self.defines.push(Define::new(name, value));
+        self
+    }
+
+    /// Adds an option for the device's compiler, such as `-cl-fast-relaxed-math`. `-DNAME=VALUE` counts as a define.
+    pub fn option(mut self, option: impl Into<String>) -> Self {
+        let option = option.into();
+        match option.strip_prefix("-D").map(str::trim_start) {
+            Some(define) => {
+                let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+                self.defines.push(Define::new(name, value));
+            }
+            None => self.options.push(option),
+        }
+        self
+    }
+}

@@ -1,0 +1,4 @@
+//! The writing end: files in the output folder, and directives for Cargo.
+
+pub mod cargo;
+pub mod files;

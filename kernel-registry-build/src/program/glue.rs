@@ -1,0 +1,161 @@
+//! The edits that carry out the choices for one inclusion of a file, and keep its line numbers.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::Choice;
+use super::outline::Outline;
+use crate::hash;
+use crate::lex::{DirectiveKind, Kind, LexedFile, Symbols};
+use crate::model::{Edit, Text};
+use crate::preprocess::{FileId, Preprocessor, quote};
+
+pub(super) fn text(
+    preprocessor: &Preprocessor<'_>,
+    id: FileId,
+    outline: &Outline,
+    choices: Vec<(usize, Choice)>,
+) -> Arc<Text> {
+    let file = &preprocessor.files.get(id).file;
+    let mut glue = Glue { file, symbols: &preprocessor.symbols, name: quote(&file.source.key), edits: Vec::new() };
+    let length = file.source.text.len() as u32;
+    let original = &preprocessor.files.get(outline.original).file.source.key;
+    let once = format!("KERNEL_REGISTRY_ONCE_{:016X}", hash::mix_str(0, original));
+    let is_once = !outline.pragmas.is_empty();
+
+    let guard = if is_once { format!("#ifndef {once}\n") } else { String::new() };
+    glue.insert(0, format!("{guard}#line 1 {}\n", glue.name));
+    for &pragma in &outline.pragmas {
+        glue.replace_directive(pragma, &format!("#define {once}"));
+    }
+    for &(start, end) in &outline.probes {
+        glue.replace(start, end, "1", "\\\n");
+    }
+    let inlined: BTreeSet<_> = choices.iter().filter(|(_, choice)| choice.adds_lines()).map(|(at, _)| *at).collect();
+    for (directive, choice) in choices {
+        let is_followed = inlined.contains(&(directive + 1))
+            && glue.is_adjacent_include(directive)
+            && !matches!(choice, Choice::Mark);
+        glue.apply(directive, choice, is_followed);
+    }
+    // A `#line` in a skipped branch does nothing, so the count is set right again after such a branch.
+    for (index, directive) in file.directives.iter().enumerate().filter(|_| !inlined.is_empty()) {
+        let continues = matches!(directive.kind, DirectiveKind::Elif(_) | DirectiveKind::Else | DirectiveKind::Endif);
+        if continues && inlined.range(directive.first..index).next().is_some() {
+            glue.resume_after(index);
+        }
+    }
+    // A last line without a line end, or one that ends in a backslash, must not run into what follows.
+    let ends_well = length == 0 || (file.source.text.ends_with('\n') && file.text().ends_with('\n'));
+    let ending = [if ends_well { "" } else { "\n\n" }, if is_once { "\n#endif\n" } else { "" }].concat();
+    if !ending.is_empty() {
+        glue.insert(length, ending);
+    }
+    glue.edits.sort_by_key(|edit| edit.start);
+    Text::new(file.source.clone(), glue.edits)
+}
+
+struct Glue<'a> {
+    file: &'a LexedFile,
+    symbols: &'a Symbols,
+    /// The file's name as a string literal.
+    name: String,
+    edits: Vec<Edit>,
+}
+
+impl Choice {
+    fn adds_lines(&self) -> bool {
+        matches!(self, Self::Inline(_) | Self::Select(..) | Self::Mark)
+    }
+}
+
+impl Glue<'_> {
+    /// `is_followed`: the next line is another header, so that the line count need not be set right in between.
+    fn apply(&mut self, directive: usize, choice: Choice, is_followed: bool) {
+        let span = self.file.directive_span(&self.file.directives[directive]);
+        match choice {
+            Choice::Keep => return,
+            Choice::Omit => return self.replace_directive(directive, ""),
+            Choice::TooDeep => return self.replace_directive(directive, TOO_DEEP),
+            Choice::Inline(text) => {
+                self.edits.push(Edit { start: span.start, end: span.end, glue: String::new(), include: Some(text) });
+            }
+            Choice::Mark => {
+                let [name, value, ..] = *self.file.directives[directive].tokens else { return };
+                let number = if value.kind == Kind::String { number(value.spelling(self.symbols)) } else { 0 };
+                let marker = marker(name.spelling(self.symbols));
+                self.insert(span.end, format!("\n#undef {marker}\n#define {marker} {number}"));
+            }
+            Choice::Select(name, others, as_read) => {
+                let (marker, original) =
+                    (marker(self.symbols.text(name)), &self.file.source.text[span.start as usize..span.end as usize]);
+                self.edits.push(Edit { start: span.start, end: span.end, glue: "#if 0".into(), include: None });
+                for (header, choice) in others {
+                    self.arm(
+                        span.end,
+                        format!("\n#elif {marker} == {}\n", number(self.symbols.text(header))),
+                        choice,
+                        original,
+                    );
+                }
+                self.arm(span.end, "\n#else\n".into(), *as_read, original);
+                self.insert(span.end, "\n#endif".into());
+            }
+        }
+        if !is_followed {
+            self.resume_after(directive);
+        }
+    }
+
+    fn arm(&mut self, at: u32, test: String, choice: Choice, original: &str) {
+        let (glue, include) = match choice {
+            Choice::Inline(text) => (test, Some(text)),
+            Choice::Keep => (test + original, None),
+            Choice::TooDeep => (test + TOO_DEEP, None),
+            _ => (test, None),
+        };
+        self.edits.push(Edit { start: at, end: at, glue, include });
+    }
+
+    fn is_adjacent_include(&self, directive: usize) -> bool {
+        let [this, next, ..] = &self.file.directives[directive..] else { return false };
+        next.start == this.end + 1 && next.kind.is_include()
+    }
+
+    fn resume_after(&mut self, directive: usize) {
+        let end = self.file.directive_span(&self.file.directives[directive]).end;
+        self.insert(end, format!("\n#line {} {}", self.file.source.line(end) + 1, self.name));
+    }
+
+    fn insert(&mut self, at: u32, glue: String) {
+        self.edits.push(Edit { start: at, end: at, glue, include: None });
+    }
+
+    fn replace_directive(&mut self, directive: usize, glue: &str) {
+        let directive = &self.file.directives[directive];
+        self.replace(directive.start, directive.end, glue, "\n");
+    }
+
+    /// Replaces a range of the joined text, with `line_end` for each line end that it had.
+    fn replace(&mut self, start: u32, end: u32, glue: &str, line_end: &str) {
+        let span = self.file.span(start, end);
+        let lines = self.file.source.text[span.start as usize..span.end as usize].matches('\n').count();
+        self.edits.push(Edit {
+            start: span.start,
+            end: span.end,
+            glue: [glue, &line_end.repeat(lines)].concat(),
+            include: None,
+        });
+    }
+}
+
+const TOO_DEEP: &str = "#error this file includes itself more often than when the kernel registry was generated";
+
+fn marker(name: &str) -> String {
+    format!("KERNEL_REGISTRY_HEADER_{name}")
+}
+
+/// What the marker of a macro is defined as when the macro is this header name.
+fn number(header: &str) -> u64 {
+    hash::mix_str(0, header) >> 33 | 1
+}

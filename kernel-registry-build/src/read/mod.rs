@@ -1,0 +1,196 @@
+//! Reading a module of OpenCL C or CUDA C++: drives the preprocessor, cuts its tokens into declarations, and hands
+//! those that matter to the parser.
+
+mod body;
+mod brace;
+mod doc;
+mod inactive;
+mod merge;
+mod replay;
+mod split;
+
+use std::sync::Arc;
+
+use self::replay::{Recording, RecordingStart};
+use self::split::Pending;
+use crate::declarations::{Data, Environment, Head, Parser};
+use crate::diagnostic::Diagnostic;
+use crate::hash::{self, Map};
+use crate::lex::{Symbol, Token, symbol};
+use crate::model::{Kernel, Module};
+use crate::preprocess::{self, Assumption, FileId, Loader, Preprocessor};
+use crate::program::Planner;
+use crate::source::SourceFile;
+use crate::target::Target;
+
+/// One module to read.
+pub struct Job {
+    pub file: Arc<SourceFile>,
+    pub target: Target,
+    pub variant: Option<String>,
+    pub setup: Arc<Setup>,
+}
+
+/// What comes before a module's own text. Modules with the same options share it.
+pub struct Setup {
+    /// A `#define` for each `-D`.
+    pub defines: Arc<SourceFile>,
+    /// The same as they travel with a program: each yields to a `-D` that is given at run time.
+    pub default_defines: String,
+    /// An `#include` for each forced include.
+    pub includes: Arc<SourceFile>,
+    pub options: Arc<[String]>,
+}
+
+/// Reads modules of one language, and keeps what later ones can reuse.
+pub struct Reader<'a> {
+    preprocessor: Preprocessor<'a>,
+    env: Environment,
+    planner: Planner,
+    predefined: Arc<SourceFile>,
+    recordings: Map<u64, Recording>,
+    recording: Option<RecordingStart>,
+
+    pending: Pending,
+    /// The namespaces and `extern "C"` blocks that are open.
+    blocks: Vec<Block>,
+    kernels: Vec<Found>,
+    data: Vec<Data>,
+}
+
+#[derive(Clone, Copy)]
+struct Block {
+    brace: Token,
+    scope: Symbol,
+    is_c: bool,
+    /// Whether it is, or is inside, an unnamed namespace.
+    is_internal: bool,
+}
+
+/// One declaration of a kernel.
+#[derive(Clone)]
+struct Found {
+    kernel: Kernel,
+    /// How many skipped branches it stands in.
+    depth: usize,
+    /// For an inactive kernel whose signature needs another reading of the module: what to assume in that.
+    assumptions: Option<Vec<Assumption>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(target: Target, loader: &'a mut dyn Loader) -> Self {
+        Self {
+            preprocessor: Preprocessor::new(target, loader),
+            env: Environment::new(target),
+            planner: Planner::default(),
+            predefined: SourceFile::in_memory("<built-in>", preprocess::predefined(target)),
+            recordings: Map::default(),
+            recording: None,
+            pending: Pending::default(),
+            blocks: Vec::new(),
+            kernels: Vec::new(),
+            data: Vec::new(),
+        }
+    }
+
+    /// The module and its warnings.
+    pub fn module(&mut self, job: &Job) -> Result<(Module, Vec<Diagnostic>), Diagnostic> {
+        let [includes, file] = self.read(job, None)?;
+        let (prelude, text) = self.planner.plan(&mut self.preprocessor, &job.setup.default_defines, includes, file)?;
+        let warnings = std::mem::take(&mut self.preprocessor.warnings);
+        let (variables, textures) = merge::data(std::mem::take(&mut self.data));
+        let mut kernels = merge::kernels(std::mem::take(&mut self.kernels), job.target);
+        self.settle_inactive(job, &mut kernels);
+        let options = job.setup.options.clone();
+        let module = Module {
+            file: job.file.clone(),
+            language: job.target.language,
+            variant: job.variant.clone(),
+            hash: options.iter().fold(hash::mix(prelude.hash, text.hash), |hash, option| hash::mix_str(hash, option)),
+            options,
+            prelude,
+            text,
+            kernels: kernels.into_iter().map(|found| found.kernel).collect(),
+            variables,
+            textures,
+        };
+        Ok((module, warnings))
+    }
+
+    /// Whether the last module ran out of tokens that macros may make.
+    pub fn is_exhausted(&self) -> bool {
+        self.preprocessor.is_exhausted()
+    }
+
+    /// Fills `kernels` and `data`, and gives the files of the forced includes and of the module.
+    fn read(&mut self, job: &Job, assumptions: Option<&[Assumption]>) -> Result<[FileId; 2], Diagnostic> {
+        self.preprocessor.begin_module(assumptions);
+        self.env.begin_module();
+        (self.pending, self.recording) = Default::default();
+        self.blocks.clear();
+        self.kernels.clear();
+        self.data.clear();
+        self.read_file(&self.predefined.clone())?;
+        self.read_file(&job.setup.defines)?;
+        let files = [self.read_file(&job.setup.includes)?, self.read_file(&job.file)?];
+        self.end_of_module();
+        self.complete_types(0);
+        Ok(files)
+    }
+
+    fn read_file(&mut self, source: &Arc<SourceFile>) -> Result<FileId, Diagnostic> {
+        let id = self.preprocessor.files.add(source, &mut self.preprocessor.symbols)?;
+        self.preprocessor.begin_file(id);
+        self.declarations();
+        self.preprocessor.error.take().map_or(Ok(id), Err)
+    }
+
+    fn block(&self) -> Block {
+        let global = Block { brace: Token::END, scope: symbol::EMPTY, is_c: false, is_internal: false };
+        self.blocks.last().copied().unwrap_or(global)
+    }
+
+    fn parser<'p>(&'p mut self, tokens: &'p [Token]) -> Parser<'p> {
+        let scope = self.block().scope;
+        Parser::new(tokens, &mut self.preprocessor.symbols, &mut self.preprocessor.state, &mut self.env, scope)
+    }
+
+    fn add_kernel(&mut self, head: Head, declaration: &[Token], is_defined: bool, condition: Option<String>) {
+        let block = self.block();
+        let is_external = !head.linkage.is_static && !block.is_internal;
+        let is_c = head.linkage.is_c.unwrap_or(block.is_c) && is_external && head.template.is_none();
+        let is_unmangled = is_c || !self.preprocessor.target.is_cuda();
+        let kernel = Kernel {
+            symbol: is_unmangled.then(|| head.name_token.spelling(&self.preprocessor.symbols).to_owned()),
+            span: self.preprocessor.span(head.name_token),
+            doc: doc::above(declaration, &self.preprocessor.files),
+            name: head.name,
+            args: head.args,
+            incomplete: head.incomplete,
+            condition,
+            is_defined,
+            is_external,
+            template: head.template,
+            work_group_size: head.work_group_size,
+            launch_bounds: head.launch_bounds,
+            shared: head.shared,
+            dynamic_shared: head.dynamic_shared,
+        };
+        self.kernels.push(Found { kernel, depth: self.preprocessor.exploration_depth(), assumptions: None });
+    }
+
+    /// Gives the kernels from this index on the structs that were defined after them.
+    fn complete_types(&mut self, first: usize) {
+        use crate::model::{Shape, Type};
+        for arg in self.kernels[first..].iter_mut().flat_map(|found| &mut found.kernel.args) {
+            if let Some(defined) = self.env.completed(arg.payload(), &self.preprocessor.state) {
+                let is_pointer = matches!(arg.ty.shape, Shape::Pointer(_));
+                *arg = arg.with_type(if is_pointer {
+                    Type::pointer(defined, self.preprocessor.target.pointer_size)
+                } else {
+                    defined
+                });
+            }
+        }
+    }
+}

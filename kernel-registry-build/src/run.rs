@@ -1,0 +1,97 @@
+//! The pipeline from folders to a checked model. It stops between phases once errors have gathered.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::diagnostic::{self, Diagnostic};
+use crate::hash::Set;
+use crate::input::{self, Disk, Filter};
+use crate::model::{Model, Module, Text};
+use crate::options::Options;
+use crate::read::{Job, Reader};
+use crate::source::SourceFile;
+use crate::{Catalog, Error, check, limits};
+
+pub struct Outcome {
+    pub catalog: Result<Catalog, Error>,
+    pub watched: BTreeSet<PathBuf>,
+}
+
+pub fn run(options: &Options) -> Outcome {
+    let mut disk = Disk::new(options);
+    // Nested input is read by recursion, and the caller's stack may be as small as 1 MiB.
+    let catalog = std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new()
+            .stack_size(limits::STACK_SIZE)
+            .spawn_scoped(scope, || catalog(options, &mut disk));
+        let worker = worker.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    });
+    Outcome { catalog, watched: disk.watched }
+}
+
+fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
+    let name = check::registry_name(options.name.as_deref())?;
+    let kernel_filter = Filter::new(&options.kernel_patterns)?;
+    let input = input::gather(options, disk);
+    let (mut modules, mut diagnostics) = read_all(&input.jobs, disk);
+    diagnostics.splice(..0, std::mem::take(&mut disk.diagnostics));
+    let (errors, mut warnings): (Vec<_>, Vec<_>) = diagnostics.into_iter().partition(Diagnostic::is_error);
+    if !errors.is_empty() {
+        return Err(Error::new(&errors));
+    }
+
+    modules.iter_mut().for_each(|module| module.kernels.retain(|kernel| kernel_filter.accepts(&kernel.name)));
+    let model = Model { headers: headers(&modules, input.listed_headers, disk), modules };
+    warnings.extend(check::warnings(&model));
+    let warnings = diagnostic::group(warnings, &options.levels);
+    let denied: Vec<_> = warnings.iter().filter(|group| group.denied).map(|group| group.diagnostic()).collect();
+    if denied.is_empty() { Ok(Catalog::new(name, model, warnings)) } else { Err(Error::new(&denied)) }
+}
+
+fn read_all(jobs: &[Job], disk: &mut Disk) -> (Vec<Module>, Vec<Diagnostic>) {
+    let (mut modules, mut diagnostics) = (Vec::new(), Vec::new());
+    let mut targets: Vec<_> = jobs.iter().map(|job| job.target).collect();
+    targets.sort_by_key(|target| target.is_cuda());
+    targets.dedup();
+    for target in targets {
+        let mut reader = Reader::new(target, disk);
+        for job in jobs.iter().filter(|job| job.target == target) {
+            match reader.module(job) {
+                Ok((module, warnings)) => {
+                    modules.push(module);
+                    diagnostics.extend(warnings);
+                }
+                Err(error) => diagnostics.push(error),
+            }
+            // A header that is beyond that limit would cost each of its modules seconds.
+            if reader.is_exhausted() && diagnostics.last().is_some_and(Diagnostic::is_error) {
+                return (modules, diagnostics);
+            }
+        }
+    }
+    modules.sort_by(|a, b| a.file.key.cmp(&b.file.key));
+    (modules, diagnostics)
+}
+
+/// Every file that a module includes or the user listed, under each of its paths.
+fn headers(modules: &[Module], mut files: Vec<Arc<SourceFile>>, disk: &Disk) -> Vec<(String, Arc<SourceFile>)> {
+    let forced = modules.iter().flat_map(|module| &module.prelude.edits).filter_map(|edit| edit.include.as_deref());
+    let mut open: Vec<&Text> = modules.iter().map(|module| &*module.text).chain(forced).collect();
+    let mut seen = Set::default();
+    while let Some(text) = open.pop() {
+        for included in
+            text.edits.iter().filter_map(|edit| edit.include.as_ref()).filter(|included| seen.insert(included.hash))
+        {
+            files.push(included.file.clone());
+            open.push(included);
+        }
+    }
+    let mut headers: BTreeMap<_, _> = files.into_iter().map(|file| (file.key.clone(), file)).collect();
+    let aliases: Vec<_> = headers.values().filter_map(|file| Some((disk.alias(file)?, file.clone()))).collect();
+    for (alias, file) in aliases {
+        headers.entry(alias).or_insert(file);
+    }
+    headers.into_iter().collect()
+}

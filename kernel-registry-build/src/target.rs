@@ -1,0 +1,42 @@
+//! What CUDA takes from the host's C++ ABI. OpenCL C fixes all of it by itself.
+
+use kernel_registry::Language;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Target {
+    pub language: Language,
+    pub pointer_size: u64,
+    pub long_size: u64,
+    pub char_is_signed: bool,
+    pub windows: bool,
+    /// `x86_64`, `aarch64`, or neither.
+    pub arch: Option<&'static str>,
+}
+
+impl Target {
+    /// For a Rust target triple. Without one, for the machine that runs the generator.
+    pub fn new(language: Language, triple: Option<&str>) -> Self {
+        if language == Language::OpenCl {
+            return Self { language, pointer_size: 8, long_size: 8, char_is_signed: true, windows: false, arch: None };
+        }
+        let this_machine = format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS);
+        let triple = triple.unwrap_or(&this_machine);
+        let arch = triple.split('-').next().unwrap_or_default();
+        let windows = triple.contains("windows");
+        let pointer_size = if arch.contains("64") || arch == "s390x" { 8 } else { 4 };
+        let unsigned_char = ["aarch64", "arm", "powerpc", "riscv", "s390x"].iter().any(|name| arch.starts_with(name));
+        Self {
+            language,
+            pointer_size,
+            long_size: if windows { 4 } else { pointer_size },
+            char_is_signed: !unsigned_char || windows || triple.contains("apple") || triple.contains("macos"),
+            windows,
+            arch: ["x86_64", "aarch64"].into_iter().find(|name| *name == arch),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_cuda(&self) -> bool {
+        matches!(self.language, Language::Cuda)
+    }
+}

@@ -1,0 +1,129 @@
+//! The command line, and the builder that it stands for.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use kernel_registry_build::{Builder, Language, Warning};
+
+/// Reads OpenCL C and CUDA C++ kernels as their compilers would.
+#[derive(Parser)]
+#[command(name = "kernel-registry", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the kernels with their arguments
+    Inspect {
+        /// Kernel folders or files
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Print JSON instead of a table
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Write what a build script would: the registry and its sources
+    Generate {
+        /// Kernel folders or files
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// The folder to write to
+        #[arg(long, value_name = "DIR")]
+        out_dir: PathBuf,
+        /// The name of the generated file, without `.rs`
+        #[arg(long, default_value = "kernels")]
+        name: String,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Print one module with its defines and includes in place
+    Program {
+        /// The kernel folder
+        dir: PathBuf,
+        /// The module's path below that folder
+        module: String,
+        #[command(flatten)]
+        reading: Reading,
+    },
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Reading {
+    /// Search this folder for headers
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Define a macro, as 1 if no value is given
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Include this header before every module
+    #[arg(long, value_name = "HEADER")]
+    force_include: Vec<PathBuf>,
+    /// Read files with this extension as `opencl` or `cuda`
+    #[arg(long, value_name = "EXT=LANGUAGE", value_parser = extension)]
+    extension: Vec<(String, Language)>,
+    /// Keep only the modules whose path matches
+    #[arg(long, value_name = "REGEX")]
+    include_paths: Vec<String>,
+    /// Leave out the modules whose path matches
+    #[arg(long, value_name = "REGEX")]
+    exclude_paths: Vec<String>,
+    /// Keep only the kernels whose name matches
+    #[arg(long, value_name = "REGEX")]
+    include_kernels: Vec<String>,
+    /// Leave out the kernels whose name matches
+    #[arg(long, value_name = "REGEX")]
+    exclude_kernels: Vec<String>,
+    /// Silence a kind of warning, or `all`
+    #[arg(long, value_name = "KIND", value_parser = warning)]
+    allow: Vec<Warning>,
+    /// Make a kind of warning, or `all`, an error
+    #[arg(long, value_name = "KIND", value_parser = warning)]
+    deny: Vec<Warning>,
+    /// The Rust target whose C++ ABI CUDA follows [default: this machine]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
+}
+
+impl Reading {
+    pub fn builder(self, paths: &[PathBuf]) -> Builder {
+        let mut builder = paths.iter().fold(Builder::new(), Builder::dir);
+        builder = self.include_dirs.iter().fold(builder, Builder::include_dir);
+        builder = self.force_include.iter().fold(builder, Builder::force_include);
+        builder = self.include_paths.iter().fold(builder, Builder::include_paths);
+        builder = self.exclude_paths.iter().fold(builder, Builder::exclude_paths);
+        builder = self.include_kernels.iter().fold(builder, Builder::include_kernels);
+        builder = self.exclude_kernels.iter().fold(builder, Builder::exclude_kernels);
+        builder = self.target.iter().fold(builder, Builder::target);
+        for define in &self.defines {
+            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+            builder = builder.define(name, value);
+        }
+        for (extension, language) in self.extension {
+            builder = builder.extension(extension, language);
+        }
+        // A single kind overrides `all`, wherever each stands.
+        for is_all in [true, false] {
+            let is_due = |kind: &Warning| (*kind == Warning::All) == is_all;
+            builder = self.allow.iter().copied().filter(is_due).fold(builder, Builder::allow);
+            builder = self.deny.iter().copied().filter(is_due).fold(builder, Builder::deny);
+        }
+        builder
+    }
+}
+
+fn extension(text: &str) -> Result<(String, Language), &'static str> {
+    match text.split_once('=') {
+        Some((extension, "opencl")) => Ok((extension.into(), Language::OpenCl)),
+        Some((extension, "cuda")) => Ok((extension.into(), Language::Cuda)),
+        _ => Err("expected an extension and `=opencl` or `=cuda`"),
+    }
+}
+
+fn warning(name: &str) -> Result<Warning, String> {
+    name.parse::<Warning>().map_err(|error| error.to_string().trim_start_matches("error: ").to_owned())
+}

@@ -1,0 +1,62 @@
+//! The `kernel-registry` command. It exits with 0 on success, 1 for bad input and 2 for bad usage.
+
+mod args;
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use kernel_registry_build::{Builder, Catalog, Error};
+
+use crate::args::{Cli, Command};
+
+fn main() -> ExitCode {
+    let output = match run(Cli::parse().command) {
+        Ok(output) => output,
+        Err(error) => return fail(error),
+    };
+    match io::stdout().write_all(output.as_bytes()).and_then(|()| io::stdout().flush()) {
+        // A reader that has seen enough, such as `head`, is no fault.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => fail(format!("error: cannot write the output: {error}")),
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+/// Gives what belongs on standard output.
+fn run(command: Command) -> Result<String, Error> {
+    match command {
+        Command::Inspect { paths, json, reading } => {
+            let catalog = read(reading.builder(&paths))?;
+            Ok(if json { catalog.to_json() } else { catalog.to_string() })
+        }
+        Command::Generate { paths, out_dir, name, reading } => {
+            read(reading.builder(&paths).name(name))?.write(out_dir)?;
+            Ok(String::new())
+        }
+        Command::Program { dir, module, reading } => {
+            let module = module.trim_start_matches("./");
+            read(
+                reading.builder(&[dir]).include_paths(exactly(module)).allow(kernel_registry_build::Warning::NoKernels),
+            )?
+            .program(module, None)
+        }
+    }
+}
+
+fn read(builder: Builder) -> Result<Catalog, Error> {
+    let catalog = builder.read()?;
+    for warning in catalog.warnings() {
+        let _ = writeln!(io::stderr(), "{warning}\n");
+    }
+    Ok(catalog)
+}
+
+/// A pattern that matches this text and no other.
+fn exactly(text: &str) -> String {
+    format!("^{}$", text.bytes().map(|byte| format!("\\x{byte:02x}")).collect::<String>())
+}
+
+fn fail(message: impl std::fmt::Display) -> ExitCode {
+    let _ = writeln!(io::stderr(), "{message}");
+    ExitCode::FAILURE
+}

@@ -1,0 +1,242 @@
+//! One entry point.
+
+use core::fmt;
+
+use crate::{Arg, Module, Variable};
+
+/// An OpenCL `kernel` or a CUDA `__global__` function.
+///
+/// It displays as its signature: `saxpy(float a, global const float* x, global float* y)`.
+pub struct Kernel {
+    name: &'static str,
+    symbol: Option<&'static str>,
+    module: &'static Module,
+    args: &'static [&'static Arg],
+    complete: bool,
+    file: Option<&'static str>,
+    line: u32,
+    doc: &'static str,
+    condition: Option<&'static str>,
+    defined: bool,
+    external: bool,
+    template: Option<&'static [&'static str]>,
+    work_group_size: Option<[u32; 3]>,
+    launch_bounds: Option<LaunchBounds>,
+    shared: &'static [&'static Variable],
+    dynamic_shared: bool,
+}
+
+/// The arguments of CUDA's `__launch_bounds__`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LaunchBounds {
+    max_threads: u32,
+    min_blocks: Option<u32>,
+}
+
+impl Kernel {
+    /// The name, qualified in CUDA (`outer::inner::k`), and with its arguments for a template instance
+    /// (`scale<float, 8>`).
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What the driver is asked for. `None` for a C++ name whose mangled form is not known.
+    pub const fn symbol(&self) -> Option<&'static str> {
+        self.symbol
+    }
+
+    /// The module that holds the kernel.
+    pub const fn module(&self) -> &'static Module {
+        self.module
+    }
+
+    /// The arguments in order. See also [`has_complete_args`](Self::has_complete_args).
+    pub const fn args(&self) -> &'static [&'static Arg] {
+        self.args
+    }
+
+    /// False if the parameter list holds an unknown macro or a parameter pack. The kernel may then take more
+    /// arguments than are listed, anywhere in the list.
+    pub const fn has_complete_args(&self) -> bool {
+        self.complete
+    }
+
+    /// The file of its module, as written.
+    pub const fn source(&self) -> &'static str {
+        self.module.source()
+    }
+
+    /// The self-contained text of its module. See [`Module::program`].
+    #[cfg(feature = "alloc")]
+    pub fn program(&self) -> alloc::string::String {
+        self.module.program()
+    }
+
+    /// The path of the file that defines it: its module or a header.
+    pub const fn file(&self) -> &'static str {
+        match self.file {
+            Some(file) => file,
+            None => self.module.path(),
+        }
+    }
+
+    /// The line of its name in [`file`](Self::file), or of the macro call that makes it, counted from 1.
+    pub const fn line(&self) -> u32 {
+        self.line
+    }
+
+    /// The comment right above it, without the comment marks. Empty if there is none.
+    pub const fn doc(&self) -> &'static str {
+        self.doc
+    }
+
+    /// Whether the compiler sees this kernel, given the defines of the build script.
+    pub const fn is_active(&self) -> bool {
+        self.condition.is_none()
+    }
+
+    /// For an inactive kernel, the preprocessor condition that it stands under, such as `defined(USE_FP64)`.
+    pub const fn condition(&self) -> Option<&'static str> {
+        self.condition
+    }
+
+    /// False for an OpenCL kernel of which this module has only a prototype.
+    pub const fn is_defined(&self) -> bool {
+        self.defined
+    }
+
+    /// False for a kernel that is `static` or in an unnamed namespace.
+    pub const fn is_external(&self) -> bool {
+        self.external
+    }
+
+    /// Whether it is a C++ template or an instance of one.
+    pub const fn is_template(&self) -> bool {
+        self.template.is_some()
+    }
+
+    /// The parameters of a template as written, such as `typename T` and `int N = 4`. An instance has none.
+    pub const fn template_params(&self) -> &'static [&'static str] {
+        match self.template {
+            Some(params) => params,
+            None => &[],
+        }
+    }
+
+    /// The size given by `reqd_work_group_size`, if it has one that can be evaluated.
+    pub const fn work_group_size(&self) -> Option<[u32; 3]> {
+        self.work_group_size
+    }
+
+    /// Its `__launch_bounds__`, if it has any that can be evaluated.
+    pub const fn launch_bounds(&self) -> Option<LaunchBounds> {
+        self.launch_bounds
+    }
+
+    /// The `__shared__` variables that its body declares.
+    pub const fn shared_variables(&self) -> &'static [&'static Variable] {
+        self.shared
+    }
+
+    /// Whether it uses an `extern __shared__` array, whose size is given at launch.
+    pub const fn takes_dynamic_shared_memory(&self) -> bool {
+        self.dynamic_shared
+    }
+}
+
+#[doc(hidden)]
+impl Kernel {
+    pub const fn new(name: &'static str, module: &'static Module, args: &'static [&'static Arg], line: u32) -> Self {
+        Self {
+            name,
+            symbol: Some(name),
+            module,
+            args,
+            complete: true,
+            file: None,
+            line,
+            doc: "",
+            condition: None,
+            defined: true,
+            external: true,
+            template: None,
+            work_group_size: None,
+            launch_bounds: None,
+            shared: &[],
+            dynamic_shared: false,
+        }
+    }
+
+    pub const fn with_symbol(self, symbol: Option<&'static str>) -> Self {
+        Self { symbol, ..self }
+    }
+
+    pub const fn with_incomplete_args(self) -> Self {
+        Self { complete: false, ..self }
+    }
+
+    pub const fn with_file(self, file: &'static str) -> Self {
+        Self { file: Some(file), ..self }
+    }
+
+    pub const fn with_doc(self, doc: &'static str) -> Self {
+        Self { doc, ..self }
+    }
+
+    pub const fn with_condition(self, condition: &'static str) -> Self {
+        Self { condition: Some(condition), ..self }
+    }
+
+    pub const fn with_linkage(self, defined: bool, external: bool) -> Self {
+        Self { defined, external, ..self }
+    }
+
+    pub const fn with_template(self, params: &'static [&'static str]) -> Self {
+        Self { template: Some(params), ..self }
+    }
+
+    pub const fn with_work_group_size(self, size: [u32; 3]) -> Self {
+        Self { work_group_size: Some(size), ..self }
+    }
+
+    pub const fn with_launch_bounds(self, max_threads: u32, min_blocks: Option<u32>) -> Self {
+        Self { launch_bounds: Some(LaunchBounds { max_threads, min_blocks }), ..self }
+    }
+
+    pub const fn with_shared(self, shared: &'static [&'static Variable], dynamic_shared: bool) -> Self {
+        Self { shared, dynamic_shared, ..self }
+    }
+}
+
+impl LaunchBounds {
+    /// The most threads that a block may have.
+    pub const fn max_threads(&self) -> u32 {
+        self.max_threads
+    }
+
+    /// The fewest blocks that should fit on one multiprocessor, if given.
+    pub const fn min_blocks(&self) -> Option<u32> {
+        self.min_blocks
+    }
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}(", self.name)?;
+        let mut separator = "";
+        for arg in self.args {
+            write!(f, "{separator}{arg}")?;
+            separator = ", ";
+        }
+        if !self.complete {
+            write!(f, "{separator}...")?;
+        }
+        f.write_str(")")
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self} at {}:{}", self.file(), self.line)
+    }
+}

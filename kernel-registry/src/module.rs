@@ -1,0 +1,129 @@
+//! One source file, read with one set of defines.
+
+use core::fmt;
+
+use crate::{Kernel, Language, Text, Texture, Variable};
+
+/// A source file and what it declares. A file with variants gives one module per variant.
+pub struct Module {
+    path: &'static str,
+    language: Language,
+    hash: u64,
+    /// The defines and forced includes.
+    prelude: &'static Text,
+    text: &'static Text,
+    kernels: &'static [&'static Kernel],
+    variant: Option<&'static str>,
+    options: &'static [&'static str],
+    variables: &'static [&'static Variable],
+    textures: &'static [Texture],
+}
+
+impl Module {
+    /// The path below the kernel folder, with `/` between its parts.
+    pub const fn path(&self) -> &'static str {
+        self.path
+    }
+
+    /// The language that the file was read as.
+    pub const fn language(&self) -> Language {
+        self.language
+    }
+
+    /// The name of the variant, if the build script gave this file any.
+    pub const fn variant(&self) -> Option<&'static str> {
+        self.variant
+    }
+
+    /// The compiler options that this module was read with, one per element: `-DNAME=VALUE` for each define, and then
+    /// the variant's other options.
+    pub const fn options(&self) -> &'static [&'static str] {
+        self.options
+    }
+
+    /// The file as written, in UTF-8 and with LF line ends.
+    pub const fn source(&self) -> &'static str {
+        self.text.source
+    }
+
+    /// The text to hand to a driver: the defines, and the source with its includes in place.
+    ///
+    /// It compiles from any folder with no `-I`, and `#line` directives keep the compiler's messages on your files.
+    #[cfg(feature = "alloc")]
+    pub fn program(&self) -> alloc::string::String {
+        let mut program = alloc::string::String::new();
+        // Writing to a `String` cannot fail.
+        let _ = self.write_program(&mut program);
+        program
+    }
+
+    /// Writes the text of `program()` without allocating.
+    ///
+    /// # Errors
+    ///
+    /// Only those of `out`.
+    pub fn write_program(&self, out: &mut dyn fmt::Write) -> fmt::Result {
+        self.prelude.write(out)?;
+        self.text.write(out)
+    }
+
+    /// A hash of the source, of every file that it includes under any branch, and of the options.
+    ///
+    /// It suits a key for cached binaries. It is not cryptographic, and may differ between versions of the generator.
+    pub const fn content_hash(&self) -> u64 {
+        self.hash
+    }
+
+    /// The kernels in source order, with those that its headers define.
+    pub const fn kernels(&self) -> &'static [&'static Kernel] {
+        self.kernels
+    }
+
+    /// The kernel of this name, an active one if there are several.
+    pub fn kernel(&self, name: &str) -> Option<&'static Kernel> {
+        self.kernels.iter().copied().filter(|kernel| kernel.name() == name).min_by_key(|kernel| !kernel.is_active())
+    }
+
+    /// The variables at file or namespace scope that live on the device.
+    pub const fn variables(&self) -> &'static [&'static Variable] {
+        self.variables
+    }
+
+    /// The CUDA texture references.
+    pub const fn textures(&self) -> &'static [Texture] {
+        self.textures
+    }
+}
+
+#[doc(hidden)]
+impl Module {
+    pub const fn new(
+        path: &'static str,
+        language: Language,
+        hash: u64,
+        prelude: &'static Text,
+        text: &'static Text,
+        options: &'static [&'static str],
+        kernels: &'static [&'static Kernel],
+    ) -> Self {
+        Self { path, language, hash, prelude, text, kernels, variant: None, options, variables: &[], textures: &[] }
+    }
+
+    pub const fn with_variant(self, variant: &'static str) -> Self {
+        Self { variant: Some(variant), ..self }
+    }
+
+    pub const fn with_data(self, variables: &'static [&'static Variable], textures: &'static [Texture]) -> Self {
+        Self { variables, textures, ..self }
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Module")
+            .field("path", &self.path)
+            .field("variant", &self.variant)
+            .field("kernels", &self.kernels)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,78 @@
+//! The root of the generated tables, and lookup by name or path.
+
+use crate::{Kernel, Module};
+
+/// Every module, kernel and header that one build script call found.
+#[derive(Debug)]
+pub struct Registry {
+    /// Sorted by path.
+    modules: &'static [&'static Module],
+    /// Indices of a module and of a kernel in it, sorted by name and then by preference.
+    by_name: &'static [[u32; 2]],
+    /// Sorted by path.
+    headers: &'static [(&'static str, &'static str)],
+}
+
+impl Registry {
+    #[doc(hidden)]
+    pub const fn new(
+        modules: &'static [&'static Module],
+        by_name: &'static [[u32; 2]],
+        headers: &'static [(&'static str, &'static str)],
+    ) -> Self {
+        Self { modules, by_name, headers }
+    }
+
+    /// The kernel of this name. CUDA names are qualified: `outer::inner::k`.
+    ///
+    /// Among several, a definition comes before a lone prototype, an active kernel before an inactive one and an
+    /// externally linked one before a `static` one. Path order decides the rest.
+    pub fn kernel(&self, name: &str) -> Option<&'static Kernel> {
+        self.kernels_named(name).next()
+    }
+
+    /// All kernels of this name, in the order that [`kernel`](Self::kernel) prefers them.
+    pub fn kernels_named(&self, name: &str) -> impl ExactSizeIterator<Item = &'static Kernel> + Clone + use<> {
+        let modules = self.modules;
+        let resolve = move |&[module, kernel]: &[u32; 2]| modules[module as usize].kernels()[kernel as usize];
+        let start = self.by_name.partition_point(|entry| resolve(entry).name() < name);
+        let end = self.by_name.partition_point(|entry| resolve(entry).name() <= name);
+        self.by_name[start..end].iter().map(resolve)
+    }
+
+    /// All kernels, by module and then in source order.
+    pub fn kernels(&self) -> impl Iterator<Item = &'static Kernel> + Clone + use<> {
+        self.modules.iter().flat_map(|module| module.kernels().iter().copied())
+    }
+
+    /// The module at this path, such as `blas/saxpy.cl`. Of a module with variants, the first variant.
+    pub fn module(&self, path: &str) -> Option<&'static Module> {
+        self.variants(path).next()
+    }
+
+    /// One variant of the module at this path.
+    pub fn variant(&self, path: &str, variant: &str) -> Option<&'static Module> {
+        self.variants(path).find(|module| module.variant() == Some(variant))
+    }
+
+    /// All modules, sorted by path. Each variant is a module of its own.
+    pub fn modules(&self) -> &'static [&'static Module] {
+        self.modules
+    }
+
+    /// The text of an embedded header, by its path below a kernel folder or below an include folder.
+    pub fn header(&self, path: &str) -> Option<&'static str> {
+        let index = self.headers.binary_search_by_key(&path, |(path, _)| path).ok()?;
+        Some(self.headers[index].1)
+    }
+
+    /// Every path that [`header`](Self::header) knows, with its text, sorted by path.
+    pub fn headers(&self) -> impl ExactSizeIterator<Item = (&'static str, &'static str)> + Clone + use<> {
+        self.headers.iter().copied()
+    }
+
+    fn variants(&self, path: &str) -> impl Iterator<Item = &'static Module> {
+        let start = self.modules.partition_point(|module| module.path() < path);
+        self.modules[start..].iter().copied().take_while(move |module| module.path() == path)
+    }
+}

@@ -1,0 +1,117 @@
+//! Device types and their layout.
+
+use crate::{Scalar, TypeKind};
+
+/// A type as the device's compiler sees it: typedefs resolved, qualifiers dropped.
+#[derive(Debug)]
+pub struct Type {
+    name: &'static str,
+    kind: TypeKind,
+    /// Size and alignment.
+    layout: Option<[u64; 2]>,
+    scalar: Option<Scalar>,
+    element: Option<&'static Type>,
+    count: Option<u64>,
+    fields: &'static [Field],
+}
+
+/// A member of a struct or union. A base class and an anonymous member have an empty name.
+#[derive(Debug)]
+pub struct Field {
+    name: &'static str,
+    ty: &'static Type,
+    offset: Option<u64>,
+}
+
+impl Type {
+    /// The name in C, such as `uint`, `float4*` or `Particle[2]`. An unknown type keeps its spelling.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The form of the type.
+    pub const fn kind(&self) -> TypeKind {
+        self.kind
+    }
+
+    /// The size in bytes. `None` if the type has none, or if any part of it is unknown.
+    pub const fn size(&self) -> Option<u64> {
+        match self.layout {
+            Some([size, _]) => Some(size),
+            None => None,
+        }
+    }
+
+    /// The alignment in bytes, where there is a size.
+    pub const fn align(&self) -> Option<u64> {
+        match self.layout {
+            Some([_, align]) => Some(align),
+            None => None,
+        }
+    }
+
+    /// The number type of a scalar, of a vector's lanes, or beneath an enum.
+    pub const fn scalar(&self) -> Option<Scalar> {
+        self.scalar
+    }
+
+    /// What a pointer points to, or what an array holds.
+    pub const fn element(&self) -> Option<&'static Type> {
+        self.element
+    }
+
+    /// The lanes of a vector, or the length of an array if that is known.
+    pub const fn count(&self) -> Option<u64> {
+        self.count
+    }
+
+    /// The members of a struct or union, without its bit-fields.
+    pub const fn fields(&self) -> &'static [Field] {
+        self.fields
+    }
+}
+
+#[doc(hidden)]
+impl Type {
+    pub const fn new(name: &'static str, kind: TypeKind, layout: Option<[u64; 2]>) -> Self {
+        Self { name, kind, layout, scalar: None, element: None, count: None, fields: &[] }
+    }
+
+    pub const fn with_scalar(self, scalar: Scalar) -> Self {
+        Self { scalar: Some(scalar), ..self }
+    }
+
+    pub const fn with_element(self, element: &'static Type) -> Self {
+        Self { element: Some(element), ..self }
+    }
+
+    pub const fn with_count(self, count: u64) -> Self {
+        Self { count: Some(count), ..self }
+    }
+
+    pub const fn with_fields(self, fields: &'static [Field]) -> Self {
+        Self { fields, ..self }
+    }
+}
+
+impl Field {
+    #[doc(hidden)]
+    pub const fn new(name: &'static str, ty: &'static Type, offset: Option<u64>) -> Self {
+        Self { name, ty, offset }
+    }
+
+    /// The member's name.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The member's type.
+    pub const fn ty(&self) -> &'static Type {
+        self.ty
+    }
+
+    /// The offset in bytes. `None` if the layout of the whole is unknown.
+    pub const fn offset(&self) -> Option<u64> {
+        self.offset
+    }
+}
