@@ -48,7 +48,7 @@ impl Parser<'_> {
         match self.peek() {
             Token { kind: Kind::End, .. } | Token { symbol: symbol::ASSIGN, .. } => {}
             unknown @ Token { kind: Kind::Name, .. } if declarator.name.is_some() => {
-                drop(self.stray.get_or_insert(unknown))
+                self.stray = self.stray.or(Some(unknown));
             }
             _ => return None,
         }

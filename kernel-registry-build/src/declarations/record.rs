@@ -169,7 +169,7 @@ impl Parser<'_> {
     fn members(&mut self, name: Option<Symbol>, mut is_public: bool, definition: &mut Definition) {
         if self.peek().kind == Kind::Pack {
             let pack = self.advance().index() as u32;
-            definition.pack = Some(pack.into());
+            definition.pack = (pack != 0).then_some(pack.into());
             definition.attributes.is_unknown |= pack == UNKNOWN_PACK;
         }
         while !self.tokens.is_empty() {

@@ -1,0 +1,19 @@
+//! The generator, tested through its public API. One binary, so that it is linked once.
+//!
+//! A test that needs more than Cargo and a C compiler is `#[ignore]`d with the reason. `scripts/test` runs them all.
+
+mod bad_input;
+mod consumer;
+mod cuda;
+mod generated;
+mod inactive;
+mod layout;
+mod module_data;
+mod mutation;
+mod opencl;
+mod program;
+mod support;
+mod unknowns;
+mod variants;
+mod walking;
+mod warnings;

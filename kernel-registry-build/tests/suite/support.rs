@@ -1,0 +1,99 @@
+//! Kernel trees in temporary folders, the compilers that serve as oracles, and seeded randomness.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use kernel_registry_build::Builder;
+use serde_json::Value;
+
+pub struct Tree {
+    folder: tempfile::TempDir,
+}
+
+impl Tree {
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let tree = Self { folder: tempfile::Builder::new().prefix("tree").tempdir().unwrap() };
+        files.iter().for_each(|(path, text)| tree.write(path, text));
+        tree
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), content).unwrap();
+    }
+
+    pub fn root(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.root().join(path)
+    }
+
+    pub fn builder(&self) -> Builder {
+        Builder::new().dir(self.root())
+    }
+
+    /// The text without the temporary folder's path.
+    pub fn relative(&self, text: &str) -> String {
+        text.replace(&format!("{}/", self.root().display()), "")
+    }
+
+    pub fn warnings(&self, builder: &Builder) -> Vec<String> {
+        builder.read().unwrap().warnings().map(|warning| self.relative(&warning)).collect()
+    }
+
+    pub fn error(&self, builder: &Builder) -> String {
+        self.relative(&builder.read().unwrap_err().to_string())
+    }
+}
+
+pub fn json(builder: &Builder) -> Value {
+    serde_json::from_str(&builder.read().unwrap().to_json()).unwrap()
+}
+
+/// The JSON of a tree's only module, given its file name and text.
+pub fn module(name: &str, text: &str) -> Value {
+    json(&Tree::new(&[(name, text)]).builder())["modules"][0].take()
+}
+
+/// The first kernel of this name in a module.
+pub fn kernel<'a>(module: &'a Value, name: &str) -> &'a Value {
+    let mut kernels = module["kernels"].as_array().unwrap().iter();
+    kernels.find(|kernel| kernel["name"] == name).unwrap_or_else(|| panic!("no kernel `{name}` in {module:#}"))
+}
+
+/// One field of each object in a list, as a list.
+pub fn column(list: &Value, field: &str) -> Value {
+    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+}
+
+/// The standard output of a command that must succeed.
+pub fn run(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    assert!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// A tool by the name in this environment variable, which `scripts/test` sets, or else by its usual name.
+pub fn tool(variable: &str, default: &str) -> Command {
+    Command::new(std::env::var_os(variable).unwrap_or(default.into()))
+}
+
+/// SplitMix64.
+pub struct Random(pub u64);
+
+impl Random {
+    /// A number in `0..bound`.
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let z = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        ((z ^ z >> 31) % bound as u64) as usize
+    }
+
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+}
