@@ -1,1 +1,41 @@
-fn main() {}
+//! Prints the registry of `kernels/`, then runs its OpenCL kernels and checks each against Rust.
+
+mod kernels {
+    include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+}
+mod opencl;
+
+use std::process::ExitCode;
+
+use kernel_registry::opencl::default_device;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> ExitCode {
+    for module in kernels::REGISTRY.modules() {
+        let variant = module.variant().map(|name| format!(" [{name}]")).unwrap_or_default();
+        println!("{}{variant}", module.path());
+        for kernel in module.kernels() {
+            println!("  {kernel}");
+        }
+    }
+    println!();
+    let outcome = match default_device() {
+        Ok(device) => opencl::run_all(device),
+        Err(error) => {
+            println!("The kernels were not run: {error}");
+            Ok(())
+        }
+    };
+    outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// Compares what a device computed with what Rust did.
+fn check(name: &str, found: &[f32], expected: &[f32]) -> Result {
+    let is_close = |(found, expected): (&f32, &f32)| (found - expected).abs() <= 1e-4 * expected.abs().max(1.0);
+    if found.len() != expected.len() || !found.iter().zip(expected).all(is_close) {
+        return Err(format!("{name} gives {found:?}, and Rust {expected:?}").into());
+    }
+    println!("  {name}: ok");
+    Ok(())
+}

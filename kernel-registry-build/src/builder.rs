@@ -149,6 +149,48 @@ impl Builder {
         self
     }
 
+    /// Generates a typed launcher for each OpenCL kernel, and the [`types`](Self::types) that they take. The code needs
+    /// the feature `opencl3-0_12` of `kernel-registry`.
+    pub fn opencl_launchers(mut self) -> Self {
+        self.options.bindings.opencl = true;
+        self
+    }
+
+    /// Generates a Rust type with the device's layout for each struct, union, enum and vector that a kernel takes.
+    pub fn types(mut self) -> Self {
+        self.options.bindings.types = true;
+        self
+    }
+
+    /// Generates the [`types`](Self::types) with `bytemuck::Pod`. The code needs the feature `bytemuck` of
+    /// `kernel-registry`.
+    pub fn pod(mut self) -> Self {
+        self.options.bindings.pod = true;
+        self
+    }
+
+    /// Uses a Rust type of your own for a C type: `.map_type("half", "half::f16")`. Its size is asserted.
+    ///
+    /// The path must hold from any module, so it begins with a crate's name or with `crate`. The type must be `Copy`,
+    /// `Debug` and `PartialEq`, must have no padding, and any bytes must be a valid value of it: generated code relies on
+    /// that.
+    pub fn map_type(mut self, c_type: impl Into<String>, rust_type: impl Into<String>) -> Self {
+        self.options.bindings.mapped.push((c_type.into(), rust_type.into()));
+        self
+    }
+
+    /// Makes a Rust constant of each macro whose name matches this regular expression and that stands for a number.
+    pub fn constants(mut self, pattern: impl Into<String>) -> Self {
+        self.options.constant_patterns.include.push(pattern.into());
+        self
+    }
+
+    /// Embeds the sources without comments and indentation. No token changes, and each stays on its line.
+    pub fn minify(mut self) -> Self {
+        self.options.minify = true;
+        self
+    }
+
     /// Silences a kind of warning, or [all](Warning::All). Of this and [`deny`](Self::deny), the later call holds.
     pub fn allow(mut self, warning: Warning) -> Self {
         self.options.levels.allow(warning);

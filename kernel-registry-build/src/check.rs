@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::diagnostic::{Diagnostic, Warning};
 use crate::hash::Set;
-use crate::model::{Kernel, Model, Module, Template};
+use crate::model::{Kernel, Model, Module, Shape, Template, Type, is_called, lane_name};
 
 /// The name of the generated file, without `.rs`.
 pub fn registry_name(name: Option<&str>) -> Result<String, Diagnostic> {
@@ -15,6 +15,53 @@ pub fn registry_name(name: Option<&str>) -> Result<String, Diagnostic> {
         return Err(error.help("it names a file in the output folder: use letters, digits, `_` and `-`"));
     }
     Ok(name.to_owned())
+}
+
+/// Each mapping must be to a Rust type, and of a C type that is in use: a slip in either would go unnoticed.
+pub fn mappings(model: &Model) -> Result<(), Diagnostic> {
+    let mut used: Vec<&Type> = Vec::new();
+    for module in model.modules.iter().filter(|_| !model.bindings.mapped.is_empty()) {
+        used.extend(module.kernels.iter().flat_map(|kernel| &kernel.args).map(|arg| &*arg.ty));
+        used.extend(module.variables.iter().map(|variable| &*variable.ty));
+    }
+    let (mut seen, mut next) = (Set::default(), 0);
+    while let Some(&ty) = used.get(next) {
+        next += 1;
+        match &ty.shape {
+            _ if !seen.insert(ty.fingerprint) => {}
+            Shape::Pointer(inner) | Shape::Array(inner, _) => used.push(inner),
+            Shape::Record(record) => used.extend(record.fields.iter().map(|field| &*field.ty)),
+            _ => {}
+        }
+    }
+    for (name, rust) in &model.bindings.mapped {
+        let is_lane = |ty: &Type| matches!(ty.shape, Shape::Vector(scalar, _) if lane_name(scalar) == Some(name));
+        let cause = if !is_rust_type(rust) {
+            "that is not the path of a Rust type, or an array of one"
+        } else if !used.iter().any(|ty| ty.layout.is_some() && (is_called(ty, name) || is_lane(ty))) {
+            "no kernel takes a type of that name and of a known size; a typedef goes by the type beneath it"
+        } else {
+            continue;
+        };
+        return Err(Diagnostic::error(format!("cannot map `{name}` to {rust:?}: {cause}")));
+    }
+    Ok(())
+}
+
+/// Words, `::`, and balanced `<>` and `[]`: such text cannot be anything but a type, or a mistake that rustc reports.
+fn is_rust_type(text: &str) -> bool {
+    let mut open = Vec::new();
+    let is_allowed = |c: char| match c {
+        '<' | '[' => {
+            open.push(c);
+            true
+        }
+        '>' => open.pop() == Some('<'),
+        ']' => open.pop() == Some('['),
+        ',' | ';' => !open.is_empty(),
+        _ => c.is_ascii_alphanumeric() || "_: ".contains(c),
+    };
+    !text.trim().is_empty() && text.chars().all(is_allowed) && open.is_empty()
 }
 
 pub fn warnings(model: &Model) -> Vec<Diagnostic> {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use kernel_registry::Language;
 
 use crate::diagnostic::Levels;
+use crate::model::Bindings;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -21,6 +22,9 @@ pub struct Options {
     pub extensions: Vec<(String, Language)>,
     pub path_patterns: Patterns,
     pub kernel_patterns: Patterns,
+    pub constant_patterns: Patterns,
+    pub bindings: Bindings,
+    pub minify: bool,
     pub levels: Levels,
     pub target: Option<String>,
     pub name: Option<String>,

@@ -11,7 +11,7 @@ use crate::model::{Model, Module, Text};
 use crate::options::Options;
 use crate::read::{Job, Reader};
 use crate::source::SourceFile;
-use crate::{Catalog, Error, check, limits};
+use crate::{Catalog, Error, check, limits, program};
 
 pub struct Outcome {
     pub catalog: Result<Catalog, Error>,
@@ -34,8 +34,11 @@ pub fn run(options: &Options) -> Outcome {
 fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     let name = check::registry_name(options.name.as_deref())?;
     let kernel_filter = Filter::new(&options.kernel_patterns)?;
+    let constant_filter = Filter::new(&options.constant_patterns)?;
+    let is_constant = |name: &str| constant_filter.accepts(name);
+    let constants = (!options.constant_patterns.include.is_empty()).then_some(&is_constant as &dyn Fn(&str) -> bool);
     let input = input::gather(options, disk);
-    let (mut modules, mut diagnostics) = read_all(&input.jobs, disk);
+    let (mut modules, mut diagnostics) = read_all(&input.jobs, constants, disk);
     diagnostics.splice(..0, std::mem::take(&mut disk.diagnostics));
     let (errors, mut warnings): (Vec<_>, Vec<_>) = diagnostics.into_iter().partition(Diagnostic::is_error);
     if !errors.is_empty() {
@@ -43,14 +46,19 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     }
 
     modules.iter_mut().for_each(|module| module.kernels.retain(|kernel| kernel_filter.accepts(&kernel.name)));
-    let model = Model { headers: headers(&modules, input.listed_headers, disk), modules };
+    let headers = headers(&modules, input.listed_headers, disk);
+    let mut model = Model { modules, headers, bindings: options.bindings.clone() };
+    check::mappings(&model)?;
+    if options.minify {
+        program::minify(&mut model);
+    }
     warnings.extend(check::warnings(&model));
     let warnings = diagnostic::group(warnings, &options.levels);
     let denied: Vec<_> = warnings.iter().filter(|group| group.denied).map(|group| group.diagnostic()).collect();
     if denied.is_empty() { Ok(Catalog::new(name, model, warnings)) } else { Err(Error::new(&denied)) }
 }
 
-fn read_all(jobs: &[Job], disk: &mut Disk) -> (Vec<Module>, Vec<Diagnostic>) {
+fn read_all(jobs: &[Job], constants: Option<&dyn Fn(&str) -> bool>, disk: &mut Disk) -> (Vec<Module>, Vec<Diagnostic>) {
     let (mut modules, mut diagnostics) = (Vec::new(), Vec::new());
     let mut targets: Vec<_> = jobs.iter().map(|job| job.target).collect();
     targets.sort_by_key(|target| target.is_cuda());
@@ -58,7 +66,7 @@ fn read_all(jobs: &[Job], disk: &mut Disk) -> (Vec<Module>, Vec<Diagnostic>) {
     for target in targets {
         let mut reader = Reader::new(target, disk);
         for job in jobs.iter().filter(|job| job.target == target) {
-            match reader.module(job) {
+            match reader.module(job, constants) {
                 Ok((module, warnings)) => {
                     modules.push(module);
                     diagnostics.extend(warnings);

@@ -78,6 +78,9 @@ pub struct Reading {
     /// Leave out the kernels whose name matches
     #[arg(long, value_name = "REGEX")]
     exclude_kernels: Vec<String>,
+    /// Drop comments and indentation from the sources
+    #[arg(long)]
+    minify: bool,
     /// Silence a kind of warning, or `all`
     #[arg(long, value_name = "KIND", value_parser = warning)]
     allow: Vec<Warning>,
@@ -99,6 +102,9 @@ impl Reading {
         builder = self.include_kernels.iter().fold(builder, Builder::include_kernels);
         builder = self.exclude_kernels.iter().fold(builder, Builder::exclude_kernels);
         builder = self.target.iter().fold(builder, Builder::target);
+        if self.minify {
+            builder = builder.minify();
+        }
         for define in &self.defines {
             let (name, value) = define.split_once('=').unwrap_or((define, "1"));
             builder = builder.define(name, value);

@@ -14,7 +14,8 @@
 //! }
 //! ```
 //!
-//! The crate is `no_std`. Without the default `alloc` feature it needs no allocator either.
+//! The crate is `no_std`. Without the default `alloc` feature it needs no allocator either. The feature
+//! `opencl3-0_12` adds the `opencl` module, which generated launchers are built on.
 //!
 //! Items hidden from these docs are for generated code alone, which is why this crate and the generator must have the
 //! same version.
@@ -25,8 +26,11 @@
 extern crate alloc;
 
 mod arg;
+pub mod data;
 mod kernel;
 mod module;
+#[cfg(feature = "opencl3-0_12")]
+pub mod opencl;
 mod registry;
 mod text;
 mod types;
@@ -34,6 +38,9 @@ mod variable;
 mod vocabulary;
 
 pub use arg::Arg;
+#[cfg(feature = "bytemuck")]
+#[doc(hidden)]
+pub use bytemuck;
 pub use kernel::{Kernel, LaunchBounds};
 pub use module::Module;
 pub use registry::Registry;

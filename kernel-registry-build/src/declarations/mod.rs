@@ -12,6 +12,7 @@ mod enums;
 mod kernel;
 mod layout;
 mod names;
+mod number;
 mod parameters;
 mod record;
 mod scope;

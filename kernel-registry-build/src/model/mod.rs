@@ -1,5 +1,6 @@
 //! What the readers found, owned and free of tokens. Readers and emitters meet here and nowhere else.
 
+mod bindings;
 mod program;
 mod types;
 
@@ -7,6 +8,7 @@ use std::sync::Arc;
 
 use kernel_registry::{Access, AddressSpace, ArgKind, Language, ReadMode};
 
+pub use bindings::{Bindings, Number, is_called, lane_name};
 pub use program::{Edit, Text};
 pub use types::{Enumerator, Field, Layout, Record, Shape, Type};
 
@@ -18,6 +20,7 @@ pub struct Model {
     pub modules: Vec<Module>,
     /// Sorted by path. One file may have two paths: below a kernel folder and below an include folder.
     pub headers: Vec<(String, Arc<SourceFile>)>,
+    pub bindings: Bindings,
 }
 
 pub struct Module {
@@ -32,6 +35,8 @@ pub struct Module {
     pub kernels: Vec<Kernel>,
     pub variables: Vec<Arc<Variable>>,
     pub textures: Vec<Texture>,
+    /// The macros that were asked for and stand for numbers, sorted by name.
+    pub constants: Vec<(String, Number)>,
 }
 
 impl Module {

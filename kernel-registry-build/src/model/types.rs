@@ -130,6 +130,11 @@ impl Type {
         Self::new(name, self.layout, self.shape.clone())
     }
 
+    /// The name without `struct`, `union` or `enum`.
+    pub fn bare_name(&self) -> &str {
+        ["struct ", "union ", "enum "].iter().find_map(|tag| self.name.strip_prefix(tag)).unwrap_or(&self.name)
+    }
+
     /// The type beneath all array extents.
     pub fn innermost(&self) -> &Type {
         match &self.shape {

@@ -24,35 +24,60 @@ pub fn warn(message: &str) {
 
 /// Asks for another run when any of these paths, or anything below one, changes.
 pub fn watch(paths: &BTreeSet<PathBuf>, out_dir: &Path) {
-    let out_dir = out_dir.canonicalize().unwrap_or_else(|_| out_dir.to_owned());
-    for path in paths
-        .iter()
-        .filter(|path| !path.ancestors().skip(1).any(|above| paths.contains(above) && !out_dir.starts_with(above)))
-    {
-        watch_path(path, &out_dir);
-    }
-    // Without any such directive Cargo would watch the whole package.
-    if paths.iter().all(|path| path.starts_with(&out_dir)) && Path::new("build.rs").exists() {
-        println!("cargo::rerun-if-changed=build.rs");
+    for directive in watch_directives(paths, &out_dir.canonicalize().unwrap_or_else(|_| out_dir.to_owned())) {
+        println!("{directive}");
     }
 }
 
+fn watch_directives(paths: &BTreeSet<PathBuf>, out_dir: &Path) -> BTreeSet<String> {
+    let mut directives = BTreeSet::new();
+    for path in paths {
+        watch_path(path, out_dir, &mut directives);
+    }
+    // Without any such directive Cargo would watch the whole package.
+    if directives.is_empty() {
+        directives.insert("cargo::rerun-if-env-changed=OUT_DIR".into());
+    }
+    directives
+}
+
 /// What the build itself writes is never watched, or it would never be up to date.
-fn watch_path(path: &Path, out_dir: &Path) {
-    if path.starts_with(out_dir) {
+fn watch_path(path: &Path, out_dir: &Path, directives: &mut BTreeSet<String>) {
+    if path.starts_with(out_dir) || (out_dir.starts_with(path) && is_cache(path)) {
         return;
     }
     if out_dir.starts_with(path) {
         let entries = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let entries: BTreeSet<_> = entries
-            .filter(|entry| !is_hidden(entry) && entry.exists() && !is_cache(path) && !is_cache(entry))
-            .collect();
-        return entries.iter().for_each(|entry| watch_path(entry, out_dir));
+        let entries = entries.filter(|entry| !is_hidden(entry) && entry.exists() && !is_cache(entry));
+        return entries.for_each(|entry| watch_path(&entry, out_dir, directives));
     }
     // Cargo trims a directive, and can only be told of a path in UTF-8 and on one line.
-    match (path.to_str().filter(|text| !text.contains(char::is_control) && text.trim() == *text), path.parent()) {
-        (Some(text), _) => println!("cargo::rerun-if-changed={text}"),
-        (None, Some(parent)) if !out_dir.starts_with(parent) => watch_path(parent, out_dir),
-        (None, _) => warn(&format!("Cargo cannot be told to watch {path:?}; rename it, or changes to it are missed")),
+    let directive =
+        match (path.to_str().filter(|text| !text.contains(char::is_control) && text.trim() == *text), path.parent()) {
+            (Some(text), _) => format!("cargo::rerun-if-changed={text}"),
+            (None, Some(parent)) if !out_dir.starts_with(parent) => return watch_path(parent, out_dir, directives),
+            (None, _) => {
+                format!("cargo::warning=Cargo cannot be told to watch {path:?}; rename it, or changes to it are missed")
+            }
+        };
+    directives.insert(directive);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn the_target_folder_is_never_watched_and_a_path_is_never_two_directives() {
+        let package = tempfile::tempdir().unwrap();
+        let path = |below: &str| package.path().join(below);
+        for folder in ["target/debug/out/generated", "src/a\ncargo::error=x", ".git"] {
+            std::fs::create_dir_all(path(folder)).unwrap();
+        }
+        std::fs::write(path("target/CACHEDIR.TAG"), "").unwrap();
+        let paths = [package.path().into(), path("target/debug/out/generated"), path("src/a\ncargo::error=x")].into();
+        let expected = format!("cargo::rerun-if-changed={}", path("src").display());
+        assert_eq!(watch_directives(&paths, &path("target/debug/out")), [expected].into());
     }
 }

@@ -23,6 +23,7 @@ mod substitute;
 mod system;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use std::rc::Rc;
 

@@ -4,10 +4,13 @@
 //! include under any branch is put in place. A guarded header is left out only where it is certain to have been seen.
 
 mod glue;
+mod minify;
 mod outline;
 
 use std::rc::Rc;
 use std::sync::Arc;
+
+pub use minify::minify;
 
 use self::outline::{Outline, Step};
 use crate::diagnostic::Diagnostic;

@@ -17,7 +17,7 @@ use crate::declarations::{Data, Environment, Head, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::hash::{self, Map};
 use crate::lex::{Symbol, Token, symbol};
-use crate::model::{Kernel, Module};
+use crate::model::{Kernel, Module, Number, Shape, Type};
 use crate::preprocess::{self, Assumption, FileId, Loader, Preprocessor};
 use crate::program::Planner;
 use crate::source::SourceFile;
@@ -93,10 +93,15 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The module and its warnings.
-    pub fn module(&mut self, job: &Job) -> Result<(Module, Vec<Diagnostic>), Diagnostic> {
+    /// The module and its warnings. `constants` picks the macros whose values are wanted.
+    pub fn module(
+        &mut self,
+        job: &Job,
+        constants: Option<&dyn Fn(&str) -> bool>,
+    ) -> Result<(Module, Vec<Diagnostic>), Diagnostic> {
         let [includes, file] = self.read(job, None)?;
         let (prelude, text) = self.planner.plan(&mut self.preprocessor, &job.setup.default_defines, includes, file)?;
+        let constants = constants.map(|is_wanted| self.constants(is_wanted)).unwrap_or_default();
         let warnings = std::mem::take(&mut self.preprocessor.warnings);
         let (variables, textures) = merge::data(std::mem::take(&mut self.data));
         let mut kernels = merge::kernels(std::mem::take(&mut self.kernels), job.target);
@@ -113,6 +118,7 @@ impl<'a> Reader<'a> {
             kernels: kernels.into_iter().map(|found| found.kernel).collect(),
             variables,
             textures,
+            constants,
         };
         Ok((module, warnings))
     }
@@ -143,6 +149,18 @@ impl<'a> Reader<'a> {
         self.preprocessor.begin_file(id);
         self.declarations();
         self.preprocessor.error.take().map_or(Ok(id), Err)
+    }
+
+    fn constants(&mut self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<(String, Number)> {
+        // The predefined macros are the first text that is lexed.
+        let values = self.preprocessor.macro_values(self.predefined.text.len() as u32, is_wanted);
+        let mut constants = Vec::new();
+        for (name, tokens) in values {
+            let number = self.parser(&tokens).number();
+            constants.extend(number.map(|number| (self.preprocessor.symbols.text(name).to_owned(), number)));
+        }
+        constants.sort_by(|(a, _), (b, _)| a.cmp(b));
+        constants
     }
 
     fn block(&self) -> Block {
@@ -181,7 +199,6 @@ impl<'a> Reader<'a> {
 
     /// Gives the kernels from this index on the structs that were defined after them.
     fn complete_types(&mut self, first: usize) {
-        use crate::model::{Shape, Type};
         for arg in self.kernels[first..].iter_mut().flat_map(|found| &mut found.kernel.args) {
             if let Some(defined) = self.env.completed(arg.payload(), &self.preprocessor.state) {
                 let is_pointer = matches!(arg.ty.shape, Shape::Pointer(_));

@@ -1,1 +1,264 @@
-//! Tests.
+//! Crates outside the workspace, built by Cargo as a user's would be.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use crate::support::Tree;
+
+struct Consumer {
+    tree: Tree,
+}
+
+const INCLUDE: &str = "/// Generated.\npub mod kernels { include!(concat!(env!(\"OUT_DIR\"), \"/kernels.rs\")); }\n";
+
+impl Consumer {
+    /// `calls` goes between `Builder::new()` and `.generate()`.
+    fn new(name: &str, edition: u32, runtime_options: &str, calls: &str, files: &[(&str, &str)]) -> Self {
+        let (tree, workspace) = (Tree::new(files), Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap());
+        let (runtime, build) = (workspace.join("kernel-registry"), workspace.join("kernel-registry-build"));
+        let manifest = format!(
+            "[package]\nname = {name:?}\nversion = \"0.0.0\"\nedition = \"{edition}\"\n[workspace]\n\
+             [profile.dev]\ndebug = false\n\
+             [dependencies]\nkernel-registry = {{ path = {runtime:?}, {runtime_options} }}\n\
+             [build-dependencies]\nkernel-registry-build = {{ path = {build:?} }}\n"
+        );
+        tree.write("Cargo.toml", manifest.replace(",  }", " }"));
+        tree.write("Cargo.lock", fs::read(workspace.join("Cargo.lock")).unwrap());
+        let main = format!(
+            "fn main() -> Result<(), kernel_registry_build::Error> {{\n    kernel_registry_build::Builder::new(){calls}.generate()\n}}\n"
+        );
+        tree.write("build.rs", format!("//! Build.\n{main}"));
+        Self { tree }
+    }
+
+    /// All consumers share a target folder, so that the dependencies are compiled once.
+    fn cargo(&self, arguments: &[&str]) -> Output {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.current_dir(self.tree.root()).env("CARGO_TARGET_DIR", target_dir()).env("CARGO_TERM_COLOR", "never");
+        cargo.env("RUSTDOCFLAGS", "-Dwarnings").args(arguments).output().unwrap()
+    }
+
+    /// Gives standard error.
+    #[track_caller]
+    fn succeed(&self, arguments: &[&str]) -> String {
+        let output = self.cargo(arguments);
+        let messages = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert!(output.status.success(), "{messages}{}", String::from_utf8_lossy(&output.stdout));
+        messages
+    }
+
+    #[track_caller]
+    fn fail(&self, arguments: &[&str]) -> String {
+        let output = self.cargo(arguments);
+        assert!(!output.status.success());
+        String::from_utf8_lossy(&output.stderr).into_owned()
+    }
+}
+
+fn target_dir() -> std::path::PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("consumers")
+}
+
+const AWKWARD: &[(&str, &str)] = &[
+    (
+        "kernels/my-file.v2.cl",
+        "/// Uses `ticks`, <b>tags</b>, [links], http://example.org and\n/// ```\n///     panic!()\n/// * lists\u{202e}\nkernel void fn(int self) {}",
+    ),
+    ("kernels/self/3d.cl", "kernel void Foo() {} kernel void foo() {} kernel void module() {} kernel void _() {}"),
+    ("kernels/self/Type.cl", "kernel void matMul(global float4* a, image2d_t b) {} kernel void größe() {}"),
+    (
+        "kernels/self/type.cu",
+        "texture<float> t; __constant__ int c[2]; namespace a { template <class T> __global__ void gen(T x) {} }",
+    ),
+    (
+        "kernels/types.cl",
+        "#include \"h \\\".h\"\nstruct S { char c; float3 v; union { int i; } u; };\nenum E { X };\nkernel void s(struct S s, enum E e) {}",
+    ),
+    ("kernels/u32/gen.cl", "#if A\nkernel void off() {}\n#endif"),
+];
+
+#[test]
+fn the_registry_answers_lookups() {
+    let main = r##"
+        use kernel_registry::{AddressSpace, ArgKind, Scalar, TypeKind};
+        use kernels::REGISTRY;
+        fn main() {
+            let saxpy = REGISTRY.kernel("saxpy").unwrap();
+            let source: &'static str = saxpy.source();
+            assert!(std::ptr::eq(saxpy, &kernels::blas::saxpy::SAXPY) && source.starts_with("#include \"pair.h\"\n//"));
+            assert_eq!((saxpy.doc(), saxpy.file(), saxpy.line(), saxpy.symbol()), ("Scales.", "blas/saxpy.cl", 3, Some("saxpy")));
+            let pairs = saxpy.args()[1];
+            assert_eq!((pairs.kind(), pairs.address_space(), pairs.is_const()), (ArgKind::Pointer, Some(AddressSpace::Global), true));
+            let pair = pairs.ty().element().unwrap();
+            assert_eq!((pair.kind(), pairs.element_size(), pair.fields()[1].offset()), (TypeKind::Struct, Some(32), Some(16)));
+            assert_eq!((pair.fields()[1].ty().scalar(), pair.fields()[1].ty().count()), (Some(Scalar::F32), Some(3)));
+            assert!(saxpy.program().contains("} Pair;") && !saxpy.program().contains("#include"));
+
+            assert!(REGISTRY.header("blas/pair.h").unwrap().ends_with("} Pair;") && REGISTRY.header("host.h").is_none());
+            assert!(REGISTRY.kernel("saxp").is_none() && REGISTRY.module("b.cu").unwrap().kernel("twin").is_some());
+            assert_eq!((REGISTRY.kernels().count(), REGISTRY.modules().len()), (5, 5));
+            let twins: Vec<_> = REGISTRY.kernels_named("twin").map(|kernel| kernel.module().path()).collect();
+            assert_eq!(twins, ["c.cu", "d.cl", "b.cu", "a.cl"]);
+            assert_eq!(REGISTRY.kernel("twin").unwrap().module().path(), "c.cu");
+            assert_eq!(kernels::a::TWIN.condition(), Some("defined(LATER)"));
+            assert_eq!(second::REGISTRY.kernels().count(), 1);
+        }
+        mod second { include!(concat!(env!("OUT_DIR"), "/second.rs")); }
+    "##;
+    let consumer = Consumer::new(
+        "lookups",
+        2024,
+        "",
+        ".dir(\"kernels/blas\").name(\"second\").generate()?;\n kernel_registry_build::Builder::new().dir(\"kernels\")",
+        &[
+            ("src/main.rs", &format!("{INCLUDE}{main}")),
+            (
+                "kernels/blas/saxpy.cl",
+                "#include \"pair.h\"\r\n// Scales.\r\nkernel void saxpy(float a, global const Pair* pairs) {}",
+            ),
+            ("kernels/blas/pair.h", "typedef struct { char tag; float3 v; } Pair;"),
+            ("kernels/host.h", "class Host {};"),
+            ("kernels/a.cl", "#ifdef LATER\nkernel void twin() {}\n#endif"),
+            ("kernels/b.cu", "static __global__ void twin() {}"),
+            ("kernels/c.cu", "__global__ void twin() {}"),
+            ("kernels/d.cl", "kernel void twin() {}"),
+        ],
+    );
+    let messages = consumer.succeed(&["run"]);
+    assert!(
+        messages.contains("[duplicate-name] several kernels are called `twin` (kernels/c.cu:1 and kernels/d.cl:1)"),
+        "{messages}"
+    );
+}
+
+#[test]
+fn any_name_works_without_warnings_in_every_edition_and_without_std() {
+    let library = format!(
+        "//! Library.\n#![no_std]\n#![forbid(unsafe_code)]\n#![deny(warnings, missing_docs, rust_2018_idioms, clippy::pedantic)]\n{INCLUDE}\
+         /// Items.\npub static ALL: [&kernel_registry::Kernel; 8] = {{\nuse kernels::{{my_file_v2, self_, types_cl}};\n\
+         [&my_file_v2::FN, &self_::_3d::FOO, &self_::_3d::FOO_2, &self_::_3d::MODULE_2, &self_::type_cl::MAT_MUL, \
+          &self_::type_cu::A_GEN, &types_cl::S, &kernels::u32::r#gen::OFF] }};\n"
+    );
+    for edition in [2018, 2021, 2024] {
+        let calls = ".dir(\"kernels\").types().allow(kernel_registry_build::Warning::MissingHeader)";
+        let consumer = Consumer::new(&format!("edition{edition}"), edition, "default-features = false", calls, AWKWARD);
+        consumer.tree.write("src/lib.rs", &library);
+        let messages = consumer.succeed(&["clippy"]);
+        assert!(!messages.contains("warning"), "{messages}");
+        if edition == 2024 {
+            consumer.succeed(&["test", "--doc"]);
+            consumer.succeed(&["doc", "--no-deps"]);
+            let page =
+                fs::read_to_string(target_dir().join("doc/edition2024/kernels/my_file_v2/static.FN.html")).unwrap();
+            assert!(
+                page.contains("Uses `ticks`, &lt;b&gt;tags&lt;/b&gt;, [links]")
+                    && page.contains("void fn(\n    int self)"),
+                "{page}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_script_reruns_for_each_change_and_for_nothing_else() {
+    let files = [
+        ("src/lib.rs", INCLUDE),
+        ("kernels/a.cl", "#include \"../common/h.h\"\nkernel void a() {}"),
+        ("common/h.h", ""),
+        ("notes.txt", ""),
+    ];
+    let consumer = Consumer::new("reruns", 2024, "", ".dir(\"kernels\").include_dir(\"absent\")", &files);
+    let tree = &consumer.tree;
+    let reruns = || consumer.succeed(&["check", "-v"]).contains("/build-script-build`");
+    assert!(reruns());
+    assert!(!reruns());
+    tree.write("notes.txt", "edited");
+    assert!(!reruns());
+    let changes: [&dyn Fn(); 5] = [
+        &|| tree.write("kernels/sub/b.cl", "kernel void b() {}"),
+        &|| tree.write("kernels/sub/b.cl", "kernel void c() {}"),
+        &|| fs::rename(tree.path("kernels/sub/b.cl"), tree.path("kernels/sub/c.cl")).unwrap(),
+        &|| fs::remove_file(tree.path("kernels/sub/c.cl")).unwrap(),
+        &|| tree.write("common/h.h", "// edited"),
+    ];
+    for (index, change) in changes.iter().enumerate() {
+        change();
+        assert!(reruns(), "change {index}");
+        assert!(!reruns(), "after change {index}");
+    }
+    let mut entries: Vec<_> = fs::read_dir(tree.root()).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    entries.sort();
+    assert_eq!(entries, ["Cargo.lock", "Cargo.toml", "build.rs", "common", "kernels", "notes.txt", "src"]);
+}
+
+#[test]
+fn an_error_reads_like_a_compilers() {
+    let consumer = Consumer::new(
+        "broken",
+        2024,
+        "",
+        ".dir(\"kernels\")",
+        &[("src/lib.rs", INCLUDE), ("kernels/a.cl", "\n/* never closed")],
+    );
+    let messages = consumer.fail(&["check"]);
+    let expected = "  error: unterminated comment\n    --> kernels/a.cl:2:1\n    |\n  2 | /* never closed\n    | ^^";
+    assert!(messages.contains(expected), "{messages}");
+}
+
+#[test]
+fn a_wrong_argument_is_a_compile_error() {
+    let cases = [
+        ("right", "n: 1, x, y", None),
+        ("wrong_scalar", "n: 1.0, x, y", Some("E0308")),
+        ("wrong_width", "n: 1u64, x, y", Some("E0308")),
+        ("wrong_element", "n: 1, x: ints, y", Some("`Buffer<i32>` is not device memory with elements of type `f32`")),
+        ("read_only_for_writable", "n: 1, x, y: x", Some("types differ in mutability")),
+        ("missing", "n: 1, x", Some("missing field `y`")),
+        ("extra", "n: 1, x, y, z: 1", Some("has no field named `z`")),
+    ];
+    let files = [(
+        "kernels/k.cl",
+        "kernel void axpy(uint n, global const float* x, global float* y) {}\nkernel void open(int n MORE) {}",
+    )];
+    let consumer = Consumer::new(
+        "launches",
+        2018,
+        "features = [\"opencl3-0_12\"]",
+        ".dir(\"kernels\").opencl_launchers()",
+        &files,
+    );
+    consumer
+        .tree
+        .write("src/lib.rs", format!("//! Library.\n#![deny(warnings, missing_docs, unsafe_code)]\n{INCLUDE}"));
+    let check = |name: &str, body: &str, expected: Option<&str>| {
+        let head = "#![allow(unused)]\nuse kernel_registry::opencl::opencl3::{command_queue::CommandQueue, memory::Buffer};\nuse launches::kernels::k::*;\nfn main() {}\n\
+            unsafe fn go(axpy: &mut Axpy, queue: &CommandQueue, x: &Buffer<f32>, y: &mut Buffer<f32>, ints: &Buffer<i32>)";
+        consumer.tree.write(&format!("src/bin/{name}.rs"), format!("{head} {{ {body}; }}"));
+        match expected {
+            Some(expected) => assert!(consumer.fail(&["check", "--bin", name]).contains(expected), "{name}"),
+            None => drop(consumer.succeed(&["check", "--bin", name])),
+        }
+    };
+    for (name, fields, expected) in cases {
+        check(name, &format!("axpy.launch(queue, 1, AxpyArgs {{ {fields} }})"), expected);
+    }
+    check(
+        "race",
+        "let shared = &*axpy; shared.launch(queue, 1, AxpyArgs { n: 1, x, y })",
+        Some("cannot borrow `*shared` as mutable"),
+    );
+    check("incomplete", "let _: Open", Some("cannot find type `Open`"));
+}
+
+#[test]
+fn a_mapped_type_of_the_wrong_size_is_a_compile_error() {
+    let files = [("src/lib.rs", INCLUDE), ("kernels/k.cl", "kernel void k(float3 v) {}")];
+    let consumer =
+        Consumer::new("mapped", 2024, "", ".dir(\"kernels\").types().map_type(\"float3\", \"[f32; 3]\")", &files);
+    assert!(
+        consumer
+            .fail(&["check"])
+            .contains("`float3` has 16 bytes on the device, and the Rust type that it is mapped to does not")
+    );
+}

@@ -1,1 +1,60 @@
-//! Tests.
+//! Defines, variants, forced includes and headers supplied as text.
+
+use kernel_registry_build::Variant;
+use serde_json::json;
+
+use crate::support::{Tree, column, json};
+
+#[test]
+fn each_variant_is_read_on_its_own_and_carries_its_options() {
+    let tree = Tree::new(&[("m.cl", "kernel void k(REAL x) {}\n#if WIDE\nkernel void extra() {}\n#endif")]);
+    let wide = Variant::new("f64").define("REAL", "double").option("-DWIDE").option("-cl-mad-enable");
+    let builder = tree.builder().define("REAL", "float").variant("m.cl", Variant::new("f32")).variant("m.cl", wide);
+    let modules = &json(&builder)["modules"];
+    assert_eq!(column(modules, "variant"), json!(["f32", "f64"]));
+    assert_eq!(column(modules, "options"), json!([["-DREAL=float"], ["-DREAL=double", "-DWIDE=1", "-cl-mad-enable"]]));
+    assert_eq!([0, 1].map(|at| modules[at]["kernels"][0]["args"][0]["size"].clone()), [4, 8]);
+    assert_eq!([0, 1].map(|at| modules[at]["kernels"][1]["active"].clone()), [false, true]);
+    assert_eq!(tree.warnings(&builder), [""; 0]);
+}
+
+#[test]
+fn a_variant_needs_its_module_and_a_name_of_its_own() {
+    let tree = Tree::new(&[("m.cl", "")]);
+    let with =
+        |module| tree.error(&tree.builder().variant("m.cl", Variant::new("a")).variant(module, Variant::new("a")));
+    assert!(with("other.cl").starts_with("error: the variant `a` is for `other.cl`, but there is no such module"));
+    assert_eq!(with("m.cl"), "error: `m.cl` has two variants called `a`");
+}
+
+#[test]
+fn forced_includes_and_supplied_headers_come_before_and_into_the_module() {
+    let tree = Tree::new(&[
+        ("m.cl", "#include <generated/size.h>\nkernel void k(A a, B b, C c) {}"),
+        ("first.h", "typedef char A;"),
+    ]);
+    let builder = tree
+        .builder()
+        .header_text("second.h", "typedef struct { A bytes[3]; } B;\r\n")
+        .header_text("generated/size.h", "typedef long C;")
+        .force_include(tree.path("first.h"))
+        .force_include("second.h");
+    let found = json(&builder);
+    assert_eq!(column(&found["modules"][0]["kernels"][0]["args"], "size"), json!([1, 3, 8]));
+    assert_eq!(found["headers"], json!(["first.h", "generated/size.h", "second.h"]));
+    let program = builder.read().unwrap().program("m.cl", None).unwrap();
+    assert!(
+        program.find("char A;") < program.find("} B;") && program.find("} B;") < program.find("long C;"),
+        "{program}"
+    );
+    assert!(tree.error(&tree.builder().force_include("absent.h")).starts_with("error: cannot read `absent.h`"));
+}
+
+#[test]
+fn a_define_cannot_reach_beyond_its_line() {
+    let tree = Tree::new(&[("m.cl", "kernel void NAME(k)() {}")]);
+    assert_eq!(json(&tree.builder().define("NAME(x)", "x##_1"))["modules"][0]["kernels"][0]["name"], "k_1");
+    for (name, value) in [("A", "1\n#error"), ("A", "/* open"), ("A", "1 \\"), ("A B", "1"), ("", "1"), ("1A", "1")] {
+        assert!(tree.error(&tree.builder().define(name, value)).starts_with("error: cannot define"), "{name} {value}");
+    }
+}

@@ -1,1 +1,73 @@
-//! Tests.
+//! Warnings: which there are, how they are grouped, and their levels.
+
+use insta::assert_snapshot;
+use kernel_registry_build::{Builder, Warning};
+
+use crate::support::Tree;
+
+const KERNEL: &str = "kernel void k(global int* a) {}\n";
+
+#[test]
+fn a_duplicate_name_shows_both_places() {
+    let tree = Tree::new(&[("a.cl", KERNEL), ("b.cl", KERNEL)]);
+    assert_snapshot!(tree.warnings(&tree.builder()).join("\n"), @"");
+}
+
+#[test]
+fn one_definition_through_two_modules_is_no_duplicate_and_neither_are_exclusive_branches() {
+    let include = "#include \"k.h\"\n";
+    let branches = "#ifdef A\nkernel void twin(int a) {}\n#else\nkernel void twin(long a) {}\n#endif\n";
+    let tree = Tree::new(&[
+        ("a.cl", include),
+        ("b.cl", include),
+        ("k.h", &format!("{KERNEL}{branches}")),
+        ("c.cl", "kernel void k(global int* a);"),
+    ]);
+    assert_eq!(tree.warnings(&tree.builder()), [""; 0]);
+}
+
+#[test]
+fn system_and_toolkit_headers_never_warn() {
+    let headers =
+        ["cuda_fp16.h", "cuda_runtime.h", "stdint.h", "cstdio", "cub/cub.cuh", "curand_kernel.h", "sys/types.h"];
+    let includes: String = headers.iter().map(|name| format!("#include <{name}>\n#include \"{name}\"\n")).collect();
+    let tree = Tree::new(&[("m.cu", &format!("{includes}#include <some_library.h>\n__global__ void k() {{}}"))]);
+    assert_eq!(tree.warnings(&tree.builder()), [""; 0]);
+}
+
+#[test]
+fn a_missing_header_suggests_the_folder_that_has_it() {
+    let module = format!("#include \"lib/types.h\"\n#include <util.h>\n#include \"cuda_utils.h\"\n{KERNEL}");
+    let tree = Tree::new(&[("src/k/m.cl", &module), ("src/lib/types.h", ""), ("src/k/include/util.h", "")]);
+    let builder = Builder::new().dir(tree.path("src/k"));
+    assert_snapshot!(tree.warnings(&builder).join("\n"), @"");
+}
+
+#[test]
+fn a_kind_is_one_warning_however_often_it_arises() {
+    let module = |name| format!("#include \"h.h\"\nkernel void {name}(DATA_T a, OTHER_T b) {{}}\n");
+    let tree = Tree::new(&[("a.cl", &module("a")), ("b.cl", &module("b")), ("h.h", "#error no type\n")]);
+    assert_snapshot!(tree.warnings(&tree.builder()).join("\n\n"), @"");
+}
+
+#[test]
+fn kinds_are_allowed_or_denied_singly_or_together() {
+    let tree = Tree::new(&[("a.cl", "#error stop\nkernel void k(DATA_T a) {}\n")]);
+    let kinds = |builder: Builder| {
+        tree.warnings(&builder).iter().map(|text| text.split(':').next().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(kinds(tree.builder()), ["warning[error-directive]", "warning[unknown-type]"]);
+    assert_eq!(kinds(tree.builder().allow(Warning::UnknownType)), ["warning[error-directive]"]);
+    assert_eq!(kinds(tree.builder().deny(Warning::UnknownType).allow(Warning::All)), [""; 0]);
+    let denied = tree.error(&tree.builder().deny(Warning::All).allow(Warning::ErrorDirective));
+    assert!(
+        denied.starts_with("error[unknown-type]: the size of `DATA_T` is unknown") && !denied.contains("stop"),
+        "{denied}"
+    );
+}
+
+#[test]
+fn an_empty_tree_warns() {
+    let tree = Tree::new(&[("a.cl", "KERNEL_WORD void k() {}")]);
+    assert!(tree.warnings(&tree.builder())[0].starts_with("warning[no-kernels]"));
+}

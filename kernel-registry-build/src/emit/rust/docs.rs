@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::model::{Kernel, Template};
 
 /// The kernel's comment, and its signature up to the `(`.
-pub fn kernel_head(kernel: &Kernel) -> String {
+pub fn kernel_head(kernel: &Kernel, missing_launcher: Option<String>) -> String {
     let mut doc =
         if kernel.doc.is_empty() { format!("The kernel {}.", escape(&kernel.name)) } else { escape(&kernel.doc) };
     let _ = write!(doc, "\n\nDefined at {}:{}.", escape(&kernel.span.file.key), kernel.span.line());
@@ -14,6 +14,9 @@ pub fn kernel_head(kernel: &Kernel) -> String {
     }
     if let Some(unknown) = &kernel.incomplete {
         let _ = write!(doc, " The arguments are incomplete: {} may stand for more.", escape(unknown));
+    }
+    if let Some(reason) = missing_launcher {
+        let _ = write!(doc, " It has no launcher: {}.", escape(&reason));
     }
     doc += "\n\n```text\n";
     if let Some(Template::Generic(parameters)) = &kernel.template {

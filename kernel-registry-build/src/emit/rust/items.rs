@@ -6,11 +6,13 @@ use quote::quote;
 use super::names::{self, Case};
 use super::tables::{Tables, variant};
 use super::tree::{Entry, Folder};
-use super::{Code, allowed_lints, docs, option};
+use super::types::Types;
+use super::{Code, allowed_lints, bindings, docs, option};
 use crate::model::{Kernel, Model, Module, Template};
 
 pub struct Items<'a> {
     model: &'a Model,
+    types: &'a Types<'a>,
     tables: &'a mut Tables,
     /// The Rust modules that are open.
     path: Vec<Ident>,
@@ -19,8 +21,8 @@ pub struct Items<'a> {
 }
 
 impl<'a> Items<'a> {
-    pub fn new(model: &'a Model, tables: &'a mut Tables) -> Self {
-        Self { model, tables, path: Vec::new(), paths: vec![TokenStream::new(); model.modules.len()] }
+    pub fn new(model: &'a Model, types: &'a Types<'a>, tables: &'a mut Tables) -> Self {
+        Self { model, types, tables, path: Vec::new(), paths: vec![TokenStream::new(); model.modules.len()] }
     }
 
     /// Gives the Rust path of each of the model's modules.
@@ -30,7 +32,7 @@ impl<'a> Items<'a> {
     }
 
     fn folder(&mut self, folder: &Folder<'_>, code: &mut Code) {
-        for (name, ident, entry) in folder.entries() {
+        for (name, ident, entry) in folder.entries(self.path.is_empty()) {
             let name = docs::escape(name);
             match entry {
                 Entry::Folder(inner) => {
@@ -60,7 +62,7 @@ impl<'a> Items<'a> {
     }
 
     fn rust_module(&mut self, ident: Ident, doc: &str, code: &mut Code, content: impl FnOnce(&mut Self, &mut Code)) {
-        let lints = self.path.is_empty().then(allowed_lints);
+        let lints = self.path.is_empty().then(|| allowed_lints(self.model));
         code.open(quote!(#[doc = #doc] #lints pub mod #ident));
         self.path.push(ident);
         content(self, code);
@@ -73,7 +75,8 @@ impl<'a> Items<'a> {
         let path = &self.path;
         self.paths[index] = quote!(#(#path)::*);
         let supers = path.iter().map(|_| quote!(super));
-        code.item(quote!(use #(#supers::)* __tables as t;));
+        let root = quote!(#(#supers::)*);
+        code.item(quote!(use #root __tables as t;));
 
         let idents = kernel_idents(module);
         let (key, language, hash) = (&module.file.key, variant(module.language), Literal::u64_unsuffixed(module.hash));
@@ -92,11 +95,13 @@ impl<'a> Items<'a> {
         for (kernel, ident) in module.kernels.iter().zip(&idents) {
             code.item(self.kernel(kernel, ident, module));
         }
+        bindings::write(module, &idents, &root, &self.model.bindings, self.types, code);
     }
 
     fn kernel(&mut self, kernel: &Kernel, ident: &Ident, module: &Module) -> TokenStream {
         let (name, line) = (&kernel.name, Literal::u32_unsuffixed(kernel.span.line()));
-        let (head, (args, tail)) = (docs::kernel_head(kernel), self.tables.signature(kernel));
+        let head = docs::kernel_head(kernel, bindings::missing_launcher(kernel, module, &self.model.bindings));
+        let (args, tail) = self.tables.signature(kernel);
         let details = self.details(kernel, module);
         quote! {
             #[doc = #head]

@@ -1,8 +1,11 @@
 //! Rust names for things that may be called anything.
 
+use std::sync::Arc;
+
 use proc_macro2::{Ident, Span};
 
 use crate::hash::{Map, Set};
+use crate::model::{Arg, Kernel};
 
 #[derive(Clone, Copy)]
 pub enum Case {
@@ -10,6 +13,10 @@ pub enum Case {
     Snake,
     /// `MAT_MUL`, for statics.
     Upper,
+    /// `MatMul`, for types.
+    Camel,
+    /// As in C wherever Rust allows it, for fields and constants: `A` and `a` are often both there.
+    Field,
 }
 
 /// Names all items of one namespace. An item whose own name needs no change has the first claim to it; among the
@@ -29,7 +36,8 @@ pub fn allocate<'a>(case: Case, reserved: &[&str], wanted: impl Iterator<Item = 
         let count = counts.entry(base.clone()).or_insert(1);
         while taken.contains(&names[index].0) {
             *count += 1;
-            names[index].0 = format!("{base}_{count}");
+            names[index].0 =
+                if matches!(case, Case::Camel) { format!("{base}{count}") } else { format!("{base}_{count}") };
         }
         taken.insert(names[index].0.clone());
     }
@@ -38,6 +46,11 @@ pub fn allocate<'a>(case: Case, reserved: &[&str], wanted: impl Iterator<Item = 
 
 /// Letters and digits are kept, and each run of anything else becomes one `_`.
 pub fn convert(name: &str, case: Case) -> String {
+    let is_plain =
+        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && name.bytes().any(|byte| byte != b'_');
+    if matches!(case, Case::Field) && is_plain && !name.starts_with("__padding") {
+        return legal(name.to_owned());
+    }
     let (mut words, mut previous) = (String::with_capacity(name.len() + 4), '_');
     for c in name.chars() {
         let is_word = c.is_alphanumeric();
@@ -53,16 +66,31 @@ pub fn convert(name: &str, case: Case) -> String {
         previous = c;
     }
     match case {
-        Case::Snake => words.make_ascii_lowercase(),
+        _ if words.is_empty() => return convert("unnamed", case),
+        Case::Snake | Case::Field => words.make_ascii_lowercase(),
         Case::Upper => words.make_ascii_uppercase(),
+        Case::Camel => {
+            words = words.split('_').flat_map(|word| [word[..1].to_uppercase(), word[1..].to_lowercase()]).collect()
+        }
     }
-    match words.as_bytes() {
-        [] => convert("unnamed", case),
-        [b'0'..=b'9', ..] => format!("_{words}"),
-        // These cannot be raw identifiers.
-        b"self" | b"super" | b"crate" => words + "_",
-        _ => words,
+    legal(words)
+}
+
+fn legal(name: String) -> String {
+    match name.as_bytes() {
+        [b'0'..=b'9', ..] => format!("_{name}"),
+        // These cannot be raw identifiers, or cannot be the name of a parameter.
+        b"self" | b"Self" | b"super" | b"crate" | b"None" | b"Some" | b"Ok" | b"Err" => name + "_",
+        _ => name,
     }
+}
+
+/// The fields for a kernel's arguments. One without a name is called after its place.
+pub fn arguments(kernel: &Kernel) -> Vec<Ident> {
+    let name =
+        |(index, arg): (usize, &Arc<Arg>)| if arg.name.is_empty() { format!("arg{index}") } else { arg.name.clone() };
+    let wanted: Vec<_> = kernel.args.iter().enumerate().map(name).collect();
+    allocate(Case::Field, &[], wanted.iter().map(String::as_str))
 }
 
 /// Reserved in any edition.

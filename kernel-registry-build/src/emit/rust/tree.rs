@@ -33,17 +33,19 @@ impl<'a> Folder<'a> {
     }
 
     /// Each entry with its name on disk and in Rust. A file keeps its extension only if the name is not its alone.
-    pub fn entries(&'a self) -> impl Iterator<Item = (&'a str, Ident, Entry<'a>)> {
+    pub fn entries(&'a self, is_root: bool) -> impl Iterator<Item = (&'a str, Ident, Entry<'a>)> {
         let stem = |file: &'a str| file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+        let reserved: &[&str] = if is_root { &["types"] } else { &[] };
         let mut claims = Map::<String, usize>::default();
-        for name in self.folders.keys().copied().chain(self.files.keys().map(|file| stem(file))) {
+        for name in reserved.iter().chain(self.folders.keys()).copied().chain(self.files.keys().map(|file| stem(file)))
+        {
             *claims.entry(names::convert(name, Case::Snake)).or_default() += 1;
         }
         let files = self
             .files
             .keys()
             .map(|&file| if claims[&names::convert(stem(file), Case::Snake)] == 1 { stem(file) } else { file });
-        let idents = names::allocate(Case::Snake, &[], self.folders.keys().copied().chain(files));
+        let idents = names::allocate(Case::Snake, reserved, self.folders.keys().copied().chain(files));
         let folders = self.folders.iter().map(|(name, folder)| (*name, Entry::Folder(folder)));
         let entries = folders.chain(self.files.iter().map(|(name, variants)| (*name, Entry::File(variants))));
         entries.zip(idents).map(|((name, entry), ident)| (name, ident, entry))

@@ -1,0 +1,32 @@
+//! The example as a user runs it.
+
+use std::process::Command;
+
+fn output(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs an ICD loader that can be pointed at an empty folder")]
+fn without_a_platform_it_prints_the_registry_and_says_how_to_get_one() {
+    let no_drivers = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
+    let text = output(Command::new(env!("CARGO_BIN_EXE_example-app")).env("OCL_ICD_VENDORS", no_drivers));
+    assert!(
+        text.contains("blas/saxpy.cl\n  saxpy(uint n, float a, global const float* x, global float* y)\n"),
+        "{text}"
+    );
+    assert!(text.contains("blas/scale.cl [f64]\n  scale(uint n, double factor, global double* x)\n"), "{text}");
+    assert!(text.contains("physics::total_energy(unsigned n, float3 gravity, const Particle* particles"), "{text}");
+    assert!(text.contains("The kernels were not run: this machine has no OpenCL") && text.contains("PoCL"), "{text}");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn every_opencl_kernel_agrees_with_rust() {
+    let text = output(&mut Command::new(env!("CARGO_BIN_EXE_example-app")));
+    for kernel in ["saxpy", "scale [f32]", "scale [f64]", "box_blur", "partial_sums", "advance"] {
+        assert!(text.contains(&format!("  {kernel}: ok\n")), "{text}");
+    }
+}

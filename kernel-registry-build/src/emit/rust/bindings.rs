@@ -1,0 +1,77 @@
+//! What the options add to a file's Rust module: launchers, its types under their plain names, and constants.
+
+use kernel_registry::Language;
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::quote;
+
+use super::names::{self, Case};
+use super::types::Types;
+use super::{Code, docs, opencl};
+use crate::model::{Bindings, Kernel, Module, Number};
+
+/// `root` is the path from the module to the root of the generated code, and `idents` names its kernels.
+pub fn write(
+    module: &Module,
+    idents: &[Ident],
+    root: &TokenStream,
+    bindings: &Bindings,
+    types: &Types<'_>,
+    code: &mut Code,
+) {
+    let used = if bindings.has_types() { types.used_by(module) } else { Vec::new() };
+    if !used.is_empty() {
+        let aliases = names::allocate(Case::Camel, &[], used.iter().map(|definition| &*definition.plain_name));
+        let originals = used.iter().map(|definition| &definition.ident);
+        code.item(quote! {
+            #[doc = "The types that these kernels take."]
+            pub mod types { pub use super::#root types::{#(#originals as #aliases),*}; }
+        });
+    }
+    if !module.constants.is_empty() {
+        let idents = names::allocate(Case::Field, &[], module.constants.iter().map(|(name, _)| &**name));
+        let constants =
+            module.constants.iter().zip(idents).map(|((name, value), ident)| constant(name, &ident, *value));
+        code.item(quote!(#[doc = "The numbers that macros stand for at the end of the file."] pub mod constants { #(#constants)* }));
+    }
+    if bindings.opencl && module.language == Language::OpenCl {
+        code.item(quote!(use { ::kernel_registry::opencl as cl, #root types as ty };));
+        let launchable: Vec<_> =
+            module.kernels.iter().zip(idents).filter(|(kernel, _)| opencl::obstacle(kernel).is_none()).collect();
+        let wanted: Vec<_> = ["", " args"]
+            .iter()
+            .flat_map(|suffix| launchable.iter().map(move |(_, ident)| format!("{ident}{suffix}")))
+            .collect();
+        let names = names::allocate(Case::Camel, &[], wanted.iter().map(String::as_str));
+        for (index, (kernel, ident)) in launchable.iter().enumerate() {
+            let names =
+                opencl::Names { kernel: ident, launcher: &names[index], args: &names[launchable.len() + index] };
+            opencl::write(kernel, &names, types, code);
+        }
+    }
+}
+
+/// For a kernel's docs: why it has no launcher though launchers were asked for.
+pub fn missing_launcher(kernel: &Kernel, module: &Module, bindings: &Bindings) -> Option<String> {
+    (bindings.opencl && module.language == Language::OpenCl).then(|| opencl::obstacle(kernel))?
+}
+
+fn constant(name: &str, ident: &Ident, value: Number) -> TokenStream {
+    let (ty, value) = match value {
+        Number::Integer { value, bits: 1, .. } => (quote!(bool), if value == 0 { quote!(false) } else { quote!(true) }),
+        Number::Integer { value, bits, signed } => {
+            let (ty, value) =
+                (names::ident(&format!("{}{bits}", if signed { 'i' } else { 'u' })), Literal::i128_unsuffixed(value));
+            (quote!(#ty), quote!(#value))
+        }
+        Number::Single(value) if value.is_finite() => (quote!(f32), quote!(#value)),
+        Number::Double(value) if value.is_finite() => (quote!(f64), quote!(#value)),
+        Number::Single(value) => {
+            (quote!(f32), [value.to_bits()].map(|bits| quote!(f32::from_bits(#bits))).into_iter().collect())
+        }
+        Number::Double(value) => {
+            (quote!(f64), [value.to_bits()].map(|bits| quote!(f64::from_bits(#bits))).into_iter().collect())
+        }
+    };
+    let doc = format!("The macro {}.", docs::escape(name));
+    quote!(#[doc = #doc] pub const #ident: #ty = #value;)
+}

@@ -1,0 +1,81 @@
+//! The command as a user runs it.
+
+use std::fs;
+use std::process::{Command, Output};
+
+use insta::assert_snapshot;
+use tempfile::TempDir;
+
+fn folder() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let module = "#include <pair.h>\nconstant float weights[3] = {1, 2, 3};\n\
+        kernel void NAME(scale)(REAL by, global const Pair* pairs, image2d_t image) {}\n#if FAST\nkernel void fast() {}\n#endif\n";
+    for (path, text) in [("k/blas/a+b.cl", module), ("include/pair.h", "typedef struct { int a, b; } Pair;\n")] {
+        let path = folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+fn run(folder: &TempDir, arguments: &str) -> (Option<i32>, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_kernel-registry"));
+    let Output { status, stdout, stderr } = command.current_dir(folder).args(arguments.split(' ')).output().unwrap();
+    (status.code(), String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap())
+}
+
+const OPTIONS: &str = "-I include -DREAL=double -D NAME(x)=x##_2";
+
+#[test]
+fn inspect_prints_a_table() {
+    let (code, table, messages) = run(&folder(), &format!("inspect k {OPTIONS}"));
+    assert_eq!((code, &*messages), (Some(0), ""));
+    assert_snapshot!(table, @"");
+}
+
+#[test]
+fn inspect_prints_json() {
+    let (_, json, _) = run(&folder(), &format!("inspect k --json {OPTIONS} -DFAST"));
+    let pretty = serde_json::to_string_pretty(&serde_json::from_str::<serde_json::Value>(&json).unwrap()).unwrap();
+    assert_snapshot!(pretty);
+}
+
+#[test]
+fn generate_writes_the_registry() {
+    let folder = folder();
+    assert_eq!(
+        run(&folder, &format!("generate k --out-dir new/out {OPTIONS}")),
+        (Some(0), String::new(), String::new())
+    );
+    assert!(fs::read_to_string(folder.path().join("new/out/kernels.rs")).unwrap().contains("pub static SCALE_2"));
+}
+
+#[test]
+fn program_prints_one_module_whole() {
+    let folder = folder();
+    fs::write(folder.path().join("k/other.cl"), "/* never closed").unwrap();
+    let (code, program, _) = run(&folder, &format!("program k blas/a+b.cl {OPTIONS}"));
+    assert_eq!(code, Some(0));
+    assert_snapshot!(program, @"");
+}
+
+#[test]
+fn warnings_exit_0_bad_input_1_and_bad_usage_2() {
+    let folder = folder();
+    let (code, _, messages) = run(&folder, "inspect k -DNAME(x)=x");
+    assert!(code == Some(0) && messages.contains("help: add `.include_dir(\"include\")`"), "{messages}");
+    for (arguments, expected) in [
+        ("inspect k --deny all --allow no-kernels", 1),
+        ("inspect absent", 1),
+        ("program k absent.cl", 1),
+        ("inspect", 2),
+        ("inspect k --allow nonsense", 2),
+        ("generate k", 2),
+    ] {
+        let (code, output, messages) = run(&folder, arguments);
+        assert!(
+            code == Some(expected) && output.is_empty() && messages.starts_with("error"),
+            "{arguments}: {messages}"
+        );
+    }
+}

@@ -1,0 +1,129 @@
+//! What can go wrong between a module and a running kernel.
+
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
+use core::fmt;
+
+use opencl3::error_codes::{ClError, DLOPEN_RUNTIME_LOAD_FAILED};
+
+use crate::{Arg, Kernel, Module};
+
+/// A failure to build, load or launch. Its text names the kernel, file and argument, and has the build log.
+///
+/// `Debug` prints the same text as `Display`, so that `unwrap` and `main` show it as it is.
+pub struct Error(Box<Details>);
+
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    code: Option<i32>,
+    kernel: Option<&'static Kernel>,
+    arg: Option<&'static Arg>,
+    log: Option<String>,
+}
+
+/// The step at which an [`Error`] arose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The machine has no OpenCL library, driver or device.
+    Unavailable,
+    /// The device's compiler refused the source or the options.
+    Build,
+    /// The device's compiler sees another signature or layout than the Rust bindings have.
+    Mismatch,
+    /// The program does not have the kernel.
+    Load,
+    /// The driver refused an argument.
+    Argument,
+    /// The driver refused the launch.
+    Launch,
+}
+
+impl Error {
+    /// The step that failed.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The driver's error code, if the driver gave one.
+    pub fn code(&self) -> Option<i32> {
+        self.0.code
+    }
+
+    /// The kernel at fault.
+    pub fn kernel(&self) -> Option<&'static Kernel> {
+        self.0.kernel
+    }
+
+    /// The argument at fault.
+    pub fn arg(&self) -> Option<&'static Arg> {
+        self.0.arg
+    }
+
+    /// What the device's compiler said.
+    pub fn build_log(&self) -> Option<&str> {
+        self.0.log.as_deref()
+    }
+
+    fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Box::new(Details { kind, message, code: None, kernel: None, arg: None, log: None }))
+    }
+
+    pub(super) fn unavailable(cause: Option<ClError>) -> Self {
+        let missing = match cause {
+            Some(ClError(DLOPEN_RUNTIME_LOAD_FAILED)) => "this machine has no OpenCL library",
+            _ => "this machine has no OpenCL platform with a device",
+        };
+        let advice = "install your GPU's OpenCL driver, or PoCL to run on the CPU (Debian and Ubuntu: pocl-opencl-icd)";
+        let mut error = Self::new(ErrorKind::Unavailable, format!("{missing}; {advice}"));
+        error.0.code = cause.map(|cause| cause.0);
+        error
+    }
+
+    pub(super) fn build(module: &Module, cause: impl fmt::Display) -> Self {
+        let variant = module.variant().map(|name| format!(" (variant `{name}`)")).unwrap_or_default();
+        Self::new(ErrorKind::Build, format!("cannot build {}{variant}: {cause}", module.path()))
+    }
+
+    pub(super) fn in_kernel(
+        kind: ErrorKind,
+        kernel: &'static Kernel,
+        arg: Option<&'static Arg>,
+        cause: impl fmt::Display,
+    ) -> Self {
+        let argument = arg.map(|arg| format!(", argument `{}`", arg.name())).unwrap_or_default();
+        let mut error = Self::new(
+            kind,
+            format!("kernel `{}` ({}:{}){argument}: {cause}", kernel.name(), kernel.file(), kernel.line()),
+        );
+        (error.0.kernel, error.0.arg) = (Some(kernel), arg);
+        error
+    }
+
+    pub(super) fn with_code(mut self, code: ClError) -> Self {
+        self.0.code = Some(code.0);
+        self
+    }
+
+    pub(super) fn with_log(mut self, log: String) -> Self {
+        self.0.log = Some(log).filter(|log| !log.is_empty());
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)?;
+        self.0.log.iter().try_for_each(|log| write!(f, "\n\n{log}"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl core::error::Error for Error {}

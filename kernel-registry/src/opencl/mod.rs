@@ -1,0 +1,56 @@
+//! Building modules and launching kernels through [`opencl3`].
+//!
+//! With `Builder::opencl_launchers`, each kernel gets a launcher and a struct of its arguments:
+//!
+//! ```text
+//! let program = Program::build(&context, &kernels::saxpy::MODULE)?;
+//! let mut saxpy = kernels::saxpy::Saxpy::new(&program)?;
+//! let done = unsafe { saxpy.launch(&queue, n, SaxpyArgs { n: n as u32, a: 2.0, x: &x, y: &mut y }) }?;
+//! ```
+//!
+//! # Safety
+//!
+//! The count and types of the arguments are checked by the Rust compiler, and confirmed by the device's. A launch is
+//! `unsafe` for what neither can see. The caller makes sure that:
+//!
+//! - for this range and these values, the kernel stays inside every buffer, image and local array that it is given,
+//!   and reads through no [`Null`];
+//! - each image has the dimensions that its parameter declares, and each memory object's flags allow what the kernel
+//!   does with it;
+//! - until the returned event completes, nothing else writes memory that the kernel uses or reads memory that it
+//!   writes, and no shared virtual memory or host memory behind a buffer is freed;
+//! - the events that the launch waits for are alive.
+
+#![allow(unsafe_code)]
+
+mod confirm;
+mod error;
+mod launcher;
+mod memory;
+mod program;
+mod range;
+
+use alloc::vec::Vec;
+
+pub use error::{Error, ErrorKind};
+#[doc(hidden)]
+pub use launcher::{Launcher, Value};
+pub use memory::{Cast, Elements, Local, Memory, Null, Shared, Svm};
+pub use opencl3;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
+pub use program::{Program, ProgramBuilder};
+pub use range::{Extent, Range};
+
+/// The first GPU of any platform, or else the first device of any kind.
+///
+/// # Errors
+///
+/// [`ErrorKind::Unavailable`] if the machine has no OpenCL library, no driver or no device.
+pub fn default_device() -> Result<Device, Error> {
+    let platforms = opencl3::platform::get_platforms().map_err(|error| Error::unavailable(Some(error)))?;
+    // One broken driver must not hide the others.
+    let of_type =
+        |kind| platforms.iter().flat_map(|platform| platform.get_devices(kind).unwrap_or_default()).collect::<Vec<_>>();
+    let first = [CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL].into_iter().flat_map(of_type).next();
+    first.map(Device::new).ok_or_else(|| Error::unavailable(None))
+}

@@ -1,0 +1,174 @@
+//! A module, compiled for the devices of a context.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::{fmt, ptr};
+
+use opencl3::context::{Context, context};
+use opencl3::device::Device;
+use opencl3::error_codes::ClError;
+use opencl3::program::Program as ClProgram;
+use opencl3::types::cl_device_id;
+
+use super::Error;
+use super::confirm::Checks;
+use crate::{Kernel, Language, Module};
+
+/// A compiled module, from which any number of launchers can be made, on any thread.
+pub struct Program {
+    object: ClProgram,
+    compiler: Compiler,
+    /// The kernels whose bindings were confirmed with the build. `None` if confirmation is off.
+    confirmed: Option<Vec<&'static Kernel>>,
+}
+
+/// Options for building a [`Program`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ProgramBuilder {
+    module: &'static Module,
+    options: Vec<String>,
+    confirms: bool,
+}
+
+/// All that it takes to compile the module again.
+struct Compiler {
+    context: Context,
+    devices: Vec<Device>,
+    module: &'static Module,
+    options: String,
+}
+
+impl Program {
+    /// Compiles a module for all devices of the context, and has their compiler confirm the Rust bindings.
+    ///
+    /// # Errors
+    ///
+    /// As [`ProgramBuilder::build`].
+    pub fn build(context: &Context, module: &'static Module) -> Result<Self, Error> {
+        Self::builder(module).build(context)
+    }
+
+    /// For a build with options.
+    pub fn builder(module: &'static Module) -> ProgramBuilder {
+        // The defines are in the program's text.
+        let options = module.options().iter().filter(|option| !option.starts_with("-D"));
+        ProgramBuilder { module, options: options.map(|&option| option.into()).collect(), confirms: true }
+    }
+
+    /// The module that it was built from.
+    pub fn module(&self) -> &'static Module {
+        self.compiler.module
+    }
+
+    /// The driver's object, for binaries, logs and kernels that have no launcher.
+    pub fn as_raw(&self) -> &ClProgram {
+        &self.object
+    }
+
+    pub(super) fn devices(&self) -> Vec<cl_device_id> {
+        self.compiler.device_ids()
+    }
+
+    /// Confirms what the build could not: a kernel that was inactive, or the sizes of generic arguments. It takes
+    /// another compilation.
+    pub(super) fn confirm(&self, kernel: &'static Kernel, generic_sizes: &[(usize, usize)]) -> Result<(), Error> {
+        let Some(confirmed) = &self.confirmed else { return Ok(()) };
+        if generic_sizes.is_empty() && confirmed.iter().any(|&known| ptr::eq(known, kernel)) {
+            return Ok(());
+        }
+        let mut checks = Checks::default();
+        checks.add_kernel(kernel, generic_sizes);
+        self.compiler.compile(checks.text()).map(drop).map_err(|error| checks.blame(error))
+    }
+}
+
+impl ProgramBuilder {
+    /// Adds compiler options, such as `-DTILE=32` or `-cl-fast-relaxed-math`. A `-D` overrides the build script's.
+    pub fn option(mut self, option: impl Into<String>) -> Self {
+        self.options.push(option.into());
+        self
+    }
+
+    /// Turns the confirmation of the bindings off or on. It needs clang's built-in functions, which nearly every
+    /// OpenCL compiler has. Without it, it is for the caller of a launch to know that the signatures and layouts hold.
+    pub fn confirm(self, confirms: bool) -> Self {
+        Self { confirms, ..self }
+    }
+
+    /// Compiles the module for all devices of the context.
+    ///
+    /// # Errors
+    ///
+    /// [`Build`](super::ErrorKind::Build) with the compiler's log, or [`Mismatch`](super::ErrorKind::Mismatch) if a
+    /// device's macros or a `-D` change a signature or a layout.
+    pub fn build(&self, context: &Context) -> Result<Program, Error> {
+        let compiler = Compiler::new(context, self.module, self.options.join(" "))?;
+        if !self.confirms {
+            return Ok(Program { object: compiler.compile("")?, compiler, confirmed: None });
+        }
+        let all = self.module.kernels().iter().copied();
+        let mut kernels: Vec<_> = all
+            .clone()
+            .filter(|kernel| kernel.is_active() && kernel.is_defined() && kernel.has_complete_args())
+            .collect();
+        let object = compiler.compile(Checks::of(&kernels).text()).or_else(|_| {
+            // Either the source is at fault, or a check is. This device may well lack a kernel, or have its twin from
+            // another branch: that only matters to whoever asks for its launcher.
+            let plain = compiler.compile("")?;
+            let exists = |name: &str| plain.kernel_names().split(';').any(|found| found.trim() == name);
+            kernels.retain(|kernel| {
+                exists(kernel.name()) && all.clone().filter(|twin| twin.name() == kernel.name()).count() == 1
+            });
+            let checks = Checks::of(&kernels);
+            compiler.compile(checks.text()).map_err(|error| checks.blame(error))
+        })?;
+        Ok(Program { object, compiler, confirmed: Some(kernels) })
+    }
+}
+
+impl Compiler {
+    fn new(context: &Context, module: &'static Module, options: String) -> Result<Self, Error> {
+        if module.language() != Language::OpenCl {
+            return Err(Error::build(module, "it is not OpenCL C"));
+        }
+        if options.contains('\0') {
+            return Err(Error::build(module, "an option has a NUL character"));
+        }
+        let devices: Vec<_> = context.devices().iter().copied().map(Device::new).collect();
+        let first = devices.first().ok_or_else(|| Error::unavailable(None))?;
+        // SAFETY: the context is alive, and the `Context` made below gives this reference up when it is dropped.
+        unsafe { context::retain_context(context.get()) }
+            .map_err(|code| Error::build(module, ClError(code)).with_code(ClError(code)))?;
+        Ok(Self { context: Context::wrap_cl_context(context.get(), first), devices, module, options })
+    }
+
+    fn device_ids(&self) -> Vec<cl_device_id> {
+        self.devices.iter().map(Device::id).collect()
+    }
+
+    fn compile(&self, appendix: &str) -> Result<ClProgram, Error> {
+        let failed = |code| Error::build(self.module, ClError(code)).with_code(ClError(code));
+        // One string: `opencl3` 0.12 hands several to the driver in the wrong layout.
+        let source = self.module.program() + appendix;
+        let mut object = ClProgram::create_from_source(&self.context, &source).map_err(|code| failed(code.0))?;
+        match object.build(&self.device_ids(), &self.options) {
+            Ok(()) => Ok(object),
+            Err(code) => {
+                let mut logs: Vec<_> =
+                    self.devices.iter().filter_map(|device| object.get_build_log(device.id()).ok()).collect();
+                logs.dedup();
+                Err(failed(code.0).with_log(logs.join("\n").trim().into()))
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Program")
+            .field("module", &self.module().path())
+            .field("options", &self.compiler.options)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,78 @@
+//! How many work-items a launch has, and what it waits for.
+
+use opencl3::types::cl_event;
+
+/// A size or an offset in one, two or three dimensions: a `usize`, or an array of them.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    values: [usize; 3],
+    pub(super) dimensions: usize,
+}
+
+/// The work-items of a launch. A bare global size, such as `n` or `[width, height]`, converts into one.
+///
+/// ```
+/// # use kernel_registry::opencl::Range;
+/// let tiles = Range::new([1920, 1080]).local([16, 8]).offset([0, 8]);
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Range<'a> {
+    pub(super) global: Extent,
+    pub(super) local: Option<Extent>,
+    pub(super) offset: Option<Extent>,
+    pub(super) wait_list: &'a [cl_event],
+}
+
+impl Range<'_> {
+    /// This many work-items in all.
+    pub fn new(global: impl Into<Extent>) -> Self {
+        Self { global: global.into(), local: None, offset: None, wait_list: &[] }
+    }
+
+    /// Sets the size of a work-group. By default it is the kernel's `reqd_work_group_size`, or the driver's choice.
+    pub fn local(self, size: impl Into<Extent>) -> Self {
+        Self { local: Some(size.into()), ..self }
+    }
+
+    /// Sets the first global id.
+    pub fn offset(self, offset: impl Into<Extent>) -> Self {
+        Self { offset: Some(offset.into()), ..self }
+    }
+
+    /// Makes the launch wait for these events: `.after(&[upload.get()])`.
+    pub fn after(self, wait_list: &[cl_event]) -> Range<'_> {
+        Range { global: self.global, local: self.local, offset: self.offset, wait_list }
+    }
+}
+
+impl Extent {
+    /// All three dimensions, with `rest` for those that were not given.
+    pub(super) fn filled(mut self, rest: usize) -> [usize; 3] {
+        self.values[self.dimensions..].fill(rest);
+        self.values
+    }
+}
+
+macro_rules! extents {
+    ($($ty:ty, $pattern:pat => $values:expr, $dimensions:literal;)*) => {$(
+        impl From<$ty> for Extent {
+            fn from($pattern: $ty) -> Self {
+                Self { values: $values, dimensions: $dimensions }
+            }
+        }
+
+        impl From<$ty> for Range<'_> {
+            fn from(global: $ty) -> Self {
+                Self::new(global)
+            }
+        }
+    )*};
+}
+
+extents! {
+    usize, x => [x, 0, 0], 1;
+    [usize; 1], [x] => [x, 0, 0], 1;
+    [usize; 2], [x, y] => [x, y, 0], 2;
+    [usize; 3], all => all, 3;
+}

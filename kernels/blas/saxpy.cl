@@ -1,0 +1,7 @@
+/// y = a * x + y, over the first n elements.
+kernel void saxpy(uint n, float a, global const float* x, global float* y) {
+    size_t i = get_global_id(0);
+    if (i < n) {
+        y[i] = a * x[i] + y[i];
+    }
+}

@@ -1,0 +1,20 @@
+//! Generates bindings for the kernels that the tests launch.
+
+use kernel_registry_build::{Builder, Error, Variant, Warning};
+
+fn main() -> Result<(), Error> {
+    Builder::new()
+        .dir("kernels")
+        .define("REAL", "float")
+        .variant("options.cl", Variant::new("plain"))
+        .variant("options.cl", Variant::new("relaxed").option("-cl-fast-relaxed-math").option("-DBASE=40"))
+        .opencl_launchers()
+        .pod()
+        .map_type("half", "half::f16")
+        .map_type("Range", "[i32; 2]")
+        .constants("^K_")
+        .deny(Warning::All)
+        .allow(Warning::UnknownType)
+        .allow(Warning::IncompleteArgs)
+        .generate()
+}

@@ -1,0 +1,52 @@
+//! The bindings for `kernels/`, and the little that the tests need of a device.
+
+#![warn(clippy::pedantic, missing_debug_implementations)]
+#![allow(unsafe_code, clippy::missing_panics_doc, clippy::must_use_candidate)]
+
+use kernel_registry::Module;
+use kernel_registry::opencl::opencl3::command_queue::CommandQueue;
+use kernel_registry::opencl::opencl3::context::Context;
+use kernel_registry::opencl::opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, ClMem};
+use kernel_registry::opencl::{Program, default_device};
+
+/// The generated code.
+pub mod kernels {
+    include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+}
+
+/// An OpenCL device.
+#[derive(Debug)]
+pub struct Gpu {
+    /// Its context.
+    pub context: Context,
+    /// An in-order queue.
+    pub queue: CommandQueue,
+}
+
+impl Gpu {
+    /// Opens the default device.
+    pub fn open() -> Self {
+        let context = Context::from_device(&default_device().unwrap()).unwrap();
+        Self { queue: CommandQueue::create_default(&context, 0).unwrap(), context }
+    }
+
+    /// Builds a module, with confirmation.
+    pub fn build(&self, module: &'static Module) -> Program {
+        Program::build(&self.context, module).unwrap()
+    }
+
+    /// A buffer with this content.
+    pub fn upload<T: bytemuck::Pod>(&self, data: &[T]) -> Buffer<T> {
+        // SAFETY: the driver copies `data` before it returns.
+        unsafe { Buffer::create(&self.context, CL_MEM_COPY_HOST_PTR, data.len(), data.as_ptr().cast_mut().cast()) }
+            .unwrap()
+    }
+
+    /// The content of a buffer, once the queue is done.
+    pub fn download<T: bytemuck::Pod>(&self, buffer: &Buffer<T>) -> Vec<T> {
+        let mut data = vec![T::zeroed(); buffer.size().unwrap() / size_of::<T>()];
+        // SAFETY: the read blocks, and `data` has the buffer's size.
+        unsafe { self.queue.enqueue_read_buffer(buffer, 1, 0, &mut data, &[]) }.unwrap();
+        data
+    }
+}

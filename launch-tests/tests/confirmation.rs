@@ -1,0 +1,98 @@
+//! The device's compiler refuses bindings that no longer fit.
+
+// Each launch below writes one element of a buffer that has it.
+#![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
+
+use kernel_registry::Module;
+use kernel_registry::opencl::{Error, ErrorKind, Program};
+use launch_tests::Gpu;
+use launch_tests::kernels::{device_macro, late, unknown};
+
+fn build(gpu: &Gpu, module: &'static Module, option: &str) -> Result<Program, Error> {
+    Program::builder(module).option(option).build(&gpu.context)
+}
+
+#[track_caller]
+fn assert_mismatch(error: Error, kernel: &str, expectation: &str) {
+    assert_eq!(
+        (error.kind(), error.kernel().map(|kernel| kernel.name())),
+        (ErrorKind::Mismatch, Some(kernel)),
+        "{error}"
+    );
+    assert!(error.to_string().contains(expectation), "{error}");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_late_define_that_changes_a_scalar_is_refused() {
+    let gpu = Gpu::open();
+    let refusal = |option| build(&gpu, &late::MODULE, option).unwrap_err();
+    assert_mismatch(
+        refusal("-DREAL=double"),
+        "by_macro",
+        "the signature is `by_macro(float factor, global float* out)`",
+    );
+    assert_mismatch(refusal("-DREAL=int"), "by_macro", "the signature is");
+    assert_mismatch(
+        refusal("-DINDEX=float"),
+        "by_typedef",
+        "argument `out`: the device's compiler does not confirm that `global index_t*`",
+    );
+    assert_mismatch(refusal("-DSTORAGE=ushort"), "by_storage", "has the type `half`, of 2 bytes");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_late_define_that_changes_a_layout_is_refused() {
+    let gpu = Gpu::open();
+    let refusal = |option| build(&gpu, &late::MODULE, option).unwrap_err();
+    assert_mismatch(refusal("-DCOUNT=3"), "by_struct", "has the type `Settings`, of 16 bytes");
+    assert_mismatch(refusal("-DSWAPPED"), "by_struct", "the member `first` of `Settings` is at offset 0");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_device_macro_that_changes_a_signature_is_refused_unless_confirmation_is_off() {
+    let gpu = Gpu::open();
+    assert_mismatch(build(&gpu, &device_macro::MODULE, "").unwrap_err(), "by_device", "has the type `float`");
+    let unconfirmed = Program::builder(&device_macro::MODULE).confirm(false).build(&gpu.context).unwrap();
+    assert_eq!(unconfirmed.as_raw().kernel_names(), "by_device");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn the_size_of_a_generic_argument_is_confirmed() {
+    use unknown::{GenericFill, GenericFillArgs};
+    let gpu = Gpu::open();
+    let program = build(&gpu, &unknown::MODULE, "-DDATA_T=short -DEXTRA_ARGS=").unwrap();
+    assert_mismatch(GenericFill::<i32>::new(&program).unwrap_err(), "generic_fill", "`DATA_T` has 4 bytes");
+
+    let (mut fill, mut out) = (GenericFill::<i16>::new(&program).unwrap(), gpu.upload(&[0]));
+    unsafe { fill.launch(&gpu.queue, 1, GenericFillArgs { value: -7, out: &mut out }) }.unwrap();
+    assert_eq!(gpu.download(&out), [-7]);
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn harmless_options_pass() {
+    let gpu = Gpu::open();
+    let program = build(&gpu, &late::MODULE, "-Werror -DREAL=float -DUNRELATED=1 -DWITHOUT_OPTIONAL").unwrap();
+    late::ByStruct::new(&program).unwrap();
+    assert_eq!(late::Optional::new(&program).unwrap_err().kind(), ErrorKind::Load);
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn of_two_kernels_in_exclusive_branches_only_the_built_one_loads() {
+    let gpu = Gpu::open();
+    assert_mismatch(late::Twin2::new(&gpu.build(&late::MODULE)).unwrap_err(), "twin", "twin(long value");
+
+    let wide = build(&gpu, &late::MODULE, "-DWIDE").unwrap();
+    assert_mismatch(late::Twin::new(&wide).unwrap_err(), "twin", "twin(int value");
+    let mut out = gpu.upload(&[0]);
+    unsafe {
+        late::Twin2::new(&wide).unwrap().launch(&gpu.queue, 1, late::Twin2Args { value: 1 << 40, out: &mut out })
+    }
+    .unwrap();
+    assert_eq!(gpu.download(&out), [1 << 40]);
+}
