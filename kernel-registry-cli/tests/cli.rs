@@ -30,7 +30,17 @@ const OPTIONS: &str = "-I include -DREAL=double -D NAME(x)=x##_2";
 fn inspect_prints_a_table() {
     let (code, table, messages) = run(&folder(), &format!("inspect k {OPTIONS}"));
     assert_eq!((code, &*messages), (Some(0), ""));
-    assert_snapshot!(table, @"");
+    assert_snapshot!(table, @"
+    blas/a+b.cl
+      scale_2  (line 3)
+        by     double              8 bytes
+        pairs  global const Pair*  elements of 8 bytes
+        image  image2d_t           read_only image
+      fast  (line 5, inactive: needs FAST)
+      weights: constant float[3], 12 bytes
+
+    2 kernels (1 inactive) in 1 module
+    ");
 }
 
 #[test]
@@ -56,7 +66,24 @@ fn program_prints_one_module_whole() {
     fs::write(folder.path().join("k/other.cl"), "/* never closed").unwrap();
     let (code, program, _) = run(&folder, &format!("program k blas/a+b.cl {OPTIONS}"));
     assert_eq!(code, Some(0));
-    assert_snapshot!(program, @"");
+    assert_snapshot!(program, @r#"
+    #ifndef REAL
+    #define REAL double
+    #endif
+    #ifndef NAME
+    #define NAME(x) x##_2
+    #endif
+    #line 1 "blas/a+b.cl"
+    #line 1 "pair.h"
+    typedef struct { int a, b; } Pair;
+
+    #line 2 "blas/a+b.cl"
+    constant float weights[3] = {1, 2, 3};
+    kernel void NAME(scale)(REAL by, global const Pair* pairs, image2d_t image) {}
+    #if FAST
+    kernel void fast() {}
+    #endif
+    "#);
 }
 
 #[test]

@@ -74,7 +74,8 @@ impl Disk {
 
     /// Opens a file that the user named.
     pub(super) fn open_path(&mut self, path: &Path) -> Opened {
-        let folder = parent(path).canonicalize().map_err(|error| cannot_read(path, &error))?;
+        let folder =
+            path.metadata().and_then(|_| parent(path).canonicalize()).map_err(|error| cannot_read(path, &error))?;
         self.open(&folder.join(path.file_name().unwrap_or_default()))
     }
 

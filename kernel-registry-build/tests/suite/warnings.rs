@@ -10,7 +10,20 @@ const KERNEL: &str = "kernel void k(global int* a) {}\n";
 #[test]
 fn a_duplicate_name_shows_both_places() {
     let tree = Tree::new(&[("a.cl", KERNEL), ("b.cl", KERNEL)]);
-    assert_snapshot!(tree.warnings(&tree.builder()).join("\n"), @"");
+    assert_snapshot!(tree.warnings(&tree.builder()).join("\n"), @"
+    warning[duplicate-name]: several kernels are called `k`
+      --> a.cl:1:13
+      |
+    1 | kernel void k(global int* a) {}
+      |             ^
+      |
+      --> b.cl:1:13
+      |
+    1 | kernel void k(global int* a) {}
+      |             - another one
+      |
+      = help: lookup by name gives the first; `kernels_named` and the generated items reach each of them
+    ");
 }
 
 #[test]
@@ -40,14 +53,41 @@ fn a_missing_header_suggests_the_folder_that_has_it() {
     let module = format!("#include \"lib/types.h\"\n#include <util.h>\n#include \"cuda_utils.h\"\n{KERNEL}");
     let tree = Tree::new(&[("src/k/m.cl", &module), ("src/lib/types.h", ""), ("src/k/include/util.h", "")]);
     let builder = Builder::new().dir(tree.path("src/k"));
-    assert_snapshot!(tree.warnings(&builder).join("\n"), @"");
+    assert_snapshot!(tree.warnings(&builder).join("\n"), @r#"
+    warning[missing-header]: the header `lib/types.h` is not found
+      --> src/k/m.cl:1:1
+      |
+    1 | #include "lib/types.h"
+      | ^^^^^^^^^^^^^^^^^^^^^^
+      |
+      = the header `util.h` is not found (src/k/m.cl:2)
+      = the header `cuda_utils.h` is not found (src/k/m.cl:3)
+      = help: add `.include_dir("src")`, or `-I` for the CLI
+      = help: add `.include_dir("src/k/include")`, or `-I` for the CLI
+    "#);
 }
 
 #[test]
 fn a_kind_is_one_warning_however_often_it_arises() {
     let module = |name| format!("#include \"h.h\"\nkernel void {name}(DATA_T a, OTHER_T b) {{}}\n");
     let tree = Tree::new(&[("a.cl", &module("a")), ("b.cl", &module("b")), ("h.h", "#error no type\n")]);
-    assert_snapshot!(tree.warnings(&tree.builder()).join("\n\n"), @"");
+    assert_snapshot!(tree.warnings(&tree.builder()).join("\n\n"), @"
+    warning[error-directive]: #error no type
+      --> h.h:1:1
+      |
+    1 | #error no type
+      | ^^^^^^^^^^^^^^
+
+    warning[unknown-type]: the size of `DATA_T` is unknown
+      --> a.cl:2:13
+      |
+    2 | kernel void a(DATA_T a, OTHER_T b) {}
+      |             ^
+      |
+      = also in 1 other place
+      = the size of `OTHER_T` is unknown (a.cl:2 and 1 other place)
+      = help: if it is given at run time, add a define or a variant for it
+    ");
 }
 
 #[test]
