@@ -24,6 +24,8 @@
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
+#[cfg(feature = "opencl3-0_12")]
+extern crate std;
 
 mod arg;
 pub mod data;

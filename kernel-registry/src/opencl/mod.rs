@@ -31,6 +31,7 @@ mod program;
 mod range;
 
 use alloc::vec::Vec;
+use std::sync::Mutex;
 
 pub use error::{Error, ErrorKind};
 #[doc(hidden)]
@@ -47,6 +48,9 @@ pub use range::{Extent, Range};
 ///
 /// [`ErrorKind::Unavailable`] if the machine has no OpenCL library, no driver or no device.
 pub fn default_device() -> Result<Device, Error> {
+    // PoCL tells a thread that it has no device while another thread is still setting its devices up.
+    static SEARCH: Mutex<()> = Mutex::new(());
+    let _alone = SEARCH.lock();
     let platforms = opencl3::platform::get_platforms().map_err(|error| Error::unavailable(Some(error)))?;
     // One broken driver must not hide the others.
     let of_type =
