@@ -42,16 +42,16 @@ impl Builder {
     /// If a file cannot be read or written, if a source is beyond repair or beyond a limit, or if a denied warning
     /// arises. The files of the last good run then stay as they are.
     pub fn generate(&self) -> Result<(), Error> {
-        let out_dir = cargo::out_dir()?;
-        let target = self.options.target.clone().or_else(cargo::target);
-        let outcome = run::run(&Options { target, ..self.options.clone() });
+        let (options, out_dir) = cargo::complete(&self.options)?;
+        let outcome = run::run(&options);
         cargo::watch(&outcome.watched, &out_dir);
         let catalog = outcome.catalog?;
         catalog.warning_lines().for_each(|line| cargo::warn(&line));
+        catalog.links.iter().for_each(|link| cargo::directive(link));
         catalog.write(out_dir)
     }
 
-    /// Reads everything and writes nothing, for tools that are no build script.
+    /// Reads everything and writes no registry, for tools that are no build script.
     ///
     /// # Errors
     ///
@@ -60,7 +60,7 @@ impl Builder {
         run::run(&self.options).catalog
     }
 
-    /// Adds a folder. Every `.cl` and `.cu` file below it is a module, except for hidden ones. Links are followed.
+    /// Adds a folder. Every `.cl`, `.cu` and `.ptx` file below it is a module, except for hidden ones. Links are followed.
     pub fn dir(mut self, path: impl AsRef<Path>) -> Self {
         self.options.paths.push(path.as_ref().into());
         self
@@ -153,6 +153,47 @@ impl Builder {
     /// the feature `opencl3-0_12` of `kernel-registry`.
     pub fn opencl_launchers(mut self) -> Self {
         self.options.bindings.opencl = true;
+        self
+    }
+
+    /// Generates a typed launcher for each CUDA and PTX kernel, and the [`types`](Self::types) that they take. The code
+    /// needs the feature `cudarc-0_19` of `kernel-registry`.
+    pub fn cuda_launchers(mut self) -> Self {
+        self.options.bindings.cuda = true;
+        self
+    }
+
+    /// Adds an architecture to read and compile CUDA modules for: `80`, `"8.6"` or `"sm_90a"`.
+    ///
+    /// Without any, a build script takes `CUDA_COMPUTE_CAP`, then the [GPU's](Self::probe_gpu), and then 75.
+    pub fn cuda_architecture(mut self, architecture: impl Display) -> Self {
+        self.options.architectures.push(architecture.to_string());
+        self
+    }
+
+    /// Asks `nvidia-smi` for the architecture if nothing else names one. The result then depends on the machine.
+    pub fn probe_gpu(mut self) -> Self {
+        self.options.probes_gpu = true;
+        self
+    }
+
+    /// Lists an instance of a kernel template, such as `linalg::scale<float, 8>`, as a kernel of its own, and has the
+    /// compiler emit it.
+    pub fn instance(mut self, name: impl Into<String>) -> Self {
+        self.options.instances.push(name.into());
+        self
+    }
+
+    /// Compiles CUDA modules with nvcc. Of several calls, each module takes the first whose paths match it.
+    #[cfg(feature = "nvcc")]
+    pub fn nvcc(mut self, settings: crate::Nvcc) -> Self {
+        self.options.nvcc.push(settings);
+        self
+    }
+
+    /// Sets the folder that the registry is written to and that nvcc works in, in place of `OUT_DIR`.
+    pub fn out_dir(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.out_dir = Some(path.as_ref().into());
         self
     }
 

@@ -12,11 +12,13 @@ pub struct Catalog {
     name: String,
     model: Model,
     warnings: Vec<WarningGroup>,
+    /// The Cargo directives that link what nvcc has built.
+    pub(crate) links: Vec<String>,
 }
 
 impl Catalog {
-    pub(crate) fn new(name: String, model: Model, warnings: Vec<WarningGroup>) -> Self {
-        Self { name, model, warnings }
+    pub(crate) fn new(name: String, model: Model, warnings: Vec<WarningGroup>, links: Vec<String>) -> Self {
+        Self { name, model, warnings, links }
     }
 
     /// The warnings as a compiler would print them, one for each kind.

@@ -4,17 +4,21 @@ use std::collections::BTreeMap;
 
 use crate::diagnostic::{Diagnostic, Warning};
 use crate::hash::Set;
-use crate::model::{Kernel, Model, Module, Shape, Template, Type, is_called, lane_name};
+use crate::model::{Kernel, Model, Module, Shape, Type, is_called, lane_name};
 
 /// The name of the generated file, without `.rs`.
 pub fn registry_name(name: Option<&str>) -> Result<String, Diagnostic> {
     let given = name.unwrap_or("kernels");
-    let name = given.strip_suffix(".rs").unwrap_or(given);
+    file_stem(given.strip_suffix(".rs").unwrap_or(given), "a registry").map(str::to_owned)
+}
+
+/// The name, if it can be that of a file in the output folder.
+pub fn file_stem<'a>(name: &'a str, of: &str) -> Result<&'a str, Diagnostic> {
     if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)) {
-        let error = Diagnostic::error(format!("{given:?} cannot be the name of a registry"));
+        let error = Diagnostic::error(format!("{name:?} cannot be the name of {of}"));
         return Err(error.help("it names a file in the output folder: use letters, digits, `_` and `-`"));
     }
-    Ok(name.to_owned())
+    Ok(name)
 }
 
 /// Each mapping must be to a Rust type, and of a C type that is in use: a slip in either would go unnoticed.
@@ -74,7 +78,7 @@ pub fn warnings(model: &Model) -> Vec<Diagnostic> {
         );
     }
     for kernel in
-        kernels().filter(|kernel| kernel.is_active() && !matches!(kernel.template, Some(Template::Generic(_))))
+        kernels().filter(|kernel| kernel.is_active() && !kernel.is_generic())
     {
         unknowns(kernel, &mut warnings);
     }

@@ -10,11 +10,10 @@
 //! The crate that is being built depends on `kernel-registry`, and takes the result in with
 //! `mod kernels { include!(concat!(env!("OUT_DIR"), "/kernels.rs")); }`. No compiler, driver or GPU is needed.
 
-#![forbid(unsafe_code)]
-
 mod builder;
 mod catalog;
 mod check;
+mod cuda;
 mod declarations;
 mod diagnostic;
 mod emit;
@@ -25,10 +24,13 @@ mod input;
 mod lex;
 mod limits;
 mod model;
+#[cfg_attr(not(feature = "nvcc"), allow(dead_code))]
+mod nvcc;
 mod options;
 mod output;
 mod preprocess;
 mod program;
+mod ptx;
 mod read;
 mod run;
 mod source;
@@ -40,4 +42,6 @@ pub use catalog::Catalog;
 pub use diagnostic::Warning;
 pub use error::Error;
 pub use kernel_registry::Language;
+#[cfg(feature = "nvcc")]
+pub use nvcc::Nvcc;
 pub use options::Variant;

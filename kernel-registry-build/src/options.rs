@@ -8,6 +8,7 @@ use kernel_registry::Language;
 
 use crate::diagnostic::Levels;
 use crate::model::Bindings;
+use crate::nvcc::Nvcc;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -25,6 +26,14 @@ pub struct Options {
     pub constant_patterns: Patterns,
     pub bindings: Bindings,
     pub minify: bool,
+    pub architectures: Vec<String>,
+    pub probes_gpu: bool,
+    pub instances: Vec<String>,
+    pub nvcc: Vec<Nvcc>,
+    pub out_dir: Option<PathBuf>,
+    /// From the environment of a build script: `CUDA_COMPUTE_CAP`, and whether `DOCS_RS` is set.
+    pub compute_cap: Option<String>,
+    pub is_docs_build: bool,
     pub levels: Levels,
     pub target: Option<String>,
     pub name: Option<String>,
@@ -84,6 +93,13 @@ impl Variant {
             }
             None => self.options.push(option),
         }
+        self
+    }
+
+    /// Its defines and options, and then the other's.
+    pub(crate) fn followed_by(mut self, other: &Self) -> Self {
+        self.defines.extend_from_slice(&other.defines);
+        self.options.extend_from_slice(&other.options);
         self
     }
 }

@@ -11,7 +11,7 @@ use crate::model::{Model, Module, Text};
 use crate::options::Options;
 use crate::read::{Job, Reader};
 use crate::source::SourceFile;
-use crate::{Catalog, Error, check, limits, program};
+use crate::{Catalog, Error, check, cuda, limits, program, ptx};
 
 pub struct Outcome {
     pub catalog: Result<Catalog, Error>,
@@ -46,6 +46,13 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     }
 
     modules.iter_mut().for_each(|module| module.kernels.retain(|kernel| kernel_filter.accepts(&kernel.name)));
+    let (mut modules, links) =
+        cuda::finish(options, &input, modules, &|name| kernel_filter.accepts(name), disk).map_err(|errors| Error::new(&errors))?;
+    for mut module in input.ptx.iter().map(ptx::module) {
+        module.kernels.retain(|kernel| kernel_filter.accepts(&kernel.name));
+        modules.push(module);
+    }
+    modules.sort_by(|a, b| a.file.key.cmp(&b.file.key));
     let headers = headers(&modules, input.listed_headers, disk);
     let mut model = Model { modules, headers, bindings: options.bindings.clone() };
     check::mappings(&model)?;
@@ -55,7 +62,7 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     warnings.extend(check::warnings(&model));
     let warnings = diagnostic::group(warnings, &options.levels);
     let denied: Vec<_> = warnings.iter().filter(|group| group.denied).map(|group| group.diagnostic()).collect();
-    if denied.is_empty() { Ok(Catalog::new(name, model, warnings)) } else { Err(Error::new(&denied)) }
+    if denied.is_empty() { Ok(Catalog::new(name, model, warnings, links)) } else { Err(Error::new(&denied)) }
 }
 
 fn read_all(jobs: &[Job], constants: Option<&dyn Fn(&str) -> bool>, disk: &mut Disk) -> (Vec<Module>, Vec<Diagnostic>) {

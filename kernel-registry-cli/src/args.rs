@@ -78,6 +78,12 @@ pub struct Reading {
     /// Leave out the kernels whose name matches
     #[arg(long, value_name = "REGEX")]
     exclude_kernels: Vec<String>,
+    /// Read CUDA for this architecture, such as 80 or sm_90a [default: 75]
+    #[arg(long, value_name = "ARCH")]
+    cuda_architecture: Vec<String>,
+    /// List this instance of a kernel template, such as 'scale<float, 8>'
+    #[arg(long, value_name = "NAME")]
+    instance: Vec<String>,
     /// Drop comments and indentation from the sources
     #[arg(long)]
     minify: bool,
@@ -101,6 +107,8 @@ impl Reading {
         builder = self.exclude_paths.iter().fold(builder, Builder::exclude_paths);
         builder = self.include_kernels.iter().fold(builder, Builder::include_kernels);
         builder = self.exclude_kernels.iter().fold(builder, Builder::exclude_kernels);
+        builder = self.cuda_architecture.iter().fold(builder, Builder::cuda_architecture);
+        builder = self.instance.iter().fold(builder, Builder::instance);
         builder = self.target.iter().fold(builder, Builder::target);
         if self.minify {
             builder = builder.minify();

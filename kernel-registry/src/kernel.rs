@@ -24,6 +24,10 @@ pub struct Kernel {
     launch_bounds: Option<LaunchBounds>,
     shared: &'static [&'static Variable],
     dynamic_shared: bool,
+    architectures: &'static [u32],
+    /// C++ for its address, which NVRTC turns into its symbol.
+    #[cfg_attr(not(feature = "cudarc-0_19"), allow(dead_code))]
+    pub(crate) address: Option<&'static str>,
 }
 
 /// The arguments of CUDA's `__launch_bounds__`.
@@ -133,6 +137,11 @@ impl Kernel {
         self.launch_bounds
     }
 
+    /// Of the CUDA architectures that its module was read or compiled for, those that have it, such as `[80, 90]`.
+    pub const fn architectures(&self) -> &'static [u32] {
+        self.architectures
+    }
+
     /// The `__shared__` variables that its body declares.
     pub const fn shared_variables(&self) -> &'static [&'static Variable] {
         self.shared
@@ -164,6 +173,8 @@ impl Kernel {
             launch_bounds: None,
             shared: &[],
             dynamic_shared: false,
+            architectures: &[],
+            address: None,
         }
     }
 
@@ -201,6 +212,10 @@ impl Kernel {
 
     pub const fn with_launch_bounds(self, max_threads: u32, min_blocks: Option<u32>) -> Self {
         Self { launch_bounds: Some(LaunchBounds { max_threads, min_blocks }), ..self }
+    }
+
+    pub const fn with_cuda(self, architectures: &'static [u32], address: Option<&'static str>) -> Self {
+        Self { architectures, address, ..self }
     }
 
     pub const fn with_shared(self, shared: &'static [&'static Variable], dynamic_shared: bool) -> Self {

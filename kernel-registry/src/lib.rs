@@ -14,8 +14,8 @@
 //! }
 //! ```
 //!
-//! The crate is `no_std`. Without the default `alloc` feature it needs no allocator either. The feature
-//! `opencl3-0_12` adds the `opencl` module, which generated launchers are built on.
+//! The crate is `no_std`. Without the default `alloc` feature it needs no allocator either. The features
+//! `opencl3-0_12` and `cudarc-0_19` add the modules `opencl` and `cuda`, which generated launchers are built on.
 //!
 //! Items hidden from these docs are for generated code alone, which is why this crate and the generator must have the
 //! same version.
@@ -24,10 +24,12 @@
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
-#[cfg(feature = "opencl3-0_12")]
+#[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
 extern crate std;
 
 mod arg;
+#[cfg(feature = "cudarc-0_19")]
+pub mod cuda;
 pub mod data;
 mod kernel;
 mod module;
@@ -44,6 +46,8 @@ pub use arg::Arg;
 #[doc(hidden)]
 pub use bytemuck;
 pub use kernel::{Kernel, LaunchBounds};
+#[doc(hidden)]
+pub use module::Compiled;
 pub use module::Module;
 pub use registry::Registry;
 #[doc(hidden)]

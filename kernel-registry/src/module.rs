@@ -17,6 +17,26 @@ pub struct Module {
     options: &'static [&'static str],
     variables: &'static [&'static Variable],
     textures: &'static [Texture],
+    pub(crate) compiled: &'static Compiled,
+}
+
+/// What a CUDA or PTX module has beside its source.
+#[derive(Debug)]
+pub struct Compiled {
+    architectures: &'static [u32],
+    /// One for each architecture, or none.
+    ptx: &'static [&'static str],
+    fatbin: Option<&'static [u8]>,
+    /// The C++ that confirms the bindings.
+    #[cfg_attr(not(feature = "cudarc-0_19"), allow(dead_code))]
+    pub(crate) checks: Option<&'static str>,
+}
+
+#[doc(hidden)]
+impl Compiled {
+    pub const fn new(architectures: &'static [u32], ptx: &'static [&'static str], fatbin: Option<&'static [u8]>, checks: Option<&'static str>) -> Self {
+        Self { architectures, ptx, fatbin, checks }
+    }
 }
 
 impl Module {
@@ -74,6 +94,33 @@ impl Module {
         self.hash
     }
 
+    /// The CUDA architectures that it is compiled for, in rising order, such as `[75, 90]`. Empty if it is only source.
+    pub const fn architectures(&self) -> &'static [u32] {
+        self.compiled.architectures
+    }
+
+    /// Its PTX for the oldest architecture, if it was compiled to PTX or came with it.
+    pub const fn ptx(&self) -> Option<&'static str> {
+        self.compiled.ptx.first().copied()
+    }
+
+    /// Its PTX for the newest architecture that a device of this one, such as 86, can run.
+    pub fn ptx_for(&self, architecture: u32) -> Option<&'static str> {
+        let index = self.architectures().iter().rposition(|&compiled| compiled <= architecture)?;
+        self.compiled.ptx.get(index).copied()
+    }
+
+    /// Its fatbin, if it was compiled to one. The bytes have no particular alignment.
+    pub const fn fatbin(&self) -> Option<&'static [u8]> {
+        self.compiled.fatbin
+    }
+
+    /// Its path and its variant, for messages.
+    #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
+    pub(crate) fn title(&self) -> alloc::string::String {
+        self.variant.map_or(self.path.into(), |name| alloc::format!("{} (variant `{name}`)", self.path))
+    }
+
     /// The kernels in source order, with those that its headers define.
     pub const fn kernels(&self) -> &'static [&'static Kernel] {
         self.kernels
@@ -106,11 +153,15 @@ impl Module {
         options: &'static [&'static str],
         kernels: &'static [&'static Kernel],
     ) -> Self {
-        Self { path, language, hash, prelude, text, kernels, variant: None, options, variables: &[], textures: &[] }
+        Self { path, language, hash, prelude, text, kernels, variant: None, options, variables: &[], textures: &[], compiled: &const { Compiled::new(&[], &[], None, None) } }
     }
 
     pub const fn with_variant(self, variant: &'static str) -> Self {
         Self { variant: Some(variant), ..self }
+    }
+
+    pub const fn with_compiled(self, compiled: &'static Compiled) -> Self {
+        Self { compiled, ..self }
     }
 
     pub const fn with_data(self, variables: &'static [&'static Variable], textures: &'static [Texture]) -> Self {

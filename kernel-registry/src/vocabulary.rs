@@ -8,6 +8,8 @@ pub enum Language {
     OpenCl,
     /// CUDA C++.
     Cuda,
+    /// NVIDIA's PTX, in a file without a source beside it.
+    Ptx,
 }
 
 /// Where a pointer points, or where a variable lives.

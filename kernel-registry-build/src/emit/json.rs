@@ -31,6 +31,8 @@ impl Writer {
             ("variant", optional(module.variant.as_deref().map(string))),
             ("options", list(module.options.iter().map(|option| string(option)))),
             ("hash", string(&format!("{:016x}", module.hash))),
+            ("architectures", list(module.compiled.architectures.iter().map(u32::to_string))),
+            ("ptx_version", optional(module.compiled.ptx_version.as_deref().map(string))),
             ("kernels", lines(2, module.kernels.iter().map(|kernel| self.kernel(kernel)))),
             ("structs", lines(2, self.structs(module))),
             ("constants", in_space(AddressSpace::Constant)),
@@ -54,6 +56,7 @@ impl Writer {
             ("doc", string(&kernel.doc)),
             ("active", kernel.is_active().to_string()),
             ("condition", optional(kernel.condition.as_deref().map(string))),
+            ("architectures", list(kernel.architectures.iter().map(u32::to_string))),
             ("defined", kernel.is_defined.to_string()),
             ("external", kernel.is_external.to_string()),
             ("template", kernel.template.is_some().to_string()),
@@ -154,7 +157,11 @@ fn texture(texture: &Texture) -> String {
 }
 
 fn language(language: Language) -> &'static str {
-    if language == Language::Cuda { "cuda" } else { "opencl" }
+    match language {
+ Language::OpenCl => "opencl",
+ Language::Cuda => "cuda",
+ _ => "ptx",
+ }
 }
 
 pub fn address_space(space: AddressSpace) -> &'static str {

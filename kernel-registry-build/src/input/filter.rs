@@ -17,6 +17,11 @@ impl Filter {
         Ok(Self { include: compile_all(&patterns.include)?, exclude: compile_all(&patterns.exclude)? })
     }
 
+    /// Without any pattern it accepts everything.
+    pub fn any_of(patterns: &[String]) -> Result<Self, Diagnostic> {
+        Self::new(&Patterns { include: patterns.to_vec(), exclude: Vec::new() })
+    }
+
     pub fn accepts(&self, text: &str) -> bool {
         let is_match = |regex: &Regex| regex.is_match(text.as_bytes());
         (self.include.is_empty() || self.include.iter().any(is_match)) && !self.exclude.iter().any(is_match)

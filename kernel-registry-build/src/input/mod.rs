@@ -2,6 +2,7 @@
 
 mod disk;
 mod filter;
+mod jobs;
 mod keys;
 mod setup;
 mod text;
@@ -11,54 +12,55 @@ use std::sync::Arc;
 
 pub use disk::Disk;
 pub use filter::Filter;
+use kernel_registry::Language;
 pub use walk::{is_cache, is_hidden};
 
+use crate::cuda::Architecture;
 use crate::diagnostic::Diagnostic;
+use crate::hash::Map;
 use crate::options::Options;
+use crate::ptx::{self, Ptx};
 use crate::read::Job;
 use crate::source::SourceFile;
-use crate::target::Target;
 
+#[derive(Default)]
 pub struct Input {
+    /// Sorted by path, then in the order of the variants, and then by architecture.
     pub jobs: Vec<Job>,
+    /// By the path of a CUDA module.
+    pub forms: Map<String, Form>,
+    pub architectures: Vec<Architecture>,
+    /// The PTX files that are modules of their own.
+    pub ptx: Vec<Ptx>,
     /// The headers to embed even if nothing includes them.
     pub listed_headers: Vec<Arc<SourceFile>>,
 }
 
+/// Where a CUDA module's compiled form comes from.
+pub enum Form {
+    Beside(Ptx),
+    /// With the index of its settings.
+    Nvcc(usize),
+}
+
 /// Whatever cannot be read is left out, and reported in `disk.diagnostics`.
 pub fn gather(options: &Options, disk: &mut Disk) -> Input {
-    let found = walk::modules(options, disk);
-    let mut diagnostics = Vec::new();
-    let mut keep = |error: Diagnostic| diagnostics.push(error);
-    let includes = setup::forced_includes(options, disk).map_err(&mut keep).unwrap_or_else(|()| setup::no_includes());
-    let plain = setup::setup(options, None, &includes).map_err(&mut keep);
-
-    let mut jobs = Vec::new();
-    for (location, language) in &found {
-        let Ok(file) = disk.open(location).map_err(&mut keep) else { continue };
-        let target = Target::new(*language, options.target.as_deref());
-        let variants: Vec<_> = options.variants.iter().filter(|(module, _)| *module == file.key).collect();
-        for (_, variant) in &variants {
-            let setup = setup::setup(options, Some(variant), &includes).map_err(&mut keep);
-            jobs.extend(setup.map(|setup| Job {
-                file: file.clone(),
-                target,
-                variant: Some(variant.name.clone()),
-                setup,
-            }));
-        }
-        if variants.is_empty() {
-            jobs.extend(plain.clone().map(|setup| Job { file, target, variant: None, setup }));
+    let (mut input, mut sources, mut errors) = (Input::default(), Vec::new(), Vec::new());
+    for (location, language) in walk::modules(options, disk) {
+        match disk.open(&location) {
+            Ok(file) if language == Language::Ptx => input.ptx.extend(ptx::parse(&file).map_err(|error| errors.push(error))),
+            Ok(file) => sources.push((file, language)),
+            Err(error) => errors.push(error),
         }
     }
-    jobs.sort_by(|a, b| a.file.key.cmp(&b.file.key));
-    let listed_headers =
-        options.headers.iter().filter_map(|path| disk.open_path(path).map_err(&mut keep).ok()).collect();
-    if diagnostics.is_empty() {
-        diagnostics.extend(check_variants(options, &jobs));
+    sources.sort_by(|(a, _), (b, _)| a.key.cmp(&b.key));
+    errors.extend(jobs::add_all(&sources, options, disk, &mut input).err());
+    input.listed_headers = options.headers.iter().filter_map(|path| disk.open_path(path).map_err(|error| errors.push(error)).ok()).collect();
+    if errors.is_empty() {
+        errors.extend(check_variants(options, &input.jobs));
     }
-    disk.diagnostics.extend(diagnostics);
-    Input { jobs, listed_headers }
+    disk.diagnostics.extend(errors);
+    input
 }
 
 fn check_variants(options: &Options, jobs: &[Job]) -> Vec<Diagnostic> {
@@ -66,8 +68,7 @@ fn check_variants(options: &Options, jobs: &[Job]) -> Vec<Diagnostic> {
     for (index, (module, variant)) in options.variants.iter().enumerate() {
         let name = &variant.name;
         if !jobs.iter().any(|job| job.file.key == *module) {
-            let error =
-                Diagnostic::error(format!("the variant `{name}` is for `{module}`, but there is no such module"));
+            let error = Diagnostic::error(format!("the variant `{name}` is for `{module}`, but there is no such module"));
             errors.push(error.help("name a module by its path below the kernel folder, such as `blas/gemm.cl`"));
         } else if options.variants[..index].iter().any(|(other, earlier)| other == module && earlier.name == *name) {
             errors.push(Diagnostic::error(format!("`{module}` has two variants called `{name}`")));

@@ -14,10 +14,10 @@ use crate::source::SourceFile;
 
 pub fn setup(
     options: &Options,
-    variant: Option<&Variant>,
+    variant: &Variant, architecture: Option<u32>,
     includes: &Arc<SourceFile>,
 ) -> Result<Arc<Setup>, Diagnostic> {
-    let all: Vec<_> = options.defines.iter().chain(variant.into_iter().flat_map(|variant| &variant.defines)).collect();
+    let all: Vec<_> = options.defines.iter().chain(&variant.defines).collect();
     let is_last = |&(index, define): &(usize, &&Define)| {
         !all[index + 1..].iter().any(|later| later.macro_name() == define.macro_name())
     };
@@ -31,9 +31,10 @@ pub fn setup(
         }
         flags.push(format!("-D{}={}", define.name, define.value));
     }
-    flags.extend(variant.into_iter().flat_map(|variant| variant.options.clone()));
+    flags.extend_from_slice(&variant.options);
+    defines.extend(architecture.map(|number| format!("#define __CUDA_ARCH__ {number}0\n")));
     let defines = SourceFile::in_memory("<defines>", defines);
-    Ok(Arc::new(Setup { defines, default_defines, includes: includes.clone(), options: flags.into() }))
+    Ok(Arc::new(Setup { defines, default_defines, includes: includes.clone(), options: flags.into(), flags: variant.options.clone() }))
 }
 
 /// The `#define` line, if nothing in the name or the value can reach beyond it.
@@ -76,8 +77,4 @@ pub fn forced_includes(options: &Options, disk: &mut Disk) -> Result<Arc<SourceF
         disk.forced.insert(name, file);
     }
     Ok(SourceFile::in_memory(COMMAND_LINE, text))
-}
-
-pub fn no_includes() -> Arc<SourceFile> {
-    SourceFile::in_memory(COMMAND_LINE, String::new())
 }

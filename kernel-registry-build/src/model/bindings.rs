@@ -9,6 +9,7 @@ pub struct Bindings {
     pub types: bool,
     pub pod: bool,
     pub opencl: bool,
+    pub cuda: bool,
     /// A C type's name, and the Rust type that stands for it.
     pub mapped: Vec<(String, String)>,
 }
@@ -23,7 +24,11 @@ pub enum Number {
 
 impl Bindings {
     pub fn has_types(&self) -> bool {
-        self.types || self.pod || self.opencl
+        self.types || self.pod || self.has_launchers()
+    }
+
+    pub fn has_launchers(&self) -> bool {
+        self.opencl || self.cuda
     }
 
     /// The user's Rust type for this one.

@@ -4,6 +4,7 @@ mod bindings;
 mod program;
 mod types;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use kernel_registry::{Access, AddressSpace, ArgKind, Language, ReadMode};
@@ -37,6 +38,22 @@ pub struct Module {
     pub textures: Vec<Texture>,
     /// The macros that were asked for and stand for numbers, sorted by name.
     pub constants: Vec<(String, Number)>,
+    pub compiled: Compiled,
+}
+
+/// What a CUDA or PTX module has beside its source.
+#[derive(Default)]
+pub struct Compiled {
+    /// Those that it is compiled for, in rising order.
+    pub architectures: Vec<u32>,
+    /// One for each architecture, unless it is a fatbin or a library.
+    pub ptx: Vec<Arc<SourceFile>>,
+    pub ptx_version: Option<String>,
+    pub fatbin: Option<Arc<[u8]>>,
+    /// The symbols of its variables, by name.
+    pub symbols: BTreeMap<String, String>,
+    /// The C++ that confirms its bindings.
+    pub checks: Option<Arc<SourceFile>>,
 }
 
 impl Module {
@@ -68,6 +85,10 @@ pub struct Kernel {
     pub launch_bounds: Option<(u32, Option<u32>)>,
     pub shared: Vec<Arc<Variable>>,
     pub dynamic_shared: bool,
+    /// Those of the module's CUDA architectures that have it.
+    pub architectures: Vec<u32>,
+    /// C++ for its address, which NVRTC turns into its symbol. It holds where the module's checks are compiled.
+    pub address: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -80,6 +101,11 @@ pub enum Template {
 impl Kernel {
     pub fn is_active(&self) -> bool {
         self.condition.is_none()
+    }
+
+    /// Whether it is a template, and no instance of one.
+    pub fn is_generic(&self) -> bool {
+        matches!(self.template, Some(Template::Generic(_)))
     }
 
     /// Lower is better, when several kernels have the name that is looked up.
@@ -155,6 +181,13 @@ pub struct Variable {
     pub space: AddressSpace,
     pub is_initialized: bool,
     pub is_extern: bool,
+}
+
+impl Variable {
+    /// Whether the host can read and write it, in CUDA.
+    pub fn is_host_visible(&self) -> bool {
+        self.space != AddressSpace::Local && self.ty.layout.is_some() && !self.is_extern
+    }
 }
 
 #[derive(Clone)]

@@ -5,21 +5,38 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Diagnostic;
 use crate::input::{is_cache, is_hidden};
+use crate::options::Options;
 
-pub fn out_dir() -> Result<PathBuf, Diagnostic> {
-    std::env::var_os("OUT_DIR").map(PathBuf::from).ok_or_else(|| {
-        Diagnostic::error("`OUT_DIR` is not set")
-            .help("outside a build script, call `read` and then `write` on its result")
-    })
+/// The options with what the environment of a build script adds to them, and the output folder.
+pub fn complete(options: &Options) -> Result<(Options, PathBuf), Diagnostic> {
+    let out_dir = options.out_dir.clone().or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from)).ok_or_else(|| {
+        Diagnostic::error("`OUT_DIR` is not set").help("outside a build script, call `read` and then `write` on its result")
+    })?;
+    let for_nvcc: &[_] = if options.nvcc.is_empty() { &[] } else { &["NVCC", "CUDA_PATH", "CUDA_HOME", "CXX", "DOCS_RS"] };
+    for name in ["CUDA_COMPUTE_CAP"].iter().chain(for_nvcc) {
+        directive(&format!("rerun-if-env-changed={name}"));
+    }
+    let complete = Options {
+        out_dir: Some(out_dir.clone()),
+        target: options.target.clone().or_else(|| variable("TARGET")),
+        compute_cap: variable("CUDA_COMPUTE_CAP"),
+        is_docs_build: variable("DOCS_RS").is_some(),
+        ..options.clone()
+    };
+    Ok((complete, out_dir))
 }
 
-pub fn target() -> Option<String> {
-    std::env::var("TARGET").ok()
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok()
+}
+
+pub fn warn(message: &str) {
+    directive(&format!("warning={message}"));
 }
 
 /// A line break would end the directive, and let the rest of the text be taken for another.
-pub fn warn(message: &str) {
-    println!("cargo::warning={}", message.replace(char::is_control, " "));
+pub fn directive(text: &str) {
+    println!("cargo::{}", text.replace(char::is_control, " "));
 }
 
 /// Asks for another run when any of these paths, or anything below one, changes.
@@ -33,10 +50,6 @@ fn watch_directives(paths: &BTreeSet<PathBuf>, out_dir: &Path) -> BTreeSet<Strin
     let mut directives = BTreeSet::new();
     for path in paths {
         watch_path(path, out_dir, &mut directives);
-    }
-    // Without any such directive Cargo would watch the whole package.
-    if directives.is_empty() {
-        directives.insert("cargo::rerun-if-env-changed=OUT_DIR".into());
     }
     directives
 }

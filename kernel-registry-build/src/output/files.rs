@@ -12,8 +12,8 @@ use crate::emit::{Generated, sources_folder};
 pub fn write(out_dir: &Path, name: &str, generated: &Generated) -> Result<(), Diagnostic> {
     let sources = out_dir.join(sources_folder(name));
     fs::create_dir_all(&sources).map_err(|error| cannot_write(&sources, &error))?;
-    for (name, file) in &generated.sources {
-        replace(&sources.join(name), file.text.as_bytes())?;
+    for (name, content) in &generated.sources {
+        replace(&sources.join(name), content.bytes())?;
     }
     replace(&out_dir.join(format!("{name}.rs")), generated.code.as_bytes())?;
     for entry in sources.read_dir().map_err(|error| cannot_write(&sources, &error))?.flatten() {

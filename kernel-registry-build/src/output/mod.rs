@@ -1,4 +1,5 @@
-//! The writing end: files in the output folder, and directives for Cargo.
+//! The writing end: files in the output folder, compilers, and directives for Cargo.
 
 pub mod cargo;
 pub mod files;
+pub mod nvcc;

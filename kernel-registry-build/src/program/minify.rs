@@ -15,8 +15,8 @@ use crate::source::SourceFile;
 pub fn minify(model: &mut Model) {
     let mut minifier = Minifier::default();
     // A header of both languages is cut as C++, which has all of C's tokens and more.
-    for is_cuda in [true, false] {
-        for module in model.modules.iter_mut().filter(|module| (module.language == Language::Cuda) == is_cuda) {
+    for (language, is_cuda) in [(Language::Cuda, true), (Language::OpenCl, false)] {
+        for module in model.modules.iter_mut().filter(|module| module.language == language) {
             (module.prelude, module.text) =
                 (minifier.text(&module.prelude, is_cuda), minifier.text(&module.text, is_cuda));
             module.hash = hash::mix(module.hash, module.text.hash);

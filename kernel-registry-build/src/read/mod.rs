@@ -16,8 +16,8 @@ use self::split::Pending;
 use crate::declarations::{Data, Environment, Head, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::hash::{self, Map};
-use crate::lex::{Symbol, Token, symbol};
-use crate::model::{Kernel, Module, Number, Shape, Type};
+use crate::lex::{Symbol, Token, lex_fragment, symbol};
+use crate::model::{Compiled, Kernel, Module, Number, Shape, Type};
 use crate::preprocess::{self, Assumption, FileId, Loader, Preprocessor};
 use crate::program::Planner;
 use crate::source::SourceFile;
@@ -28,6 +28,8 @@ pub struct Job {
     pub file: Arc<SourceFile>,
     pub target: Target,
     pub variant: Option<String>,
+    /// In CUDA, the architecture that `setup` defines.
+    pub architecture: Option<u32>,
     pub setup: Arc<Setup>,
 }
 
@@ -39,7 +41,9 @@ pub struct Setup {
     pub default_defines: String,
     /// An `#include` for each forced include.
     pub includes: Arc<SourceFile>,
+    /// All compiler options, and those of them that are no defines.
     pub options: Arc<[String]>,
+    pub flags: Vec<String>,
 }
 
 /// Reads modules of one language, and keeps what later ones can reuse.
@@ -119,8 +123,27 @@ impl<'a> Reader<'a> {
             variables,
             textures,
             constants,
+            compiled: Compiled::default(),
         };
         Ok((module, warnings))
+    }
+
+    /// For each name such as `scale<float, 8>`, that instance of each of the module's kernel templates so called.
+    pub fn instances(&mut self, job: &Job, names: &[String]) -> Result<Vec<Vec<Kernel>>, Diagnostic> {
+        self.read(job, Some(&[]))?;
+        let templates: Vec<_> = self.kernels.drain(..).map(|found| found.kernel).filter(Kernel::is_generic).collect();
+        let mut instances = Vec::new();
+        for name in names {
+            // Apart, so that no two of them are taken for a shift.
+            let tokens = lex_fragment(&name.replace('>', "> "), 0, true, &mut self.preprocessor.symbols);
+            for head in self.parser(&tokens).named_instances() {
+                self.add_kernel(head, &[], true, None);
+            }
+            let template = templates.iter().find(|template| name.split('<').next().map(str::trim) == Some(&template.name));
+            let is_external = template.is_none_or(|template| template.is_external);
+            instances.push(self.kernels.drain(..).map(|found| Kernel { is_external, ..found.kernel }).collect());
+        }
+        Ok(instances)
     }
 
     /// Whether the last module ran out of tokens that macros may make.
@@ -193,6 +216,8 @@ impl<'a> Reader<'a> {
             launch_bounds: head.launch_bounds,
             shared: head.shared,
             dynamic_shared: head.dynamic_shared,
+            architectures: Vec::new(),
+            address: None,
         };
         self.kernels.push(Found { kernel, depth: self.preprocessor.exploration_depth(), assumptions: None });
     }

@@ -83,8 +83,7 @@ impl Error {
     }
 
     pub(super) fn build(module: &Module, cause: impl fmt::Display) -> Self {
-        let variant = module.variant().map(|name| format!(" (variant `{name}`)")).unwrap_or_default();
-        Self::new(ErrorKind::Build, format!("cannot build {}{variant}: {cause}", module.path()))
+        Self::new(ErrorKind::Build, format!("cannot build {}: {cause}", module.title()))
     }
 
     pub(super) fn in_kernel(

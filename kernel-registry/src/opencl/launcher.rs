@@ -75,9 +75,7 @@ impl Launcher {
     pub fn new(program: &Program, kernel: &'static Kernel, generic_sizes: &[(usize, usize)]) -> Result<Self, Error> {
         let fault = |cause: &str| Error::in_kernel(ErrorKind::Load, kernel, None, cause);
         if !ptr::eq(kernel.module(), program.module()) {
-            let (path, variant) = (program.module().path(), program.module().variant());
-            let variant = variant.map(|name| format!(" (variant `{name}`)")).unwrap_or_default();
-            return Err(fault(&format!("the program was built from another module, {path}{variant}")));
+            return Err(fault(&format!("the program was built from another module, {}", program.module().title())));
         }
         let object = ClKernel::create(program.as_raw(), kernel.name()).map_err(|code| {
             let condition = kernel.condition().map(|condition| format!("; it needs `{condition}`")).unwrap_or_default();

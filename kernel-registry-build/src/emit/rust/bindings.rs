@@ -6,7 +6,7 @@ use quote::quote;
 
 use super::names::{self, Case};
 use super::types::Types;
-use super::{Code, docs, opencl};
+use super::{Code, cuda, docs, opencl};
 use crate::model::{Bindings, Kernel, Module, Number};
 
 /// `root` is the path from the module to the root of the generated code, and `idents` names its kernels.
@@ -33,26 +33,54 @@ pub fn write(
             module.constants.iter().zip(idents).map(|((name, value), ident)| constant(name, &ident, *value));
         code.item(quote!(#[doc = "The numbers that macros stand for at the end of the file."] pub mod constants { #(#constants)* }));
     }
-    if bindings.opencl && module.language == Language::OpenCl {
-        code.item(quote!(use { ::kernel_registry::opencl as cl, #root types as ty };));
-        let launchable: Vec<_> =
-            module.kernels.iter().zip(idents).filter(|(kernel, _)| opencl::obstacle(kernel).is_none()).collect();
-        let wanted: Vec<_> = ["", " args"]
-            .iter()
-            .flat_map(|suffix| launchable.iter().map(move |(_, ident)| format!("{ident}{suffix}")))
-            .collect();
-        let names = names::allocate(Case::Camel, &[], wanted.iter().map(String::as_str));
-        for (index, (kernel, ident)) in launchable.iter().enumerate() {
-            let names =
-                opencl::Names { kernel: ident, launcher: &names[index], args: &names[launchable.len() + index] };
-            opencl::write(kernel, &names, types, code);
-        }
+    if !wants_launchers(module, bindings) {
+        return;
+    }
+    let is_opencl = module.language == Language::OpenCl;
+    let runtime = if is_opencl { quote!(opencl as cl) } else { quote!(cuda as cu) };
+    code.item(quote!(use { ::kernel_registry::#runtime, #root types as ty };));
+    let launchable: Vec<_> = module.kernels.iter().zip(idents).filter(|(kernel, _)| obstacle(kernel, module).is_none()).collect();
+    let wanted: Vec<_> = ["", " args"].iter().flat_map(|suffix| launchable.iter().map(move |(_, ident)| format!("{ident}{suffix}"))).collect();
+    let names = names::allocate(Case::Camel, &[], wanted.iter().map(String::as_str));
+    for (index, (kernel, ident)) in launchable.iter().enumerate() {
+        let names = Names { kernel: ident, launcher: &names[index], args: &names[launchable.len() + index] };
+        if is_opencl { opencl::write(kernel, &names, types, code) } else { cuda::write(kernel, &names, types, code) }
+    }
+    if !is_opencl {
+        cuda::write_data(module, types, code);
+    }
+}
+
+/// The Rust names of one kernel's items.
+pub struct Names<'a> {
+    pub kernel: &'a Ident,
+    pub launcher: &'a Ident,
+    pub args: &'a Ident,
+}
+
+impl Names<'_> {
+    /// The docs of the launcher and of its arguments.
+    pub fn docs(&self, kernel: &Kernel) -> (String, String) {
+        let launcher = format!("Launches the kernel [{}](static@{}).", docs::escape(&kernel.name), self.kernel);
+        (launcher, format!("The arguments of [`{}`].", self.launcher))
     }
 }
 
 /// For a kernel's docs: why it has no launcher though launchers were asked for.
 pub fn missing_launcher(kernel: &Kernel, module: &Module, bindings: &Bindings) -> Option<String> {
-    (bindings.opencl && module.language == Language::OpenCl).then(|| opencl::obstacle(kernel))?
+    wants_launchers(module, bindings).then(|| obstacle(kernel, module))?
+}
+
+fn wants_launchers(module: &Module, bindings: &Bindings) -> bool {
+    if module.language == Language::OpenCl { bindings.opencl } else { bindings.cuda }
+}
+
+fn obstacle(kernel: &Kernel, module: &Module) -> Option<String> {
+    match &kernel.incomplete {
+        Some(unknown) if !kernel.is_generic() => Some(format!("its arguments are not all known; define {unknown} in the build script")),
+        _ if module.language == Language::OpenCl => opencl::obstacle(kernel),
+        _ => cuda::obstacle(kernel),
+    }
 }
 
 fn constant(name: &str, ident: &Ident, value: Number) -> TokenStream {

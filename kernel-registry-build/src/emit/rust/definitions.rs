@@ -10,7 +10,7 @@ use quote::quote;
 use super::names::{self, Case};
 use super::types::{self, Definition, Types};
 use super::{Code, docs};
-use crate::model::{Enumerator, Layout, Record, Shape};
+use crate::model::{Bindings, Enumerator, Layout, Record, Shape};
 
 /// A field of a Rust struct.
 struct Member {
@@ -20,7 +20,7 @@ struct Member {
     layout: Layout,
 }
 
-pub fn write_all(types: &Types<'_>, pod: bool, code: &mut Code) {
+pub fn write_all(types: &Types<'_>, bindings: &Bindings, code: &mut Code) {
     for (rust, ty) in &types.mapped {
         let (Ok(rust), Some(layout)) = (rust.parse::<TokenStream>(), ty.layout) else { continue };
         let (size, message) = (
@@ -53,7 +53,10 @@ pub fn write_all(types: &Types<'_>, pod: bool, code: &mut Code) {
             const _: () = assert!(::core::mem::size_of::<#name>() == #size && ::core::mem::align_of::<#name>() == #align, "{}", #message);
         });
         code.item(quote!(::kernel_registry::__zero_default!(#name);));
-        if pod {
+        if bindings.cuda {
+            code.item(quote!(::kernel_registry::__device_repr!(#name);));
+        }
+        if bindings.pod {
             code.item(quote!(::kernel_registry::__pod!(#name: #(#fields),*);));
         }
     }

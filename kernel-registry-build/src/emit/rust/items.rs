@@ -86,6 +86,10 @@ impl<'a> Items<'a> {
         if let Some(name) = &module.variant {
             value.extend(quote!(.with_variant(#name)));
         }
+        if !module.compiled.architectures.is_empty() || module.compiled.checks.is_some() {
+            let compiled = self.tables.compiled(&module.compiled);
+            value.extend(quote!(.with_compiled(&t::#compiled)));
+        }
         if !module.variables.is_empty() || !module.textures.is_empty() {
             let (variables, textures) =
                 (self.tables.variables(&module.variables), self.tables.textures(&module.textures));
@@ -144,6 +148,10 @@ impl<'a> Items<'a> {
         if let Some((threads, blocks)) = kernel.launch_bounds {
             let blocks = option(blocks);
             calls.extend(quote!(.with_launch_bounds(#threads, t::#blocks)));
+        }
+        if !kernel.architectures.is_empty() || kernel.address.is_some() {
+            let (architectures, address) = (&kernel.architectures, option(kernel.address.as_ref()));
+            calls.extend(quote!(.with_cuda(&[#(#architectures),*], t::#address)));
         }
         if !kernel.shared.is_empty() || *dynamic_shared {
             let shared = self.tables.variables(&kernel.shared);

@@ -4,6 +4,7 @@
 //! own, so that the compiler's messages and a diff stay readable.
 
 mod bindings;
+mod cuda;
 mod definitions;
 mod docs;
 mod items;
@@ -26,7 +27,21 @@ use crate::source::SourceFile;
 pub struct Generated {
     pub code: String,
     /// The files that the code includes, by their name in the sources folder.
-    pub sources: BTreeMap<String, Arc<SourceFile>>,
+    pub sources: BTreeMap<String, Embedded>,
+}
+
+pub enum Embedded {
+    Text(Arc<SourceFile>),
+    Binary(Arc<[u8]>),
+}
+
+impl Embedded {
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Text(file) => file.text.as_bytes(),
+            Self::Binary(bytes) => bytes,
+        }
+    }
 }
 
 pub fn sources_folder(name: &str) -> String {
@@ -62,7 +77,7 @@ pub fn rust(model: &Model, name: &str) -> Generated {
     code.0 += &public.0;
     if model.bindings.has_types() {
         code.open(quote!(#[doc = "The types that the kernels take, with the device's layout."] #lints pub mod types));
-        definitions::write_all(&types, model.bindings.pod, &mut code);
+        definitions::write_all(&types, &model.bindings, &mut code);
         code.close();
     }
     code.open(quote!(#lints mod __tables));
@@ -80,7 +95,7 @@ pub fn rust(model: &Model, name: &str) -> Generated {
 /// Lints that a consumer may have turned on, and that say nothing useful about generated code.
 fn allowed_lints(model: &Model) -> TokenStream {
     // To allow this one is an error in a crate that forbids it, so only launchers do.
-    let launchers = model.bindings.opencl.then(|| quote!(unsafe_code, missing_debug_implementations,));
+    let launchers = model.bindings.has_launchers().then(|| quote!(unsafe_code, missing_debug_implementations,));
     quote! {
         #[allow(
             dead_code, unused_imports, unused_variables, unreachable_pub, unused_qualifications, nonstandard_style,

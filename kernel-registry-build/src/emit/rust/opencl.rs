@@ -4,23 +4,14 @@ use kernel_registry::{Access, AddressSpace};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use super::bindings::Names;
 use super::names::{self, Case};
 use super::types::Types;
 use super::{Code, docs};
 use crate::model::{Arg, Kernel, Passing};
 
-/// The Rust names of one kernel's items.
-pub struct Names<'a> {
-    pub kernel: &'a Ident,
-    pub launcher: &'a Ident,
-    pub args: &'a Ident,
-}
-
 /// Why a kernel can have no launcher, if it cannot.
 pub fn obstacle(kernel: &Kernel) -> Option<String> {
-    if let Some(unknown) = &kernel.incomplete {
-        return Some(format!("its arguments are not all known; define {unknown} in the build script"));
-    }
     if !kernel.is_defined {
         return Some("this module has only its prototype".into());
     }
@@ -50,11 +41,8 @@ pub fn write(kernel: &Kernel, names: &Names<'_>, types: &Types<'_>, code: &mut C
         .any(|arg| !matches!(arg.passing, Passing::Value | Passing::Pointer { space: Some(AddressSpace::Local), .. }));
     let (lifetime, elided) = (borrows.then(|| quote!('a,)), borrows.then(|| quote!('_,)));
     let (parameters, sizes) = (&generics.idents, generics.sizes(kernel));
-    let name = docs::escape(&kernel.name);
-    let (launcher_doc, args_doc) = (
-        format!("Launches the kernel [{name}](static@{item}).{}", generics.doc()),
-        format!("The arguments of [`{launcher}`]."),
-    );
+    let (launcher_doc, args_doc) = names.docs(kernel);
+    let launcher_doc = launcher_doc + &generics.doc();
     code.item(quote! {
         #[doc = #launcher_doc]
         #[derive(Debug)]

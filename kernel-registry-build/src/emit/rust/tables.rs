@@ -11,16 +11,16 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::names::ident;
-use super::{Code, docs, option};
+use super::{Code, Embedded, docs, option};
 use crate::hash::{self, Map};
-use crate::model::{Arg, Kernel, Passing, Shape, Text, Texture, Type, Variable};
+use crate::model::{Arg, Compiled, Kernel, Passing, Shape, Text, Texture, Type, Variable};
 use crate::source::SourceFile;
 
 pub struct Tables {
     pub code: Code,
     /// Macros that expand to the signatures in the docs, which must stand before their use.
     pub macros: Code,
-    pub sources: BTreeMap<String, Arc<SourceFile>>,
+    pub sources: BTreeMap<String, Embedded>,
     sources_folder: String,
     /// By the first letter of their names and a hash of their content.
     statics: Map<u64, Ident>,
@@ -60,7 +60,7 @@ impl Tables {
         self.intern('F', file.hash, |this| {
             let name = format!("{:016x}.txt", file.hash);
             let path = format!("{}/{name}", this.sources_folder);
-            this.sources.insert(name, file.clone());
+            this.sources.insert(name, Embedded::Text(file.clone()));
             (quote!(&str), quote!(include_str!(#path)))
         })
     }
@@ -86,6 +86,20 @@ impl Tables {
             });
             (quote!(Text), quote!(Text::new(#source, &[#(#edits),*])))
         })
+    }
+
+    pub fn compiled(&mut self, compiled: &Compiled) -> Ident {
+        let Compiled { architectures, ptx, fatbin, checks, .. } = compiled;
+        let ptx: Vec<_> = ptx.iter().map(|file| self.source(file)).collect();
+        let checks = option(checks.as_ref().map(|file| self.source(file)));
+        let fatbin = option(fatbin.as_ref().map(|bytes| {
+            let name = format!("{:016x}.fatbin", hash::mix_bytes(0, bytes));
+            let path = format!("{}/{name}", self.sources_folder);
+            self.sources.insert(name, Embedded::Binary(bytes.clone()));
+            quote!(include_bytes!(#path))
+        }));
+        let value = quote!(Compiled::new(&[#(#architectures),*], &[#(#ptx),*], #fatbin, #checks));
+        self.intern('C', hash::mix_str(0, &value.to_string()), |_| (quote!(Compiled), value))
     }
 
     pub fn options(&mut self, options: &[String]) -> Ident {

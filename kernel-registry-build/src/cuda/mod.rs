@@ -1,0 +1,115 @@
+//! What happens to CUDA modules after they are read: one module is made of the readings for each architecture, template
+//! instances are added, nvcc is run if asked for, and kernels are bound to their entries in the PTX.
+
+mod architecture;
+mod bind;
+mod checks;
+
+use std::sync::Arc;
+
+pub use architecture::{Architecture, architectures};
+use kernel_registry::Language;
+
+use crate::diagnostic::Diagnostic;
+use crate::input::{Disk, Form, Input};
+use crate::model::{Compiled, Kernel, Module};
+use crate::options::Options;
+use crate::output::nvcc::{self, Built};
+use crate::ptx::Ptx;
+use crate::read::{Job, Reader};
+use crate::source::SourceFile;
+
+/// `modules` has one reading for each job. Gives the finished modules, and the directives that link a library.
+pub fn finish(
+    options: &Options,
+    input: &Input,
+    modules: Vec<Module>,
+    is_wanted: &dyn Fn(&str) -> bool,
+    disk: &mut Disk,
+) -> Result<(Vec<Module>, Vec<String>), Vec<Diagnostic>> {
+    let mut units = architecture::merge(input.jobs.iter().zip(modules));
+    add_named_instances(options, &mut units, disk).map_err(|error| vec![error])?;
+    for (job, module) in units.iter_mut().filter(|(_, module)| module.language == Language::Cuda) {
+        if options.bindings.cuda || matches!(input.forms.get(&job.file.key), Some(Form::Nvcc(_))) {
+            module.compiled.checks = Some(SourceFile::in_memory("", checks::write(module)));
+        }
+    }
+
+    let tasks: Vec<_> = units.iter().filter_map(|(job, module)| nvcc_task(job, module, options, input)).collect();
+    let (built, links) = nvcc::build_all(&tasks, options, &mut disk.watched)?;
+    let mut built = built.into_iter();
+    let mut errors = Vec::new();
+    for (job, module) in &mut units {
+        let outcome = match input.forms.get(&job.file.key) {
+            Some(Form::Beside(ptx)) => attach(job, module, &[ptx], true, disk),
+            Some(Form::Nvcc(_)) => built.next().map_or(Ok(()), |built| attach_built(job, module, built, disk)),
+            None => continue,
+        };
+        errors.extend(outcome.err());
+        module.kernels.retain(|kernel| is_wanted(&kernel.name) || kernel.address.is_some());
+    }
+    if errors.is_empty() { Ok((units.into_iter().map(|(_, module)| module).collect(), links)) } else { Err(errors) }
+}
+
+fn nvcc_task<'a>(job: &Job, module: &Module, options: &'a Options, input: &Input) -> Option<nvcc::Task<'a>> {
+    let Form::Nvcc(index) = input.forms.get(&job.file.key)? else { return None };
+    let settings = &options.nvcc[*index];
+    let source = module.program() + &checks::for_nvcc(module, !settings.is_library());
+    Some(nvcc::Task { module: job.file.key.clone(), variant: module.variant.clone(), source, flags: job.setup.flags.clone(), settings, architectures: input.architectures.clone() })
+}
+
+fn attach_built(job: &Job, module: &mut Module, built: Built, disk: &mut Disk) -> Result<(), Diagnostic> {
+    let mut all = built.ptx.iter().map(crate::ptx::parse).collect::<Result<Vec<_>, _>>()?;
+    all.sort_by_key(|ptx| ptx.architecture);
+    attach(job, module, &all.iter().collect::<Vec<_>>(), !built.is_library, disk)?;
+    if built.is_library || built.fatbin.is_some() {
+        module.compiled.ptx.clear();
+    }
+    module.compiled.fatbin = built.fatbin.map(Arc::from);
+    Ok(())
+}
+
+fn attach(job: &Job, module: &mut Module, all: &[&Ptx], has_instances: bool, disk: &mut Disk) -> Result<(), Diagnostic> {
+    let mut names = bind::instance_names(all);
+    names.retain(|name| module.kernels.iter().any(|kernel| name.split('<').next() == Some(&kernel.name)));
+    let instances = if names.is_empty() { Vec::new() } else { Reader::new(job.target, disk).instances(job, &names)? };
+    bind::bind(module, all, &names.into_iter().zip(instances).collect(), has_instances)?;
+    module.hash = all.iter().fold(module.hash, |hash, ptx| crate::hash::mix(hash, ptx.file.hash));
+    module.compiled = Compiled { checks: module.compiled.checks.take(), ..Compiled::from_ptx(all) };
+    Ok(())
+}
+
+/// Lists the instances that the build script named, in each module that has their template.
+fn add_named_instances(options: &Options, units: &mut [(&Job, Module)], disk: &mut Disk) -> Result<(), Diagnostic> {
+    let mut is_found = vec![false; options.instances.len()];
+    for (job, module) in units {
+        let template_of = |name: &str| module.kernels.iter().position(|kernel| is_template_of(kernel, name));
+        let wanted: Vec<_> = options.instances.iter().enumerate().filter_map(|(index, name)| Some((index, template_of(name)?))).collect();
+        if wanted.is_empty() {
+            continue;
+        }
+        let names: Vec<_> = wanted.iter().map(|&(index, _)| options.instances[index].clone()).collect();
+        for ((index, template), mut overloads) in wanted.into_iter().zip(Reader::new(job.target, disk).instances(job, &names)?) {
+            let (name, template) = (&options.instances[index], &module.kernels[template]);
+            let (Some(mut instance), true) = (overloads.pop(), overloads.is_empty() && checks::is_expression(name)) else {
+                let help = "it needs one template of that name, and an argument that is a known type or integer for each parameter";
+                return Err(Diagnostic::error(format!("cannot make the instance `{name}`")).at(template.span.clone()).help(help));
+            };
+            (instance.doc, instance.architectures) = (template.doc.clone(), template.architectures.clone());
+            instance.address = Some(format!("&{name}"));
+            is_found[index] = true;
+            if !module.kernels.iter().any(|kernel| kernel.name == instance.name) {
+                module.kernels.push(instance);
+            }
+        }
+    }
+    match is_found.iter().position(|is_found| !is_found) {
+        Some(index) => Err(Diagnostic::error(format!("no module has an active kernel template for `{}`", options.instances[index]))
+            .help("name it with its namespaces and its arguments, such as `linalg::scale<float, 8>`")),
+        None => Ok(()),
+    }
+}
+
+fn is_template_of(kernel: &Kernel, instance: &str) -> bool {
+    kernel.is_generic() && kernel.is_active() && instance.split_once('<').is_some_and(|(name, _)| name.trim() == kernel.name)
+}

@@ -1,0 +1,69 @@
+//! The options for compiling CUDA modules in the build script.
+
+/// What nvcc is to make of CUDA modules, and with which flags. See [`Builder::nvcc`](crate::Builder::nvcc).
+///
+/// ```
+/// # #[cfg(feature = "nvcc")] {
+/// use kernel_registry_build::{Builder, Nvcc};
+///
+/// let builder = Builder::new()
+///     .dir("kernels")
+///     .cuda_architecture("sm_80")
+///     .nvcc(Nvcc::static_library("moe").paths("^moe/"))
+///     .nvcc(Nvcc::ptx().flag("--use_fast_math").file_flag("^reduce", "-maxrregcount=64"));
+/// # }
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Nvcc {
+    pub(crate) output: Output,
+    pub(crate) paths: Vec<String>,
+    /// Each with the pattern of the modules that it is for.
+    pub(crate) flags: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Output {
+    Ptx,
+    Fatbin,
+    Library(String),
+}
+
+impl Nvcc {
+    /// Embeds PTX for each architecture. The driver compiles it when it is loaded.
+    pub fn ptx() -> Self {
+        Self { output: Output::Ptx, paths: Vec::new(), flags: Vec::new() }
+    }
+
+    /// Embeds a fatbin with machine code and PTX for each architecture.
+    pub fn fatbin() -> Self {
+        Self { output: Output::Fatbin, ..Self::ptx() }
+    }
+
+    /// Links the modules, with the CUDA runtime, as a static library of this name. That is for files whose own host
+    /// code launches their kernels.
+    pub fn static_library(name: impl Into<String>) -> Self {
+        Self { output: Output::Library(name.into()), ..Self::ptx() }
+    }
+
+    /// Applies only to the modules whose path matches this regular expression, or another one given here.
+    pub fn paths(mut self, pattern: impl Into<String>) -> Self {
+        self.paths.push(pattern.into());
+        self
+    }
+
+    /// Passes one argument to nvcc. `-DNAME=VALUE` counts as a define, so that the reader sees it too.
+    pub fn flag(self, flag: impl Into<String>) -> Self {
+        self.file_flag("", flag)
+    }
+
+    /// Like [`flag`](Self::flag), for the modules whose path matches a regular expression.
+    pub fn file_flag(mut self, pattern: impl Into<String>, flag: impl Into<String>) -> Self {
+        self.flags.push((pattern.into(), flag.into()));
+        self
+    }
+
+    pub(crate) fn is_library(&self) -> bool {
+        matches!(self.output, Output::Library(_))
+    }
+}

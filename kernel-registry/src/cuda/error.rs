@@ -1,0 +1,101 @@
+//! What can go wrong between a module and a running kernel.
+
+use core::fmt;
+use std::boxed::Box;
+use std::format;
+use std::string::{String, ToString};
+
+use cudarc::driver::DriverError;
+
+use crate::{Kernel, Module};
+
+/// A failure to compile, load or launch. Its text names the kernel and the file, and has the compiler's log.
+///
+/// `Debug` prints the same text as `Display`, so that `unwrap` and `main` show it as it is.
+pub struct Error(Box<Details>);
+
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    code: Option<DriverError>,
+    kernel: Option<&'static Kernel>,
+    log: Option<String>,
+}
+
+/// The step at which an [`Error`] arose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The machine has no driver, no device, or no NVRTC.
+    Unavailable,
+    /// NVRTC refused the source or the options.
+    Build,
+    /// The compiler or the driver sees another signature or layout than the Rust bindings have.
+    Mismatch,
+    /// The module, the kernel or the variable cannot be had on this device.
+    Load,
+    /// The driver refused a launch or a copy.
+    Launch,
+}
+
+impl Error {
+    /// The step that failed.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The driver's error, if the driver gave one.
+    pub fn code(&self) -> Option<DriverError> {
+        self.0.code
+    }
+
+    /// The kernel at fault.
+    pub fn kernel(&self) -> Option<&'static Kernel> {
+        self.0.kernel
+    }
+
+    /// What NVRTC said.
+    pub fn build_log(&self) -> Option<&str> {
+        self.0.log.as_deref()
+    }
+
+    pub(super) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self(Box::new(Details { kind, message: message.to_string(), code: None, kernel: None, log: None }))
+    }
+
+    pub(super) fn in_module(kind: ErrorKind, module: &Module, cause: impl fmt::Display) -> Self {
+        Self::new(kind, format_args!("{}: {cause}", module.title()))
+    }
+
+    pub(super) fn in_kernel(kind: ErrorKind, kernel: &'static Kernel, cause: impl fmt::Display) -> Self {
+        let mut error = Self::new(kind, format_args!("kernel `{}` ({}:{}): {cause}", kernel.name(), kernel.file(), kernel.line()));
+        error.0.kernel = Some(kernel);
+        error
+    }
+
+    pub(super) fn with_code(mut self, code: DriverError) -> Self {
+        self.0.message += &format!(": {:?}", code.0);
+        self.0.code = Some(code);
+        self
+    }
+
+    pub(super) fn with_log(mut self, log: String) -> Self {
+        self.0.log = Some(log);
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)?;
+        self.0.log.iter().try_for_each(|log| write!(f, "\n\n{log}"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl core::error::Error for Error {}

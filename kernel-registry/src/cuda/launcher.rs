@@ -1,0 +1,106 @@
+//! The one function that all generated launchers hand their arguments to, which keeps each of them thin.
+
+use core::ffi::c_void;
+use core::marker::PhantomData;
+use core::ptr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use cudarc::driver::sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+use cudarc::driver::{CudaContext, CudaFunction, CudaStream, DriverError, SyncOnDrop, result};
+
+use super::{Error, ErrorKind, Grid, Program};
+use crate::Kernel;
+
+/// CUDA takes the arguments with each launch, so one launcher serves any number of threads.
+#[derive(Clone, Debug)]
+pub struct Launcher {
+    function: CudaFunction,
+    context: Arc<CudaContext>,
+    kernel: &'static Kernel,
+    /// How much dynamic shared memory the function is known to be allowed.
+    shared_limit: Arc<AtomicU32>,
+}
+
+/// One argument as the driver takes it.
+#[derive(Debug)]
+pub struct Value<'a>(Raw<'a>);
+
+#[derive(Debug)]
+enum Raw<'a> {
+    Bytes(*const c_void, PhantomData<&'a ()>),
+    /// The guard records the use of a slice when it is dropped, after the launch.
+    Address { address: u64, _guard: Option<SyncOnDrop<'a>> },
+}
+
+#[doc(hidden)]
+impl<'a> Value<'a> {
+    #[inline]
+    pub fn of<T: Copy>(value: &'a T) -> Self {
+        Self(Raw::Bytes(ptr::from_ref(value).cast(), PhantomData))
+    }
+
+    pub(super) fn address(address: u64) -> Self {
+        Self(Raw::Address { address, _guard: None })
+    }
+
+    pub(super) fn tracked((address, guard): (u64, SyncOnDrop<'a>)) -> Self {
+        Self(Raw::Address { address, _guard: Some(guard) })
+    }
+
+    fn parameter(&self) -> *mut c_void {
+        match &self.0 {
+            Raw::Bytes(bytes, _) => bytes.cast_mut(),
+            Raw::Address { address, .. } => ptr::from_ref(address).cast_mut().cast(),
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Launcher {
+    pub fn new(program: &Program, kernel: &'static Kernel) -> Result<Self, Error> {
+        Ok(Self { function: program.function(kernel)?, context: program.context().clone(), kernel, shared_limit: Arc::default() })
+    }
+
+    pub fn function(&self) -> &CudaFunction {
+        &self.function
+    }
+
+    /// # Safety
+    ///
+    /// The values must be the kernel's arguments, and the conditions in the docs of [`cuda`](super) must hold.
+    pub unsafe fn launch<const N: usize>(&self, stream: &CudaStream, grid: Grid, values: &[Value<'_>; N]) -> Result<(), Error> {
+        // SAFETY: the caller vouches for the values, which outlive the call.
+        unsafe { self.enqueue(stream, grid, &mut values.each_ref().map(Value::parameter)) }
+    }
+
+    unsafe fn enqueue(&self, stream: &CudaStream, grid: Grid, parameters: &mut [*mut c_void]) -> Result<(), Error> {
+        let fault = |cause| Error::in_kernel(ErrorKind::Launch, self.kernel, cause);
+        if *stream.context() != self.context {
+            return Err(fault("the stream belongs to another context than the program"));
+        }
+        let Grid { blocks, threads, shared_bytes } = grid;
+        self.context.bind_to_thread().map_err(|code| fault("the context cannot be used").with_code(code))?;
+        if shared_bytes > self.shared_limit.load(Ordering::Acquire) {
+            self.allow_shared(shared_bytes).map_err(|code| fault("the device has too little shared memory").with_code(code))?;
+        }
+        let (function, stream) = (self.function.cu_function(), stream.cu_stream());
+        // SAFETY: the driver copies the parameters before it returns, and the caller vouches for the rest.
+        unsafe { result::launch_kernel(function, blocks.into(), threads.into(), shared_bytes, stream, parameters) }
+            .map_err(|code| fault("the driver refused the launch").with_code(code))
+    }
+
+    /// More than about 48 KiB has to be asked for. The limit belongs to the function, so it must never be lowered.
+    #[cold]
+    fn allow_shared(&self, bytes: u32) -> Result<(), DriverError> {
+        static RAISING: Mutex<()> = Mutex::new(());
+        let _alone = RAISING.lock().unwrap_or_else(PoisonError::into_inner);
+        let wanted = bytes.try_into().unwrap_or(i32::MAX);
+        if self.function.get_attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)? < wanted {
+            self.function.set_attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, wanted)?;
+        }
+        self.shared_limit.fetch_max(bytes, Ordering::Release);
+        Ok(())
+    }
+}

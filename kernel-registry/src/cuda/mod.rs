@@ -1,0 +1,82 @@
+//! Loading modules and launching kernels through [`cudarc`].
+//!
+//! With `Builder::cuda_launchers`, each kernel gets a launcher and a struct of its arguments:
+//!
+//! ```text
+//! let context = cuda::context(0)?;
+//! let program = Program::load(&context, &kernels::gemv::MODULE)?;
+//! let gemv = kernels::gemv::Gemv::new(&program)?;
+//! unsafe { gemv.launch(&stream, Grid::covering(rows, 256), GemvArgs { rows, columns, matrix: &a, x: &x, y: &mut y }) }?;
+//! ```
+//!
+//! # Safety
+//!
+//! The count and types of the arguments are checked by the Rust compiler, and confirmed by the CUDA compiler or
+//! against the PTX. A launch is `unsafe` for what none of them can see. The caller makes sure that:
+//!
+//! - for this grid and these values, the kernel stays inside every slice and the dynamic shared memory that it is
+//!   given, and reads through no [`Null`];
+//! - every [`Address`], and every pointer inside a struct, is valid until the kernel has finished;
+//! - no other stream uses memory that the kernel writes through [`Shared`], [`Cast`] or an address. For slices that are
+//!   passed as they are, `cudarc` orders the streams.
+
+#![allow(unsafe_code)]
+
+mod error;
+mod grid;
+mod launcher;
+mod memory;
+mod nvrtc;
+mod program;
+
+use std::sync::Arc;
+
+pub use cudarc;
+use cudarc::driver::CudaContext;
+pub use error::{Error, ErrorKind};
+pub use grid::{Dim, Grid};
+#[doc(hidden)]
+pub use launcher::{Launcher, Value};
+pub use memory::{Address, Cast, Elements, ElementsMut, Memory, MemoryMut, Null, Shared};
+pub use nvrtc::{Image, Nvrtc};
+pub use program::{Program, Symbol};
+
+/// The primary context of a device. Unlike `CudaContext::new`, it does not panic on a machine without a driver.
+///
+/// # Errors
+///
+/// [`ErrorKind::Unavailable`] if there is no driver or no such device.
+pub fn context(ordinal: usize) -> Result<Arc<CudaContext>, Error> {
+    let is_present = {
+        #[allow(unused_imports)]
+        use cudarc::driver::sys::*;
+        // SAFETY: it loads the driver's library, as any use of CUDA would.
+        unsafe { is_culib_present() }
+    };
+    if !is_present {
+        return Err(Error::new(ErrorKind::Unavailable, "this machine has no CUDA driver; it comes with NVIDIA's GPU driver"));
+    }
+    CudaContext::new(ordinal).map_err(|code| Error::new(ErrorKind::Unavailable, format_args!("cannot open CUDA device {ordinal}")).with_code(code))
+}
+
+/// `cudarc` has a function of this name only where it loads a library at run time, and a glob import of that one hides
+/// this. A library that is linked is there.
+#[allow(dead_code)]
+unsafe fn is_culib_present() -> bool {
+    true
+}
+
+/// Lets `cudarc` allocate and copy a generated type.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __device_repr {
+    ($name:ty) => {
+        // SAFETY: it is `repr(C)` with the device's layout.
+        unsafe impl $crate::cuda::cudarc::driver::DeviceRepr for $name {}
+        // SAFETY: any bytes are a valid value of it.
+        unsafe impl $crate::cuda::cudarc::driver::ValidAsZeroBits for $name {}
+    };
+}
+
+__device_repr!(crate::data::Half);
+__device_repr!(crate::data::Bfloat16);

@@ -1,0 +1,170 @@
+//! Compiling a module's embedded program at run time.
+
+mod headers;
+mod session;
+
+use core::ptr;
+use std::path::{Path, PathBuf};
+use std::string::String;
+use std::sync::Arc;
+use std::vec::Vec;
+use std::{env, format};
+
+use cudarc::driver::CudaContext;
+
+use self::session::Session;
+use super::{Error, ErrorKind, Program, program};
+use crate::{AddressSpace, Kernel, Language, Module, Variable};
+
+/// Options for compiling a module with NVRTC, which needs no nvcc at build time and no GPU.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Nvrtc {
+    module: &'static Module,
+    options: Vec<String>,
+    include_dirs: Vec<PathBuf>,
+    kernels: Option<Vec<&'static Kernel>>,
+}
+
+/// A cubin or PTX from NVRTC, with the symbols that it gave the kernels. [`Program::from_image`] loads it.
+#[derive(Clone, Debug)]
+pub struct Image {
+    pub(super) module: &'static Module,
+    bytes: Vec<u8>,
+    is_cubin: bool,
+    /// By the index of a kernel, and of a variable.
+    pub(super) kernels: Vec<Option<String>>,
+    pub(super) variables: Vec<Option<String>>,
+}
+
+impl Image {
+    /// The cubin, or the PTX with a NUL at its end.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// False if NVRTC does not know the architecture, and has made PTX for an older one.
+    pub fn is_cubin(&self) -> bool {
+        self.is_cubin
+    }
+
+    /// The symbol of a kernel that was compiled.
+    pub fn symbol(&self, kernel: &Kernel) -> Option<&str> {
+        self.kernels[self.module.kernels().iter().position(|&own| ptr::eq(own, kernel))?].as_deref()
+    }
+}
+
+impl Nvrtc {
+    /// The options of the module's variant, and the headers in `CUDA_PATH`, `CUDA_HOME` or `/usr/local/cuda`.
+    pub fn new(module: &'static Module) -> Self {
+        // The defines are in the program's text, and flags that were for nvcc would be refused.
+        let options = module.options().iter().filter(|option| !option.starts_with("-D") && module.architectures().is_empty());
+        Self { module, options: options.map(|&option| option.into()).collect(), include_dirs: Vec::new(), kernels: None }
+    }
+
+    /// Adds one option, such as `--use_fast_math`. A `-D` overrides the build script's.
+    pub fn option(mut self, option: impl Into<String>) -> Self {
+        self.options.push(option.into());
+        self
+    }
+
+    /// Adds a folder with headers that the registry does not have, such as NVIDIA's `cuda_fp16.h`.
+    pub fn include_dir(mut self, path: impl AsRef<Path>) -> Self {
+        self.include_dirs.push(path.as_ref().into());
+        self
+    }
+
+    /// Names the kernels that are wanted, in place of all active ones. That reaches a kernel which only a newer
+    /// architecture or a later `-D` switches on, and does without one that they switch off.
+    pub fn kernels(self, kernels: &[&'static Kernel]) -> Self {
+        Self { kernels: Some(kernels.into()), ..self }
+    }
+
+    /// Compiles for the context's device, and loads the result.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`compile`](Self::compile) and [`Program::from_image`].
+    pub fn load(&self, context: &Arc<CudaContext>) -> Result<Program, Error> {
+        Program::from_image(context, &self.compile(program::architecture(context, self.module)?)?)
+    }
+
+    /// Compiles for an architecture, such as 86, and has the compiler confirm the bindings.
+    ///
+    /// The result is a cubin if NVRTC knows that architecture, since a driver refuses PTX that is newer than itself.
+    ///
+    /// # Errors
+    ///
+    /// [`Unavailable`](ErrorKind::Unavailable) without NVRTC, [`Build`](ErrorKind::Build) with its log, or
+    /// [`Mismatch`](ErrorKind::Mismatch) if the architecture or a `-D` changes a signature or a layout.
+    pub fn compile(&self, architecture: u32) -> Result<Image, Error> {
+        let module = self.module;
+        let fault = |cause: &str| Error::in_module(ErrorKind::Build, module, cause);
+        let checks = module.compiled.checks.filter(|_| module.language() == Language::Cuda);
+        let checks = checks.ok_or_else(|| fault("NVRTC takes a CUDA source from a registry with `.cuda_launchers()`"))?;
+        let known = session::architectures()?;
+        let target = known.iter().copied().filter(|&known| known <= architecture).max();
+        let target = target.ok_or_else(|| fault(&format!("this NVRTC compiles for the architectures {known:?}, not for {architecture}")))?;
+        let is_cubin = target == architecture;
+
+        let kernels = self.wanted_kernels(target);
+        let variables: Vec<_> = module.variables().iter().map(|variable| self.variable_address(variable)).collect();
+        let mut source = module.program() + if self.kernels.is_none() { "\n#define KERNEL_REGISTRY_DATA\n" } else { "\n" };
+        source.extend(kernels.iter().enumerate().filter_map(|(index, address)| address.map(|_| format!("#define KERNEL_REGISTRY_KERNEL_{index}\n"))));
+
+        let session = Session::new(&(source + checks), module.path(), &headers::STANDARD).ok_or_else(|| fault("NVRTC does not take the source"))?;
+        kernels.iter().flatten().copied().chain(variables.iter().flatten().map(String::as_str)).for_each(|address| session.ask_for(address));
+        let mut options = std::vec![format!("--gpu-architecture={}_{target}", if is_cubin { "sm" } else { "compute" })];
+        options.extend(self.include_dirs.iter().cloned().chain(toolkit_headers()).map(|folder| format!("--include-path={}", folder.display())));
+        options.extend_from_slice(&self.options);
+        let bytes = session.compile(&options, is_cubin).map_err(|log| self.blame(log))?;
+        Ok(Image {
+            module,
+            bytes,
+            is_cubin,
+            kernels: kernels.into_iter().map(|address| session.lowered(address?)).collect(),
+            variables: variables.into_iter().map(|address| session.lowered(&address?)).collect(),
+        })
+    }
+
+    /// By default, those that the reader found for the newest architecture that is no newer than the target.
+    fn wanted_kernels(&self, target: u32) -> Vec<Option<&'static str>> {
+        let read = self.module.kernels().iter().flat_map(|kernel| kernel.architectures()).copied();
+        let nearest = read.clone().filter(|&read| read <= target).max().or(read.min());
+        let is_wanted = |kernel: &Kernel| match &self.kernels {
+            Some(kernels) => kernels.iter().any(|&wanted| ptr::eq(wanted, kernel)),
+            None => nearest.is_some_and(|nearest| kernel.architectures().contains(&nearest)),
+        };
+        self.module.kernels().iter().map(|kernel| kernel.address.filter(|_| is_wanted(kernel))).collect()
+    }
+
+    fn variable_address(&self, variable: &Variable) -> Option<String> {
+        (variable.address_space() != AddressSpace::Local && variable.ty().size().is_some()).then(|| format!("&{}", variable.name()))
+    }
+
+    /// Tells a fault in the source from one in the bindings, whose checks stand in files called "bindings…".
+    fn blame(&self, log: String) -> Error {
+        let first = log.lines().find(|line| line.contains("error")).unwrap_or_default();
+        let error = if first.starts_with("bindings") {
+            let cause = "the compiler does not confirm the Rust bindings; give the build script the architecture and the \
+                defines that apply here, or name the wanted kernels with `Nvrtc::kernels`";
+            match self.module.kernels().iter().find(|kernel| log.contains(&format!("bindings of {}(", kernel.name()))) {
+                Some(kernel) => Error::in_kernel(ErrorKind::Mismatch, kernel, cause),
+                None => Error::in_module(ErrorKind::Mismatch, self.module, cause),
+            }
+        } else if first.contains("open source file") {
+            let cause = "NVRTC lacks a header; NVIDIA's come with the CUDA toolkit, or with the PyPI packages \
+                nvidia-cuda-runtime and nvidia-cuda-cccl: set CUDA_PATH, or give their folder to `Nvrtc::include_dir`";
+            Error::in_module(ErrorKind::Build, self.module, cause)
+        } else {
+            Error::in_module(ErrorKind::Build, self.module, "NVRTC cannot compile it")
+        };
+        error.with_log(log)
+    }
+}
+
+fn toolkit_headers() -> impl Iterator<Item = PathBuf> {
+    let mut homes = ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(env::var_os).map(PathBuf::from).chain(["/usr/local/cuda".into()]);
+    let home = homes.find(|home| home.join("include").is_dir());
+    home.into_iter().flat_map(|home| ["include", "include/cccl"].map(|below| home.join(below)))
+}
