@@ -8,12 +8,14 @@ pub const TREE_SIZE: usize = 2 << 30;
 pub const INCLUDE_DEPTH: usize = 200;
 /// Brackets, macro arguments, operators or types inside one another.
 pub const NESTING: usize = 256;
-/// Conditionals inside one another in one file.
-pub const CONDITIONAL_NESTING: usize = 1024;
+/// Conditionals inside one another, with those of the including files.
+pub const CONDITIONAL_NESTING: usize = 256;
 /// Tokens that macros and repeated includes may add to one module, beside `TOKENS_PER_SOURCE_TOKEN`.
 pub const EXPANDED_TOKENS: i64 = 4_000_000;
 /// What each token of a module's own files adds to that allowance, so that it grows with honest input.
 pub const TOKENS_PER_SOURCE_TOKEN: i64 = 64;
+/// The most that the allowance grows to.
+pub const MOST_EXPANDED_TOKENS: i64 = 16_000_000;
 /// Tokens that one macro call may make, with all calls inside it.
 pub const TOKENS_PER_CALL: i64 = 4_000_000;
 /// Bytes in one self-contained program.

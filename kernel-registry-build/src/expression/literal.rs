@@ -2,11 +2,15 @@
 
 use super::{Failure, Integer, IntegerType, Outcome, Widths};
 
+/// Room for 64 binary digits with separators. A macro can repeat a literal, so its length must not be free.
+const LONGEST: usize = 160;
+
 /// The literal has the first type that holds it, among those that its base and suffix allow (C11 6.4.4.1p5).
 pub fn number(text: &str, widths: Widths) -> Outcome {
     let (radix, mut rest) = match text.as_bytes() {
-        [b'0', b'x' | b'X', rest @ ..] => (16, rest),
-        [b'0', b'b' | b'B', rest @ ..] => (2, rest),
+        _ if text.len() > LONGEST => return Err(Failure::Unknown),
+        [b'0', b'x' | b'X', rest @ ..] if rest.first().is_some_and(u8::is_ascii_hexdigit) => (16, rest),
+        [b'0', b'b' | b'B', rest @ ..] if rest.first().is_some_and(u8::is_ascii_digit) => (2, rest),
         all @ [b'0', ..] => (8, all),
         all => (10, all),
     };
@@ -40,6 +44,9 @@ pub fn number(text: &str, widths: Widths) -> Outcome {
 }
 
 pub fn character(text: &str, widths: Widths) -> Outcome {
+    if text.len() > LONGEST {
+        return Err(Failure::Unknown);
+    }
     let (prefix, quoted) = text.split_once('\'').ok_or(Failure::Syntax)?;
     let mut rest = quoted.strip_suffix('\'').ok_or(Failure::Syntax)?;
     let mut units = Vec::new();
@@ -54,6 +61,9 @@ pub fn character(text: &str, widths: Widths) -> Outcome {
             let value = units.iter().fold(0, |value, unit| (value << 8 | unit & 0xff) & 0xffff_ffff);
             Ok(Integer::new(value, IntegerType::signed(32)).convert(int))
         }
+        // In `#if` nothing is promoted, so an unsigned type stays so.
+        ("U", &[unit]) => Ok(Integer::new(unit, IntegerType::unsigned(widths.int))),
+        ("u", &[unit]) if widths.int == 64 => Ok(Integer::new(unit, IntegerType::unsigned(64))),
         (_, &[unit]) => Ok(Integer::new(unit, int)),
         _ => Err(Failure::Syntax),
     }

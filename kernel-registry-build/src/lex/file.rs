@@ -30,7 +30,7 @@ pub struct LexedFile {
 impl LexedFile {
     pub fn new(source: Arc<SourceFile>, base: u32, cpp: bool, symbols: &mut Symbols) -> Self {
         let spliced = Spliced::new(&source.text);
-        let mut lexer = Lexer::new(Scanner::new(spliced.text(&source.text), base, cpp), base);
+        let mut lexer = Lexer::new(Scanner::of_file(&source.text, &spliced, base, cpp), base);
         lexer.run(symbols);
         let Lexer { scanner, tokens, mut directives, folds, .. } = lexer;
         let Scanner { comments, unterminated, .. } = scanner;
@@ -67,8 +67,12 @@ impl LexedFile {
 
     /// The macro of its include guard, if all of the file stands in `#ifndef X`, and that defines `X` at once.
     pub fn guard(&self) -> Option<Symbol> {
-        let mut directives = self.directives.iter().filter(|directive| directive.kind != DirectiveKind::Pragma);
-        let (test, definition) = (directives.next()?, directives.next()?);
+        // `pack(…)`, `push_macro(…)` and `pop_macro(…)` act each time, so they must stand inside the guard.
+        let is_pragma = |directive: &&Directive| directive.kind == DirectiveKind::Pragma;
+        let acts = |directive: &Directive| directive.tokens.get(1).is_some_and(|next| next.is(symbol::OPEN_PAREN));
+        let mut directives = self.directives.iter();
+        let test = directives.find(|directive| !is_pragma(directive) || acts(directive))?;
+        let definition = directives.find(|directive| !is_pragma(directive))?;
         let name = test.absent_name()?;
         let is_guard = test.token < self.leading_directives
             && test.next == test.last

@@ -40,12 +40,23 @@ pub fn measure(scanner: &Scanner<'_>, depth: i32) -> (Fold, Stop) {
     let (mut at, mut net, mut lowest) = (start, 0, 0);
     // The same at the last line end, to which the fold falls back.
     let mut line = (start, 0, 0);
+    // The last `/* */` comment.
+    let mut comment = (0, 0);
     let stop = loop {
         while at < bytes.len() && PLAIN[bytes[at] as usize] {
             at += 1;
         }
         if at == bytes.len() || (bytes[at] == b'}' && depth + net == 1) {
-            line = (at, net, lowest);
+            // The brace must know of the white space before it, which `#` shows.
+            let end = match bytes[start..at] {
+                _ if at == bytes.len() => at,
+                _ if at == comment.1 => comment.0,
+                [.., b' ' | b'\t' | b'\n' | 0x0b | 0x0c | 0x1a] => at - 1,
+                [.., 0xc2, 0xa0] => at - 2,
+                [.., 0xef, 0xbb, 0xbf] => at - 3,
+                _ => at,
+            };
+            line = (end, net, lowest);
             break Stop::Closed;
         }
         match bytes[at] {
@@ -74,7 +85,7 @@ pub fn measure(scanner: &Scanner<'_>, depth: i32) -> (Fold, Stop) {
             b'%' if bytes[at - 1] == b'<' || matches!(scanner.byte(at + 1), b':' | b'>') => break Stop::Notable(at),
             b'/' if scanner.byte(at + 1) == b'/' => at = scanner.line_end(at) - 1,
             b'/' if scanner.byte(at + 1) == b'*' => match scanner.comment_end(at) {
-                Some(end) => at = end - 1,
+                Some(end) => (comment, at) = ((at, end), end - 1),
                 None => break Stop::Notable(at),
             },
             // A raw string or a digit separator.

@@ -2,6 +2,7 @@
 //!
 //! These loops see every byte of every file in an unoptimised build, so they index a plain slice and call little.
 
+use super::splice::Spliced;
 use super::{Keyword, Kind, Symbol, Symbols, Token, flag, symbol};
 
 pub struct Scanner<'a> {
@@ -18,7 +19,14 @@ pub struct Scanner<'a> {
     pub comments: Vec<(u32, u32)>,
     /// Where a comment or raw string that never ends begins, and which of the two it is.
     pub unterminated: Option<(usize, &'static str)>,
+    /// The text before its lines were joined, if that is not `text` itself.
+    original: Option<(&'a str, &'a Spliced)>,
+    /// The spelling of the raw string just read, until its token is made.
+    raw_spelling: Option<String>,
 }
+
+/// Keeps a line of unclosed names from being searched again for each.
+const LONGEST_HEADER_NAME: usize = 1024;
 
 /// All tokens of a text that has no directives.
 pub fn lex_fragment(text: &str, base: u32, cpp: bool, symbols: &mut Symbols) -> Vec<Token> {
@@ -39,8 +47,12 @@ pub const fn is_word(byte: u8) -> bool {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, base: u32, cpp: bool) -> Self {
-        let bytes = text.as_bytes();
-        Self { text, bytes, at: 0, base, cpp, first_on_line: false, comments: Vec::new(), unterminated: None }
+        let (bytes, (comments, unterminated, original, raw_spelling)) = (text.as_bytes(), Default::default());
+        Self { text, bytes, at: 0, base, cpp, first_on_line: false, comments, unterminated, original, raw_spelling }
+    }
+
+    pub(super) fn of_file(original: &'a str, spliced: &'a Spliced, base: u32, cpp: bool) -> Self {
+        Self { original: Some((original, spliced)), ..Self::new(spliced.text(original), base, cpp) }
     }
 
     /// The next token. `End` comes at the end of the text or, in a directive, of the line.
@@ -80,6 +92,12 @@ impl<'a> Scanner<'a> {
                 self.punctuator()
             }
         };
+        if matches!(token.kind, Kind::String)
+            && let Some(spelling) = self.raw_spelling.take()
+        {
+            token.symbol = symbols.intern(&spelling);
+            return token;
+        }
         (token.symbol, token.keyword) = symbols.intern_word(&self.text[start..self.at]);
         token
     }
@@ -89,11 +107,18 @@ impl<'a> Scanner<'a> {
         self.skip_space(true);
         let start = self.at;
         let (close, kind) = match self.byte(start) {
-            b'<' => ('>', Kind::HeaderName),
-            b'"' => ('"', Kind::String),
+            b'<' => (b'>', Kind::HeaderName),
+            b'"' => (b'"', Kind::String),
             _ => return None,
         };
-        self.at = start + self.text[start + 1..self.line_end(start)].find(close)? + 2;
+        let mut end = start + 1;
+        while self.byte(end) != close {
+            if self.byte(end) == b'\n' || end - start > LONGEST_HEADER_NAME {
+                return None;
+            }
+            end += 1;
+        }
+        self.at = end + 1;
         Some(Token::new(kind, symbols.intern(&self.text[start..self.at]), self.base + start as u32))
     }
 
@@ -185,7 +210,7 @@ impl<'a> Scanner<'a> {
         }
         match &self.text[start..at] {
             "L" | "u" | "U" | "u8" => self.quoted(),
-            "R" | "LR" | "uR" | "UR" | "u8R" if self.cpp && bytes[at] == b'"' => self.raw_string(),
+            "R" | "LR" | "uR" | "UR" | "u8R" if self.cpp && bytes[at] == b'"' => self.raw_string(start),
             _ => Kind::Name,
         }
     }
@@ -196,7 +221,9 @@ impl<'a> Scanner<'a> {
         loop {
             match self.byte(at) {
                 b'+' | b'-' if matches!(self.bytes[at - 1], b'e' | b'E' | b'p' | b'P') => at += 1,
-                b'\'' if self.cpp && self.byte(at + 1).is_ascii_alphanumeric() => at += 2,
+                b'\'' if self.cpp && is_word(self.bytes[at - 1]) && self.byte(at + 1).is_ascii_alphanumeric() => {
+                    at += 2
+                }
                 byte if byte == b'.' || (byte < 0x80 && is_word(byte)) => at += 1,
                 _ => break,
             }
@@ -214,15 +241,23 @@ impl<'a> Scanner<'a> {
         kind
     }
 
-    fn raw_string(&mut self) -> Kind {
-        let (start, rest) = (self.at, &self.text[self.at + 1..]);
+    /// Lines are not joined between its quotes (C++11 [lex.pptoken]p3), so it is read from the original text.
+    fn raw_string(&mut self, prefix: usize) -> Kind {
+        let (text, quote) = match self.original {
+            Some((text, spliced)) => (text, spliced.original_offset(self.at as u32) as usize),
+            None => (self.text, self.at),
+        };
+        let rest = &text[quote + 1..];
         let delimiter_end = rest.bytes().take(17).position(|byte| !byte.is_ascii_graphic() || b"()\\".contains(&byte));
         let Some(length) = delimiter_end.filter(|&length| rest.as_bytes()[length] == b'(') else { return Kind::Name };
         let close = format!("){}\"", &rest[..length]);
-        self.at = match rest[length..].find(&close) {
-            Some(found) => start + 1 + length + found + close.len(),
-            None => self.give_up(start, "raw string"),
+        let Some(found) = rest[length..].find(&close) else {
+            self.at = self.give_up(self.at, "raw string");
+            return Kind::String;
         };
+        let end = quote + 1 + length + found + close.len();
+        self.raw_spelling = Some([&self.text[prefix..self.at], &text[quote..end]].concat());
+        self.at = self.original.map_or(end, |(_, spliced)| spliced.joined_offset(end as u32) as usize);
         Kind::String
     }
 

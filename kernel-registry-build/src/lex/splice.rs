@@ -41,4 +41,12 @@ impl Spliced {
             None => offset,
         }
     }
+
+    /// The inverse of [`original_offset`](Self::original_offset), for an offset that is in no splice.
+    pub fn joined_offset(&self, offset: u32) -> u32 {
+        match self.joints.partition_point(|&(_, original)| original <= offset).checked_sub(1) {
+            Some(last) => offset - self.joints[last].1 + self.joints[last].0,
+            None => offset,
+        }
+    }
 }

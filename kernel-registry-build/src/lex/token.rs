@@ -37,7 +37,7 @@ pub enum Kind {
     Parameter,
     /// In a variadic macro's body, `__VA_OPT__`.
     VaOpt,
-    /// An empty argument beside `##`.
+    /// An empty argument. At the end of a replacement it keeps a space for the token that follows.
     Placemarker,
     /// A branch was just skipped.
     SkippedBranch,

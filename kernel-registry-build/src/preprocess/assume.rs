@@ -15,6 +15,7 @@ use crate::state::Column;
 /// Bounds the search for one branch.
 const GOALS: usize = 24;
 const OPERANDS: usize = 6;
+const GOAL_LENGTH: usize = 512;
 
 /// A macro's value, as assumed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -69,7 +70,7 @@ impl Preprocessor<'_> {
 
     /// Finds and makes one change that meets the last goal and keeps the others.
     fn solve(&mut self, goals: &[Goal], names: &[Symbol]) -> Option<Assumption> {
-        let goal = goals.last()?;
+        let goal = goals.last().filter(|_| goals.iter().all(|goal| goal.test.len() <= GOAL_LENGTH))?;
         let is_exact = match &*goal.test {
             [_, operator, _] => operator.is(if goal.wanted { symbol::EQUAL } else { symbol::NOT_EQUAL }),
             _ => false,

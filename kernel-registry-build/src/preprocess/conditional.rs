@@ -26,6 +26,11 @@ impl Preprocessor<'_> {
     pub(super) fn branch(&mut self, file: &LexedFile, index: usize) -> Option<Kind> {
         let directive = &file.directives[index];
         if matches!(directive.kind, DirectiveKind::If(_)) {
+            if self.conditionals.len() == limits::CONDITIONAL_NESTING {
+                let message = format!("conditionals are nested more than {} deep", limits::CONDITIONAL_NESTING);
+                self.fail(Diagnostic::error(message).at(file.directive_span(directive)));
+                return None;
+            }
             self.conditionals.push(Conditional { file: self.frame().id, branch: index, taken: None, explored: false });
         }
         let conditional = self.conditionals.last_mut()?;
@@ -113,7 +118,7 @@ impl Preprocessor<'_> {
         if test.is_empty() {
             return Err(Failure::Syntax);
         }
-        self.call_floor = self.allowance - limits::TOKENS_PER_CALL;
+        self.allowance.begin_call();
         self.in_condition = true;
         let tokens = self.isolated(test.clone(), 0..test.len(), Self::condition_tokens);
         self.in_condition = false;

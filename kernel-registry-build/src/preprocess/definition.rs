@@ -158,6 +158,10 @@ fn replacement(mut tokens: &[Token], function: Option<(&Parameters, bool)>) -> R
             }
             token.flags = flags & flag::SPACE | flag::STRINGIFY;
         }
+        // What `__VA_OPT__` holds begins without a space, like a body.
+        if matches!(body[..], [.., Token { kind: Kind::VaOpt, .. }, _]) {
+            token.flags &= !flag::SPACE;
+        }
         match token.symbol {
             symbol::HASH if function.is_some() && !rest.is_empty() => stringify = Some(token.flags),
             symbol::HASH if function.is_some() => return Err("`#` is not followed by a parameter of the macro"),

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Preprocessor;
+use super::allowance::cost;
 use super::definition::{Macro, Visibility};
 use crate::diagnostic::Warning;
 use crate::lex::{Directive, DirectiveKind, Kind, LexedFile, Symbol, Token};
@@ -14,15 +15,27 @@ impl Preprocessor<'_> {
         let top = self.frames.len() - 1;
         let frame = &mut self.frames[top];
         frame.directive = index;
-        let file = frame.file.clone();
+        let (file, is_repeat) = (frame.file.clone(), frame.is_repeat);
         let directive = &file.directives[index];
+        if !is_repeat {
+            self.allowance.earn(directive.tokens.len());
+        } else if directive.definition.get() == 0 {
+            let text = (directive.end - directive.start) as usize / cost::BYTES_PER_TOKEN;
+            self.spend_on_text(cost::TEXT + 4 * directive.tokens.len() + text, file.tokens[directive.token]);
+            if self.error.is_some() {
+                return None;
+            }
+        }
         match directive.kind {
             DirectiveKind::If(_) | DirectiveKind::Elif(_) | DirectiveKind::Else => return self.branch(&file, index),
             DirectiveKind::Endif => return self.end_conditional(&file),
             DirectiveKind::Include | DirectiveKind::IncludeNext => return self.include(&file, index),
             DirectiveKind::Define => self.define(&file, directive),
             DirectiveKind::Undef => self.undefine(&file, directive),
-            DirectiveKind::Pragma => self.pragma(&directive.tokens),
+            DirectiveKind::Pragma => {
+                self.allowance.begin_call();
+                self.pragma(&directive.tokens);
+            }
             DirectiveKind::Line => self.line(&file, directive),
             DirectiveKind::Error => {
                 let message = format!("#error {}", Token::join(&directive.tokens, &self.symbols));

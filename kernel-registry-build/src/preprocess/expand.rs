@@ -1,8 +1,9 @@
-//! Macro calls: finding the arguments, and keeping count of what expansion makes.
+//! Macro calls: finding the arguments, and the built-in macros.
 
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::allowance::cost;
 use super::definition::{Builtin, Form, Macro, Visibility};
 use super::{Origin, Preprocessor};
 use crate::diagnostic::{Diagnostic, Warning};
@@ -16,6 +17,8 @@ pub struct Arguments {
     pub ranges: Vec<Range<usize>>,
     /// Whether the call has no variable arguments, not even an empty one.
     pub omits_variadic: bool,
+    /// The space before the last argument. The arguments themselves begin without one.
+    pub last_space: u8,
 }
 
 impl Preprocessor<'_> {
@@ -34,7 +37,7 @@ impl Preprocessor<'_> {
             _ => return false,
         }
         if self.nesting == 0 && matches!(self.cursor.origin, Origin::File | Origin::Text) {
-            self.call_floor = self.allowance - limits::TOKENS_PER_CALL;
+            self.allowance.begin_call();
         }
         let (tokens, origin) = match definition.form {
             Form::Builtin(builtin) => return self.expand_builtin(name, builtin),
@@ -51,7 +54,9 @@ impl Preprocessor<'_> {
                 }
             },
         };
-        self.spend(tokens.len() + 4, *name);
+        // A long body may come to nothing, and a short one to much.
+        let length = if tokens.len() > definition.body.len() { tokens.len() } else { definition.body.len() };
+        self.spend(length + cost::CALL, *name);
         self.expansions += 1;
         self.carried_flags = name.flags & (flag::SPACE | flag::MARGIN);
         self.push(tokens, origin);
@@ -69,10 +74,14 @@ impl Preprocessor<'_> {
                 continue;
             }
             let token = self.cursor.tokens[self.cursor.at];
+            if matches!(token.kind, Kind::Placemarker) {
+                self.cursor.at += 1;
+                self.carried_flags |= token.flags;
+                continue;
+            }
             if matches!(token.kind, Kind::Fold) {
                 self.cursor.at += 1;
-                let tokens = self.frame().file.clone().unfold(token.index(), &mut self.symbols);
-                self.push(tokens, Origin::Text);
+                self.unfold(token);
                 continue;
             }
             self.cursor.at += token.is(symbol::OPEN_PAREN) as usize;
@@ -83,7 +92,7 @@ impl Preprocessor<'_> {
     /// Reads up to the `)` of a call. With the wrong number of arguments, warns and leaves them to be read as text.
     fn arguments(&mut self, name: Token, parameters: usize, variadic: bool) -> Option<Arguments> {
         let mut tokens = vec![Token::new(Kind::Punct, symbol::OPEN_PAREN, name.position)];
-        let (mut ranges, mut start, mut depth) = (Vec::new(), 1, 1);
+        let (mut ranges, mut start, mut depth, mut last_space) = (Vec::new(), 1, 1, 0);
         self.nesting += 1;
         while depth > 0 {
             let mut token = self.next_unexpanded();
@@ -96,6 +105,9 @@ impl Preprocessor<'_> {
                     }
                 }
                 _ => depth += token.is(symbol::OPEN_PAREN) as i32 - token.is(symbol::CLOSE_PAREN) as i32,
+            }
+            if tokens.len() == start {
+                (last_space, token.flags) = (token.flags & flag::SPACE, token.flags & !flag::SPACE);
             }
             if depth == 0 || (depth == 1 && token.is(symbol::COMMA) && !(variadic && ranges.len() + 1 == parameters)) {
                 ranges.push(start..tokens.len());
@@ -122,10 +134,12 @@ impl Preprocessor<'_> {
             let message =
                 format!("the macro `{}` is given the wrong number of arguments", name.spelling(&self.symbols));
             self.warn(Warning::Preprocessor, message, self.span(name));
+            // Calls among them may be wrong too, and each copies them again.
+            self.spend(4 * tokens.len(), name);
             self.push(tokens.into(), Origin::Text);
             return None;
         }
-        Some(Arguments { tokens: tokens.into(), ranges, omits_variadic })
+        Some(Arguments { tokens: tokens.into(), ranges, omits_variadic, last_space })
     }
 
     /// Runs `read` with these tokens as the whole input.
@@ -159,7 +173,7 @@ impl Preprocessor<'_> {
 
     /// The operands of a directive, with all their macros expanded.
     pub(super) fn expanded_operands(&mut self, tokens: &Rc<[Token]>) -> Vec<Token> {
-        self.call_floor = self.allowance - limits::TOKENS_PER_CALL;
+        self.allowance.begin_call();
         if tokens.is_empty() { Vec::new() } else { self.expanded(tokens.clone(), 0..tokens.len()) }
     }
 
@@ -172,28 +186,6 @@ impl Preprocessor<'_> {
             }
             tokens.push(token);
         }
-    }
-
-    /// Counts work that the size of the sources does not bound, and stops the module when it is too much.
-    #[inline(always)]
-    pub(super) fn spend(&mut self, tokens: usize, cause: Token) {
-        self.allowance -= tokens as i64;
-        if self.allowance < 0 || self.allowance < self.call_floor {
-            self.refuse_expansion(cause);
-        }
-    }
-
-    pub fn is_exhausted(&self) -> bool {
-        self.allowance < 0
-    }
-
-    fn refuse_expansion(&mut self, cause: Token) {
-        if self.error.is_none() {
-            let message = format!("macros and includes expand to more than {} tokens", limits::EXPANDED_TOKENS);
-            let help = "look for a macro or a header that repeats itself at every level";
-            self.fail(Diagnostic::error(message).at(self.span(cause)).help(help));
-        }
-        self.allowance = -1;
     }
 
     pub(super) fn define_builtins(&mut self) {
@@ -235,6 +227,7 @@ impl Preprocessor<'_> {
                 (Kind::Number, count.to_string())
             }
         };
+        self.spend(cost::TEXT + text.len() / cost::BYTES_PER_TOKEN, *name);
         (name.kind, name.symbol) = (kind, self.symbols.intern(&text));
         false
     }

@@ -11,6 +11,8 @@ use crate::state::{Column, Mark};
 
 /// How often one branch is explored in one module: a header without a guard may be included many times.
 const VISITS: u32 = 16;
+/// How many tokens of macros are searched for the kernel keyword, for each name in a skipped branch.
+const LOOKAHEAD: usize = 1024;
 /// How many earlier branches of an `#elif` chain are spelled out in a condition, and taken into account.
 pub const EARLIER_BRANCHES: usize = 8;
 
@@ -65,28 +67,26 @@ impl Preprocessor<'_> {
         self.skipped_tokens().iter().any(|token| match token.kind {
             Kind::Directive => match &file.directives[token.index()] {
                 Directive { kind: DirectiveKind::Define, tokens, .. } => {
-                    tokens.iter().skip(1).any(|token| self.may_make_kernel(token, false, &mut 64))
+                    tokens.iter().skip(1).any(|token| self.may_make_kernel(token, false, &mut { LOOKAHEAD }))
                 }
                 directive => directive.kind.is_include(),
             },
-            _ => self.may_make_kernel(token, true, &mut 64),
+            _ => self.may_make_kernel(token, true, &mut { LOOKAHEAD }),
         })
     }
 
-    fn may_make_kernel(&self, token: &Token, fears_pasting: bool, fuel: &mut u32) -> bool {
+    fn may_make_kernel(&self, token: &Token, fears_pasting: bool, fuel: &mut usize) -> bool {
         if !matches!(token.kind, Kind::Name) {
             return false;
         }
         let Some(definition) = self.macro_named(token.symbol).filter(|found| !found.expanding.get()) else {
             return matches!(token.keyword, Keyword::Kernel);
         };
-        if definition.mentions_kernel || (fears_pasting && (definition.pastes || *fuel == 0)) {
+        if definition.mentions_kernel || (fears_pasting && definition.pastes) {
             return true;
         }
-        if *fuel == 0 {
-            return false;
-        }
-        *fuel -= 1;
+        let Some(left) = fuel.checked_sub(definition.body.len() + 8) else { return fears_pasting };
+        *fuel = left;
         definition.expanding.set(true);
         let found = definition.body.iter().any(|token| self.may_make_kernel(token, fears_pasting, fuel));
         definition.expanding.set(false);

@@ -9,6 +9,9 @@ use crate::lex::{Kind, LexedFile, Symbol, Symbols, Token};
 use crate::limits;
 use crate::source::{SourceFile, Span};
 
+/// A span shows no more of a word.
+const LONGEST_WORD: usize = 128;
+
 /// Where `#include` gets its files.
 pub trait Loader {
     /// `None` if there is no such file. The same file always gives the same `Arc`.
@@ -75,12 +78,13 @@ pub struct Files<'a> {
     by_address: Map<*const SourceFile, FileId>,
     by_identity: Map<u64, FileId>,
     resolved: Map<(FileId, Header), Option<Result<FileId, Diagnostic>>>,
+    suggestions: Map<(FileId, String), Option<String>>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(loader: &'a mut dyn Loader, cpp: bool) -> Self {
-        let (entries, by_address, by_identity, resolved) = Default::default();
-        Self { loader, cpp, entries, by_address, by_identity, resolved }
+        let (entries, by_address, by_identity, resolved, suggestions) = Default::default();
+        Self { loader, cpp, entries, by_address, by_identity, resolved, suggestions }
     }
 
     pub fn add(&mut self, source: &Arc<SourceFile>, symbols: &mut Symbols) -> Result<FileId, Diagnostic> {
@@ -129,7 +133,8 @@ impl<'a> Files<'a> {
     }
 
     pub fn suggest(&mut self, from: FileId, name: &str) -> Option<String> {
-        self.loader.suggest(name, &self.entries[from.0 as usize].file.source)
+        let source = &self.entries[from.0 as usize].file.source;
+        self.suggestions.entry((from, name.to_owned())).or_insert_with(|| self.loader.suggest(name, source)).clone()
     }
 
     pub fn get(&self, id: FileId) -> &Entry {
@@ -146,7 +151,8 @@ impl<'a> Files<'a> {
         let file = self.at(position);
         let start = position - file.base;
         let rest = &file.text()[start as usize..];
-        let word = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+        let word = rest.bytes().take(LONGEST_WORD).take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+        let word = word.count();
         file.span(start, start + word.max(rest.chars().next().map_or(0, char::len_utf8)) as u32)
     }
 }

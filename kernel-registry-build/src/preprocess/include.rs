@@ -1,5 +1,6 @@
 //! `#include`, `__has_include`, and entering and leaving files (C11 6.10.2).
 
+use super::allowance::cost;
 use super::{FileId, Frame, Header, Origin, Preprocessor, Search, system};
 use crate::diagnostic::{Diagnostic, Warning};
 use crate::lex::{Directive, DirectiveKind, Kind, LexedFile, Token, symbol};
@@ -25,9 +26,6 @@ impl ComputedInclude {
         hash::mix(route, directive as u64)
     }
 }
-
-/// What entering a file costs, in tokens.
-const INCLUDE_COST: usize = 64;
 
 impl Preprocessor<'_> {
     pub(super) fn include(&mut self, file: &LexedFile, index: usize) -> Option<Kind> {
@@ -61,10 +59,9 @@ impl Preprocessor<'_> {
             self.fail(error.at(file.directive_span(directive)).help(help));
             return None;
         }
-        if self.was_entered(id) {
-            self.call_floor = 0;
+        if self.read.contains(&id) {
             let tokens = &self.files.get(id).file.tokens;
-            self.spend(2 * tokens.len() + INCLUDE_COST, file.tokens[directive.token]);
+            self.spend_on_text(2 * tokens.len() + cost::EVENT, file.tokens[directive.token]);
         }
         let is_shared = self.add_header_to_history(file, index, id);
         self.enter(id);
@@ -73,12 +70,14 @@ impl Preprocessor<'_> {
 
     pub(super) fn enter(&mut self, id: FileId) {
         let file = self.files.get(id).file.clone();
-        let credit = if self.was_entered(id) { -2 } else { limits::TOKENS_PER_SOURCE_TOKEN };
-        self.allowance += file.tokens.len() as i64 * credit.max(0);
+        let is_repeat = !self.read.insert(id);
+        if !is_repeat {
+            self.allowance.earn(file.tokens.len());
+        }
         let open = self.frames.iter().filter(|frame| frame.id.0 == id.0).count() as u32 + 1;
         self.state.set(Column::Entered, id.0, open.max(self.deepest_nesting(id)));
         self.push(file.tokens.clone(), Origin::File);
-        self.frames.push(Frame { id, file: file.clone(), directive: 0, credit, line_offset: 0, name: None });
+        self.frames.push(Frame { id, file: file.clone(), directive: 0, is_repeat, line_offset: 0, name: None });
         if let Some(fault) = &file.fault {
             self.fail(fault.clone());
         }
@@ -156,6 +155,7 @@ impl Preprocessor<'_> {
             }
         }
         let header = self.header_from(&tokens, next)?;
+        self.spend(cost::EVENT, tokens[0]);
         let found = self.files.resolve(self.frame().id, header, &mut self.symbols).is_some();
         Some(found || (self.target.is_cuda() && system::comes_with_nvcc(header.name(&self.symbols))))
     }

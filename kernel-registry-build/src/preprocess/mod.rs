@@ -8,6 +8,7 @@
 //! Beside tokens, the reader is told of two things that it may act on: a branch that was skipped, which it may
 //! `explore`, and a header whose effect it may have recorded for an earlier module (see `history`).
 
+mod allowance;
 mod assume;
 mod conditional;
 mod definition;
@@ -34,14 +35,14 @@ pub use pragma::UNKNOWN_PACK;
 pub use predefined::predefined;
 pub use substitute::quote;
 
+use self::allowance::{Allowance, cost};
 use self::conditional::Conditional;
 use self::definition::Macro;
 use self::explore::Exploration;
 use self::pragma::Saved;
 use crate::diagnostic::{Diagnostic, Warning};
-use crate::hash::Map;
+use crate::hash::{Map, Set};
 use crate::lex::{Kind, LexedFile, Symbol, Symbols, Token, flag};
-use crate::limits;
 use crate::source::Span;
 use crate::state::{Column, Counter, Mark, State};
 use crate::target::Target;
@@ -71,9 +72,9 @@ pub struct Preprocessor<'a> {
     in_condition: bool,
     /// While the reader steps over a body: how many braces deep it is.
     body_depth: i32,
-    /// The tokens that this module may still make, and the level to which the current call may bring that down.
-    allowance: i64,
-    call_floor: i64,
+    allowance: Allowance,
+    /// The files that this module has read, if only in a branch that was explored and undone.
+    read: Set<FileId>,
 
     /// Arenas, indexed from 1 by `state`.
     macros: Vec<Rc<Macro>>,
@@ -121,8 +122,8 @@ struct Frame {
     file: Rc<LexedFile>,
     /// The index of the directive being carried out, which for all but the top frame is an `#include`.
     directive: usize,
-    /// What each of its tokens adds to the module's allowance: less than nothing if the file was read before.
-    credit: i64,
+    /// Whether the module has read the file before, so that its text takes from the allowance and adds nothing.
+    is_repeat: bool,
     /// What `#line` has made of `__LINE__` and `__FILE__`.
     line_offset: i64,
     name: Option<Symbol>,
@@ -147,8 +148,8 @@ impl<'a> Preprocessor<'a> {
             nesting: 0,
             in_condition: false,
             body_depth: 0,
-            allowance: 0,
-            call_floor: 0,
+            allowance: Allowance::new(),
+            read: Set::default(),
             macros: Vec::new(),
             saved: Vec::new(),
             pristine: Mark::default(),
@@ -172,7 +173,7 @@ impl<'a> Preprocessor<'a> {
         self.computed_includes.clear();
         self.visits = Map::default();
         self.error = None;
-        self.allowance = limits::EXPANDED_TOKENS;
+        (self.allowance, self.read) = (Allowance::new(), Set::default());
         self.reports_branches = assumptions.is_none();
         self.history = Some(self.reports_branches.into());
         self.pin(assumptions.unwrap_or_default());
@@ -248,10 +249,9 @@ impl<'a> Preprocessor<'a> {
                     if self.nesting == 0 && self.body_depth + file.folds[token.index()].lowest > 0 {
                         return token;
                     }
-                    let tokens = file.unfold(token.index(), &mut self.symbols);
-                    self.allowance += tokens.len() as i64 * self.frame().credit;
-                    self.push(tokens, Origin::Text);
+                    self.unfold(token);
                 }
+                Kind::Placemarker => self.carried_flags |= token.flags,
                 _ => {
                     if let Origin::Body { position, .. } = self.cursor.origin {
                         token.position = position;
@@ -262,6 +262,17 @@ impl<'a> Preprocessor<'a> {
                 }
             }
         }
+    }
+
+    fn unfold(&mut self, fold: Token) {
+        let tokens = self.frames[self.frames.len() - 1].file.unfold(fold.index(), &mut self.symbols);
+        self.account_for_text(tokens.len(), fold);
+        self.push(tokens, Origin::Text);
+    }
+
+    /// For tokens of the current file that are about to be read.
+    fn account_for_text(&mut self, tokens: usize, place: Token) {
+        if self.frame().is_repeat { self.spend_on_text(2 * tokens, place) } else { self.allowance.earn(tokens) }
     }
 
     /// Pops a cursor that has run out, unless reading ends with it.
@@ -325,6 +336,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     pub fn report(&mut self, warning: Diagnostic) {
+        self.allowance.owe(cost::EVENT + warning.message.len() / cost::BYTES_PER_TOKEN);
         if self.exploration.is_none() && self.error.is_none() {
             self.warnings.push(warning);
         }

@@ -1,6 +1,7 @@
 //! The pragmas that change how declarations are read: `once`, `pack`, `push_macro` and `pop_macro`.
 
 use super::Preprocessor;
+use super::allowance::cost;
 use crate::diagnostic::Warning;
 use crate::hash;
 use crate::lex::{Kind, Symbol, Token, lex_fragment, symbol};
@@ -54,6 +55,7 @@ impl Preprocessor<'_> {
         };
         let quoted = operand.spelling(&self.symbols).split_once('"').and_then(|(_, rest)| rest.strip_suffix('"'));
         let text = quoted.unwrap_or_default().replace("\\\"", "\"").replace("\\\\", "\\");
+        self.spend(cost::TEXT + text.len(), name);
         let mut tokens = lex_fragment(&text, 0, self.target.is_cuda(), &mut self.symbols);
         tokens.iter_mut().for_each(|token| token.position = name.position);
         self.pragma(&tokens);

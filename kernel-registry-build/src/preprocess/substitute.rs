@@ -3,36 +3,47 @@
 use std::rc::Rc;
 
 use super::Preprocessor;
+use super::allowance::cost;
 use super::definition::{Macro, parenthesised};
 use super::expand::Arguments;
 use crate::diagnostic::Warning;
 use crate::lex::{Kind, Scanner, Token, flag, symbol};
 use crate::state::Column;
 
+const SPACE: Token = Token { kind: Kind::Placemarker, flags: flag::SPACE, ..Token::END };
+
 struct Call {
     name: Token,
     arguments: Arguments,
     /// Each argument with its macros expanded, once it is needed.
-    expanded: Vec<Option<Vec<Token>>>,
+    expanded: Vec<Option<Expanded>>,
     is_variadic: bool,
+}
+
+#[derive(Clone)]
+struct Expanded {
+    tokens: Vec<Token>,
+    /// Whether it ends in a space and a macro that came to nothing.
+    ends_in_space: bool,
 }
 
 impl Preprocessor<'_> {
     pub(super) fn replace(&mut self, definition: &Macro, name: Token, arguments: Option<Arguments>) -> Rc<[Token]> {
-        let none = || Arguments { tokens: definition.body.clone(), ranges: Vec::new(), omits_variadic: false };
+        let none =
+            || Arguments { tokens: definition.body.clone(), ranges: Vec::new(), omits_variadic: false, last_space: 0 };
         let arguments = arguments.unwrap_or_else(none);
         let is_variadic = matches!(definition.form, super::definition::Form::Function { variadic: true, .. });
         let mut call = Call { name, expanded: vec![None; arguments.ranges.len()], arguments, is_variadic };
         let mut out = Vec::with_capacity(definition.body.len() + call.arguments.tokens.len());
-        if self.substitute(&definition.body, &mut call, &mut out) {
+        if self.substitute(&definition.body, false, &mut call, &mut out) {
             drop_placemarkers(&mut out);
         }
         out.into()
     }
 
     /// Appends the body to `out`. True if that may have left placemarkers there.
-    fn substitute(&mut self, mut body: &[Token], call: &mut Call, out: &mut Vec<Token>) -> bool {
-        let (mut after_paste, mut after_comma, mut has_placemarkers) = (false, false, false);
+    fn substitute(&mut self, mut body: &[Token], ends_in_paste: bool, call: &mut Call, out: &mut Vec<Token>) -> bool {
+        let (mut after_paste, mut has_placemarkers) = (false, false);
         while let [token, rest @ ..] = body {
             body = rest;
             let mut before_paste = token.has(flag::PASTE);
@@ -41,25 +52,30 @@ impl Preprocessor<'_> {
                 out.push(Token { flags: token.flags & !flag::PASTE, position: call.name.position, ..*token });
             }
             if !is_text || after_paste {
-                let start = out.len() - is_text as usize;
+                let (start, mut ends_in_space) = (out.len() - is_text as usize, false);
                 if matches!(token.kind, Kind::VaOpt) {
                     let inside = parenthesised(rest).unwrap_or_default();
                     before_paste = rest[inside.len() + 1].has(flag::PASTE);
                     body = &rest[inside.len() + 2..];
-                    if !self.expanded_argument(call, call.expanded.len() - 1).is_empty() {
-                        has_placemarkers |= self.substitute(inside, call, out);
+                    if !self.expanded_argument(call, call.expanded.len() - 1).tokens.is_empty() {
+                        has_placemarkers |= self.substitute(inside, before_paste, call, out);
                     }
                 } else if !is_text {
                     let is_operand = after_paste || before_paste || token.has(flag::STRINGIFY);
-                    out.extend_from_slice(self.argument(call, token.index(), is_operand));
+                    ends_in_space = self.append_argument(call, token.index(), is_operand, out);
                     // GNU: `, ## __VA_ARGS__` pastes nothing, and drops the comma if there are no variable arguments.
                     let is_variadic = call.is_variadic && token.index() + 1 == call.expanded.len();
-                    if after_paste && after_comma && is_variadic && !token.has(flag::STRINGIFY) {
+                    if after_paste && is_variadic && out[start - 1].is(symbol::COMMA) && !token.has(flag::STRINGIFY) {
                         if call.arguments.omits_variadic {
-                            out[start - 1].kind = Kind::Placemarker;
+                            out[start - 1] = Token::new(Kind::Placemarker, symbol::EMPTY, call.name.position);
+                        } else if let Some(first) = out.get_mut(start) {
+                            first.flags |= call.arguments.last_space;
                         }
-                        (after_paste, after_comma) = (before_paste, false);
-                        has_placemarkers = true;
+                        self.spend(out.len() - start, call.name);
+                        (after_paste, has_placemarkers) = (before_paste, true);
+                        if self.error.is_some() {
+                            break;
+                        }
                         continue;
                     }
                 }
@@ -67,11 +83,15 @@ impl Preprocessor<'_> {
                 if after_paste {
                     self.paste(call.name, start, out);
                 }
+                if ends_in_space && !(ends_in_paste && body.is_empty()) {
+                    out.push(SPACE);
+                    has_placemarkers = true;
+                }
                 if self.error.is_some() {
                     break;
                 }
             }
-            (after_paste, after_comma) = (before_paste, token.is(symbol::COMMA));
+            after_paste = before_paste;
         }
         has_placemarkers
     }
@@ -89,22 +109,30 @@ impl Preprocessor<'_> {
             out.push(Token::new(Kind::Placemarker, symbol::EMPTY, name.position));
         }
         let first = &mut out[start];
-        first.flags = first.flags & !(flag::SPACE | flag::MARGIN) | token.flags & flag::SPACE;
+        first.flags = first.flags & !flag::MARGIN | token.flags & flag::SPACE;
         is_empty
     }
 
-    fn argument<'c>(&mut self, call: &'c mut Call, index: usize, as_written: bool) -> &'c [Token] {
-        let range = call.arguments.ranges[index].clone();
-        if as_written || !self.has_macro(&call.arguments.tokens[range.clone()]) {
-            &call.arguments.tokens[range]
-        } else {
-            self.expanded_argument(call, index)
+    /// True if a space follows it.
+    fn append_argument(&mut self, call: &mut Call, index: usize, as_written: bool, out: &mut Vec<Token>) -> bool {
+        let written = &call.arguments.tokens[call.arguments.ranges[index].clone()];
+        if as_written || !self.has_macro(written) {
+            out.extend_from_slice(written);
+            return false;
         }
+        let expanded = self.expanded_argument(call, index);
+        out.extend_from_slice(&expanded.tokens);
+        expanded.ends_in_space
     }
 
-    fn expanded_argument<'c>(&mut self, call: &'c mut Call, index: usize) -> &'c [Token] {
+    fn expanded_argument<'c>(&mut self, call: &'c mut Call, index: usize) -> &'c Expanded {
         let Arguments { tokens, ranges, .. } = &call.arguments;
-        call.expanded[index].get_or_insert_with(|| self.expanded(tokens.clone(), ranges[index].clone()))
+        call.expanded[index].get_or_insert_with(|| {
+            self.isolated(tokens.clone(), ranges[index].clone(), |this| Expanded {
+                tokens: this.read_to_end(),
+                ends_in_space: this.carried_flags & flag::SPACE != 0,
+            })
+        })
     }
 
     fn has_macro(&self, mut tokens: &[Token]) -> bool {
@@ -125,7 +153,7 @@ impl Preprocessor<'_> {
             (Kind::Placemarker, _) => right,
             _ => {
                 let text = [left.spelling(&self.symbols), right.spelling(&self.symbols)].concat();
-                self.spend(text.len() / 4, name);
+                self.spend(cost::TEXT + text.len() / cost::BYTES_PER_TOKEN, name);
                 let mut scanner = Scanner::new(&text, 0, self.target.is_cuda());
                 let token = scanner.token(&mut self.symbols, true);
                 if scanner.at < text.len() || matches!(token.kind, Kind::End | Kind::Other) {
@@ -141,8 +169,11 @@ impl Preprocessor<'_> {
 
     fn stringify(&mut self, tokens: &[Token], name: Token) -> Token {
         let mut text = String::from('"');
-        for (index, token) in tokens.iter().enumerate() {
-            if index > 0 && token.has(flag::SPACE) {
+        for token in tokens {
+            if matches!(token.kind, Kind::Placemarker) {
+                continue;
+            }
+            if text.len() > 1 && token.has(flag::SPACE) {
                 text.push(' ');
             }
             let spelling = token.spelling(&self.symbols);
@@ -150,7 +181,7 @@ impl Preprocessor<'_> {
                 Kind::String | Kind::Char => escape(spelling, &mut text),
                 _ => text.push_str(spelling),
             }
-            self.spend(spelling.len() / 4, name);
+            self.spend(1 + spelling.len() / cost::BYTES_PER_TOKEN, name);
             if self.error.is_some() {
                 break;
             }
@@ -160,7 +191,7 @@ impl Preprocessor<'_> {
     }
 }
 
-/// Removes the placemarkers, and hands the space before each to the next token.
+/// Removes the placemarkers, and hands the space before each to the next token. One stays if a space is left over.
 fn drop_placemarkers(tokens: &mut Vec<Token>) {
     let (all, mut kept, mut at, mut space) = (&mut tokens[..], 0, 0, 0);
     while at < all.len() {
@@ -173,6 +204,9 @@ fn drop_placemarkers(tokens: &mut Vec<Token>) {
         at += 1;
     }
     tokens.truncate(kept);
+    if space != 0 {
+        tokens.push(SPACE);
+    }
 }
 
 /// The text as a C string literal.
