@@ -15,9 +15,11 @@ pub const EXPANDED_TOKENS: i64 = 4_000_000;
 /// What each token of a module's own files adds to that allowance, so that it grows with honest input.
 pub const TOKENS_PER_SOURCE_TOKEN: i64 = 64;
 /// The most that the allowance grows to.
-pub const MOST_EXPANDED_TOKENS: i64 = 16_000_000;
+pub const MOST_EXPANDED_TOKENS: i64 = 10_000_000;
 /// Tokens that one macro call may make, with all calls inside it.
 pub const TOKENS_PER_CALL: i64 = 4_000_000;
+/// Bytes of headers that are read for the skipped branches of one module.
+pub const EXPLORED_SIZE: usize = 64 << 20;
 /// Bytes in one self-contained program.
 pub const PROGRAM_SIZE: u64 = 256 << 20;
 /// The stack of the thread that reads, which has room for all of the above in an unoptimised build.

@@ -26,11 +26,15 @@ pub struct Allowance {
     floor: i64,
     /// What the module's files have added.
     earned: i64,
+    /// The size of the headers that explorations have read.
+    pub explored_bytes: usize,
+    /// How many searches for the macros that switch a branch on have found none.
+    pub failed_searches: usize,
 }
 
 impl Allowance {
     pub fn new() -> Self {
-        Self { left: limits::EXPANDED_TOKENS, floor: 0, earned: 0 }
+        Self { left: limits::EXPANDED_TOKENS, floor: 0, earned: 0, explored_bytes: 0, failed_searches: 0 }
     }
 
     /// For tokens that are read for the first time.

@@ -16,6 +16,8 @@ use crate::state::Column;
 const GOALS: usize = 24;
 const OPERANDS: usize = 6;
 const GOAL_LENGTH: usize = 512;
+/// A search that fails has tried everything. After this many in one module, none is begun.
+const FAILED_SEARCHES: usize = 1024;
 
 /// A macro's value, as assumed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,7 +72,10 @@ impl Preprocessor<'_> {
 
     /// Finds and makes one change that meets the last goal and keeps the others.
     fn solve(&mut self, goals: &[Goal], names: &[Symbol]) -> Option<Assumption> {
-        let goal = goals.last().filter(|_| goals.iter().all(|goal| goal.test.len() <= GOAL_LENGTH))?;
+        if self.allowance.failed_searches == FAILED_SEARCHES || goals.iter().any(|goal| goal.test.len() > GOAL_LENGTH) {
+            return None;
+        }
+        let goal = goals.last()?;
         let is_exact = match &*goal.test {
             [_, operator, _] => operator.is(if goal.wanted { symbol::EQUAL } else { symbol::NOT_EQUAL }),
             _ => false,
@@ -78,8 +83,11 @@ impl Preprocessor<'_> {
         let mut values = vec![Some(1), None, Some(0)];
         for operand in goal.test.iter().filter(|token| matches!(token.kind, Kind::Number | Kind::Name)).take(OPERANDS) {
             let value = self.evaluate(&Rc::from([*operand])).ok().and_then(|value| u64::try_from(value.value).ok());
-            values
-                .extend(value.into_iter().flat_map(|value| [Some(value), value.checked_add(1), value.checked_sub(1)]));
+            for near in value.into_iter().flat_map(|value| [Some(value), value.checked_add(1), value.checked_sub(1)]) {
+                if !values.contains(&near) {
+                    values.push(near);
+                }
+            }
         }
         for &name in names {
             for &value in &values {
@@ -91,6 +99,7 @@ impl Preprocessor<'_> {
                 self.state.roll_back(mark);
             }
         }
+        self.allowance.failed_searches += usize::from(!names.is_empty());
         None
     }
 

@@ -25,7 +25,8 @@ pub struct Exploration {
     assumptions: Vec<Assumption>,
     /// Whether the text before the branch would be read differently under those assumptions.
     needs_fresh_read: bool,
-    has_ended: bool,
+    /// Once the branch has ended: the index of the token at which reading went on.
+    left_at: Option<usize>,
     conditionals: Vec<Conditional>,
     resume_at: usize,
     mark: Mark,
@@ -113,7 +114,7 @@ impl Preprocessor<'_> {
             definitions: Vec::new(),
             assumptions: Vec::new(),
             needs_fresh_read: false,
-            has_ended: false,
+            left_at: None,
             conditionals: self.conditionals.clone(),
             resume_at: self.cursor.at,
             mark: self.state.mark(),
@@ -134,14 +135,14 @@ impl Preprocessor<'_> {
     /// Reading goes on after the `#endif`, in case a declaration is left unfinished.
     pub(super) fn end_explored_branch(&mut self) -> Option<Kind> {
         if let Some(exploration) = &mut self.exploration {
-            exploration.has_ended = true;
+            exploration.left_at = Some(self.cursor.at);
         }
         (self.nesting == 0).then_some(Kind::BranchEnd)
     }
 
     /// Whether an exploration has passed the end of its branch.
     pub fn has_left_branch(&self) -> bool {
-        matches!(self.exploration, Some(Exploration { has_ended: true, .. }))
+        matches!(self.exploration, Some(Exploration { left_at: Some(_), .. }))
     }
 
     pub fn end_exploration(&mut self) {
@@ -154,6 +155,10 @@ impl Preprocessor<'_> {
         self.state.roll_back(exploration.mark);
         self.conditionals = exploration.conditionals;
         self.exploration = exploration.outer.map(|outer| *outer);
+        if let Some(left_at) = exploration.left_at {
+            // What follows the `#endif` is read again, perhaps for each of many branches.
+            self.spend_on_text(8 * self.cursor.at.saturating_sub(left_at), self.cursor.tokens[left_at - 1]);
+        }
         if self.error.is_none() {
             self.cursor.at = exploration.resume_at;
             self.keep_kernel_macros(&exploration.definitions);
@@ -202,7 +207,7 @@ impl Preprocessor<'_> {
     /// While exploring: what must hold for the compiler to come here, as the operand of an `#if`.
     pub fn condition(&self) -> Option<String> {
         let exploration = self.exploration.as_ref()?;
-        let open = if exploration.has_ended { &exploration.conditionals } else { &self.conditionals };
+        let open = if exploration.left_at.is_some() { &exploration.conditionals } else { &self.conditionals };
         let first_skipped = open.iter().position(|conditional| conditional.taken != Some(conditional.branch))?;
         let mut terms = Vec::new();
         for (depth, conditional) in open.iter().enumerate() {

@@ -9,6 +9,8 @@ use crate::lex::{Kind, LexedFile, Symbol, Symbols, Token};
 use crate::limits;
 use crate::source::{SourceFile, Span};
 
+/// A suggestion looks through many folders, so only this many missing names get one.
+const SUGGESTIONS: usize = 256;
 /// A span shows no more of a word.
 const LONGEST_WORD: usize = 128;
 
@@ -78,7 +80,7 @@ pub struct Files<'a> {
     by_address: Map<*const SourceFile, FileId>,
     by_identity: Map<u64, FileId>,
     resolved: Map<(FileId, Header), Option<Result<FileId, Diagnostic>>>,
-    suggestions: Map<(FileId, String), Option<String>>,
+    suggestions: Map<String, Map<FileId, Option<String>>>,
 }
 
 impl<'a> Files<'a> {
@@ -133,8 +135,15 @@ impl<'a> Files<'a> {
     }
 
     pub fn suggest(&mut self, from: FileId, name: &str) -> Option<String> {
-        let source = &self.entries[from.0 as usize].file.source;
-        self.suggestions.entry((from, name.to_owned())).or_insert_with(|| self.loader.suggest(name, source)).clone()
+        if let Some(known) = self.suggestions.get(name).and_then(|by_file| by_file.get(&from)) {
+            return known.clone();
+        }
+        if self.suggestions.len() >= SUGGESTIONS && !self.suggestions.contains_key(name) {
+            return None;
+        }
+        let found = self.loader.suggest(name, &self.entries[from.0 as usize].file.source);
+        self.suggestions.entry(name.to_owned()).or_default().insert(from, found.clone());
+        found
     }
 
     pub fn get(&self, id: FileId) -> &Entry {

@@ -59,18 +59,35 @@ impl Preprocessor<'_> {
             self.fail(error.at(file.directive_span(directive)).help(help));
             return None;
         }
-        if self.read.contains(&id) {
+        if self.was_entered(id) {
             let tokens = &self.files.get(id).file.tokens;
             self.spend_on_text(2 * tokens.len() + cost::EVENT, file.tokens[directive.token]);
+        } else if self.exploration.is_some() && !self.may_explore_header(id, file, directive) {
+            return None;
         }
         let is_shared = self.add_header_to_history(file, index, id);
         self.enter(id);
         is_shared.then_some(Kind::HeaderStart)
     }
 
+    /// An exploration is undone, so no guard keeps the next one from reading the same header. The compiler reads it in
+    /// none of them, which is why too much of this only warns.
+    fn may_explore_header(&mut self, id: FileId, file: &LexedFile, directive: &Directive) -> bool {
+        if self.allowance.explored_bytes > limits::EXPLORED_SIZE {
+            return false;
+        }
+        self.allowance.explored_bytes += self.files.get(id).file.text().len() + cost::EVENT * cost::BYTES_PER_TOKEN;
+        if self.allowance.explored_bytes > limits::EXPLORED_SIZE {
+            let size = limits::EXPLORED_SIZE >> 20;
+            let message = format!("skipped branches include more than {size} MiB; their later includes are not read");
+            self.warnings.push(Diagnostic::warning(Warning::Preprocessor, message).at(file.directive_span(directive)));
+        }
+        true
+    }
+
     pub(super) fn enter(&mut self, id: FileId) {
         let file = self.files.get(id).file.clone();
-        let is_repeat = !self.read.insert(id);
+        let is_repeat = self.was_entered(id);
         if !is_repeat {
             self.allowance.earn(file.tokens.len());
         }

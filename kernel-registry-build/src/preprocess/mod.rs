@@ -41,7 +41,7 @@ use self::definition::Macro;
 use self::explore::Exploration;
 use self::pragma::Saved;
 use crate::diagnostic::{Diagnostic, Warning};
-use crate::hash::{Map, Set};
+use crate::hash::Map;
 use crate::lex::{Kind, LexedFile, Symbol, Symbols, Token, flag};
 use crate::source::Span;
 use crate::state::{Column, Counter, Mark, State};
@@ -73,8 +73,6 @@ pub struct Preprocessor<'a> {
     /// While the reader steps over a body: how many braces deep it is.
     body_depth: i32,
     allowance: Allowance,
-    /// The files that this module has read, if only in a branch that was explored and undone.
-    read: Set<FileId>,
 
     /// Arenas, indexed from 1 by `state`.
     macros: Vec<Rc<Macro>>,
@@ -149,7 +147,6 @@ impl<'a> Preprocessor<'a> {
             in_condition: false,
             body_depth: 0,
             allowance: Allowance::new(),
-            read: Set::default(),
             macros: Vec::new(),
             saved: Vec::new(),
             pristine: Mark::default(),
@@ -173,7 +170,7 @@ impl<'a> Preprocessor<'a> {
         self.computed_includes.clear();
         self.visits = Map::default();
         self.error = None;
-        (self.allowance, self.read) = (Allowance::new(), Set::default());
+        self.allowance = Allowance::new();
         self.reports_branches = assumptions.is_none();
         self.history = Some(self.reports_branches.into());
         self.pin(assumptions.unwrap_or_default());
@@ -344,18 +341,25 @@ impl<'a> Preprocessor<'a> {
 
     /// Stops the module, and adds the macros and includes that led here.
     pub fn fail(&mut self, mut error: Diagnostic) {
-        const SHOWN: usize = 4;
+        const SHOWN: usize = 5;
+        // The macro that is written at the error has left the stack if its body ended in a call.
+        let word = error.span.as_ref().and_then(|span| span.file.text.get(span.start as usize..span.end as usize));
+        let written = word.map(|word| self.symbols.intern(word)).and_then(|name| self.macro_named(name)?.name_position);
         let cursors = self.suspended.iter().chain([&self.cursor]);
         let macros = cursors.filter_map(|cursor| match cursor.origin {
             Origin::Body { id, .. } | Origin::Replacement { id } => self.macro_by_id(id).name_position,
             _ => None,
         });
-        let macros = macros.map(|position| (self.files.span(position), "in the expansion of this macro"));
+        let macros = written
+            .into_iter()
+            .chain(macros)
+            .map(|position| (self.files.span(position), "in the expansion of this macro"));
         let including = self.frames.iter().take(self.frames.len().saturating_sub(1));
         let includes = including
             .map(|frame| (frame.file.directive_span(&frame.file.directives[frame.directive]), "included from here"));
         for (span, label) in macros.take(SHOWN).chain(includes.take(2 * SHOWN)) {
-            if !error.related.iter().any(|(known, _)| known.place() == span.place()) {
+            let mut shown = error.span.iter().chain(error.related.iter().map(|(known, _)| known));
+            if !shown.any(|known| known.place() == span.place()) {
                 error = error.related(span, label);
             }
         }

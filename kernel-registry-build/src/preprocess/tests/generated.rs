@@ -37,8 +37,6 @@ fn agree_on_cases(language: Language, cases: &[String]) -> usize {
         let reading = read(&mut preprocessor, &SourceFile::in_memory(name, text.clone()));
         let is_valid = !stderr.contains(&format!("\n{name}:"));
         valid += usize::from(is_valid);
-        // After `, ##`, GCC has the spacing that the next token had where it was first written. Nothing specifies that.
-        let settled = |tokens: &[String]| tokens.join("\n").replace("(0, ", "(0,");
         let is_same = settled(&reading.tokens) == settled(&spellings(language, output));
         if is_valid != reading.faults.is_empty() || (is_valid && !is_same) {
             let (ours, faults) = (reading.tokens.join(" "), reading.faults);
@@ -53,6 +51,13 @@ fn agree_on_cases(language: Language, cases: &[String]) -> usize {
         differences[..differences.len().min(6)].join("\n\n")
     );
     valid
+}
+
+/// After `, ##`, and after a macro's name that is not called, GCC spaces a token as it was where it was first written.
+/// Nothing specifies that, so strings are compared without those spaces.
+fn settled(tokens: &[String]) -> String {
+    let places = ["(0,"].into_iter().chain(NAMES);
+    places.fold(tokens.join("\n"), |text, place| text.replace(&format!("{place} "), place))
 }
 
 const NAMES: [&str; 5] = ["A", "B", "AB", "F", "G"];
