@@ -185,7 +185,7 @@ impl Preprocessor<'_> {
         }
         let computed = computed.clone();
         let inside = computed[computed.partition_point(|&index| index < branch)..].iter();
-        let warnings = self.warnings.len();
+        let (warnings, resume_at) = (self.warnings.len(), self.cursor.at);
         for &index in inside.take_while(|&&index| index < file.directives[branch].next) {
             let header = self.header(&file.directives[index]);
             if let Some(Ok(id)) =
@@ -193,6 +193,11 @@ impl Preprocessor<'_> {
             {
                 self.record_computed_include(index, id);
             }
+            if self.is_exhausted() {
+                return;
+            }
+            // The compiler never expands this operand, so a fault in it is none.
+            (self.error, self.cursor.at) = (None, resume_at);
         }
         self.warnings.truncate(warnings);
     }

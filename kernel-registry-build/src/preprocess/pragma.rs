@@ -66,14 +66,14 @@ impl Preprocessor<'_> {
     fn pragma_pack(&mut self, inside: &[Token]) {
         let operands = if inside.is_empty() { Vec::new() } else { self.expanded(inside.into(), 0..inside.len()) };
         let words: Vec<_> = operands.iter().filter(|token| !token.is(symbol::COMMA)).collect();
-        let head = self.state.counter(Counter::Pack);
-        let mut top = self.saved(head);
+        let mut top = self.saved(self.state.counter(Counter::Pack));
         let label = words.get(1).filter(|word| word.kind == Kind::Name).map(|word| word.symbol);
         let value = match words.first().map(|word| word.spelling(&self.symbols)) {
             None => Some(0),
             Some("show") => return,
             Some("push") => {
-                top = Saved { label: label.unwrap_or(symbol::EMPTY), below: head, ..top };
+                self.saved.push(top);
+                top = Saved { label: label.unwrap_or(symbol::EMPTY), below: self.saved.len() as u32, ..top };
                 // `push, NAME` may as well be a number that arrives at run time.
                 label.filter(|_| words.len() == 2).map(|_| UNKNOWN_PACK)
             }
@@ -81,8 +81,10 @@ impl Preprocessor<'_> {
                 while label.is_some_and(|label| label != top.label) && top.below != 0 {
                     top = self.saved(top.below);
                 }
-                top = self.saved(top.below);
-                None
+                // An empty stack stays as it is. Compilers differ on a label that was never pushed.
+                let is_stray = top.below == 0 && label.is_some();
+                top = if top.below == 0 { top } else { self.saved(top.below) };
+                is_stray.then_some(UNKNOWN_PACK)
             }
             Some(_) => Some(UNKNOWN_PACK),
         };

@@ -1,7 +1,7 @@
 //! Conditionals, includes, pragmas, `#line` and the predefined macros.
 
 use super::*;
-use crate::preprocess::predefined;
+use crate::preprocess::{UNKNOWN_PACK, predefined};
 
 /// A conditional for each test, which leaves its number and outcome.
 fn conditionals(tests: &[&str]) -> String {
@@ -137,6 +137,11 @@ fn computed_includes() {
 }
 
 #[test]
+fn a_computed_include_in_a_skipped_branch_may_be_malformed() {
+    agree("#define F(x) x\n#if 0\n#include F(\n#include F(1, 2)\n#endif\nafter");
+}
+
+#[test]
 fn include_next() {
     agree_on_tree(&[
         ("main.c", "#include <a.h>\nmain"),
@@ -199,6 +204,29 @@ fn push_and_pop_macro() {
         #pragma pop_macro("N")
         N"#,
     );
+}
+
+#[test]
+fn pragma_pack_keeps_a_stack() {
+    let cases = [
+        ("2", 2),
+        ("2|", 0),
+        ("push, 1|pop", 0),
+        ("4|push|2|pop", 4),
+        ("push, outer, 4|push, inner, 2|push, 1|pop, inner", 4),
+        ("push, 1|pop, 8", 8),
+        ("2|pop", 2),
+        ("push, 2|pop, never_pushed", UNKNOWN_PACK),
+        ("UNDEFINED", UNKNOWN_PACK),
+        ("push, 3", UNKNOWN_PACK),
+    ];
+    let mut memory = Memory::new(&[]);
+    let mut preprocessor = Preprocessor::new(target(Language::OpenCl), &mut memory);
+    for (operands, expected) in cases {
+        let text = operands.split('|').map(|operands| format!("#pragma pack({operands})\n")).collect();
+        read(&mut preprocessor, &SourceFile::in_memory(operands, text));
+        assert_eq!(preprocessor.pack(), expected, "{operands}");
+    }
 }
 
 #[test]
