@@ -149,6 +149,20 @@ fn generated_macro_programs() {
     }
 }
 
+/// Token soup, in which a call often begins in one macro and ends in another or in the text.
+#[test]
+fn generated_calls_across_macros() {
+    const WORDS: [&str; 14] = ["A", "B", "AB", "F", "F", "G", "F(", "G(", "(", ")", ")", "()", "x", "x"];
+    let mut random = Random(3 << 32);
+    let mut words = |most| (0..random.below(most)).map(|_| random.pick(&WORDS)).collect::<Vec<_>>().join(" ");
+    let mut case = || {
+        let definitions = ["A", "B", "AB", "F(x)", "G(x)"].map(|head| format!("#define {head} {}\n", words(5)));
+        format!("{}{} ) (A) (F) ) ) (B) ) )\n", definitions.concat(), words(8))
+    };
+    let cases: Vec<_> = (0..1000).map(|_| case()).collect();
+    assert!(agree_on_cases(Language::OpenCl, &cases) > cases.len() / 2);
+}
+
 fn expression(random: &mut Random, depth: usize) -> String {
     const OPERANDS: &str = "0 1 2 3 7 63 0u 1U 5ul 010 0x10 0b11 2147483647 2147483648 0xffffffff 4294967296LL \
         9223372036854775807 0x8000000000000000 18446744073709551615u 'a' '\\377' A B OFF defined(A) defined(OFF) F(2)";
