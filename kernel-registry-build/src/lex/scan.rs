@@ -77,7 +77,7 @@ impl<'a> Scanner<'a> {
         }
         token.kind = match bytes[start] {
             b'0'..=b'9' => self.number(),
-            b'.' if matches!(self.byte(start + 1), b'0'..=b'9') => self.number(),
+            b'.' if self.byte(start + 1).is_ascii_digit() => self.number(),
             b'"' | b'\'' => self.quoted(),
             byte if is_word(byte) => self.word(),
             _ => {

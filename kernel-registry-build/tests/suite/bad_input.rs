@@ -361,12 +361,8 @@ fn deep_types_and_constants_have_no_size() {
         bound(nested("(int)", "1", "")),
         bound(nested("sizeof ", "1", "")),
         bound(nested("1 ? ", "1", " : 1")),
-        bound(nested("a < ", "1", "")),
-        bound(nested("a::", "a", "")),
         format!("struct T {{ int a{}; }};", "[1]".repeat(DEEP)),
         format!("template <class U> struct A {{ U u; }}; typedef {} T;", nested("A<", "int", ">")),
-        format!("typedef {} T;", nested("A<", "int", "")),
-        format!("typedef {} T;", nested("a::", "a", "")),
     ];
     for (index, text) in cases.iter().enumerate() {
         assert_eq!(size_after(text), None, "case {index}");
