@@ -11,6 +11,8 @@ use crate::state::{Column, Mark};
 
 /// How often one branch is explored in one module: a header without a guard may be included many times.
 const VISITS: u32 = 16;
+/// How many tokens of macros are searched for the kernel keyword, for each name in a skipped branch.
+const LOOKAHEAD: usize = 1024;
 /// How many earlier branches of an `#elif` chain are spelled out in a condition, and taken into account.
 pub const EARLIER_BRANCHES: usize = 8;
 
@@ -23,7 +25,8 @@ pub struct Exploration {
     assumptions: Vec<Assumption>,
     /// Whether the text before the branch would be read differently under those assumptions.
     needs_fresh_read: bool,
-    has_ended: bool,
+    /// Once the branch has ended: the index of the token at which reading went on.
+    left_at: Option<usize>,
     conditionals: Vec<Conditional>,
     resume_at: usize,
     mark: Mark,
@@ -65,28 +68,26 @@ impl Preprocessor<'_> {
         self.skipped_tokens().iter().any(|token| match token.kind {
             Kind::Directive => match &file.directives[token.index()] {
                 Directive { kind: DirectiveKind::Define, tokens, .. } => {
-                    tokens.iter().skip(1).any(|token| self.may_make_kernel(token, false, &mut 64))
+                    tokens.iter().skip(1).any(|token| self.may_make_kernel(token, false, &mut { LOOKAHEAD }))
                 }
                 directive => directive.kind.is_include(),
             },
-            _ => self.may_make_kernel(token, true, &mut 64),
+            _ => self.may_make_kernel(token, true, &mut { LOOKAHEAD }),
         })
     }
 
-    fn may_make_kernel(&self, token: &Token, fears_pasting: bool, fuel: &mut u32) -> bool {
+    fn may_make_kernel(&self, token: &Token, fears_pasting: bool, fuel: &mut usize) -> bool {
         if !matches!(token.kind, Kind::Name) {
             return false;
         }
         let Some(definition) = self.macro_named(token.symbol).filter(|found| !found.expanding.get()) else {
             return matches!(token.keyword, Keyword::Kernel);
         };
-        if definition.mentions_kernel || (fears_pasting && (definition.pastes || *fuel == 0)) {
+        if definition.mentions_kernel || (fears_pasting && definition.pastes) {
             return true;
         }
-        if *fuel == 0 {
-            return false;
-        }
-        *fuel -= 1;
+        let Some(left) = fuel.checked_sub(definition.body.len() + 8) else { return fears_pasting };
+        *fuel = left;
         definition.expanding.set(true);
         let found = definition.body.iter().any(|token| self.may_make_kernel(token, fears_pasting, fuel));
         definition.expanding.set(false);
@@ -113,7 +114,7 @@ impl Preprocessor<'_> {
             definitions: Vec::new(),
             assumptions: Vec::new(),
             needs_fresh_read: false,
-            has_ended: false,
+            left_at: None,
             conditionals: self.conditionals.clone(),
             resume_at: self.cursor.at,
             mark: self.state.mark(),
@@ -134,14 +135,14 @@ impl Preprocessor<'_> {
     /// Reading goes on after the `#endif`, in case a declaration is left unfinished.
     pub(super) fn end_explored_branch(&mut self) -> Option<Kind> {
         if let Some(exploration) = &mut self.exploration {
-            exploration.has_ended = true;
+            exploration.left_at = Some(self.cursor.at);
         }
         (self.nesting == 0).then_some(Kind::BranchEnd)
     }
 
     /// Whether an exploration has passed the end of its branch.
     pub fn has_left_branch(&self) -> bool {
-        matches!(self.exploration, Some(Exploration { has_ended: true, .. }))
+        matches!(self.exploration, Some(Exploration { left_at: Some(_), .. }))
     }
 
     pub fn end_exploration(&mut self) {
@@ -154,6 +155,10 @@ impl Preprocessor<'_> {
         self.state.roll_back(exploration.mark);
         self.conditionals = exploration.conditionals;
         self.exploration = exploration.outer.map(|outer| *outer);
+        if let Some(left_at) = exploration.left_at {
+            // What follows the `#endif` is read again, perhaps for each of many branches.
+            self.spend_on_text(8 * self.cursor.at.saturating_sub(left_at), self.cursor.tokens[left_at - 1]);
+        }
         if self.error.is_none() {
             self.cursor.at = exploration.resume_at;
             self.keep_kernel_macros(&exploration.definitions);
@@ -202,7 +207,7 @@ impl Preprocessor<'_> {
     /// While exploring: what must hold for the compiler to come here, as the operand of an `#if`.
     pub fn condition(&self) -> Option<String> {
         let exploration = self.exploration.as_ref()?;
-        let open = if exploration.has_ended { &exploration.conditionals } else { &self.conditionals };
+        let open = if exploration.left_at.is_some() { &exploration.conditionals } else { &self.conditionals };
         let first_skipped = open.iter().position(|conditional| conditional.taken != Some(conditional.branch))?;
         let mut terms = Vec::new();
         for (depth, conditional) in open.iter().enumerate() {

@@ -1,5 +1,6 @@
 //! `#include`, `__has_include`, and entering and leaving files (C11 6.10.2).
 
+use super::allowance::cost;
 use super::{FileId, Frame, Header, Origin, Preprocessor, Search, system};
 use crate::diagnostic::{Diagnostic, Warning};
 use crate::lex::{Directive, DirectiveKind, Kind, LexedFile, Token, symbol};
@@ -25,9 +26,6 @@ impl ComputedInclude {
         hash::mix(route, directive as u64)
     }
 }
-
-/// What entering a file costs, in tokens.
-const INCLUDE_COST: usize = 64;
 
 impl Preprocessor<'_> {
     pub(super) fn include(&mut self, file: &LexedFile, index: usize) -> Option<Kind> {
@@ -62,23 +60,41 @@ impl Preprocessor<'_> {
             return None;
         }
         if self.was_entered(id) {
-            self.call_floor = 0;
             let tokens = &self.files.get(id).file.tokens;
-            self.spend(2 * tokens.len() + INCLUDE_COST, file.tokens[directive.token]);
+            self.spend_on_text(2 * tokens.len() + cost::EVENT, file.tokens[directive.token]);
+        } else if self.exploration.is_some() && !self.may_explore_header(id, file, directive) {
+            return None;
         }
         let is_shared = self.add_header_to_history(file, index, id);
         self.enter(id);
         is_shared.then_some(Kind::HeaderStart)
     }
 
+    /// An exploration is undone, so no guard keeps the next one from reading the same header. The compiler reads it in
+    /// none of them, which is why too much of this only warns.
+    fn may_explore_header(&mut self, id: FileId, file: &LexedFile, directive: &Directive) -> bool {
+        if self.allowance.explored_bytes > limits::EXPLORED_SIZE {
+            return false;
+        }
+        self.allowance.explored_bytes += self.files.get(id).file.text().len() + cost::EVENT * cost::BYTES_PER_TOKEN;
+        if self.allowance.explored_bytes > limits::EXPLORED_SIZE {
+            let size = limits::EXPLORED_SIZE >> 20;
+            let message = format!("skipped branches include more than {size} MiB; their later includes are not read");
+            self.warnings.push(Diagnostic::warning(Warning::Preprocessor, message).at(file.directive_span(directive)));
+        }
+        true
+    }
+
     pub(super) fn enter(&mut self, id: FileId) {
         let file = self.files.get(id).file.clone();
-        let credit = if self.was_entered(id) { -2 } else { limits::TOKENS_PER_SOURCE_TOKEN };
-        self.allowance += file.tokens.len() as i64 * credit.max(0);
+        let is_repeat = self.was_entered(id);
+        if !is_repeat {
+            self.allowance.earn(file.tokens.len());
+        }
         let open = self.frames.iter().filter(|frame| frame.id.0 == id.0).count() as u32 + 1;
         self.state.set(Column::Entered, id.0, open.max(self.deepest_nesting(id)));
         self.push(file.tokens.clone(), Origin::File);
-        self.frames.push(Frame { id, file: file.clone(), directive: 0, credit, line_offset: 0, name: None });
+        self.frames.push(Frame { id, file: file.clone(), directive: 0, is_repeat, line_offset: 0, name: None });
         if let Some(fault) = &file.fault {
             self.fail(fault.clone());
         }
@@ -156,6 +172,7 @@ impl Preprocessor<'_> {
             }
         }
         let header = self.header_from(&tokens, next)?;
+        self.spend(cost::EVENT, tokens[0]);
         let found = self.files.resolve(self.frame().id, header, &mut self.symbols).is_some();
         Some(found || (self.target.is_cuda() && system::comes_with_nvcc(header.name(&self.symbols))))
     }
@@ -168,7 +185,7 @@ impl Preprocessor<'_> {
         }
         let computed = computed.clone();
         let inside = computed[computed.partition_point(|&index| index < branch)..].iter();
-        let warnings = self.warnings.len();
+        let (warnings, resume_at) = (self.warnings.len(), self.cursor.at);
         for &index in inside.take_while(|&&index| index < file.directives[branch].next) {
             let header = self.header(&file.directives[index]);
             if let Some(Ok(id)) =
@@ -176,6 +193,11 @@ impl Preprocessor<'_> {
             {
                 self.record_computed_include(index, id);
             }
+            if self.is_exhausted() {
+                return;
+            }
+            // The compiler never expands this operand, so a fault in it is none.
+            (self.error, self.cursor.at) = (None, resume_at);
         }
         self.warnings.truncate(warnings);
     }

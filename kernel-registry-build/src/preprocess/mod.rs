@@ -8,6 +8,7 @@
 //! Beside tokens, the reader is told of two things that it may act on: a branch that was skipped, which it may
 //! `explore`, and a header whose effect it may have recorded for an earlier module (see `history`).
 
+mod allowance;
 mod assume;
 mod conditional;
 mod definition;
@@ -34,6 +35,7 @@ pub use pragma::UNKNOWN_PACK;
 pub use predefined::predefined;
 pub use substitute::quote;
 
+use self::allowance::{Allowance, cost};
 use self::conditional::Conditional;
 use self::definition::Macro;
 use self::explore::Exploration;
@@ -41,7 +43,6 @@ use self::pragma::Saved;
 use crate::diagnostic::{Diagnostic, Warning};
 use crate::hash::Map;
 use crate::lex::{Kind, LexedFile, Symbol, Symbols, Token, flag};
-use crate::limits;
 use crate::source::Span;
 use crate::state::{Column, Counter, Mark, State};
 use crate::target::Target;
@@ -71,9 +72,7 @@ pub struct Preprocessor<'a> {
     in_condition: bool,
     /// While the reader steps over a body: how many braces deep it is.
     body_depth: i32,
-    /// The tokens that this module may still make, and the level to which the current call may bring that down.
-    allowance: i64,
-    call_floor: i64,
+    allowance: Allowance,
 
     /// Arenas, indexed from 1 by `state`.
     macros: Vec<Rc<Macro>>,
@@ -121,8 +120,8 @@ struct Frame {
     file: Rc<LexedFile>,
     /// The index of the directive being carried out, which for all but the top frame is an `#include`.
     directive: usize,
-    /// What each of its tokens adds to the module's allowance: less than nothing if the file was read before.
-    credit: i64,
+    /// Whether the module has read the file before, so that its text takes from the allowance and adds nothing.
+    is_repeat: bool,
     /// What `#line` has made of `__LINE__` and `__FILE__`.
     line_offset: i64,
     name: Option<Symbol>,
@@ -147,8 +146,7 @@ impl<'a> Preprocessor<'a> {
             nesting: 0,
             in_condition: false,
             body_depth: 0,
-            allowance: 0,
-            call_floor: 0,
+            allowance: Allowance::new(),
             macros: Vec::new(),
             saved: Vec::new(),
             pristine: Mark::default(),
@@ -172,7 +170,7 @@ impl<'a> Preprocessor<'a> {
         self.computed_includes.clear();
         self.visits = Map::default();
         self.error = None;
-        self.allowance = limits::EXPANDED_TOKENS;
+        self.allowance = Allowance::new();
         self.reports_branches = assumptions.is_none();
         self.history = Some(self.reports_branches.into());
         self.pin(assumptions.unwrap_or_default());
@@ -248,10 +246,9 @@ impl<'a> Preprocessor<'a> {
                     if self.nesting == 0 && self.body_depth + file.folds[token.index()].lowest > 0 {
                         return token;
                     }
-                    let tokens = file.unfold(token.index(), &mut self.symbols);
-                    self.allowance += tokens.len() as i64 * self.frame().credit;
-                    self.push(tokens, Origin::Text);
+                    self.unfold(token);
                 }
+                Kind::Placemarker => self.carried_flags |= token.flags,
                 _ => {
                     if let Origin::Body { position, .. } = self.cursor.origin {
                         token.position = position;
@@ -262,6 +259,17 @@ impl<'a> Preprocessor<'a> {
                 }
             }
         }
+    }
+
+    fn unfold(&mut self, fold: Token) {
+        let tokens = self.frames[self.frames.len() - 1].file.unfold(fold.index(), &mut self.symbols);
+        self.account_for_text(tokens.len(), fold);
+        self.push(tokens, Origin::Text);
+    }
+
+    /// For tokens of the current file that are about to be read.
+    fn account_for_text(&mut self, tokens: usize, place: Token) {
+        if self.frame().is_repeat { self.spend_on_text(2 * tokens, place) } else { self.allowance.earn(tokens) }
     }
 
     /// Pops a cursor that has run out, unless reading ends with it.
@@ -325,6 +333,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     pub fn report(&mut self, warning: Diagnostic) {
+        self.allowance.owe(cost::EVENT + warning.message.len() / cost::BYTES_PER_TOKEN);
         if self.exploration.is_none() && self.error.is_none() {
             self.warnings.push(warning);
         }
@@ -332,18 +341,25 @@ impl<'a> Preprocessor<'a> {
 
     /// Stops the module, and adds the macros and includes that led here.
     pub fn fail(&mut self, mut error: Diagnostic) {
-        const SHOWN: usize = 4;
+        const SHOWN: usize = 5;
+        // The macro that is written at the error has left the stack if its body ended in a call.
+        let word = error.span.as_ref().and_then(|span| span.file.text.get(span.start as usize..span.end as usize));
+        let written = word.map(|word| self.symbols.intern(word)).and_then(|name| self.macro_named(name)?.name_position);
         let cursors = self.suspended.iter().chain([&self.cursor]);
         let macros = cursors.filter_map(|cursor| match cursor.origin {
             Origin::Body { id, .. } | Origin::Replacement { id } => self.macro_by_id(id).name_position,
             _ => None,
         });
-        let macros = macros.map(|position| (self.files.span(position), "in the expansion of this macro"));
+        let macros = written
+            .into_iter()
+            .chain(macros)
+            .map(|position| (self.files.span(position), "in the expansion of this macro"));
         let including = self.frames.iter().take(self.frames.len().saturating_sub(1));
         let includes = including
             .map(|frame| (frame.file.directive_span(&frame.file.directives[frame.directive]), "included from here"));
         for (span, label) in macros.take(SHOWN).chain(includes.take(2 * SHOWN)) {
-            if !error.related.iter().any(|(known, _)| known.place() == span.place()) {
+            let mut shown = error.span.iter().chain(error.related.iter().map(|(known, _)| known));
+            if !shown.any(|known| known.place() == span.place()) {
                 error = error.related(span, label);
             }
         }
