@@ -6,9 +6,11 @@ use kernel_registry::Scalar::{self, *};
 
 use super::Parser;
 use super::attributes::Vector;
+use super::library::structure;
 use super::ty::Ty;
+use crate::expression::IntegerType;
 use crate::lex::{Keyword, Symbol, Token};
-use crate::model::{Field, Layout, Record, Shape, Type};
+use crate::model::{Layout, Shape, Type};
 use crate::target::Target;
 
 /// The keywords of an arithmetic type, in any order: a bit for each, and one more for a second `long`.
@@ -71,27 +73,6 @@ impl Parser<'_> {
         self.env.builtins.entry(name).or_insert_with(make).clone()
     }
 
-    /// `std::array<T, N>` and the `complex<T>`s.
-    pub(super) fn builtin_template(&mut self, name: Symbol, arguments: &[Token]) -> Option<Ty> {
-        let name = self.symbols.text(name).to_owned();
-        let is_array = matches!(&*name, "std::array" | "cuda::std::array");
-        if !is_array && !matches!(&*name, "std::complex" | "cuda::std::complex" | "thrust::complex") {
-            return None;
-        }
-        let arguments = self.split_list(arguments)?;
-        let element = self.type_id(arguments.first()?)?.ty;
-        let ty = if is_array {
-            let length = self.size(arguments.get(1)?).filter(|&length| length > 0)?;
-            let name = format!("{name}<{}, {length}>", element.name);
-            structure(&name, &[("elements", Type::array(element, Some(length), ""))], 1)?
-        } else {
-            let Shape::Scalar(scalar @ (F32 | F64)) = element.shape else { return None };
-            let align = if name == "std::complex" { 1 } else { 2 * scalar.size() };
-            structure(&format!("{name}<{}>", element.name), &[("re", element.clone()), ("im", element)], align)?
-        };
-        Some(Ty::new(ty))
-    }
-
     /// The vector that `ext_vector_type` or `vector_size` makes of a scalar.
     pub(super) fn vector_by_attribute(&mut self, element: &Type, size: Vector, name: Token) -> Option<Arc<Type>> {
         let Shape::Scalar(scalar) = element.shape else { return None };
@@ -115,6 +96,12 @@ pub fn integer_scalar(size: u64, signed: bool) -> Scalar {
         _ => (I128, U128),
     };
     if signed { signed_form } else { unsigned_form }
+}
+
+/// A type for the value of a constant expression.
+pub fn integer(ty: IntegerType) -> Arc<Type> {
+    let kind = if ty.bits == 1 { Bool } else { integer_scalar(u64::from(ty.bits / 8), ty.signed) };
+    scalar(&format!("{kind:?}"), kind)
 }
 
 fn arithmetic(base: &str, unsigned: bool, target: Target) -> Option<Arc<Type>> {
@@ -149,17 +136,6 @@ fn scalar(name: &str, scalar: Scalar) -> Arc<Type> {
 
 fn opaque(name: &str, size: u64, align: u64) -> Option<Arc<Type>> {
     Some(Type::new(name.into(), Some(Layout { size, align }), Shape::Opaque))
-}
-
-/// A struct of members that need no padding between them.
-fn structure(name: &str, members: &[(&str, Arc<Type>)], mut align: u64) -> Option<Arc<Type>> {
-    let (mut fields, mut size) = (Vec::new(), 0);
-    for (name, ty) in members {
-        fields.push(Field { name: (*name).into(), ty: ty.clone(), offset: Some(size) });
-        (size, align) = (size + ty.layout?.size, align.max(ty.layout?.align));
-    }
-    let record = Record { is_union: false, fields, data_size: Some(size), is_pod: None, empty_classes: Vec::new() };
-    Some(Type::new(name.into(), Some(Layout { size, align }), Shape::Record(record)))
 }
 
 /// Splits `uint4` into `uint` and 4.
@@ -238,6 +214,18 @@ fn cuda(qualified: &str, target: Target) -> Option<Arc<Type>> {
             opaque("curandStateXORWOW", 48, 8)
         }
         "curandStatePhilox4_32_10" | "curandStatePhilox4_32_10_t" => opaque("curandStatePhilox4_32_10", 64, 16),
+        "curandStateMRG32k3a" | "curandStateMRG32k3a_t" => opaque("curandStateMRG32k3a", 48, 8),
+        "curandStateSobol32" | "curandStateSobol32_t" => opaque("curandStateSobol32", 140, 4),
+        "curandStateScrambledSobol32" | "curandStateScrambledSobol32_t" => {
+            opaque("curandStateScrambledSobol32", 140, 4)
+        }
+        "curandStateSobol64" | "curandStateSobol64_t" => opaque("curandStateSobol64", 536, 8),
+        "curandStateScrambledSobol64" | "curandStateScrambledSobol64_t" => {
+            opaque("curandStateScrambledSobol64", 536, 8)
+        }
+        "curandStateMtgp32" | "curandStateMtgp32_t" if pointer == 8 => opaque("curandStateMtgp32", 4112, 8),
+        "CUtensorMap" => opaque(name, 128, 128),
+        "__int128_t" | "__uint128_t" => arithmetic("__int128", name == "__uint128_t", target),
         "dim3" => cuda_vector("uint3", target).map(|ty| ty.renamed(name.into())),
         "cudaExtent" | "cudaPos" | "cudaPitchedPtr" => cuda_geometry(name, target),
         _ => standard_integer(name, target).or_else(|| cuda_vector(name, target)).or_else(|| cuda_small_float(name)),
@@ -252,13 +240,8 @@ fn standard_integer(name: &str, target: Target) -> Option<Arc<Type>> {
         _ => "long long",
     };
     let base = match rest {
-        "int8_t" | "int_least8_t" => {
-            if unsigned {
-                "char"
-            } else {
-                "signed char"
-            }
-        }
+        "int8_t" | "int_least8_t" if unsigned => "char",
+        "int8_t" | "int_least8_t" => "signed char",
         "int16_t" | "int_least16_t" => "short",
         "int32_t" | "int_least32_t" => "int",
         "int64_t" | "int_least64_t" | "intmax_t" => of_size(8),
@@ -329,5 +312,5 @@ fn cuda_geometry(name: &str, target: Target) -> Option<Arc<Type>> {
         }
     };
     members.extend(names.map(|name| (name, size.clone())));
-    structure(name, &members, 1)
+    Some(structure(name, &members, None, target))
 }

@@ -1,24 +1,13 @@
 //! Constant expressions in declarations: what their names, casts, `sizeof`s and calls are worth.
 
-use std::rc::Rc;
-
 use kernel_registry::Scalar;
 
 use super::scope::Entity;
 use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::expression::{self, Context, Failure, Integer, IntegerType, Outcome, Widths};
-use crate::lex::{Keyword, Symbol, Symbols, Token, symbol};
+use crate::lex::{Keyword, Symbols, Token, symbol};
 use crate::model::{Shape, Type};
-use crate::state::Column;
-
-/// A `constexpr` function of integers whose body is one `return`.
-pub struct Function {
-    scope: Symbol,
-    parameters: Vec<(Symbol, IntegerType)>,
-    result: Option<IntegerType>,
-    expression: Vec<Token>,
-}
 
 /// The integer type that a type is, or that is beneath it.
 pub fn integer_type(ty: &Type) -> Option<IntegerType> {
@@ -48,45 +37,6 @@ impl Parser<'_> {
         self.constant(tokens)?.value.try_into().ok()
     }
 
-    /// Defines a function, given the tokens before its body and those inside.
-    pub fn constexpr_function(&mut self, body: &[Token]) -> Option<()> {
-        let result = self.specifiers()?.ty;
-        let (name, list) = (self.advance(), self.group(symbol::OPEN_PAREN)?);
-        let key = self.key(self.scope, name.symbol);
-        let is_overloaded = self.bound(Column::Name, key).is_some();
-        self.bind(name.symbol, Entity::Value(None, None));
-        let [Token { keyword: Keyword::Return, .. }, expression @ .., _] = body else { return None };
-        let mut parameters = Vec::new();
-        for item in
-            self.split_list(list)?.into_iter().filter(|item| !matches!(item, [Token { keyword: Keyword::Void, .. }]))
-        {
-            let mut parser = self.on(item)?;
-            let ty = parser.specifiers()?.ty;
-            let declarator = parser.declarator(ty)?;
-            parameters.push((declarator.name?.symbol, integer_type(&declarator.ty.ty)?));
-        }
-        let result = if result.ty.name == "auto" { None } else { Some(integer_type(&result.ty)?) };
-        let function = Function { scope: self.scope, parameters, result, expression: expression.to_vec() };
-        (!is_overloaded).then(|| self.bind(name.symbol, Entity::Function(Rc::new(function))))
-    }
-
-    /// The type of the operand of `sizeof` or `decltype`: a type, or a variable with subscripts.
-    pub(super) fn operand_type(&mut self, operand: &[Token]) -> Option<Ty> {
-        if let Some(ty) = self.known_type(operand) {
-            return Some(ty);
-        }
-        let mut parser = self.on(operand)?;
-        if let Some(inside) = parser.group(symbol::OPEN_PAREN) {
-            return parser.tokens.is_empty().then(|| parser.operand_type(inside))?;
-        }
-        let Entity::Value(Some(mut ty), _) = parser.name()? else { return None };
-        while parser.group(symbol::OPEN_BRACKET).is_some() {
-            let (Shape::Array(element, _) | Shape::Pointer(element)) = &ty.ty.shape else { return None };
-            ty = Ty::new(element.clone());
-        }
-        parser.tokens.is_empty().then_some(ty)
-    }
-
     fn primary(&mut self) -> Option<Integer> {
         let token = self.peek();
         let size_type = IntegerType::unsigned(self.target.pointer_size as u32 * 8);
@@ -96,8 +46,7 @@ impl Parser<'_> {
             }
             Keyword::Sizeof | Keyword::Alignof => {
                 self.advance();
-                let operand = self.group(symbol::OPEN_PAREN).unwrap_or_else(|| self.take(1));
-                let layout = self.operand_type(operand)?.layout()?;
+                let layout = self.unary_type()?.without_reference().layout()?;
                 let bytes = if token.keyword == Keyword::Sizeof { layout.size } else { layout.align };
                 Some(Integer::new(bytes.into(), size_type))
             }
@@ -111,12 +60,22 @@ impl Parser<'_> {
                 let ty = self.angles().and_then(|inside| self.type_id(inside))?;
                 self.conversion(&ty)
             }
-            _ => match self.name() {
-                Some(Entity::Value(_, value)) if !self.peek().is(symbol::OPEN_PAREN) => value,
-                Some(Entity::Type(ty)) => self.conversion(&ty),
-                Some(Entity::Function(function)) => self.call(&function),
-                _ => self.group(symbol::OPEN_PAREN).and(None),
-            },
+            _ if matches!(token.spelling(self.symbols), "offsetof" | "__builtin_offsetof") => {
+                Some(Integer::new(self.offset_of()?.into(), size_type))
+            }
+            _ if !self.target.is_cuda() && token.spelling(self.symbols) == "vec_step" => self.vec_step(),
+            _ => self.named_value(),
+        }
+    }
+
+    fn named_value(&mut self) -> Option<Integer> {
+        let start = self.tokens;
+        match self.name() {
+            Some(Entity::Value(_, value)) if !self.peek().is(symbol::OPEN_PAREN) => value,
+            Some(Entity::Type(ty)) => self.conversion(&ty),
+            Some(Entity::Function(function)) => self.call(&function),
+            Some(_) => self.group(symbol::OPEN_PAREN).and(None),
+            None => self.library_call(self.since(start)),
         }
     }
 
@@ -124,21 +83,6 @@ impl Parser<'_> {
     fn conversion(&mut self, ty: &Ty) -> Option<Integer> {
         let operand = self.group(symbol::OPEN_PAREN).or_else(|| self.group(symbol::OPEN_BRACE))?;
         Some(self.constant(operand)?.convert(integer_type(&ty.ty)?))
-    }
-
-    fn call(&mut self, function: &Function) -> Option<Integer> {
-        let list = self.group(symbol::OPEN_PAREN)?;
-        let arguments = self.split_list(list).filter(|arguments| arguments.len() == function.parameters.len())?;
-        let values = arguments.into_iter().map(|argument| self.constant(argument)).collect::<Option<Vec<_>>>()?;
-        let mark = self.state.mark();
-        let mut parser = self.on(&function.expression)?;
-        parser.scope = parser.hidden_scope(function.scope, "()");
-        for (&(name, ty), value) in function.parameters.iter().zip(values) {
-            parser.bind(name, Entity::Value(None, Some(value.convert(ty))));
-        }
-        let value = parser.constant(&function.expression);
-        self.state.roll_back(mark);
-        value.map(|value| function.result.map_or(value, |ty| value.convert(ty)))
     }
 }
 

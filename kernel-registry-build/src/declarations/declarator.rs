@@ -1,10 +1,12 @@
 //! Declarators: the pointers, the name and the array bounds around it.
 
 use super::attributes::Attributes;
+use super::scope::Entity;
 use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::lex::{Keyword, Kind, Token, symbol};
 use crate::model::{Shape, Type};
+use crate::state::Column;
 
 pub struct Declarator {
     pub name: Option<Token>,
@@ -21,8 +23,10 @@ impl<'a> Parser<'a> {
         let mut attributes = Attributes::default();
         loop {
             let token = self.peek();
-            if matches!(token.symbol, symbol::STAR | symbol::AMPERSAND | symbol::AND) {
+            if token.is(symbol::STAR) {
                 ty = ty.pointer(self.target.pointer_size);
+            } else if matches!(token.symbol, symbol::AMPERSAND | symbol::AND) {
+                ty = Ty { is_reference: true, ..ty.without_reference().pointer(self.target.pointer_size) };
             } else if token.is_identifier() && self.skip_macro_before_name() {
                 continue;
             } else if !ty.qualifiers.add(token.keyword) && !matches!(token.keyword, Keyword::Ignored) {
@@ -61,6 +65,18 @@ impl<'a> Parser<'a> {
                 || (self.ahead(1).is_identifier() && self.ahead(2).is(symbol::CLOSE_PAREN)))
     }
 
+    /// Whether the parentheses here hold a value, as in `int n(3)`, and so are no parameter list.
+    pub(super) fn begins_direct_initializer(&self) -> bool {
+        let first = self.ahead(1);
+        let is_value = match first.kind {
+            Kind::Number | Kind::Char | Kind::String => true,
+            Kind::Name if matches!(first.symbol, symbol::TRUE | symbol::FALSE) => true,
+            Kind::Name => matches!(self.look_up(Column::Name, first.symbol), Some(Entity::Value(_, Some(_)))),
+            _ => first.is(symbol::MINUS),
+        };
+        is_value && self.target.is_cuda() && !self.in_record && self.peek().is(symbol::OPEN_PAREN)
+    }
+
     /// Of `RESTRICT out` and `n POST_OP_ARGS`, one word is the name and the other an unknown macro.
     fn skip_macro_before_name(&mut self) -> bool {
         let (token, mut length) = (self.peek(), 1);
@@ -91,7 +107,7 @@ impl<'a> Parser<'a> {
         let mut bounds = Vec::new();
         loop {
             self.attributes(&mut declarator.attributes);
-            if self.peek().is(symbol::OPEN_PAREN) {
+            if self.peek().is(symbol::OPEN_PAREN) && !self.begins_direct_initializer() {
                 self.group(symbol::OPEN_PAREN)?;
                 declarator.ty = Ty::new(Type::new(format!("{}()", declarator.ty.ty.name), None, Shape::Function));
             } else if self.peek().is(symbol::OPEN_BRACKET) {

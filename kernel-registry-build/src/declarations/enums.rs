@@ -10,8 +10,9 @@ use super::record::Tagged;
 use super::scope::Entity;
 use super::ty::Ty;
 use crate::expression::{Integer, IntegerType};
-use crate::lex::{Keyword, Symbol, Token, symbol};
+use crate::lex::{Keyword, Kind, Symbol, Token, symbol};
 use crate::model::{Enumerator, Layout, Shape, Type};
+use crate::state::Column;
 
 impl Parser<'_> {
     pub(super) fn enumeration(&mut self) -> Option<Tagged> {
@@ -60,7 +61,7 @@ impl Parser<'_> {
         let (mut enumerators, mut next) = (Vec::new(), Some(0));
         while !parser.tokens.is_empty() {
             let name = parser.advance();
-            if matches!(name.kind, crate::lex::Kind::Pack) {
+            if matches!(name.kind, Kind::Pack) {
                 continue;
             }
             parser.attributes(&mut Attributes::default());
@@ -78,7 +79,7 @@ impl Parser<'_> {
             parser.bind(name.symbol, Entity::Value(None, constant));
             if !is_scoped && parser.scope != outer {
                 let key = parser.key(outer, name.symbol);
-                parser.bind_key(crate::state::Column::Name, key, Entity::Value(None, constant));
+                parser.bind_key(Column::Name, key, Entity::Value(None, constant));
             }
             enumerators.push(Enumerator { name: name.spelling(parser.symbols).to_owned(), value });
         }

@@ -115,7 +115,8 @@ impl<'a> Parser<'a> {
     fn instantiate_kernel(&mut self, template: &Template, list: &[Token], deduced: &[(String, Ty)]) -> Option<Head> {
         let Form::Kernel(generic) = &template.form else { return None };
         let arguments = self.template_arguments(template, list, deduced)?;
-        let scope = self.instance_scope(template, &arguments);
+        let scope = self.instance_key(template, &arguments);
+        self.enter_instance(template, scope, &template.parameters, &arguments);
         let mut parser = self.on(&template.tokens)?;
         parser.scope = scope;
         let parts = parser.parts()?;
@@ -139,12 +140,10 @@ impl<'a> Parser<'a> {
 
         let body = if head.shared.is_empty() { Vec::new() } else { body.to_vec() };
         let overload = self.kernel_template(name).filter(|overload| overload.scope == scope);
-        let form =
-            Form::Kernel(Generic { body, dynamic_shared: head.dynamic_shared, args: head.args.clone(), overload });
-        self.bind(
-            name,
-            Entity::Template(Rc::new(Template { name, scope, parameters, tokens: self.tokens.to_vec(), form })),
-        );
+        let generic = Generic { body, dynamic_shared: head.dynamic_shared, args: head.args.clone(), overload };
+        let (parameters, tokens, form) = (parameters.into(), self.tokens.into(), Form::Kernel(Rc::new(generic)));
+        let template = Template { name, scope, parameters, tokens, form, partials: Vec::new() };
+        self.bind(name, Entity::Template(Rc::new(template)));
         Some(head)
     }
 

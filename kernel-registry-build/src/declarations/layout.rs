@@ -1,7 +1,7 @@
 //! Where the members of a struct lie, by the System V and Itanium C++ ABIs, which clang and nvcc follow.
 //!
 //! For a Windows host nvcc follows Microsoft's ABI. The two agree on plain structs; wherever they may not, or wherever
-//! GCC and clang disagree, the layout is unknown.
+//! nvcc and the host's compiler disagree, the layout is unknown.
 
 use std::sync::Arc;
 
@@ -10,6 +10,9 @@ use super::ty::Ty;
 use crate::model::{Field, Layout, Record, Shape, Type};
 use crate::target::Target;
 use crate::{hash, limits};
+
+/// The name of the field that points to a class's virtual functions.
+const VTABLE: &str = "__vptr";
 
 /// A struct or union as it is written.
 pub struct Definition {
@@ -21,6 +24,8 @@ pub struct Definition {
     pub members: Vec<Member>,
     /// As far as its own declarations tell. See [`Record::is_pod`].
     pub is_pod: Option<bool>,
+    /// Whether it declares a virtual function.
+    pub is_dynamic: bool,
 }
 
 pub struct Member {
@@ -45,21 +50,27 @@ struct Placer<'a> {
 impl Definition {
     pub fn new(is_union: bool) -> Self {
         let (attributes, bases, members) = Default::default();
-        Self { is_union, attributes, pack: None, bases, members, is_pod: Some(true) }
+        Self { is_union, attributes, pack: None, bases, members, is_pod: Some(true), is_dynamic: false }
     }
 
-    pub fn lay_out(self, name: String, target: Target) -> Arc<Type> {
+    pub fn lay_out(mut self, name: String, target: Target) -> Arc<Type> {
+        self.put_vtable_first(target);
         let mut placer = Placer { definition: &self, target, next: 0, size: 0, align: 1, empty_classes: Vec::new() };
-        let offsets = placer.place_all().filter(|_| !self.attributes.is_unknown);
+        let offsets = placer.place_all();
+        // For the device, nvcc lets a packed struct's alignment undercut that of its members.
+        let may_be_lowered = target.is_cuda()
+            && self.attributes.is_packed
+            && self.attributes.align.is_some_and(|align| align < placer.align);
+        let offsets = offsets.filter(|_| !self.attributes.is_unknown && !may_be_lowered);
         let align = placer.align.max(self.attributes.align.unwrap_or(1));
         // An empty class has one byte in C++, and none in C.
-        let is_empty = placer.next == 0 && self.members.is_empty();
+        let is_empty = placer.next == 0 && self.members.iter().all(|member| member.width == Some(0));
         let size = placer.size.div_ceil(8).max(u64::from(is_empty && target.is_cuda())).next_multiple_of(align);
         let layout = offsets.as_ref().map(|_| Layout { size, align }).filter(|_| size > 0 || !target.is_cuda());
 
         let member_types = self.members.iter().map(|member| member.ty.ty.innermost());
         let is_pod = member_types.map(is_pod).fold(self.is_pod, both);
-        let used = placer.next.div_ceil(8);
+        let used = placer.size.div_ceil(8);
         let data_size = match is_pod {
             _ if is_empty => Some(0),
             _ if used == size || target.windows => Some(size),
@@ -67,7 +78,8 @@ impl Definition {
             None => None,
         };
 
-        let bases = self.bases.iter().map(|base| (String::new(), base.clone(), is_empty_class(base)));
+        let base_name = |base: &Type| if matches!(base.shape, Shape::Pointer(_)) { VTABLE } else { "" }.to_owned();
+        let bases = self.bases.iter().map(|base| (base_name(base), base.clone(), is_empty_class(base)));
         let members =
             self.members.iter().map(|member| (member.name.clone(), member.ty.ty.clone(), member.width.is_some()));
         let mut fields = Vec::new();
@@ -79,6 +91,19 @@ impl Definition {
         empty_classes.extend((is_empty && target.is_cuda()).then(|| hash::mix_str(0, &name)));
         let record = Record { is_union: self.is_union, fields, data_size, is_pod, empty_classes };
         Type::new(name, layout, Shape::Record(record))
+    }
+
+    /// The first base that has a vtable pointer shares it and goes first. Without one, the class gets its own.
+    fn put_vtable_first(&mut self, target: Target) {
+        match self.bases.iter().position(|base| has_vtable(base)) {
+            Some(primary) => self.bases[..=primary].rotate_right(1),
+            None if self.is_dynamic => {
+                let void = Type::new("void".into(), None, Shape::Void);
+                self.bases.insert(0, Type::pointer(void, target.pointer_size));
+            }
+            None => return,
+        }
+        self.attributes.is_unknown |= target.windows;
     }
 }
 
@@ -99,21 +124,37 @@ impl Placer<'_> {
     }
 
     fn place_base(&mut self, base: &Type) -> Option<u64> {
-        let (layout, Shape::Record(record)) = (base.layout?, &base.shape) else { return None };
-        let is_irregular = self.definition.attributes.is_packed || self.definition.pack.is_some();
-        let is_empty = is_empty_class(base);
-        if is_irregular || (is_empty && (self.target.windows && self.definition.bases.len() > 1)) {
+        let layout = base.layout?;
+        let data_size = match &base.shape {
+            Shape::Record(record) => record.data_size?,
+            Shape::Pointer(_) => layout.size,
+            Shape::Vector(..) if is_pod(base) == Some(true) => layout.size,
+            _ => return None,
+        };
+        // nvcc packs a base for the device, and GCC does not for the host.
+        if self.definition.attributes.is_packed && layout.align > 1 {
             return None;
         }
-        self.align = self.align.max(layout.align);
+        let align = self.definition.pack.map_or(layout.align, |pack| layout.align.min(pack));
+        let is_capped = align < layout.align;
+        let is_empty = data_size == 0;
+        if (is_capped && is_empty)
+            || (self.target.windows && (is_capped || is_empty && self.definition.bases.len() > 1))
+        {
+            return None;
+        }
+        self.align = self.align.max(align);
         if is_empty {
-            self.claim_start(base, 0)?;
+            // How far it moves from another of its type is not worked out.
+            if self.collides_at_start(base) {
+                return None;
+            }
+            self.claim_start(base)?;
             self.size = self.size.max(layout.size * 8);
             return Some(0);
         }
-        let offset = self.next.div_ceil(8).next_multiple_of(layout.align);
-        self.claim_start(base, offset)?;
-        self.occupy(offset * 8, record.data_size? * 8)?;
+        let offset = self.free_offset(base, align)?;
+        self.occupy(offset * 8, data_size * 8)?;
         Some(offset)
     }
 
@@ -125,35 +166,34 @@ impl Placer<'_> {
         let asked = member.attributes.align.unwrap_or(1);
         let align = if is_packed { asked } else { layout.align.max(asked) };
         let capped = self.definition.pack.map_or(align, |pack| align.min(pack));
-        // Microsoft's `pack` leaves an explicit alignment alone.
-        let may_resist_cap =
-            self.target.windows && (asked > 1 || member.ty.align.is_some() || !matches!(inner.shape, Shape::Scalar(_)));
+        // `pack` yields to a member's own alignment in nvcc but not in GCC, and to a type's as well in MSVC.
+        let may_resist_cap = (self.target.is_cuda() && member.attributes.align.is_some())
+            || (self.target.windows && (member.ty.align.is_some() || !matches!(inner.shape, Shape::Scalar(_))));
         if (is_packed && may_resist_packing) || (capped < align && may_resist_cap) {
             return None;
         }
         self.align = self.align.max(capped);
-        let offset = if self.definition.is_union { 0 } else { self.next.div_ceil(8).next_multiple_of(capped) };
-        self.claim_start(inner, offset)?;
+        let offset = self.free_offset(inner, capped)?;
         self.occupy(offset * 8, layout.size * 8)?;
         Some(offset)
     }
 
-    /// A bit-field follows the one before it, unless it would cross a boundary of its own type.
+    /// A bit-field follows the one before it. Unless it is packed, it crosses no boundary of its own type.
     fn place_bit_field(&mut self, member: &Member, layout: Layout, width: u64) -> Option<u64> {
-        let unit = layout.size * 8;
+        let (unit, pack) = (layout.size * 8, self.definition.pack);
         let is_packed = self.definition.attributes.is_packed || member.attributes.is_packed;
-        let is_irregular = is_packed || self.definition.pack.is_some() || member.attributes.align.is_some();
+        let is_irregular = (is_packed && pack.is_some()) || member.attributes.align.is_some();
         // Whether an unnamed bit-field counts toward the alignment depends on the host's processor.
         let is_portable = !member.name.is_empty() || !self.target.is_cuda() || self.target.arch == Some("x86_64");
         if is_irregular || !is_portable || self.target.windows || width > unit || layout.size != layout.align {
             return None;
         }
         let mut start = if self.definition.is_union { 0 } else { self.next };
-        if width == 0 || start % unit + width > unit {
+        if width == 0 || (!is_packed && pack.is_none() && start % unit + width > unit) {
             start = start.next_multiple_of(unit);
         }
-        if !member.name.is_empty() {
-            self.align = self.align.max(layout.align);
+        if !member.name.is_empty() && !is_packed {
+            self.align = self.align.max(pack.map_or(layout.align, |pack| layout.align.min(pack)));
         }
         self.occupy(start, width)?;
         Some(start / 8)
@@ -165,18 +205,37 @@ impl Placer<'_> {
         (self.size < Layout::LARGEST * 8).then_some(())
     }
 
-    /// Notes the empty classes that an object brings to offset 0. Two of one type cannot share an address, and how far
-    /// one of them then moves is not worked out.
-    fn claim_start(&mut self, ty: &Type, offset: u64) -> Option<()> {
-        if let (0, Shape::Record(record)) = (offset, &ty.shape) {
-            let collides = record.empty_classes.iter().any(|class| self.empty_classes.contains(class));
-            if (collides && !self.definition.is_union) || self.empty_classes.len() > limits::NESTING {
-                return None;
-            }
-            self.empty_classes.extend(&record.empty_classes);
+    /// Where the next object goes. Two empty classes of one type cannot share an address.
+    fn free_offset(&mut self, ty: &Type, align: u64) -> Option<u64> {
+        let offset = if self.definition.is_union { 0 } else { self.next.div_ceil(8).next_multiple_of(align) };
+        if offset > 0 {
+            return Some(offset);
         }
-        Some(())
+        if !self.definition.is_union && self.collides_at_start(ty) {
+            let is_regular = !self.target.windows && Some(align) == ty.layout.map(|layout| layout.align);
+            return is_regular.then_some(align);
+        }
+        self.claim_start(ty)?;
+        Some(0)
     }
+
+    fn collides_at_start(&self, ty: &Type) -> bool {
+        empty_classes(ty).iter().any(|class| self.empty_classes.contains(class))
+    }
+
+    fn claim_start(&mut self, ty: &Type) -> Option<()> {
+        let has_room = self.empty_classes.len() + empty_classes(ty).len() <= limits::NESTING;
+        has_room.then(|| self.empty_classes.extend(empty_classes(ty)))
+    }
+}
+
+fn empty_classes(ty: &Type) -> &[u64] {
+    if let Shape::Record(record) = &ty.shape { &record.empty_classes } else { &[] }
+}
+
+fn has_vtable(ty: &Type) -> bool {
+    let Shape::Record(record) = &ty.shape else { return false };
+    record.fields.first().is_some_and(|first| first.name == VTABLE || (first.name.is_empty() && has_vtable(&first.ty)))
 }
 
 fn is_empty_class(ty: &Type) -> bool {

@@ -9,13 +9,17 @@ mod builtin;
 mod constant;
 mod declarator;
 mod enums;
+mod function;
 mod kernel;
 mod layout;
+mod library;
 mod names;
 mod number;
+mod operand;
 mod parameters;
 mod record;
 mod scope;
+mod specialization;
 mod specifiers;
 mod template;
 pub mod tokens;
@@ -99,16 +103,17 @@ impl<'a> Parser<'a> {
     pub fn declaration(&mut self) -> Vec<Data> {
         self.skip_leading_macros();
         match self.peek().keyword {
-            Keyword::Template => drop(self.template_declaration()),
-            Keyword::Using => drop(self.using()),
-            Keyword::Namespace => drop(self.namespace_alias()),
-            _ => {
-                if let Some((specifiers, items)) = self.simple_declaration() {
-                    return items.iter().filter_map(|item| self.data(&specifiers, item)).collect();
-                }
-            }
-        }
+            Keyword::Template => self.template_declaration(),
+            Keyword::Using => self.using(),
+            Keyword::Namespace => self.namespace_alias(),
+            _ => return self.device_data().unwrap_or_default(),
+        };
         Vec::new()
+    }
+
+    fn device_data(&mut self) -> Option<Vec<Data>> {
+        let (specifiers, items) = self.simple_declaration()?;
+        Some(items.iter().filter_map(|item| self.data(&specifiers, item)).collect())
     }
 
     /// Reads specifiers and declarators, and defines the types and constants among them.
@@ -142,7 +147,7 @@ impl<'a> Parser<'a> {
             item.width = Some(self.take(self.tokens[..length].iter().position(is_after).unwrap_or(length)));
             self.attributes(&mut item.declarator.attributes);
         }
-        if self.consume(symbol::ASSIGN) || self.peek().is(symbol::OPEN_BRACE) {
+        if self.consume(symbol::ASSIGN) || matches!(self.peek().symbol, symbol::OPEN_BRACE | symbol::OPEN_PAREN) {
             item.initializer = Some(self.take(self.list_item_length()));
         } else if self.peek().is_identifier() {
             self.stray.get_or_insert(self.peek());

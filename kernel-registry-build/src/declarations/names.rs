@@ -5,6 +5,7 @@ use super::scope::Entity;
 use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::lex::{Keyword, Kind, Symbol, Token, symbol};
+use crate::model::Type;
 use crate::state::Column;
 
 impl<'a> Parser<'a> {
@@ -27,11 +28,19 @@ impl<'a> Parser<'a> {
             };
             // A name that no source declares may be the toolkit's, or a namespace of the toolkit's.
             let undeclared = found.is_none().then(|| self.key(scope.unwrap_or(symbol::EMPTY), name));
-            let takes_arguments = !matches!(found, Some(Entity::Value(..)));
+            let takes_arguments = !matches!(found, Some(Entity::Value(..) | Entity::Function(_)));
             let arguments = if takes_arguments { self.angles() } else { None };
+            let found = match found {
+                Some(Entity::Type(_)) if arguments.is_some() && scope.is_none() => self.look_up_template(name),
+                found => found,
+            };
             let found = match (found, undeclared, arguments) {
+                (Some(Entity::Library(key)), _, Some(arguments)) => self.library_template(key, arguments),
                 (Some(Entity::Template(template)), _, Some(arguments)) => self.instantiate(&template, arguments),
-                (_, Some(key), Some(arguments)) => self.builtin_template(key, arguments).map(Entity::Type),
+                (_, Some(_), Some(arguments)) if scope.is_none() => {
+                    self.used_names(name).into_iter().find_map(|key| self.library_template(key, arguments))
+                }
+                (_, Some(key), Some(arguments)) => self.library_template(key, arguments),
                 (_, Some(key), None) => self.builtin(key).map(Entity::Type),
                 (found, _, None) => found,
                 (_, _, Some(_)) => None,
@@ -138,11 +147,14 @@ impl<'a> Parser<'a> {
         match self.name() {
             Some(Entity::Namespace(scope)) => scope,
             Some(Entity::Type(ty)) => ty.members,
-            _ => all
-                .iter()
-                .filter(|token| token.is_identifier())
-                .fold(symbol::EMPTY, |scope, part| self.key(scope, part.symbol)),
+            _ => self.undeclared_name(all),
         }
+    }
+
+    /// The key of a qualified name that no source declares.
+    fn undeclared_name(&mut self, name: &[Token]) -> Symbol {
+        let parts = name.iter().filter(|token| token.is_identifier());
+        parts.fold(symbol::EMPTY, |scope, part| self.key(scope, part.symbol))
     }
 
     /// `using namespace n`, `using T = …` or `using n::name`.
@@ -161,8 +173,9 @@ impl<'a> Parser<'a> {
         for item in self.split_list(self.tokens)? {
             let mut parser = self.on(item)?;
             parser.consume_keyword(Keyword::Typename);
+            let written = parser.tokens;
             // Bound even if unknown, so that it hides an outer name.
-            let entity = parser.name().unwrap_or(Entity::Value(None, None));
+            let entity = parser.name().unwrap_or_else(|| Entity::Library(parser.undeclared_name(written)));
             self.bind(item.last()?.symbol, entity);
         }
         Some(())
@@ -176,7 +189,7 @@ impl<'a> Parser<'a> {
         self.consume(symbol::ASSIGN).then_some(())?;
         let ty = self.type_with_attributes(&mut attributes);
         attributes.is_unknown |= ty.is_none();
-        let ty = ty.unwrap_or_else(|| Ty::new(crate::model::Type::unknown(String::new())));
+        let ty = ty.unwrap_or_else(|| Ty::new(Type::unknown(String::new())));
         Some((name.symbol, self.apply_to_alias(ty, &attributes, name)))
     }
 }

@@ -8,6 +8,7 @@ use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::lex::{Keyword, Kind, Token, symbol};
 use crate::model::{Arg, Passing, Shape, Type};
+use crate::state::Column;
 
 #[derive(Default)]
 pub struct Parameters {
@@ -27,7 +28,8 @@ impl Parser<'_> {
             match arg {
                 Some(arg) if matches!(arg.ty.shape, Shape::Void) && items.len() == 1 && unknown.is_none() => {}
                 Some(arg) if !matches!(arg.ty.shape, Shape::Void) => parameters.args.push(arg),
-                _ => drop(parameters.incomplete.get_or_insert_with(|| Token::join(item, self.symbols))),
+                _ if parameters.incomplete.is_some() => {}
+                _ => parameters.incomplete = Some(Token::join(item, self.symbols)),
             }
             if let Some(unknown) = unknown {
                 parameters.incomplete.get_or_insert_with(|| unknown.spelling(self.symbols).to_owned());
@@ -72,6 +74,9 @@ impl Parser<'_> {
             ty.ty = Type::unknown(spelling.clone());
         } else if let Shape::Array(element, _) = &ty.ty.shape {
             ty = Ty { ty: element.clone(), ..ty }.pointer(self.target.pointer_size);
+        } else if ty.align.is_some() && self.target.is_cuda() && matches!(ty.ty.shape, Shape::Record(_)) {
+            // nvcc keeps a typedef's alignment for a struct that is passed by value. clang does not.
+            ty.ty = Type::new(ty.ty.name.clone(), ty.layout(), ty.ty.shape.clone());
         }
         let name = declarator.name.map_or("", |name| name.spelling(self.symbols)).to_owned();
         let passing = self.passing(&ty);
@@ -80,7 +85,7 @@ impl Parser<'_> {
 
     /// False for a template's parameter, and for a name that is qualified or has qualifiers.
     fn may_be_macro(&self, declared: &[Token]) -> bool {
-        let is_declared = self.look_up(crate::state::Column::Name, declared[0].symbol).is_some();
+        let is_declared = self.look_up(Column::Name, declared[0].symbol).is_some();
         self.stray.is_some() || !self.target.is_cuda() || (declared.len() == 1 && !is_declared)
     }
 

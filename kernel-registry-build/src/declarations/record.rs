@@ -28,13 +28,15 @@ impl Parser<'_> {
         if !self.has_body() {
             return self.tag_reference(word);
         }
+        definition.attributes.is_unknown |= self.stray.is_some_and(|it| tokens::may_change_layout(it, self.symbols));
+        let scope = self.tag_qualifier()?;
         let name = self.tag_name(&mut definition.attributes);
-        let key = instance.or(name.map(|name| self.key(self.scope, name)));
+        let key = instance.or(name.map(|name| self.key(scope, name)));
         let spelling = self.tag_spelling(word, key);
         let members = match key {
             _ if !self.target.is_cuda() => symbol::EMPTY,
             Some(key) => key,
-            None => self.hidden_scope(self.scope, "(unnamed)"),
+            None => self.unnamed_scope(),
         };
         if let (Some(key), Some(name)) = (key, name) {
             // So that members can point to it.
@@ -50,12 +52,35 @@ impl Parser<'_> {
         self.trailing_attributes(&mut definition.attributes);
         let is_read = self.on(body).and_then(|mut parser| {
             parser.scope = members;
-            let has_bases = parser.bases(bases.get(1..).unwrap_or_default(), &mut definition);
+            let dependent_bases = parser.bases(bases.get(1..).unwrap_or_default(), &mut definition);
             parser.members(name, keyword != Keyword::Class, &mut definition);
-            has_bases
+            for base in dependent_bases? {
+                parser.use_scope(members, base);
+            }
+            Some(())
         });
         definition.attributes.is_unknown |= is_read.is_none();
         Some(self.define_tag(key, Ty { members, ..Ty::new(definition.lay_out(spelling, self.target)) }))
+    }
+
+    /// Reads the `Outer::` of `struct Outer::Inner {`, and gives the scope that the struct is defined in.
+    fn tag_qualifier(&mut self) -> Option<Symbol> {
+        let mut length = 0;
+        while self.ahead(length).is_identifier() && self.ahead(length + 1).is(symbol::SCOPE) {
+            length += 2;
+        }
+        if length == 0 {
+            return Some(self.scope);
+        }
+        let qualifier = &self.take(length)[..length - 1];
+        Some(self.on(qualifier)?.namespace_name())
+    }
+
+    /// The scope of a class without a tag. The name that is declared with it tells it from others.
+    fn unnamed_scope(&mut self) -> Symbol {
+        let name = tokens::top_level(self.tokens).map(|at| self.tokens[at]).filter(Token::is_identifier).last();
+        let name = format!("(unnamed {})", name.map_or("", |name| name.spelling(self.symbols)));
+        self.hidden_scope(self.scope, &name)
     }
 
     /// After the keyword: whether a `{` comes before anything that only a declarator has.
@@ -98,11 +123,7 @@ impl Parser<'_> {
         let (first, second) = (self.peek(), self.ahead(1));
         attributes.is_unknown |= first.is_identifier() && (second.is_identifier() || second.is(symbol::OPEN_PAREN));
         // `struct S { … } PACKED;` could declare a variable, but not one with such a name.
-        let may_be_attribute = |word: &str| ["PACK", "ALIGN"].iter().any(|part| word.to_uppercase().contains(part));
-        attributes.is_unknown |= !self.is_typedef
-            && first.is_identifier()
-            && tokens::macro_likeness(first, self.symbols) > 0
-            && may_be_attribute(first.spelling(self.symbols));
+        attributes.is_unknown |= !self.is_typedef && tokens::may_change_layout(first, self.symbols);
     }
 
     /// Reads the name after `struct` where no body follows.
@@ -149,20 +170,27 @@ impl Parser<'_> {
         Tagged { ty, is_definition: true, key }
     }
 
-    fn bases(&mut self, list: &[Token], definition: &mut Definition) -> Option<()> {
+    /// Gives the scopes of the bases that depend on a template's parameters. The class's own members do not see them.
+    fn bases(&mut self, list: &[Token], definition: &mut Definition) -> Option<Vec<Symbol>> {
+        let mut dependent = Vec::new();
         for base in self.split_list(list)? {
+            let is_dependent = base.iter().any(|token| self.is_template_parameter(token.symbol));
             let mut parser = self.on(base)?;
             while parser.consume_keyword(Keyword::Public) || parser.consume_keyword(Keyword::NonPublic) {}
             // A virtual base, too, ends here.
             let Entity::Type(base) = parser.name()? else { return None };
             let base = parser.tokens.is_empty().then(|| parser.complete(&base))?;
-            if base.members != symbol::EMPTY {
-                self.use_scope(self.scope, base.members);
+            match base.members {
+                symbol::EMPTY => {}
+                scope if is_dependent => dependent.push(scope),
+                scope => self.use_scope(self.scope, scope),
             }
+            // Compilers differ on whether a typedef can align a base.
+            definition.attributes.is_unknown |= base.align.is_some();
             definition.bases.push(base.ty);
             definition.is_pod = Some(false);
         }
-        Some(())
+        Some(dependent)
     }
 
     /// Reads all members, even after one that leaves the layout unknown: constants and types may follow.
@@ -212,7 +240,9 @@ impl Parser<'_> {
         }
         if items.is_empty() && specifiers.defines_type && specifiers.tag.is_none() {
             let is_record = matches!(specifiers.ty.ty.shape, Shape::Record(_));
-            let Specifiers { ty, attributes, .. } = specifiers;
+            let Specifiers { ty, mut attributes, .. } = specifiers;
+            // GCC ignores an attribute before an anonymous member.
+            attributes.is_unknown |= self.target.is_cuda() && (attributes.align.is_some() || attributes.is_packed);
             definition.members.extend(is_record.then_some(Member { name: String::new(), ty, attributes, width: None }));
             return Some(());
         }
@@ -227,7 +257,7 @@ impl Parser<'_> {
         if matches!(ty.ty.shape, Shape::Function) {
             return Some(());
         }
-        if initializer.is_some() {
+        if initializer.is_some() || ty.is_reference {
             definition.is_pod = Some(false);
         }
         if let (true, Shape::Array(element, _)) = (declarator.is_unbounded, &ty.ty.shape) {
@@ -246,36 +276,47 @@ impl Parser<'_> {
 
     /// Deals with the C++ members that have no plain declarator. False if this is none of them.
     fn special_member(&mut self, class: Option<Symbol>, definition: &mut Definition) -> Option<bool> {
-        let all = self.tokens;
-        let mut outside =
-            tokens::top_level(all).take_while(|&at| !matches!(all[at].symbol, symbol::OPEN_BRACE | symbol::ASSIGN));
-        let is_called = |at: usize| all.get(at + 1).is_some_and(|next| next.is(symbol::OPEN_PAREN));
-        let is_structor =
-            |at: usize| Some(all[at].symbol) == class && is_called(at) && !self.ahead(at + 2).is(symbol::STAR);
-        let special = |&at: &usize| {
-            matches!(all[at].keyword, Keyword::Virtual | Keyword::Friend | Keyword::Operator) || is_structor(at)
-        };
-        if all[0].keyword == Keyword::Using {
+        if self.peek().keyword == Keyword::Using {
             self.using();
             return Some(true);
         }
-        let Some(at) = outside.find(special) else {
-            let is_template = all[0].keyword == Keyword::Template;
+        let is_template = self.peek().keyword == Keyword::Template;
+        let start = if is_template { 1 + tokens::angle_length(&self.tokens[1..])? } else { 0 };
+        let all = &self.tokens[start..];
+        let symbol_at = |at: usize| all.get(at).map_or(symbol::EMPTY, |token| token.symbol);
+        let is_structor = |at: usize| {
+            Some(all[at].symbol) == class
+                && symbol_at(at + 1) == symbol::OPEN_PAREN
+                && symbol_at(at + 2) != symbol::STAR
+        };
+        let special = tokens::top_level(all)
+            .take_while(|&at| !matches!(all[at].symbol, symbol::OPEN_BRACE | symbol::ASSIGN))
+            .find(|&at| {
+                matches!(all[at].keyword, Keyword::Virtual | Keyword::Friend | Keyword::Operator) || is_structor(at)
+            });
+        let Some(at) = special else {
             if is_template {
                 self.template_declaration();
             }
             return Some(is_template);
         };
-        let assigns = self.ahead(at + 1).is(symbol::ASSIGN);
+        let assigns = symbol_at(at + 1) == symbol::ASSIGN;
+        let copies = !is_template && is_copy_parameter(all.get(at + 2..).unwrap_or_default(), class);
         let is_defaulted = matches!(all, [.., Token { symbol: symbol::ASSIGN, .. }, _]);
         match all[at].keyword {
-            Keyword::Virtual => return None,
+            Keyword::Virtual => (definition.is_dynamic, definition.is_pod) = (true, Some(false)),
             Keyword::Friend => {}
             Keyword::Operator if !assigns => {}
-            // Only copy assignment counts, and compilers differ on `= default`.
-            _ if assigns || is_defaulted => definition.is_pod = definition.is_pod.filter(|is_pod| !is_pod),
+            // Of assignments only a copy counts, and compilers differ on `= default`.
+            _ if is_defaulted || (assigns && !copies) => definition.is_pod = definition.is_pod.filter(|is_pod| !is_pod),
             _ => definition.is_pod = Some(false),
         }
         Some(true)
     }
+}
+
+/// Whether a parameter list begins `(const Class&`.
+fn is_copy_parameter(list: &[Token], class: Option<Symbol>) -> bool {
+    matches!(list, [_, Token { keyword: Keyword::Const, .. }, name, Token { symbol: symbol::AMPERSAND, .. }, ..]
+        if Some(name.symbol) == class)
 }

@@ -3,14 +3,16 @@
 //! A scope is the symbol of its qualified name, and the global scope is the empty one. A name in a scope is the symbol
 //! of `scope::name`, so one column of the state serves every scope.
 
+use std::iter::successors;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Parser;
+use super::function::Function;
 use super::template::Template;
 use super::ty::Ty;
 use crate::expression::Integer;
-use crate::hash::Map;
+use crate::hash::{Map, Set};
 use crate::lex::{Symbol, symbol};
 use crate::model::{Shape, Type};
 use crate::state::{Column, State};
@@ -24,7 +26,9 @@ pub enum Entity {
     Namespace(Symbol),
     Template(Rc<Template>),
     /// A `constexpr` function that only returns an expression.
-    Function(Rc<super::constant::Function>),
+    Function(Rc<Function>),
+    /// What `using` took from a header that is not read, by its qualified name.
+    Library(Symbol),
     /// A link in the list of scopes that lookup continues in: a used namespace or a base class.
     Using {
         scope: Symbol,
@@ -38,6 +42,7 @@ pub struct Environment {
     entities: Vec<Entity>,
     members: Map<(Symbol, Symbol), Symbol>,
     parents: Map<Symbol, Symbol>,
+    argument_scopes: Set<Symbol>,
     pub(super) builtins: Map<Symbol, Option<Ty>>,
     pub(super) arithmetic: Map<u32, Option<Arc<Type>>>,
     /// Templates and `constexpr` functions can ask for any amount of work. This is how much is left.
@@ -46,8 +51,8 @@ pub struct Environment {
 
 impl Environment {
     pub fn new(target: Target) -> Self {
-        let (entities, members, parents, builtins, arithmetic) = Default::default();
-        Self { target, entities, members, parents, builtins, arithmetic, fuel: 0 }
+        let (entities, members, parents, argument_scopes, builtins, arithmetic) = Default::default();
+        Self { target, entities, members, parents, argument_scopes, builtins, arithmetic, fuel: 0 }
     }
 
     pub fn begin_module(&mut self) {
@@ -102,6 +107,42 @@ impl Parser<'_> {
         self.key(parent, name)
     }
 
+    /// The scope that holds the arguments of a template's instance. It encloses the instance, so that the instance's
+    /// members see them and a derived class does not.
+    pub(super) fn argument_scope(&mut self, template_scope: Symbol, instance: Symbol) -> Symbol {
+        let name = format!("(arguments {})", instance.0);
+        let arguments = self.hidden_scope(template_scope, &name);
+        self.env.parents.insert(instance, arguments);
+        self.env.argument_scopes.insert(arguments);
+        arguments
+    }
+
+    pub(super) fn is_template_parameter(&self, name: Symbol) -> bool {
+        let mut scopes = self.enclosing_scopes().filter(|scope| self.env.argument_scopes.contains(scope));
+        scopes.any(|scope| self.look_up_in(scope, Column::Name, name).is_some())
+    }
+
+    /// Inside an instance, the name of its template is the instance's too. This finds the template.
+    pub(super) fn look_up_template(&self, name: Symbol) -> Option<Entity> {
+        let mut found = self.enclosing_scopes().filter_map(|scope| self.look_up_in(scope, Column::Name, name));
+        found.find(|entity| matches!(entity, Entity::Template(_)))
+    }
+
+    /// What a name that no source declares may stand for: itself in each namespace that is used here.
+    pub(super) fn used_names(&mut self, name: Symbol) -> Vec<Symbol> {
+        let used: Vec<_> = self.enclosing_scopes().flat_map(|scope| self.used_scopes(scope)).collect();
+        used.into_iter().map(|scope| self.key(scope, name)).collect()
+    }
+
+    fn enclosing_scopes(&self) -> impl Iterator<Item = Symbol> {
+        let parent = |scope: &Symbol| self.env.parents.get(scope).copied().unwrap_or(symbol::EMPTY);
+        successors(Some(self.scope), move |scope| (*scope != symbol::EMPTY).then(|| parent(scope)))
+    }
+
+    pub(super) fn look_up_member(&self, class: &Ty, name: Symbol) -> Option<Entity> {
+        self.look_up_in(class.members, Column::Name, name).filter(|_| class.members != symbol::EMPTY)
+    }
+
     pub(super) fn qualified_name(&mut self, name: Symbol) -> String {
         let key = self.key(self.scope, name);
         self.symbols.text(key).to_owned()
@@ -141,7 +182,6 @@ impl Parser<'_> {
 
     /// Looks a name up in a scope and in those that it uses.
     pub(super) fn look_up_in(&self, scope: Symbol, column: Column, name: Symbol) -> Option<Entity> {
-        const MOST_SCOPES: usize = 256;
         let own = |scope| match scope {
             symbol::EMPTY => self.bound(column, name),
             _ => self.bound(column, *self.env.members.get(&(scope, name))?),
@@ -150,6 +190,12 @@ impl Parser<'_> {
         if found.is_some() || self.state.get(Column::Using, scope.0) == 0 {
             return found;
         }
+        self.used_scopes(scope).into_iter().find_map(own)
+    }
+
+    /// The scopes that a scope uses, and those that they use, nearest first.
+    fn used_scopes(&self, scope: Symbol) -> Vec<Symbol> {
+        const MOST_SCOPES: usize = 256;
         let (mut scopes, mut searched) = (vec![scope], 0);
         while let Some(&current) = scopes.get(searched) {
             searched += 1;
@@ -163,6 +209,6 @@ impl Parser<'_> {
                 }
             }
         }
-        scopes[1..].iter().find_map(|&scope| own(scope))
+        scopes.split_off(1)
     }
 }

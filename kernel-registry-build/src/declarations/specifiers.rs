@@ -35,7 +35,9 @@ impl<'a> Parser<'a> {
                 Keyword::Constexpr => qualifiers.is_const = true,
                 Keyword::Typedef => self.is_typedef = true,
                 Keyword::Static => is_static = true,
-                Keyword::Extern if matches!(self.ahead(1).kind, Kind::String) => drop(self.advance()),
+                Keyword::Extern if matches!(self.ahead(1).kind, Kind::String) => {
+                    self.advance();
+                }
                 Keyword::Extern => is_extern = true,
                 Keyword::Ignored | Keyword::Typename => {}
                 Keyword::Auto if !has_type => named = Some(Ty::new(Type::unknown("auto".into()))),
@@ -145,15 +147,16 @@ impl<'a> Parser<'a> {
 
     /// Steps over macro calls that lack a `;`, if a declaration plainly begins after them.
     pub(super) fn skip_leading_macros(&mut self) {
+        use Keyword::{Constexpr, Extern, Namespace, Static, Template, Typedef, Using};
         let start = self.tokens;
         while self.peek().is_identifier() {
             self.advance();
             self.group(symbol::OPEN_PAREN);
         }
-        use Keyword::*;
         let keyword = self.peek().keyword;
-        if !keyword.is_tag() && !matches!(keyword, Typedef | Using | Namespace | Template | Constexpr | Static | Extern)
-        {
+        if keyword.is_tag() || matches!(keyword, Typedef | Using | Namespace | Template | Constexpr | Static | Extern) {
+            self.stray = self.since(start).iter().copied().find(|&word| tokens::may_change_layout(word, self.symbols));
+        } else {
             self.tokens = start;
         }
     }
@@ -162,7 +165,11 @@ impl<'a> Parser<'a> {
     fn type_of(&mut self) -> Ty {
         let start = self.tokens;
         self.advance();
-        let ty = self.group(symbol::OPEN_PAREN).and_then(|inside| self.operand_type(inside));
+        // To `decltype`, an operand that is more than a name may be a reference.
+        let is_cuda = self.target.is_cuda();
+        let is_plain =
+            |inside: &&[Token]| !is_cuda || !inside.iter().any(|&it| tokens::opens(it) || it.is(symbol::STAR));
+        let ty = self.group(symbol::OPEN_PAREN).filter(is_plain).and_then(|inside| self.operand_type(inside));
         ty.unwrap_or_else(|| Ty::new(Type::unknown(self.spell_type(self.since(start)))))
     }
 

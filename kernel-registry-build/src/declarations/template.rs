@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use super::constant::integer_type;
+use super::kernel::Generic;
 use super::scope::Entity;
+use super::specialization::Partial;
 use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::expression::Integer;
@@ -11,21 +13,24 @@ use crate::lex::{Keyword, Symbol, Token, symbol};
 use crate::model::{Shape, Type};
 use crate::state::Column;
 
+#[derive(Clone)]
 pub struct Template {
     pub name: Symbol,
     pub scope: Symbol,
-    pub parameters: Vec<Parameter>,
+    pub parameters: Rc<[Parameter]>,
     /// The declaration after `template <…>`.
-    pub tokens: Vec<Token>,
+    pub tokens: Rc<[Token]>,
     pub form: Form,
+    pub partials: Vec<Rc<Partial>>,
 }
 
+#[derive(Clone)]
 pub enum Form {
     Class,
     Alias,
     Variable,
-    Kernel(super::kernel::Generic),
-    /// Partly specialised, or otherwise beyond this reader: its instances are unknown.
+    Kernel(Rc<Generic>),
+    /// Specialised in a way that is beyond this reader: its instances are unknown.
     Unknown,
 }
 
@@ -93,65 +98,41 @@ impl Parser<'_> {
         let name = all.get(at)?.symbol;
         let is_special = all.get(at + 1).is_some_and(|next| next.is(symbol::LESS));
         if is_special {
-            return self.specialize(at, parameters.is_empty());
+            return self.specialize(at, parameters);
         }
         let key = self.key(self.scope, name);
+        let mut partials = Vec::new();
         if let Some(Entity::Template(earlier)) = self.bound(Column::Name, key) {
             let is_definition = all.iter().any(|token| token.is(symbol::OPEN_BRACE));
             (is_definition && !matches!(earlier.form, Form::Unknown)).then_some(())?;
-            for (parameter, earlier) in parameters.iter_mut().zip(&earlier.parameters) {
+            for (parameter, earlier) in parameters.iter_mut().zip(&*earlier.parameters) {
                 parameter.default = parameter.default.take().or(earlier.default.clone());
             }
+            partials.clone_from(&earlier.partials);
         }
-        let template = Template { name, scope: self.scope, parameters, tokens: all.to_vec(), form };
+        let template =
+            Template { name, scope: self.scope, parameters: parameters.into(), tokens: all.into(), form, partials };
         self.bind(name, Entity::Template(Rc::new(template)));
-        Some(())
-    }
-
-    /// Defines a full specialisation, whose name is at this index. Any other makes the template's instances unknown.
-    fn specialize(&mut self, at: usize, is_full: bool) -> Option<()> {
-        let all = self.tokens;
-        let start = (0..=at)
-            .rev()
-            .take_while(|&index| {
-                index == at
-                    || all[index].is(symbol::SCOPE)
-                    || all[index + 1].is(symbol::SCOPE) && all[index].is_identifier()
-            })
-            .last()?;
-        let Entity::Template(template) = self.on(&all[start..=at])?.name()? else { return None };
-        let list = &all[at + 2..at + tokens::angle_length(&all[at + 1..])?];
-        let defined = is_full.then(|| {
-            let arguments = self.template_arguments(&template, list, &[])?;
-            let key = self.instance_scope(&template, &arguments);
-            let unqualified = [&all[..start], &all[at..at + 1], &all[at + list.len() + 3..]].concat();
-            self.define_instance(&template, key, &unqualified)
-        });
-        if defined.flatten().is_none() {
-            let Template { name, scope, .. } = *template;
-            let unknown = Template {
-                name,
-                scope,
-                parameters: template.parameters.clone(),
-                tokens: Vec::new(),
-                form: Form::Unknown,
-            };
-            let key = self.key(scope, name);
-            self.bind_key(Column::Name, key, Entity::Template(Rc::new(unknown)));
-        }
         Some(())
     }
 
     pub(super) fn instantiate(&mut self, template: &Template, list: &[Token]) -> Option<Entity> {
         let arguments = self.template_arguments(template, list, &[])?;
-        let key = self.instance_scope(template, &arguments);
-        match self.bound(Column::Name, key) {
-            Some(known) => Some(known),
-            None => self.define_instance(template, key, &template.tokens),
+        let key = self.instance_key(template, &arguments);
+        if let Some(known) = self.bound(Column::Name, key) {
+            return Some(known);
         }
+        let (parameters, arguments, declaration) = self.choose_definition(template, arguments)?;
+        self.enter_instance(template, key, parameters, &arguments);
+        self.define_instance(template, key, declaration)
     }
 
-    fn define_instance(&mut self, template: &Template, key: Symbol, declaration: &[Token]) -> Option<Entity> {
+    pub(super) fn define_instance(
+        &mut self,
+        template: &Template,
+        key: Symbol,
+        declaration: &[Token],
+    ) -> Option<Entity> {
         let mut parser = self.on(declaration)?;
         parser.scope = key;
         let entity = match template.form {
@@ -175,28 +156,71 @@ impl Parser<'_> {
         Some(entity)
     }
 
-    /// One argument per parameter: those in the list, then those deduced by name, then the defaults.
     pub(super) fn template_arguments(
         &mut self,
         template: &Template,
         list: &[Token],
         deduced: &[(String, Ty)],
     ) -> Option<Vec<Argument>> {
-        let given = self.split_list(list).filter(|given| given.len() <= template.parameters.len())?;
+        // The depth keeps it apart from the scope of an instance that is itself one of the arguments.
+        let scope = self.hidden_scope(template.scope, &format!("(list {} {})", template.name.0, self.depth));
+        let arguments = self.bind_arguments(&template.parameters, scope, list, deduced);
+        self.unbind(&template.parameters, scope);
+        arguments
+    }
+
+    /// Binds an argument for each parameter in a scope: those in the list, then those deduced by name, then defaults.
+    pub(super) fn bind_arguments(
+        &mut self,
+        parameters: &[Parameter],
+        inner: Symbol,
+        list: &[Token],
+        deduced: &[(String, Ty)],
+    ) -> Option<Vec<Argument>> {
+        let given = self.split_list(list).filter(|given| given.len() <= parameters.len())?;
         let mut arguments = Vec::new();
-        for (index, parameter) in template.parameters.iter().enumerate() {
-            // A default, and the type of a value, may use the parameters before it.
-            let inner = self.instance_scope(template, &arguments);
+        for (index, parameter) in parameters.iter().enumerate() {
             let name = parameter.name.map(|name| self.symbols.text(name));
             let deduced = deduced.iter().find(|(deduced, _)| Some(&**deduced) == name);
-            arguments.push(match (given.get(index), deduced) {
+            let argument = match (given.get(index), deduced) {
                 _ if parameter.is_pack => return None,
                 (Some(tokens), _) => self.template_argument(parameter, tokens, self.scope, inner)?,
                 (None, Some((_, ty))) => Argument::Type(ty.clone()),
                 (None, None) => self.template_argument(parameter, parameter.default.as_ref()?, inner, inner)?,
-            });
+            };
+            // A later default, or the type of a later value, may use it.
+            self.bind_argument(parameter, &argument, inner);
+            arguments.push(argument);
         }
         Some(arguments)
+    }
+
+    fn bind_argument(&mut self, parameter: &Parameter, argument: &Argument, scope: Symbol) {
+        let Some(key) = parameter.name.map(|name| self.key(scope, name)) else { return };
+        let entity = match argument {
+            Argument::Type(ty) => Entity::Type(ty.clone()),
+            Argument::Value(value) => Entity::Value(None, Some(*value)),
+        };
+        self.bind_key(Column::Name, key, entity);
+    }
+
+    fn unbind(&mut self, parameters: &[Parameter], scope: Symbol) {
+        for name in parameters.iter().filter_map(|parameter| parameter.name) {
+            let key = self.key(scope, name);
+            self.state.set(Column::Name, key.0, 0);
+        }
+    }
+
+    /// `None` for a type that cannot be told from others.
+    pub(super) fn type_argument(&mut self, tokens: &[Token]) -> Option<Argument> {
+        let ty = self.type_id(tokens)?;
+        let mut inner = &ty.ty;
+        while let Shape::Pointer(part) | Shape::Array(part, Some(_)) = &inner.shape {
+            inner = part;
+        }
+        let is_vague = matches!(inner.shape, Shape::Unknown | Shape::Function | Shape::Array(..));
+        // GCC drops a typedef's alignment here, and nvcc's own front end keeps it.
+        (!is_vague && ty.align.is_none()).then_some(Argument::Type(ty))
     }
 
     fn template_argument(
@@ -208,35 +232,32 @@ impl Parser<'_> {
     ) -> Option<Argument> {
         let mut parser = self.on(tokens)?;
         parser.scope = scope;
-        let Some(value_type) = &parameter.value_type else {
-            return parser
-                .type_id(tokens)
-                .filter(|ty| !matches!(ty.ty.innermost().shape, Shape::Unknown))
-                .map(Argument::Type);
-        };
+        let Some(value_type) = &parameter.value_type else { return parser.type_argument(tokens) };
         let value = parser.constant(tokens)?;
         parser.scope = inner;
         let ty = parser.type_id(value_type)?.ty;
         Some(Argument::Value(if ty.name == "auto" { value } else { value.convert(integer_type(&ty)?) }))
     }
 
-    /// The scope `Name<arguments>`, with the parameters bound in it.
-    pub(super) fn instance_scope(&mut self, template: &Template, arguments: &[Argument]) -> Symbol {
-        let mut spelled: Vec<_> = arguments.iter().map(Argument::spelling).collect();
-        if arguments.len() < template.parameters.len() {
-            spelled.push("...".into());
+    /// The scope `Name<arguments>`.
+    pub(super) fn instance_key(&mut self, template: &Template, arguments: &[Argument]) -> Symbol {
+        let spelled: Vec<_> = arguments.iter().map(Argument::spelling).collect();
+        let name = format!("{}<{}>", self.symbols.text(template.name), spelled.join(", "));
+        self.hidden_scope(template.scope, &name)
+    }
+
+    /// Makes the arguments visible in an instance's scope.
+    pub(super) fn enter_instance(
+        &mut self,
+        template: &Template,
+        instance: Symbol,
+        parameters: &[Parameter],
+        arguments: &[Argument],
+    ) {
+        let scope = self.argument_scope(template.scope, instance);
+        for (parameter, argument) in parameters.iter().zip(arguments) {
+            self.bind_argument(parameter, argument, scope);
         }
-        let scope =
-            self.hidden_scope(template.scope, &format!("{}<{}>", self.symbols.text(template.name), spelled.join(", ")));
-        for (parameter, argument) in template.parameters.iter().zip(arguments) {
-            let Some(key) = parameter.name.map(|name| self.key(scope, name)) else { continue };
-            let entity = match argument {
-                Argument::Type(ty) => Entity::Type(ty.clone()),
-                Argument::Value(value) => Entity::Value(None, Some(*value)),
-            };
-            self.bind_key(Column::Name, key, entity);
-        }
-        scope
     }
 
     /// Binds parameters to nothing known, so that they hide the names outside.
@@ -251,12 +272,17 @@ impl Parser<'_> {
 }
 
 impl Argument {
-    fn spelling(&self) -> String {
+    /// Equal for equal arguments.
+    pub fn spelling(&self) -> String {
         match self {
             Self::Type(ty) if matches!(ty.ty.shape, Shape::Pointer(_)) => {
                 let (before, after) =
                     (ty.pointee.is_const.then_some("const "), ty.qualifiers.is_const.then_some(" const"));
-                [before.unwrap_or(""), &ty.ty.name, after.unwrap_or("")].concat()
+                let (stem, last) = match ty.ty.name.strip_suffix('*') {
+                    Some(stem) if ty.is_reference => (stem, "&"),
+                    _ => (&*ty.ty.name, ""),
+                };
+                [before.unwrap_or(""), stem, last, after.unwrap_or("")].concat()
             }
             Self::Type(ty) => [if ty.qualifiers.is_const { "const " } else { "" }, &ty.ty.name].concat(),
             Self::Value(value) if value.ty.bits == 1 => value.is_true().to_string(),

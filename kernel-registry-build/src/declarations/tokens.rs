@@ -53,6 +53,12 @@ pub fn macro_likeness(token: Token, symbols: &Symbols) -> usize {
     if text.starts_with("__") || !text.bytes().any(|byte| byte.is_ascii_lowercase()) { text.len() } else { 0 }
 }
 
+/// Whether a name looks like an unknown macro that packs or aligns what it stands beside.
+pub fn may_change_layout(token: Token, symbols: &Symbols) -> bool {
+    let says = |part| token.spelling(symbols).to_uppercase().contains(part);
+    token.is_identifier() && macro_likeness(token, symbols) > 0 && (says("PACK") || says("ALIGN"))
+}
+
 /// A type as people write it, without attributes and without the tokens that `omit` picks.
 pub fn spell(mut tokens: &[Token], symbols: &Symbols, omit: impl Fn(Token) -> bool) -> String {
     let (mut text, mut wants_space) = (String::with_capacity(32), false);

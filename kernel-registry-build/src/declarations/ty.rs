@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kernel_registry::{Access, AddressSpace};
 
 use crate::lex::{Keyword, Symbol, symbol};
-use crate::model::{Layout, Type};
+use crate::model::{Layout, Shape, Type};
 
 #[derive(Clone)]
 pub struct Ty {
@@ -18,6 +18,8 @@ pub struct Ty {
     pub align: Option<u64>,
     /// The scope of a class's or an enum's members.
     pub members: Symbol,
+    /// A reference is a pointer as a member or a parameter, but not to `sizeof` or to a template.
+    pub is_reference: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -30,11 +32,25 @@ pub struct Qualifiers {
 
 impl Ty {
     pub fn new(ty: Arc<Type>) -> Self {
-        Self { ty, qualifiers: Qualifiers::NONE, pointee: Qualifiers::NONE, align: None, members: symbol::EMPTY }
+        let (qualifiers, pointee) = (Qualifiers::NONE, Qualifiers::NONE);
+        Self { ty, qualifiers, pointee, align: None, members: symbol::EMPTY, is_reference: false }
     }
 
     pub fn pointer(self, size: u64) -> Self {
         Self { pointee: self.qualifiers, ..Self::new(Type::pointer(self.ty, size)) }
+    }
+
+    /// What a pointer or a reference leads to, or an element of an array.
+    pub fn target(&self) -> Option<Self> {
+        match &self.ty.shape {
+            Shape::Pointer(target) => Some(Self { qualifiers: self.pointee, ..Self::new(target.clone()) }),
+            Shape::Array(element, _) => Some(Self { ty: element.clone(), ..self.clone() }),
+            _ => None,
+        }
+    }
+
+    pub fn without_reference(self) -> Self {
+        self.target().filter(|_| self.is_reference).unwrap_or(self)
     }
 
     pub fn layout(&self) -> Option<Layout> {

@@ -9,7 +9,8 @@ use super::scope::Entity;
 use super::specifiers::Specifiers;
 use super::ty::Ty;
 use super::{Data, Item, Parser, tokens};
-use crate::lex::{Keyword, Kind, Token, symbol};
+use crate::expression::string_length;
+use crate::lex::{Keyword, Kind, Symbol, Token, symbol};
 use crate::model::{Shape, Texture, Type, Variable};
 use crate::state::{Column, Counter};
 
@@ -22,8 +23,12 @@ impl Parser<'_> {
         {
             ty.ty = Type::array(element.clone(), self.initializer_length(element, initializer), "");
         }
-        // A member is no variable, and in C it has no scope to go in.
-        if matches!(ty.ty.shape, Shape::Function) || (self.in_record && !specifiers.is_static) {
+        let is_function = matches!(ty.ty.shape, Shape::Function);
+        if is_function || (self.in_record && !specifiers.is_static) {
+            // In C++ a member hides what the name means outside its class.
+            if self.in_record && self.target.is_cuda() {
+                self.bind(name.symbol, Entity::Value((!is_function).then(|| ty.clone()), None));
+            }
             return;
         }
         let is_const =
@@ -46,7 +51,7 @@ impl Parser<'_> {
             _ => initializer,
         };
         if is_character && list.first()?.kind == Kind::String {
-            let lengths = list.iter().map(|part| crate::expression::string_length(part.spelling(self.symbols)));
+            let lengths = list.iter().map(|part| string_length(part.spelling(self.symbols)));
             return lengths.sum::<Option<u64>>().map(|length| length + 1);
         }
         let is_aggregate = !matches!(element.shape, Shape::Scalar(_) | Shape::Pointer(_) | Shape::Enum(..));
@@ -75,7 +80,7 @@ impl Parser<'_> {
             return self.texture(specifiers.tokens, name).map(Data::Texture);
         }
         // In CUDA the space is the variable's. In OpenCL it is part of the type, and may be a pointee's.
-        let space = if self.target.is_cuda() { specifiers.ty.qualifiers.space } else { ty.qualifiers.space }?;
+        let space = ty.qualifiers.space.or(specifiers.ty.qualifiers.space.filter(|_| self.target.is_cuda()))?;
         if space == AddressSpace::Local && specifiers.is_extern {
             self.state.set(Column::DynamicShared, name.0, 1);
             self.state.set_counter(Counter::DynamicShared, 1);
@@ -94,7 +99,7 @@ impl Parser<'_> {
     }
 
     /// `texture<T, dimension = cudaTextureType1D, mode = cudaReadModeElementType>`.
-    fn texture(&mut self, specifiers: &[Token], name: crate::lex::Symbol) -> Option<Texture> {
+    fn texture(&mut self, specifiers: &[Token], name: Symbol) -> Option<Texture> {
         let start = specifiers.iter().position(|token| token.is(symbol::TEXTURE))?;
         let mut parser = self.on(&specifiers[start + 1..])?;
         let list = parser.angles()?;

@@ -7,10 +7,10 @@ use super::body::Keep;
 use super::brace::{Brace, LONGEST_HEAD, classify};
 use super::{Block, Reader};
 use crate::diagnostic::{Diagnostic, Warning};
-use crate::lex::{Keyword, Kind, Token, flag, symbol};
+use crate::lex::{Keyword, Kind, Symbol, Token, flag, symbol};
 use crate::limits;
 use crate::preprocess::UNKNOWN_PACK;
-use crate::state::Column;
+use crate::state::{Column, Counter};
 
 /// The declaration being collected.
 #[derive(Clone, Default)]
@@ -232,8 +232,8 @@ impl Reader<'_> {
 
     fn function(&mut self, brace: Token, name: Option<usize>) {
         let Pending { tokens, records, start, is_notable, .. } = &self.pending;
-        let is_constexpr =
-            *is_notable && records.is_empty() && tokens.iter().take(4).any(|token| token.keyword == Keyword::Constexpr);
+        let before_name = &tokens[..name.filter(|_| *is_notable && records.is_empty()).unwrap_or(0)];
+        let is_constexpr = before_name.iter().any(|token| token.keyword == Keyword::Constexpr);
         // A method is reached through its class.
         let owner = match records.first() {
             Some(&(_, brace)) => {
@@ -256,9 +256,9 @@ impl Reader<'_> {
         self.clear();
     }
 
-    fn mark_dynamic_shared(&mut self, name: crate::lex::Symbol) {
+    fn mark_dynamic_shared(&mut self, name: Symbol) {
         self.preprocessor.state.set(Column::DynamicShared, name.0, 1);
-        self.preprocessor.state.set_counter(crate::state::Counter::DynamicShared, 1);
+        self.preprocessor.state.set_counter(Counter::DynamicShared, 1);
     }
 
     fn close_brace(&mut self, brace: Token) {
