@@ -8,6 +8,7 @@ use super::builtin::integer_scalar;
 use super::constant::integer_type;
 use super::record::Tagged;
 use super::scope::Entity;
+use super::tokens::MISSING_TEXT;
 use super::ty::Ty;
 use crate::expression::{Integer, IntegerType};
 use crate::lex::{Keyword, Kind, Symbol, Token, symbol};
@@ -58,10 +59,11 @@ impl Parser<'_> {
         if members != symbol::EMPTY {
             parser.scope = members;
         }
-        let (mut enumerators, mut next) = (Vec::new(), Some(0));
+        let (mut enumerators, mut next, mut is_whole) = (Vec::new(), Some(0), true);
         while !parser.tokens.is_empty() {
             let name = parser.advance();
             if matches!(name.kind, Kind::Pack) {
+                is_whole = name.index() != MISSING_TEXT;
                 continue;
             }
             parser.attributes(&mut Attributes::default());
@@ -72,7 +74,7 @@ impl Parser<'_> {
             let value = if is_given {
                 parser.constant(rest).map(|given| given.value)
             } else {
-                next.filter(|_| rest.is_empty())
+                next.filter(|_| is_whole && rest.is_empty())
             };
             next = value.map(|value| value + 1);
             let constant = value.and_then(|value| Some(Integer::new(value, fixed.or_else(|| promoted(value))?)));

@@ -70,8 +70,9 @@ impl<'a> Parser<'a> {
             return Some(self.head(&parts, body));
         };
         self.take(template);
-        if !self.ahead(1).is(symbol::LESS) || self.ahead(2).is(symbol::GREATER) {
-            return self.instance((!body.is_empty()).then_some(body));
+        let is_specialization = self.ahead(1).is(symbol::LESS) && self.ahead(2).is(symbol::GREATER);
+        if is_specialization || !self.ahead(1).is(symbol::LESS) {
+            return self.instance(is_specialization.then_some(body));
         }
         let parameters = self.template_parameters()?;
         self.generic(parameters, body)
@@ -191,7 +192,15 @@ impl<'a> Parser<'a> {
         let mut best: Option<((bool, bool), Parts<'a>)> = None;
         let mut has_return_type = all[..at].iter().any(|token| matches!(token.keyword, Keyword::Void));
         while at < all.len() {
-            let (name, name_at) = (all[at], at);
+            let name_at = at;
+            let name = match all[at..] {
+                [open, name, close, next, ..]
+                    if next.is(symbol::OPEN_PAREN) && open.is(symbol::OPEN_PAREN) && close.is(symbol::CLOSE_PAREN) =>
+                {
+                    name
+                }
+                _ => all[at],
+            };
             at += tokens::group_length(&all[at..])?;
             has_return_type |= matches!(name.keyword, Keyword::Void | Keyword::Auto);
             let angles = if name.is_identifier() && self.ahead(at).is(symbol::LESS) {
@@ -199,10 +208,13 @@ impl<'a> Parser<'a> {
             } else {
                 0
             };
-            if !name.is_identifier() || !self.ahead(at + angles).is(symbol::OPEN_PAREN) {
+            let mut open = at + angles;
+            if self.ahead(open).is(symbol::OPEN_BRACKET) {
+                open += tokens::group_length(&all[open..])?;
+            }
+            if !name.is_identifier() || !self.ahead(open).is(symbol::OPEN_PAREN) {
                 continue;
             }
-            let open = at + angles;
             at = open + tokens::group_length(&all[open..])?;
             if self.ahead(at).is(symbol::OPEN_PAREN) {
                 // `MAKE_NAME(x)(…)`: an unknown macro makes the name.
@@ -215,7 +227,7 @@ impl<'a> Parser<'a> {
             let parts = Parts {
                 qualifier: &all[start..start.max(name_at.saturating_sub(1))],
                 name,
-                template_arguments: (angles > 0).then(|| &all[name_at + 2..open - 1]),
+                template_arguments: (angles > 0).then(|| &all[name_at + 2..name_at + angles]),
                 parameters: &all[open + 1..at - 1],
                 before: &all[..start],
                 after: &all[at..],

@@ -5,6 +5,7 @@ use super::scope::Entity;
 use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::lex::{Keyword, Kind, Symbol, Token, symbol};
+use crate::limits;
 use crate::model::Type;
 use crate::state::Column;
 
@@ -16,7 +17,7 @@ impl<'a> Parser<'a> {
             return self.bound(Column::Name, name).or_else(|| self.builtin(name).map(Entity::Type));
         }
         let mut scope = self.consume(symbol::SCOPE).then_some(symbol::EMPTY);
-        loop {
+        for _ in 0..limits::NESTING {
             self.consume_keyword(Keyword::Template);
             if !self.peek().is_identifier() {
                 return None;
@@ -58,6 +59,7 @@ impl<'a> Parser<'a> {
                 _ => self.symbols.intern("?"),
             });
         }
+        None
     }
 
     /// Reads the `<…>` that begins here, if one does, and gives its inside.
@@ -111,6 +113,7 @@ impl<'a> Parser<'a> {
     pub fn namespace(&mut self) -> Option<Symbol> {
         let mut opened = None;
         let mut is_inline = false;
+        self.tokens = &self.tokens[..self.tokens.len().min(2 * limits::NESTING)];
         while !self.tokens.is_empty() {
             if self.attributes(&mut Attributes::default()) {
                 continue;
@@ -153,7 +156,7 @@ impl<'a> Parser<'a> {
 
     /// The key of a qualified name that no source declares.
     fn undeclared_name(&mut self, name: &[Token]) -> Symbol {
-        let parts = name.iter().filter(|token| token.is_identifier());
+        let parts = name.iter().filter(|token| token.is_identifier()).take(limits::NESTING);
         parts.fold(symbol::EMPTY, |scope, part| self.key(scope, part.symbol))
     }
 

@@ -74,6 +74,8 @@ impl Parser<'_> {
             ty.ty = Type::unknown(spelling.clone());
         } else if let Shape::Array(element, _) = &ty.ty.shape {
             ty = Ty { ty: element.clone(), ..ty }.pointer(self.target.pointer_size);
+            let mut in_brackets = declared.iter().skip_while(|token| !token.is(symbol::OPEN_BRACKET));
+            ty.qualifiers.is_restrict = in_brackets.any(|token| token.keyword == Keyword::Restrict);
         } else if ty.align.is_some() && self.target.is_cuda() && matches!(ty.ty.shape, Shape::Record(_)) {
             // nvcc keeps a typedef's alignment for a struct that is passed by value. clang does not.
             ty.ty = Type::new(ty.ty.name.clone(), ty.layout(), ty.ty.shape.clone());

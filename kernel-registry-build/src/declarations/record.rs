@@ -4,6 +4,7 @@ use super::attributes::Attributes;
 use super::layout::{Definition, Member};
 use super::scope::Entity;
 use super::specifiers::Specifiers;
+use super::tokens::MISSING_TEXT;
 use super::ty::Ty;
 use super::{Item, Parser, tokens};
 use crate::lex::{Keyword, Kind, Symbol, Token, symbol};
@@ -196,9 +197,13 @@ impl Parser<'_> {
     /// Reads all members, even after one that leaves the layout unknown: constants and types may follow.
     fn members(&mut self, name: Option<Symbol>, mut is_public: bool, definition: &mut Definition) {
         if self.peek().kind == Kind::Pack {
-            let pack = self.advance().index() as u32;
-            definition.pack = (pack != 0).then_some(pack.into());
-            definition.attributes.is_unknown |= pack == UNKNOWN_PACK;
+            match self.advance().index() {
+                0 => {}
+                pack if pack == UNKNOWN_PACK as usize || pack == MISSING_TEXT => {
+                    definition.attributes.is_unknown = true
+                }
+                pack => definition.pack = Some(pack as u64),
+            }
         }
         while !self.tokens.is_empty() {
             if matches!(self.peek().keyword, Keyword::Public | Keyword::NonPublic) {

@@ -14,7 +14,7 @@ use super::ty::Ty;
 use crate::expression::Integer;
 use crate::hash::{Map, Set};
 use crate::lex::{Symbol, symbol};
-use crate::model::{Shape, Type};
+use crate::model::{Shape, Texture, Type};
 use crate::state::{Column, State};
 use crate::target::Target;
 
@@ -27,6 +27,8 @@ pub enum Entity {
     Template(Rc<Template>),
     /// A `constexpr` function that only returns an expression.
     Function(Rc<Function>),
+    /// A typedef of `texture<…>`, as a texture without a name.
+    Texture(Texture),
     /// What `using` took from a header that is not read, by its qualified name.
     Library(Symbol),
     /// A link in the list of scopes that lookup continues in: a used namespace or a base class.

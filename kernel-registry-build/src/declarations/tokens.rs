@@ -1,6 +1,10 @@
 //! Measuring and spelling runs of tokens, without knowing what they mean.
 
 use crate::lex::{Keyword, Kind, Symbols, Token, flag, symbol};
+use crate::limits;
+
+/// In place of the `#pragma pack` value after a `{`: a header that is included between the braces was not found.
+pub const MISSING_TEXT: usize = 1 << 16;
 
 #[inline(always)]
 pub fn opens(token: Token) -> bool {
@@ -36,6 +40,7 @@ pub fn angle_length(tokens: &[Token]) -> Option<usize> {
     let mut depth = 0;
     for at in top_level(tokens) {
         match tokens[at].symbol {
+            symbol::LESS if depth == limits::NESTING => return None,
             symbol::LESS if at == 0 || tokens[at - 1].kind == Kind::Name => depth += 1,
             symbol::GREATER if depth == 1 => return Some(at + 1),
             symbol::GREATER => depth -= 1,

@@ -10,7 +10,7 @@ use super::specifiers::Specifiers;
 use super::ty::Ty;
 use super::{Data, Item, Parser, tokens};
 use crate::expression::string_length;
-use crate::lex::{Keyword, Kind, Symbol, Token, symbol};
+use crate::lex::{Keyword, Kind, Token, symbol};
 use crate::model::{Shape, Texture, Type, Variable};
 use crate::state::{Column, Counter};
 
@@ -54,30 +54,50 @@ impl Parser<'_> {
             let lengths = list.iter().map(|part| string_length(part.spelling(self.symbols)));
             return lengths.sum::<Option<u64>>().map(|length| length + 1);
         }
-        let is_aggregate = !matches!(element.shape, Shape::Scalar(_) | Shape::Pointer(_) | Shape::Enum(..));
-        let items = self.split_list(list).filter(|_| list.len() < initializer.len())?;
-        // A designator, braces that are left out, or an unknown macro make the count a guess.
-        let is_one_element = |item: &&[Token]| match item {
-            [] | [Token { symbol: symbol::OPEN_BRACKET, .. }, ..] => false,
-            [first, ..] if first.is_identifier() && tokens::macro_likeness(*first, self.symbols) > 0 => {
-                !is_aggregate && self.look_up(Column::Name, first.symbol).is_some()
-            }
-            [first, ..] => !is_aggregate || tokens::opens(*first) || first.kind == Kind::String,
-        };
-        items.iter().all(is_one_element).then_some(items.len() as u64)
+        let items = self.split_list(list).filter(|items| !items.is_empty() && list.len() < initializer.len())?;
+        items.iter().all(|item| self.is_one_element(item, element)).then_some(items.len() as u64)
+    }
+
+    /// A designator, braces that are left out, or an unknown macro would make the count a guess.
+    fn is_one_element(&mut self, item: &[Token], element: &Type) -> bool {
+        let [first, rest @ ..] = item else { return false };
+        match (first.symbol, &element.shape) {
+            (symbol::OPEN_BRACKET, _) => false,
+            (symbol::OPEN_BRACE, _) => true,
+            (_, Shape::Scalar(_) | Shape::Pointer(_) | Shape::Enum(..)) => !self.may_be_list(*first),
+            (_, Shape::Array(inner, _)) => first.kind == Kind::String && matches!(inner.shape, Shape::Scalar(_)),
+            // `(float2)(1, 2)`, `make_float2(1, 2)` or `Point(1, 2)`.
+            (symbol::OPEN_PAREN, _) => self.spells(&rest[..rest.len().min(1)], element),
+            _ if first.spelling(self.symbols).strip_prefix("make_") == Some(&element.name) => true,
+            _ => self.spells(&item[..1], element),
+        }
+    }
+
+    fn spells(&mut self, tokens: &[Token], ty: &Type) -> bool {
+        self.known_type(tokens).is_some_and(|spelled| spelled.ty.fingerprint == ty.fingerprint)
+    }
+
+    /// Whether a token looks like a macro, and is none of the numbers that the compiler's headers define.
+    fn may_be_list(&self, token: Token) -> bool {
+        const NUMBERS: [&str; 9] = ["M_", "FLT_", "DBL_", "CUDART_", "HUGE_VAL", "INFINITY", "MAXFLOAT", "NAN", "NULL"];
+        token.is_identifier()
+            && tokens::macro_likeness(token, self.symbols) > 0
+            && self.look_up(Column::Name, token.symbol).is_none()
+            && !NUMBERS.iter().any(|prefix| token.spelling(self.symbols).starts_with(prefix))
     }
 
     /// What the declarator puts on the device, if anything.
     pub(super) fn data(&mut self, specifiers: &Specifiers<'_>, item: &Item<'_>) -> Option<Data> {
         let (name, ty) = (item.declarator.name?.symbol, &item.declarator.ty);
+        if self.target.is_cuda() && matches!(ty.ty.shape, Shape::Unknown) {
+            match self.texture_type(specifiers.tokens) {
+                Some(texture) if self.is_typedef => self.bind(name, Entity::Texture(texture)),
+                Some(texture) => return Some(Data::Texture(Texture { name: self.qualified_name(name), ..texture })),
+                None => {}
+            }
+        }
         if self.is_typedef || matches!(ty.ty.shape, Shape::Function) {
             return None;
-        }
-        if self.target.is_cuda()
-            && matches!(ty.ty.shape, Shape::Unknown)
-            && specifiers.tokens.iter().any(|token| token.is(symbol::TEXTURE))
-        {
-            return self.texture(specifiers.tokens, name).map(Data::Texture);
         }
         // In CUDA the space is the variable's. In OpenCL it is part of the type, and may be a pointee's.
         let space = ty.qualifiers.space.or(specifiers.ty.qualifiers.space.filter(|_| self.target.is_cuda()))?;
@@ -98,8 +118,12 @@ impl Parser<'_> {
         })))
     }
 
-    /// `texture<T, dimension = cudaTextureType1D, mode = cudaReadModeElementType>`.
-    fn texture(&mut self, specifiers: &[Token], name: Symbol) -> Option<Texture> {
+    /// `texture<T, dimension = cudaTextureType1D, mode = cudaReadModeElementType>`, or a typedef of that.
+    fn texture_type(&mut self, specifiers: &[Token]) -> Option<Texture> {
+        let name = specifiers.iter().position(Token::is_identifier)?;
+        if let Some(Entity::Texture(texture)) = self.on(&specifiers[name..])?.name() {
+            return Some(texture);
+        }
         let start = specifiers.iter().position(|token| token.is(symbol::TEXTURE))?;
         let mut parser = self.on(&specifiers[start + 1..])?;
         let list = parser.angles()?;
@@ -120,7 +144,7 @@ impl Parser<'_> {
         });
         let read_mode =
             mode.and_then(|mode| [ReadMode::ElementType, ReadMode::NormalizedFloat].get(mode as usize).copied());
-        Some(Texture { name: self.qualified_name(name), spelling, ty, dimensions, read_mode })
+        Some(Texture { name: String::new(), spelling, ty, dimensions, read_mode })
     }
 
     /// The `__shared__` variables of a body, and whether it uses dynamic shared memory.

@@ -48,7 +48,9 @@ impl Reader<'_> {
                     if token.has(flag::MARGIN) && statement == body.tokens.len() {
                         margin.get_or_insert(statement);
                     }
-                    if matches!(body.tokens[statement..], [.., Token { keyword: Keyword::Kernel, .. }]) {
+                    if matches!(body.tokens[statement..], [.., Token { keyword: Keyword::Kernel, .. }])
+                        && !is_local_declaration(&body.tokens[statement..])
+                    {
                         body.tokens.push(token);
                         self.warn_unclosed(brace);
                         self.preprocessor.give_back(&body.tokens.split_off(margin.unwrap_or(statement)));
@@ -98,4 +100,9 @@ impl Reader<'_> {
             _ => self.preprocessor.state.get(Column::DynamicShared, name.symbol.0) != 0,
         }
     }
+}
+
+/// Whether a statement that has come to the kernel keyword only declares a kernel, or a typedef, inside a function.
+fn is_local_declaration(statement: &[Token]) -> bool {
+    matches!(statement, [first @ Token { keyword: Keyword::Extern | Keyword::Typedef, .. }, _] if !first.has(flag::MARGIN))
 }

@@ -6,6 +6,7 @@
 use super::body::Keep;
 use super::brace::{Brace, LONGEST_HEAD, classify};
 use super::{Block, Reader};
+use crate::declarations::tokens::MISSING_TEXT;
 use crate::diagnostic::{Diagnostic, Warning};
 use crate::lex::{Keyword, Kind, Symbol, Token, flag, symbol};
 use crate::limits;
@@ -25,6 +26,8 @@ pub struct Pending {
     pub kernel: Option<usize>,
     /// Whether it may declare something that is worth parsing.
     is_notable: bool,
+    /// How many warnings there were when its kernel keyword or its outermost `{` came.
+    warnings: usize,
     /// The preprocessor's count when it began.
     pub expansions: u64,
 }
@@ -90,6 +93,7 @@ impl Reader<'_> {
             self.abandon();
         }
         self.pending.kernel = Some(self.pending.tokens.len());
+        self.pending.warnings = self.preprocessor.warnings.len();
     }
 
     fn punctuator(&mut self, token: Token) {
@@ -119,7 +123,7 @@ impl Reader<'_> {
             self.pending.start = self.pending.tokens.len();
         } else if self.pending.kernel.is_some() {
             self.kernel(None);
-        } else if self.pending.is_notable {
+        } else if self.pending.is_notable || self.may_be_variable() {
             let tokens = std::mem::take(&mut self.pending.tokens);
             self.declaration(&tokens);
             self.pending.tokens = tokens;
@@ -129,13 +133,24 @@ impl Reader<'_> {
         }
     }
 
+    /// A typedef can hide the `constant` of an initialised variable, or the `texture` of `Depth depth;`.
+    fn may_be_variable(&self) -> bool {
+        match self.pending.tokens[..] {
+            [.., ty, name] if self.preprocessor.target.is_cuda() => ty.is_identifier() && name.is_identifier(),
+            [first, ..] if first.is_identifier() => self.pending.tokens.iter().any(|token| token.is(symbol::ASSIGN)),
+            _ => false,
+        }
+    }
+
     fn declaration(&mut self, tokens: &[Token]) {
         if let [Token { keyword: Keyword::Template, .. }, second, ..] = tokens
             && !second.is(symbol::LESS)
         {
             let head = self.parser(tokens).instance(None);
             let condition = self.preprocessor.condition();
-            head.into_iter().for_each(|head| self.add_kernel(head, tokens, true, condition.clone()));
+            if let Some(head) = head {
+                self.add_kernel(head, tokens, true, condition);
+            }
         } else {
             let data = self.parser(tokens).declaration();
             if self.preprocessor.exploration_depth() == 0 {
@@ -148,20 +163,19 @@ impl Reader<'_> {
     fn kernel(&mut self, brace: Option<Token>) {
         let (condition, assumptions) = (self.preprocessor.condition(), self.preprocessor.assumptions_for_fresh_read());
         let has_macros = self.preprocessor.expansions != self.pending.expansions;
+        let lacks_text = self.lacks_header_since(self.pending.warnings);
         let Pending { tokens, kernel, .. } = std::mem::take(&mut self.pending);
         // Only CUDA declares anything in a body that the registry lists.
         let keep = if self.preprocessor.target.is_cuda() { Keep::All } else { Keep::Nothing };
         let body = brace.map(|brace| self.body(brace, keep).tokens).unwrap_or_default();
         let keyword = kernel.unwrap_or(0);
         match self.parser(&tokens).kernel(&body) {
-            Some(head) => {
-                let has = |wanted| tokens[..keyword].iter().any(|token| token.keyword == wanted);
-                let is_instantiation = || {
-                    has(Keyword::Template)
-                        && !has(Keyword::Extern)
-                        && !tokens[..keyword].iter().any(|token| token.is(symbol::LESS))
-                };
-                self.add_kernel(head, &tokens, brace.is_some() || is_instantiation(), condition);
+            _ if points_to_kernel(&tokens[keyword..]) => {}
+            Some(mut head) => {
+                if lacks_text {
+                    head.incomplete = Some("#include".into());
+                }
+                self.add_kernel(head, &tokens, brace.is_some() || is_instantiation(&tokens[..keyword]), condition);
                 self.note_assumptions(assumptions, has_macros, &tokens);
             }
             None => self.warn_unread(tokens[keyword]),
@@ -210,6 +224,9 @@ impl Reader<'_> {
 
     fn open_record(&mut self, brace: Token) {
         let (pack, pending) = (self.preprocessor.pack(), &mut self.pending);
+        if pending.records.is_empty() {
+            pending.warnings = self.preprocessor.warnings.len();
+        }
         pending.records.push((pending.start, pending.tokens.len()));
         pending.tokens.extend([brace, Token::pseudo(Kind::Pack, pack as usize, brace.position)]);
         pending.start = pending.tokens.len();
@@ -221,9 +238,12 @@ impl Reader<'_> {
         let is_unbounded = |pair: &[Token]| pair[0].is(symbol::OPEN_BRACKET) && pair[1].is(symbol::CLOSE_BRACKET);
         let is_table = matches!(head[..], [.., Token { symbol: symbol::CLOSE_BRACKET, .. }, _])
             && !head[head.len().saturating_sub(64)..].windows(2).any(is_unbounded);
+        let warnings = self.preprocessor.warnings.len();
         let body = self.body(brace, if is_table { Keep::Nothing } else { Keep::All });
         self.pending.tokens.push(brace);
-        self.pending.tokens.extend(body.tokens);
+        if !self.lacks_header_since(warnings) {
+            self.pending.tokens.extend(body.tokens);
+        }
         self.pending.tokens.push(Token { symbol: symbol::CLOSE_BRACE, ..brace });
         if !body.is_closed {
             self.clear();
@@ -237,7 +257,9 @@ impl Reader<'_> {
         // A method is reached through its class.
         let owner = match records.first() {
             Some(&(_, brace)) => {
-                tokens[..brace].iter().skip_while(|token| !token.keyword.is_tag()).find(|token| token.is_identifier())
+                let head = &tokens[brace.saturating_sub(LONGEST_HEAD)..brace];
+                let tag = head.iter().rposition(|token| token.keyword.is_tag()).unwrap_or(0);
+                head[tag..].iter().find(|token| token.is_identifier())
             }
             None => name.map(|name| &tokens[start + name]),
         };
@@ -264,9 +286,12 @@ impl Reader<'_> {
     fn close_brace(&mut self, brace: Token) {
         self.pending.parens = 0;
         if let Some((start, open)) = self.pending.records.pop() {
+            let lacks_text = self.lacks_header_since(self.pending.warnings);
             // GCC goes by the value at the end of a struct, and clang by that at its start.
             let pack = &mut self.pending.tokens[open + 1];
-            if pack.index() != self.preprocessor.pack() as usize {
+            if lacks_text {
+                *pack = Token::pseudo(Kind::Pack, MISSING_TEXT, pack.position);
+            } else if pack.index() != self.preprocessor.pack() as usize {
                 *pack = Token::pseudo(Kind::Pack, UNKNOWN_PACK as usize, pack.position);
             }
             self.pending.start = start;
@@ -276,6 +301,12 @@ impl Reader<'_> {
         if self.blocks.pop().is_none() {
             self.preprocessor.warn(Warning::UnbalancedBraces, "a `}` closes nothing", self.preprocessor.span(brace));
         }
+    }
+
+    /// Whether a header was not found since there were this many warnings. It may have held members or arguments.
+    fn lacks_header_since(&self, warnings: usize) -> bool {
+        let recent = self.preprocessor.warnings.get(warnings..).unwrap_or_default();
+        recent.iter().take(limits::NESTING).any(|warning| warning.kind == Some(Warning::MissingHeader))
     }
 
     /// Drops a declaration that never ends.
@@ -308,4 +339,15 @@ impl Reader<'_> {
         let error = Diagnostic::error(format!("brackets are nested more than {} deep", limits::NESTING));
         self.preprocessor.fail(error.at(self.preprocessor.span(bracket)));
     }
+}
+
+/// Whether the tokens from the kernel keyword on are those of a function pointer: `__global__ void (*entry)(int)`.
+fn points_to_kernel(tokens: &[Token]) -> bool {
+    matches!(tokens, [_, _, Token { symbol: symbol::OPEN_PAREN, .. }, Token { symbol: symbol::STAR, .. }, ..])
+}
+
+/// Whether the tokens before the kernel keyword make it an explicit instantiation, which is a definition.
+fn is_instantiation(prefix: &[Token]) -> bool {
+    prefix.iter().any(|token| token.keyword == Keyword::Template)
+        && !prefix.iter().any(|token| token.keyword == Keyword::Extern || token.is(symbol::LESS))
 }

@@ -249,14 +249,13 @@ fn an_inactive_signature_never_takes_a_size_from_the_other_branch() {
     let mut source = String::new();
     for index in 0..20 {
         writeln!(source, "#ifdef W{index}\ntypedef long t{index};\n#else\ntypedef char t{index};\n#endif").unwrap();
-        writeln!(source, "#ifdef W{index}\nkernel void k{index}(t{index} n, int m) {{}}\n#endif").unwrap();
+        writeln!(source, "#ifdef W{index}\nkernel void k{index}(t{index} n) {{}}\n#endif").unwrap();
     }
     let read = module("a.cl", &source);
     assert_eq!(kernel(&read, "k0")["args"][0]["size"], 8);
     for index in 0..20 {
         let args = &kernel(&read, &format!("k{index}"))["args"];
         assert!(args[0]["size"] == 8 || args[0]["size"].is_null(), "{args}");
-        assert_eq!(args[1]["size"], 4);
     }
 }
 

@@ -43,6 +43,7 @@ fn an_unknown_macro_in_the_list_invents_no_argument() {
         ("DATA_T alpha POST_OP_ARGS", json!(["alpha"])),
         ("int M POST_OP_ARGS", json!(["M"])),
         ("global float* RESTRICT out", json!(["out"])),
+        ("int n\n#include \"missing.inc\"\n", json!(["n"])),
         ("ALL_ARGS", json!([])),
     ] {
         let read = module("a.cl", &format!("kernel void k({list}) {{}}"));
@@ -100,6 +101,7 @@ fn anything_unknown_in_a_struct_makes_its_size_unknown() {
         "typedef struct { int a;\n#include \"missing.inc\"\n} S;",
         "#pragma pack(push, PACKING)\ntypedef struct { char c; int a; } S;\n#pragma pack(pop)",
         "typedef enum { A = FIRST } S;",
+        "enum {\n#include \"missing.inc\"\nCOUNT }; typedef struct { char c[COUNT + 1]; } S;",
         "typedef int S __attribute__((mode(DI)));",
     ];
     assert_unknown("a.cl", LINUX, &sources);
@@ -140,4 +142,16 @@ fn the_size_is_unknown_where_compilers_differ() {
     assert_unknown("a.cu", LINUX, &between_device_and_host);
     let under_microsoft_rules = ["struct S { char a : 1; int b : 1; };", "struct S { virtual void f(); float4 v; };"];
     assert_unknown("a.cu", "x86_64-pc-windows-msvc", &under_microsoft_rules);
+}
+
+#[test]
+fn endless_names_and_template_arguments_have_no_size() {
+    let (path, less, open) = ("a::".repeat(20_000), "a < ".repeat(2_000), "A<".repeat(2_000));
+    let sources = [
+        format!("typedef {path}a S;"),
+        format!("typedef {open}int S;"),
+        format!("struct S {{ int a[{path}a]; }};"),
+        format!("struct S {{ int a[{less}1]; }};"),
+    ];
+    assert_unknown("a.cu", LINUX, &sources.each_ref().map(String::as_str));
 }
