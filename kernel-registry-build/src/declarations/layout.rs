@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use kernel_registry::Scalar::{Bf16, F16};
+
 use super::attributes::Attributes;
 use super::ty::Ty;
 use crate::model::{Field, Layout, Record, Shape, Type};
@@ -159,23 +161,35 @@ impl Placer<'_> {
     }
 
     fn place_member(&mut self, member: &Member, layout: Layout) -> Option<u64> {
-        let is_packed = self.definition.attributes.is_packed || member.attributes.is_packed;
         let inner = member.ty.ty.innermost();
-        // GCC does not pack a member that is no POD, and the toolkit's half types are none.
-        let may_resist_packing = self.target.is_cuda() && layout.align > 1 && is_pod(inner) != Some(true);
+        let is_packed = self.is_packed(member, layout)?;
         let asked = member.attributes.align.unwrap_or(1);
         let align = if is_packed { asked } else { layout.align.max(asked) };
         let capped = self.definition.pack.map_or(align, |pack| align.min(pack));
         // `pack` yields to a member's own alignment in nvcc but not in GCC, and to a type's as well in MSVC.
         let may_resist_cap = (self.target.is_cuda() && member.attributes.align.is_some())
             || (self.target.windows && (member.ty.align.is_some() || !matches!(inner.shape, Shape::Scalar(_))));
-        if (is_packed && may_resist_packing) || (capped < align && may_resist_cap) {
+        if capped < align && may_resist_cap {
             return None;
         }
         self.align = self.align.max(capped);
         let offset = self.free_offset(inner, capped)?;
         self.occupy(offset * 8, layout.size * 8)?;
         Some(offset)
+    }
+
+    /// In C++ a struct's `packed` passes over members that are no POD. Compilers agree on that for the toolkit's half
+    /// types and `dim3`, but not for every class.
+    fn is_packed(&self, member: &Member, layout: Layout) -> Option<bool> {
+        if member.attributes.is_packed || !self.definition.attributes.is_packed {
+            return Some(member.attributes.is_packed);
+        }
+        let inner = member.ty.ty.innermost();
+        if !self.target.is_cuda() || layout.align == 1 || is_pod(inner) == Some(true) {
+            return Some(true);
+        }
+        let is_of_toolkit = matches!(inner.shape, Shape::Scalar(_) | Shape::Vector(..));
+        (is_of_toolkit && !self.target.windows && self.definition.pack.is_none()).then_some(false)
     }
 
     /// A bit-field follows the one before it. Unless it is packed, it crosses no boundary of its own type.
@@ -243,11 +257,11 @@ fn is_empty_class(ty: &Type) -> bool {
 }
 
 fn is_pod(ty: &Type) -> Option<bool> {
-    use kernel_registry::Scalar::{Bf16, F16};
     match &ty.shape {
         Shape::Record(record) => record.is_pod,
-        Shape::Scalar(F16 | Bf16) | Shape::Vector(F16 | Bf16, _) | Shape::Opaque => None,
-        // It has a constructor.
+        Shape::Opaque => None,
+        // These have constructors.
+        Shape::Scalar(F16 | Bf16) | Shape::Vector(F16 | Bf16, _) => Some(false),
         Shape::Vector(..) if ty.name == "dim3" => Some(false),
         _ => Some(true),
     }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cuda_fp16.h>
 #include <type_traits>
 
 // Constants.
@@ -120,5 +121,6 @@ using CaseSame = std::conditional_t<std::is_same_v<uint8_t, unsigned char>, shor
 // Attributes.
 struct __align__(8) CaseAlignMacro { char c; };
 struct [[gnu::packed]] CaseBracketed { char c; int i; };
+struct __attribute__((packed)) CasePackedHalf { char c; __half h; char d; int i; };
 struct CaseAlignasAfterName { char c; char d alignas(8); };
 struct alignas(2) alignas(Pair) CaseStrictest { char c; };

@@ -12,6 +12,8 @@ pub struct Generator {
     /// Types that a member may have, and whether they may be the elements of an array.
     types: Vec<(String, bool)>,
     members: usize,
+    /// Whether to keep this record clear of what nvcc and GCC pack differently, as real code does.
+    is_plain: bool,
 }
 
 pub struct Record {
@@ -47,7 +49,7 @@ impl Generator {
         let mut types: Vec<_> = names.split(' ').map(|name| (name.to_owned(), true)).collect();
         types.extend([("wide_int".into(), false), ("narrow_double".into(), true), ("triple".into(), true)]);
         let source = [COMMON_PRELUDE, if is_cuda { CUDA_PRELUDE } else { "" }].concat();
-        Self { random: Random(seed), is_cuda, source, records: Vec::new(), types, members: 0 }
+        Self { random: Random(seed), is_cuda, source, records: Vec::new(), types, members: 0, is_plain: false }
     }
 
     pub fn add_enum(&mut self) {
@@ -68,7 +70,15 @@ impl Generator {
         let name = format!("R{}", self.records.len());
         let keyword = if self.one_in(7) { "union" } else { "struct" };
         let is_class = self.is_cuda && keyword == "struct";
-        let bases = if is_class && self.one_in(3) { self.bases() } else { String::new() };
+        let attribute = match self.random.below(12) {
+            0 | 1 => "__attribute__((packed))".to_owned(),
+            2 => format!("__attribute__((aligned({})))", self.alignment()),
+            3 => format!("__attribute__((packed, aligned({})))", self.alignment()),
+            _ => String::new(),
+        };
+        let has_pragma = self.one_in(8);
+        self.is_plain = self.is_cuda && (has_pragma || attribute.contains("packed")) && !self.one_in(6);
+        let bases = if is_class && !self.is_plain && self.one_in(3) { self.bases() } else { String::new() };
         let (mut body, mut fields) = (String::new(), Vec::new());
         let count = if is_class && self.one_in(8) { 0 } else { 1 + self.random.below(4) };
         for _ in 0..count {
@@ -77,19 +87,13 @@ impl Generator {
         if is_class && self.one_in(3) {
             body += &self.class_extra().replace("Self", &name);
         }
-        let attribute = match self.random.below(12) {
-            0 | 1 => "__attribute__((packed))".to_owned(),
-            2 => format!("__attribute__((aligned({})))", self.alignment()),
-            3 => format!("__attribute__((packed, aligned({})))", self.alignment()),
-            _ => String::new(),
-        };
         let (before, after) = if self.one_in(2) { (&*attribute, "") } else { ("", &*attribute) };
         let mut text = if self.is_cuda {
             format!("{keyword} {before} {name}{bases} {{ {body}}} {after};")
         } else {
             format!("typedef {keyword} {before} {{ {body}}} {after} {name};")
         };
-        if self.one_in(8) {
+        if has_pragma {
             text = format!("#pragma pack(push, {})\n{text}\n#pragma pack(pop)", 1 << self.random.below(5));
         }
         writeln!(self.source, "{text}").unwrap();
@@ -128,6 +132,7 @@ impl Generator {
             write!(extents, "[{}]", self.bound()).unwrap();
         }
         match self.random.below(24) {
+            _ if self.is_plain => format!("{ty} {name}{extents}; "),
             0 => format!("{ty} {name}{extents} __attribute__((packed)); "),
             1 => format!("{ty} {name}{extents} __attribute__((aligned({}))); ", self.alignment()),
             2 => format!("__attribute__((aligned({}))) {ty} {name}{extents}; ", self.alignment()),
@@ -142,7 +147,7 @@ impl Generator {
             let (ty, bits) = self.random.pick(&[("char", 8), ("unsigned short", 16), ("int", 32), ("uint64_t", 64)]);
             let width = 1 + self.random.below(bits);
             match self.random.below(10) {
-                0 if index > 0 => write!(text, "{ty} : 0; "),
+                0 if index > 0 && !self.is_plain => write!(text, "{ty} : 0; "),
                 1 if index > 0 => write!(text, "{ty} : {width}; "),
                 _ => write!(text, "{ty} {name}_{index} : {width}; "),
             }
@@ -152,12 +157,13 @@ impl Generator {
     }
 
     fn member_type(&mut self) -> (String, bool) {
-        if self.one_in(5)
+        if !self.is_plain
+            && self.one_in(5)
             && let Some(record) = self.earlier_record()
         {
             return (record.name.clone(), true);
         }
-        if self.is_cuda && self.one_in(12) {
+        if self.is_cuda && !self.is_plain && self.one_in(12) {
             let [first, second] = [(); 2].map(|()| self.random.pick(&["char", "short", "double", "float3"]));
             let instance = match self.random.below(3) {
                 0 => format!("Several<{first}>"),
