@@ -37,6 +37,9 @@ impl<'a> Parser<'a> {
             }
             self.advance();
         }
+        if self.tokens.len() > 2 && self.tokens[1].is(symbol::SCOPE) {
+            self.scope = self.qualifier()?;
+        }
         let name_from_end = self.tokens.len();
         let (mut name, mut inner) = (None, None);
         if self.peek().is_identifier() {

@@ -196,7 +196,10 @@ impl Placer<'_> {
     fn place_bit_field(&mut self, member: &Member, layout: Layout, width: u64) -> Option<u64> {
         let (unit, pack) = (layout.size * 8, self.definition.pack);
         let is_packed = self.definition.attributes.is_packed || member.attributes.is_packed;
-        let is_irregular = (is_packed && (pack.is_some() || width == 0)) || member.attributes.align.is_some();
+        // nvcc and GCC differ on these.
+        let is_irregular = (is_packed && (pack.is_some() || width == 0))
+            || (pack.is_some() && member.name.is_empty())
+            || member.attributes.align.is_some();
         // Whether an unnamed bit-field counts toward the alignment depends on the host's processor.
         let is_portable = !member.name.is_empty() || !self.target.is_cuda() || self.target.arch == Some("x86_64");
         if is_irregular || !is_portable || self.target.windows || width > unit || layout.size != layout.align {

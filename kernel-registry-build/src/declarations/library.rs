@@ -47,6 +47,11 @@ impl Parser<'_> {
                 let ty = Entity::Type(self.type_id(chosen)?);
                 Some(if name == "conditional" { self.trait_with("type", ty) } else { ty })
             }
+            ("enable_if" | "enable_if_t", [condition, ty]) => {
+                self.constant(condition).filter(|value| value.is_true())?;
+                let ty = Entity::Type(self.type_id(ty)?);
+                Some(if name == "enable_if" { self.trait_with("type", ty) } else { ty })
+            }
             ("is_same" | "is_same_v", [first, second]) => {
                 let is_same = self.type_argument(first)?.spelling() == self.type_argument(second)?.spelling();
                 let value = Entity::Value(None, Some(Integer::new(is_same.into(), IntegerType::unsigned(1))));

@@ -141,6 +141,10 @@ impl<'a> Parser<'a> {
         if matches!(item.declarator.ty.ty.shape, Shape::Function) {
             return Some(item);
         }
+        if matches!(self.peek().symbol, symbol::LESS | symbol::SCOPE) {
+            // What was taken for the name is the class of `Class<T>::member`.
+            return None;
+        }
         if self.consume(symbol::COLON) {
             let is_after = |token: &Token| token.is(symbol::ASSIGN) || token.keyword.is_attribute();
             let length = self.list_item_length();

@@ -62,6 +62,19 @@ impl<'a> Parser<'a> {
         None
     }
 
+    /// Reads the `Outer::` of `struct Outer::Inner` or `int Outer::count`, and gives the scope of the name.
+    pub(super) fn qualifier(&mut self) -> Option<Symbol> {
+        let mut length = 0;
+        while self.ahead(length).is_identifier() && self.ahead(length + 1).is(symbol::SCOPE) {
+            length += 2;
+        }
+        if length == 0 {
+            return Some(self.scope);
+        }
+        let qualifier = &self.take(length)[..length - 1];
+        Some(self.on(qualifier)?.namespace_name())
+    }
+
     /// Reads the `<…>` that begins here, if one does, and gives its inside.
     pub(super) fn angles(&mut self) -> Option<&'a [Token]> {
         let length = if self.peek().is(symbol::LESS) { tokens::angle_length(self.tokens)? } else { return None };

@@ -30,7 +30,7 @@ impl Parser<'_> {
             return self.tag_reference(word);
         }
         definition.attributes.is_unknown |= self.stray.is_some_and(|it| tokens::may_change_layout(it, self.symbols));
-        let scope = self.tag_qualifier()?;
+        let scope = self.qualifier()?;
         let name = self.tag_name(&mut definition.attributes);
         let key = instance.or(name.map(|name| self.key(scope, name)));
         let spelling = self.tag_spelling(word, key);
@@ -62,19 +62,6 @@ impl Parser<'_> {
         });
         definition.attributes.is_unknown |= is_read.is_none();
         Some(self.define_tag(key, Ty { members, ..Ty::new(definition.lay_out(spelling, self.target)) }))
-    }
-
-    /// Reads the `Outer::` of `struct Outer::Inner {`, and gives the scope that the struct is defined in.
-    fn tag_qualifier(&mut self) -> Option<Symbol> {
-        let mut length = 0;
-        while self.ahead(length).is_identifier() && self.ahead(length + 1).is(symbol::SCOPE) {
-            length += 2;
-        }
-        if length == 0 {
-            return Some(self.scope);
-        }
-        let qualifier = &self.take(length)[..length - 1];
-        Some(self.on(qualifier)?.namespace_name())
     }
 
     /// The scope of a class without a tag. The name that is declared with it tells it from others.

@@ -197,7 +197,7 @@ impl Parser<'_> {
 
     /// The scopes that a scope uses, and those that they use, nearest first.
     fn used_scopes(&self, scope: Symbol) -> Vec<Symbol> {
-        const MOST_SCOPES: usize = 256;
+        const MOST_SCOPES: usize = 64;
         let (mut scopes, mut searched) = (vec![scope], 0);
         while let Some(&current) = scopes.get(searched) {
             searched += 1;

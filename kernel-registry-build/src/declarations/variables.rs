@@ -31,6 +31,14 @@ impl Parser<'_> {
             }
             return;
         }
+        let key = self.key(self.scope, name.symbol);
+        match self.bound(Column::Name, key) {
+            // `constexpr int Class::N;` keeps the value from the class.
+            Some(Entity::Value(_, Some(_))) if item.initializer.is_none() => return,
+            // `class EXPORT Name;` declares no variable.
+            Some(Entity::Type(_)) if matches!(ty.ty.shape, Shape::Unknown | Shape::Incomplete(_)) => return,
+            _ => {}
+        }
         let is_const =
             ty.qualifiers.is_const || (!self.target.is_cuda() && ty.qualifiers.space == Some(AddressSpace::Constant));
         let is_auto = ty.ty.name == "auto";

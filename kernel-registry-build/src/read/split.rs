@@ -133,11 +133,11 @@ impl Reader<'_> {
         }
     }
 
-    /// A typedef can hide the `constant` of an initialised variable, or the `texture` of `Depth depth;`.
+    /// A typedef can hide the `constant` of `Entry table[] = …`, or the `texture` of `Depth depth;`.
     fn may_be_variable(&self) -> bool {
-        match self.pending.tokens[..] {
+        match &self.pending.tokens[..] {
             [.., ty, name] if self.preprocessor.target.is_cuda() => ty.is_identifier() && name.is_identifier(),
-            [first, ..] if first.is_identifier() => self.pending.tokens.iter().any(|token| token.is(symbol::ASSIGN)),
+            [_, _, next, ..] => matches!(next.symbol, symbol::ASSIGN | symbol::OPEN_BRACKET),
             _ => false,
         }
     }

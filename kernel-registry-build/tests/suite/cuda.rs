@@ -212,6 +212,14 @@ fn host_code_of_any_kind_is_stepped_over() {
 }
 
 #[test]
+fn declarations_that_name_a_class_again_leave_it_known() {
+    let source = "struct P { short s; static const int n; }; template <class T> struct W { T t; static const int n; };
+        class EXPORT P; struct P; const int P::n = 1; template <> const int W<char>::n = 2; const int W<int>::n = 3;
+        __global__ void k(P p, W<char> w) {}";
+    assert_eq!(sizes(&kernels(source)), json!([[2, 1]]));
+}
+
+#[test]
 fn a_kernel_has_its_doc_and_line() {
     let read = module("a.cu", "\n/// Scales.\ntemplate <class T>\n__global__ void k(T) {}");
     assert_eq!((&kernel(&read, "k")["doc"], &kernel(&read, "k")["line"]), (&json!("Scales."), &json!(4)));

@@ -40,6 +40,10 @@ struct Outer { struct Inner; using Unit = short; };
 struct Inner { char c; };
 struct Outer::Inner { Unit units[3]; };
 struct CaseOutOfLine { Outer::Inner a; Inner b; };
+struct Config { static constexpr int kRows = 2; static const int kColumns; using Cell = short; };
+constexpr int Config::kRows;
+const int Config::kColumns = 3;
+struct CaseDefinedOutside { Config::Cell cells[Config::kRows][Config::kColumns]; };
 struct CaseMemberHides { char direct; char a[sizeof(direct)]; };
 namespace standard { using namespace std; using Samples = array<int16_t, 3>; }
 using CaseUsingStd = standard::Samples;
@@ -116,6 +120,8 @@ using CaseMemberNamedAsParameter = Traits<short*>::T;
 struct CaseVectorBase : float3 { char c; };
 using CaseConditional = std::conditional_t<(N > 3), short, double>;
 using CaseConditionalMember = typename std::conditional<std::is_same<Pair, Padded>::value, short, double>::type;
+template <class T, std::enable_if_t<(sizeof(T) > 1), int> = 0> struct Constrained { T value; };
+using CaseConstrained = Constrained<short>;
 using CaseSame = std::conditional_t<std::is_same_v<uint8_t, unsigned char>, short, double>;
 
 // Attributes.

@@ -148,7 +148,7 @@ impl Generator {
             let width = 1 + self.random.below(bits);
             match self.random.below(10) {
                 0 if index > 0 && !self.is_plain => write!(text, "{ty} : 0; "),
-                1 if index > 0 => write!(text, "{ty} : {width}; "),
+                1 if index > 0 && !self.is_plain => write!(text, "{ty} : {width}; "),
                 _ => write!(text, "{ty} {name}_{index} : {width}; "),
             }
             .unwrap();
