@@ -5,6 +5,8 @@ use super::scope::Entity;
 use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::lex::{Keyword, Kind, Symbol, Token, symbol};
+use crate::limits;
+use crate::model::Type;
 use crate::state::Column;
 
 impl<'a> Parser<'a> {
@@ -15,7 +17,7 @@ impl<'a> Parser<'a> {
             return self.bound(Column::Name, name).or_else(|| self.builtin(name).map(Entity::Type));
         }
         let mut scope = self.consume(symbol::SCOPE).then_some(symbol::EMPTY);
-        loop {
+        for _ in 0..limits::NESTING {
             self.consume_keyword(Keyword::Template);
             if !self.peek().is_identifier() {
                 return None;
@@ -27,11 +29,19 @@ impl<'a> Parser<'a> {
             };
             // A name that no source declares may be the toolkit's, or a namespace of the toolkit's.
             let undeclared = found.is_none().then(|| self.key(scope.unwrap_or(symbol::EMPTY), name));
-            let takes_arguments = !matches!(found, Some(Entity::Value(..)));
+            let takes_arguments = !matches!(found, Some(Entity::Value(..) | Entity::Function(_)));
             let arguments = if takes_arguments { self.angles() } else { None };
+            let found = match found {
+                Some(Entity::Type(_)) if arguments.is_some() && scope.is_none() => self.look_up_template(name),
+                found => found,
+            };
             let found = match (found, undeclared, arguments) {
+                (Some(Entity::Library(key)), _, Some(arguments)) => self.library_template(key, arguments),
                 (Some(Entity::Template(template)), _, Some(arguments)) => self.instantiate(&template, arguments),
-                (_, Some(key), Some(arguments)) => self.builtin_template(key, arguments).map(Entity::Type),
+                (_, Some(_), Some(arguments)) if scope.is_none() => {
+                    self.used_names(name).into_iter().find_map(|key| self.library_template(key, arguments))
+                }
+                (_, Some(key), Some(arguments)) => self.library_template(key, arguments),
                 (_, Some(key), None) => self.builtin(key).map(Entity::Type),
                 (found, _, None) => found,
                 (_, _, Some(_)) => None,
@@ -49,6 +59,20 @@ impl<'a> Parser<'a> {
                 _ => self.symbols.intern("?"),
             });
         }
+        None
+    }
+
+    /// Reads the `Outer::` of `struct Outer::Inner` or `int Outer::count`, and gives the scope of the name.
+    pub(super) fn qualifier(&mut self) -> Option<Symbol> {
+        let mut length = 0;
+        while self.ahead(length).is_identifier() && self.ahead(length + 1).is(symbol::SCOPE) {
+            length += 2;
+        }
+        if length == 0 {
+            return Some(self.scope);
+        }
+        let qualifier = &self.take(length)[..length - 1];
+        Some(self.on(qualifier)?.namespace_name())
     }
 
     /// Reads the `<…>` that begins here, if one does, and gives its inside.
@@ -102,6 +126,7 @@ impl<'a> Parser<'a> {
     pub fn namespace(&mut self) -> Option<Symbol> {
         let mut opened = None;
         let mut is_inline = false;
+        self.tokens = &self.tokens[..self.tokens.len().min(2 * limits::NESTING)];
         while !self.tokens.is_empty() {
             if self.attributes(&mut Attributes::default()) {
                 continue;
@@ -138,11 +163,14 @@ impl<'a> Parser<'a> {
         match self.name() {
             Some(Entity::Namespace(scope)) => scope,
             Some(Entity::Type(ty)) => ty.members,
-            _ => all
-                .iter()
-                .filter(|token| token.is_identifier())
-                .fold(symbol::EMPTY, |scope, part| self.key(scope, part.symbol)),
+            _ => self.undeclared_name(all),
         }
+    }
+
+    /// The key of a qualified name that no source declares.
+    fn undeclared_name(&mut self, name: &[Token]) -> Symbol {
+        let parts = name.iter().filter(|token| token.is_identifier()).take(limits::NESTING);
+        parts.fold(symbol::EMPTY, |scope, part| self.key(scope, part.symbol))
     }
 
     /// `using namespace n`, `using T = …` or `using n::name`.
@@ -161,8 +189,9 @@ impl<'a> Parser<'a> {
         for item in self.split_list(self.tokens)? {
             let mut parser = self.on(item)?;
             parser.consume_keyword(Keyword::Typename);
+            let written = parser.tokens;
             // Bound even if unknown, so that it hides an outer name.
-            let entity = parser.name().unwrap_or(Entity::Value(None, None));
+            let entity = parser.name().unwrap_or_else(|| Entity::Library(parser.undeclared_name(written)));
             self.bind(item.last()?.symbol, entity);
         }
         Some(())
@@ -176,7 +205,7 @@ impl<'a> Parser<'a> {
         self.consume(symbol::ASSIGN).then_some(())?;
         let ty = self.type_with_attributes(&mut attributes);
         attributes.is_unknown |= ty.is_none();
-        let ty = ty.unwrap_or_else(|| Ty::new(crate::model::Type::unknown(String::new())));
+        let ty = ty.unwrap_or_else(|| Ty::new(Type::unknown(String::new())));
         Some((name.symbol, self.apply_to_alias(ty, &attributes, name)))
     }
 }
