@@ -77,9 +77,7 @@ pub fn warnings(model: &Model) -> Vec<Diagnostic> {
             warning.help("check the folder and the filters, and define any macro that stands for the kernel keyword"),
         );
     }
-    for kernel in
-        kernels().filter(|kernel| kernel.is_active() && !kernel.is_generic())
-    {
+    for kernel in kernels().filter(|kernel| kernel.is_active() && !kernel.is_generic()) {
         unknowns(kernel, &mut warnings);
     }
     warnings.extend(duplicates(model));

@@ -46,8 +46,8 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     }
 
     modules.iter_mut().for_each(|module| module.kernels.retain(|kernel| kernel_filter.accepts(&kernel.name)));
-    let (mut modules, links) =
-        cuda::finish(options, &input, modules, &|name| kernel_filter.accepts(name), disk).map_err(|errors| Error::new(&errors))?;
+    let (mut modules, links) = cuda::finish(options, &input, modules, &|name| kernel_filter.accepts(name), disk)
+        .map_err(|errors| Error::new(&errors))?;
     for mut module in input.ptx.iter().map(ptx::module) {
         module.kernels.retain(|kernel| kernel_filter.accepts(&kernel.name));
         modules.push(module);

@@ -34,7 +34,12 @@ pub struct Compiled {
 
 #[doc(hidden)]
 impl Compiled {
-    pub const fn new(architectures: &'static [u32], ptx: &'static [&'static str], fatbin: Option<&'static [u8]>, checks: Option<&'static str>) -> Self {
+    pub const fn new(
+        architectures: &'static [u32],
+        ptx: &'static [&'static str],
+        fatbin: Option<&'static [u8]>,
+        checks: Option<&'static str>,
+    ) -> Self {
         Self { architectures, ptx, fatbin, checks }
     }
 }
@@ -153,7 +158,19 @@ impl Module {
         options: &'static [&'static str],
         kernels: &'static [&'static Kernel],
     ) -> Self {
-        Self { path, language, hash, prelude, text, kernels, variant: None, options, variables: &[], textures: &[], compiled: &const { Compiled::new(&[], &[], None, None) } }
+        Self {
+            path,
+            language,
+            hash,
+            prelude,
+            text,
+            kernels,
+            variant: None,
+            options,
+            variables: &[],
+            textures: &[],
+            compiled: &const { Compiled::new(&[], &[], None, None) },
+        }
     }
 
     pub const fn with_variant(self, variant: &'static str) -> Self {

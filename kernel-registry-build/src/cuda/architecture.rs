@@ -31,7 +31,11 @@ pub fn architectures(options: &Options) -> Result<Vec<Architecture>, Diagnostic>
             None => BASELINE.to_owned(),
         },
     };
-    let mut all = list.split([',', ';', ' ', '\n', '\r']).filter(|item| !item.is_empty()).map(parse).collect::<Result<Vec<_>, _>>()?;
+    let mut all = list
+        .split([',', ';', ' ', '\n', '\r'])
+        .filter(|item| !item.is_empty())
+        .map(parse)
+        .collect::<Result<Vec<_>, _>>()?;
     all.sort();
     all.dedup_by_key(|architecture| architecture.number);
     if all.is_empty() { parse("").map(|none| vec![none]) } else { Ok(all) }
@@ -40,9 +44,11 @@ pub fn architectures(options: &Options) -> Result<Vec<Architecture>, Diagnostic>
 fn parse(text: &str) -> Result<Architecture, Diagnostic> {
     let plain = text.trim_start_matches("sm_").trim_start_matches("compute_").replace('.', "");
     let suffix = plain.chars().last().filter(|last| matches!(last, 'a' | 'f'));
-    let number = plain[..plain.len() - usize::from(suffix.is_some())].parse().ok().filter(|number| (10..1000).contains(number));
+    let number =
+        plain[..plain.len() - usize::from(suffix.is_some())].parse().ok().filter(|number| (10..1000).contains(number));
     number.map(|number| Architecture { number, suffix }).ok_or_else(|| {
-        Diagnostic::error(format!("{text:?} is no CUDA architecture")).help("write one as `80`, `8.0`, `sm_80` or `sm_90a`")
+        Diagnostic::error(format!("{text:?} is no CUDA architecture"))
+            .help("write one as `80`, `8.0`, `sm_80` or `sm_90a`")
     })
 }
 
@@ -61,7 +67,10 @@ pub fn merge<'a>(readings: impl Iterator<Item = (&'a Job, Module)>) -> Vec<(&'a 
         for kernel in module.kernels.iter_mut().filter(|kernel| kernel.is_active()) {
             kernel.architectures.extend(job.architecture);
         }
-        match merged.last_mut().filter(|(_, first)| first.file.key == module.file.key && first.variant == module.variant) {
+        match merged
+            .last_mut()
+            .filter(|(_, first)| first.file.key == module.file.key && first.variant == module.variant)
+        {
             Some((_, first)) => add_reading(first, module),
             None => merged.push((job, module)),
         }
@@ -74,9 +83,14 @@ fn add_reading(first: &mut Module, other: Module) {
     let mut by_place = hash::Map::<_, Vec<usize>>::default();
     first.kernels.iter().enumerate().for_each(|(index, kernel)| by_place.entry(place(kernel)).or_default().push(index));
     for kernel in other.kernels.into_iter().filter(Kernel::is_active) {
-        let fits = |known: &Kernel| !known.is_active() || known.args.iter().map(|arg| arg.fingerprint).eq(kernel.args.iter().map(|arg| arg.fingerprint));
+        let fits = |known: &Kernel| {
+            !known.is_active()
+                || known.args.iter().map(|arg| arg.fingerprint).eq(kernel.args.iter().map(|arg| arg.fingerprint))
+        };
         match by_place.get(&place(&kernel)).and_then(|twins| twins.iter().find(|&&index| fits(&first.kernels[index]))) {
-            Some(&index) if first.kernels[index].is_active() => first.kernels[index].architectures.extend(kernel.architectures),
+            Some(&index) if first.kernels[index].is_active() => {
+                first.kernels[index].architectures.extend(kernel.architectures)
+            }
             Some(&index) => first.kernels[index] = kernel,
             None => first.kernels.push(kernel),
         }

@@ -16,7 +16,12 @@ pub fn instance_names(all: &[&Ptx]) -> Vec<String> {
 
 /// `instances` has what the reader makes of those names: one kernel for each template that is so called.
 /// `has_instances` is false if nothing has made the compiler emit the instances that are listed already.
-pub fn bind(module: &mut Module, all: &[&Ptx], instances: &Map<String, Vec<Kernel>>, has_instances: bool) -> Result<(), Diagnostic> {
+pub fn bind(
+    module: &mut Module,
+    all: &[&Ptx],
+    instances: &Map<String, Vec<Kernel>>,
+    has_instances: bool,
+) -> Result<(), Diagnostic> {
     let kernels = &mut module.kernels;
     let expected: Vec<_> = kernels.iter_mut().map(|kernel| std::mem::take(&mut kernel.architectures)).collect();
     let mut by_name = Map::<String, Vec<usize>>::default();
@@ -25,13 +30,19 @@ pub fn bind(module: &mut Module, all: &[&Ptx], instances: &Map<String, Vec<Kerne
     }
     for (architecture, entry) in all.iter().flat_map(|ptx| ptx.entries.iter().map(|entry| (ptx.architecture, entry))) {
         let demangled = demangle(&entry.symbol);
-        let instance = instances.get(&demangled.name).and_then(|overloads| best(overloads.iter().enumerate(), entry, &demangled).map(|index| &overloads[index]));
+        let instance = instances
+            .get(&demangled.name)
+            .and_then(|overloads| best(overloads.iter().enumerate(), entry, &demangled).map(|index| &overloads[index]));
         let name = instance.map_or(&demangled.name, |instance| &instance.name);
         // An `extern "C"` kernel in a namespace has a symbol without it.
-        let by_symbol = || kernels.iter().position(|kernel| kernel.symbol.as_ref() == Some(&entry.symbol) && kernel.is_active());
+        let by_symbol =
+            || kernels.iter().position(|kernel| kernel.symbol.as_ref() == Some(&entry.symbol) && kernel.is_active());
         let is_free = |&(index, kernel): &(usize, &Kernel)| {
-            let is_due = expected.get(index).is_none_or(|expected| expected.is_empty() || expected.contains(&architecture));
-            is_due && !kernel.architectures.contains(&architecture) && (kernel.architectures.is_empty() || kernel.symbol.as_ref() == Some(&entry.symbol))
+            let is_due =
+                expected.get(index).is_none_or(|expected| expected.is_empty() || expected.contains(&architecture));
+            is_due
+                && !kernel.architectures.contains(&architecture)
+                && (kernel.architectures.is_empty() || kernel.symbol.as_ref() == Some(&entry.symbol))
         };
         let named = by_name.get(name).into_iter().flatten().map(|&index| (index, &kernels[index]));
         let index = best(named.filter(is_free), entry, &demangled).or_else(by_symbol).unwrap_or_else(|| {
@@ -43,7 +54,10 @@ pub fn bind(module: &mut Module, all: &[&Ptx], instances: &Map<String, Vec<Kerne
         adopt(&mut kernels[index], entry, architecture)?;
     }
     let is_missing = |(kernel, _): &(&Kernel, _)| {
-        let is_emitted = kernel.is_external && !kernel.is_generic() && kernel.is_defined && (has_instances || kernel.template.is_none());
+        let is_emitted = kernel.is_external
+            && !kernel.is_generic()
+            && kernel.is_defined
+            && (has_instances || kernel.template.is_none());
         kernel.is_active() && is_emitted && kernel.architectures.is_empty()
     };
     match kernels.iter().zip(&expected).find(is_missing) {
@@ -68,7 +82,11 @@ fn best<'k>(kernels: impl Iterator<Item = (usize, &'k Kernel)>, entry: &Entry, d
 fn is_spelled(arg: &Arg, demangled: &str) -> bool {
     let words = |text: &str| {
         let words = text.replace('&', "*").replace(['*', '<', '>', ',', '(', ')', '[', ']'], " * ");
-        words.split(' ').filter(|word| !matches!(*word, "" | "const" | "volatile" | "restrict")).collect::<Vec<_>>().join(" ")
+        words
+            .split(' ')
+            .filter(|word| !matches!(*word, "" | "const" | "volatile" | "restrict"))
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     let pointee = demangled.trim_end_matches(['*', '&']).trim_end_matches(" volatile");
     let is_const = matches!(arg.passing, Passing::Pointer { is_const: true, .. });
@@ -76,19 +94,25 @@ fn is_spelled(arg: &Arg, demangled: &str) -> bool {
 }
 
 fn has_same_layout(kernel: &Kernel, entry: &Entry) -> bool {
-    let fits = |(arg, parameter): (&Arc<Arg>, &ptx::Declared)| arg.ty.layout.is_none() || arg.ty.layout == parameter.layout;
+    let fits =
+        |(arg, parameter): (&Arc<Arg>, &ptx::Declared)| arg.ty.layout.is_none() || arg.ty.layout == parameter.layout;
     kernel.args.len() == entry.parameters.len() && kernel.args.iter().zip(&entry.parameters).all(fits)
 }
 
 /// An entry that the source does not spell out: an instance of a template, or a kernel of a library's header.
 fn found_kernel(instance: Option<&Kernel>, entry: &Entry, architecture: u32, kernels: &[Kernel]) -> Kernel {
     let bare = ptx::kernel(entry, architecture);
-    let template = kernels.iter().find(|kernel| kernel.is_generic() && bare.name.split('<').next() == Some(&kernel.name));
+    let template =
+        kernels.iter().find(|kernel| kernel.is_generic() && bare.name.split('<').next() == Some(&kernel.name));
     let kernel = instance.cloned().unwrap_or(bare);
     match template {
-        Some(Kernel { span, doc, is_external, dynamic_shared, .. }) => {
-            Kernel { span: span.clone(), doc: doc.clone(), is_external: *is_external, dynamic_shared: *dynamic_shared, ..kernel }
-        }
+        Some(Kernel { span, doc, is_external, dynamic_shared, .. }) => Kernel {
+            span: span.clone(),
+            doc: doc.clone(),
+            is_external: *is_external,
+            dynamic_shared: *dynamic_shared,
+            ..kernel
+        },
         None => kernel,
     }
 }
@@ -113,10 +137,19 @@ fn adopt(kernel: &mut Kernel, entry: &Entry, architecture: u32) -> Result<(), Di
 
 fn disagreement(kernel: &Kernel, entry: &Entry) -> Diagnostic {
     let layout = |layout: Option<Layout>| layout.map_or("?".into(), |Layout { size, align }| format!("{size}/{align}"));
-    let ours: Vec<_> = kernel.args.iter().map(|arg| format!("{} [{}]", arg.declaration, layout(arg.ty.layout))).collect();
-    let theirs: Vec<_> = entry.parameters.iter().map(|parameter| format!("{} [{}]", parameter.spelling, layout(parameter.layout))).collect();
-    let mut error = Diagnostic::error(format!("the parameters of `{}` are not those of its entry in the PTX", kernel.name));
+    let ours: Vec<_> =
+        kernel.args.iter().map(|arg| format!("{} [{}]", arg.declaration, layout(arg.ty.layout))).collect();
+    let theirs: Vec<_> = entry
+        .parameters
+        .iter()
+        .map(|parameter| format!("{} [{}]", parameter.spelling, layout(parameter.layout)))
+        .collect();
+    let mut error =
+        Diagnostic::error(format!("the parameters of `{}` are not those of its entry in the PTX", kernel.name));
     error.notes.push(format!("the source, with size/alignment: ({})", ours.join(", ")));
     error.notes.push(format!("the PTX, with size/alignment: ({})", theirs.join(", ")));
-    error.at(kernel.span.clone()).related(entry.span.clone(), "its entry").help("compile the PTX from this source, with the defines that the build script gives")
+    error
+        .at(kernel.span.clone())
+        .related(entry.span.clone(), "its entry")
+        .help("compile the PTX from this source, with the defines that the build script gives")
 }

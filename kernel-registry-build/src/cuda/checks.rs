@@ -44,18 +44,34 @@ pub fn write(module: &mut Module) -> String {
         if kernel.is_generic() || !kernel.is_defined || !is_expression(&kernel.name) {
             continue;
         }
-        let _ = writeln!(text, "#ifdef KERNEL_REGISTRY_KERNEL_{index}\n#line 1 {}", quote(&format!("bindings of {}", kernel.name)));
+        let _ = writeln!(
+            text,
+            "#ifdef KERNEL_REGISTRY_KERNEL_{index}\n#line 1 {}",
+            quote(&format!("bindings of {}", kernel.name))
+        );
         if counts[&kernel.name] > 1 && kernel.template.is_none() {
             kernel.address = Some(pick_overload(kernel, index, &mut text));
         }
         let address = kernel.address.get_or_insert_with(|| format!("&{}", kernel.name)).clone();
-        let _ = writeln!(text, "namespace kernel_registry_checks {{\ntypedef parameters<decltype({})> kernel_{index};", global(&address));
+        let _ = writeln!(
+            text,
+            "namespace kernel_registry_checks {{\ntypedef parameters<decltype({})> kernel_{index};",
+            global(&address)
+        );
         signature(kernel, &format!("kernel_{index}"), &mut types, &mut text);
-        let _ = writeln!(text, "#ifdef KERNEL_REGISTRY_KEEP\nvoid* keep_{index} = (void*){};\n#endif\n}}\n#endif", global(&address));
+        let _ = writeln!(
+            text,
+            "#ifdef KERNEL_REGISTRY_KEEP\nvoid* keep_{index} = (void*){};\n#endif\n}}\n#endif",
+            global(&address)
+        );
     }
     for variable in module.variables.iter().filter(|variable| variable.is_host_visible()) {
         let check = types.check(&variable.ty, &format!("decltype(::{})", variable.name));
-        let _ = writeln!(text, "#ifdef KERNEL_REGISTRY_DATA\nnamespace kernel_registry_checks {{ {} }}\n#endif", assertion(&check, &format!("the type of `{}`", variable.name)));
+        let _ = writeln!(
+            text,
+            "#ifdef KERNEL_REGISTRY_DATA\nnamespace kernel_registry_checks {{ {} }}\n#endif",
+            assertion(&check, &format!("the type of `{}`", variable.name))
+        );
     }
     let head = "\n#ifdef __CUDA_ARCH__\n#line 1 \"bindings\"\nnamespace kernel_registry_checks {\n";
     [head, TRAITS, &types.text, "}\n", &text, "#endif\n"].concat()
@@ -80,7 +96,10 @@ pub fn for_nvcc(module: &Module, keeps: bool) -> String {
 /// Whether a name from a source or a build script can stand in C++ as one operand, and do nothing else there.
 pub fn is_expression(name: &str) -> bool {
     let is_balanced = name.matches('(').count() == name.matches(')').count();
-    is_balanced && !name.contains("/*") && !name.contains("//") && name.chars().all(|c| c.is_alphanumeric() || "_$:<>,*&()[]+-/ ".contains(c))
+    is_balanced
+        && !name.contains("/*")
+        && !name.contains("//")
+        && name.chars().all(|c| c.is_alphanumeric() || "_$:<>,*&()[]+-/ ".contains(c))
 }
 
 /// The expression, safe from the names that the checks declare.
@@ -94,7 +113,12 @@ fn pick_overload(kernel: &Kernel, index: usize, text: &mut String) -> String {
     let namespaces = &namespaces[..namespaces.len() - 1];
     let parameters: Vec<_> = kernel.args.iter().map(|arg| &*arg.spelling).collect();
     namespaces.iter().for_each(|name| text.extend(["namespace ", name, " { "]));
-    let _ = writeln!(text, "typedef void kernel_registry_type_{index}({}); {}", parameters.join(", "), "}".repeat(namespaces.len()));
+    let _ = writeln!(
+        text,
+        "typedef void kernel_registry_type_{index}({}); {}",
+        parameters.join(", "),
+        "}".repeat(namespaces.len())
+    );
     let path: String = namespaces.iter().map(|name| format!("{name}::")).collect();
     format!("static_cast< ::{path}kernel_registry_type_{index}*>(&::{})", kernel.name)
 }
@@ -104,13 +128,19 @@ fn signature(kernel: &Kernel, parameters: &str, types: &mut Types, text: &mut St
         return;
     }
     let name = &kernel.name;
-    *text += &assertion(&format!("{parameters}::count == {}", kernel.args.len()), &format!("the number of arguments of `{name}`"));
+    *text += &assertion(
+        &format!("{parameters}::count == {}", kernel.args.len()),
+        &format!("the number of arguments of `{name}`"),
+    );
     for (index, arg) in kernel.args.iter().enumerate().filter(|(_, arg)| !arg.ty.lacks_size()) {
         let ty = format!("{parameters}::at<{index}>");
         let check = match arg.passing {
             Passing::Pointer { is_const, .. } => {
                 let pointee = format!("inner<{ty}>::type");
-                format!("inner<{ty}>::is_pointer && bare<{pointee}>::is_const == {is_const} && {}", types.check(arg.payload(), &pointee))
+                format!(
+                    "inner<{ty}>::is_pointer && bare<{pointee}>::is_const == {is_const} && {}",
+                    types.check(arg.payload(), &pointee)
+                )
             }
             _ => types.check(&arg.ty, &ty),
         };
@@ -119,7 +149,10 @@ fn signature(kernel: &Kernel, parameters: &str, types: &mut Types, text: &mut St
 }
 
 fn assertion(condition: &str, what: &str) -> String {
-    format!("static_assert({condition}, {});\n", quote(&format!("kernel-registry: the Rust bindings are wrong about {what}")))
+    format!(
+        "static_assert({condition}, {});\n",
+        quote(&format!("kernel-registry: the Rust bindings are wrong about {what}"))
+    )
 }
 
 /// A template for each type, which takes the compiler's type and asserts that it is this one.
@@ -135,7 +168,9 @@ impl Types {
     fn check(&mut self, ty: &Type, actual: &str) -> String {
         match (&ty.shape, ty.layout) {
             (_, None) => "true".into(),
-            (Shape::Scalar(_), _) if !ty.name.starts_with("__nv_") && ty.name != "__half" && !ty.name.contains("::") => {
+            (Shape::Scalar(_), _)
+                if !ty.name.starts_with("__nv_") && ty.name != "__half" && !ty.name.contains("::") =>
+            {
                 format!("same<typename bare<{actual}>::type, {}>::ok", ty.name)
             }
             _ => format!("type_{}<typename bare<{actual}>::type>::ok", self.template(ty)),
@@ -147,7 +182,10 @@ impl Types {
             return number;
         }
         let (size, align) = ty.layout.map_or((0, 0), |layout| (layout.size, layout.align));
-        let mut body = assertion(&format!("sizeof(T) == {size} && alignof(T) == {align}"), &format!("the size or alignment of `{}`", ty.name));
+        let mut body = assertion(
+            &format!("sizeof(T) == {size} && alignof(T) == {align}"),
+            &format!("the size or alignment of `{}`", ty.name),
+        );
         let mut conditions = vec!["true".to_owned()];
         match &ty.shape {
             Shape::Array(_, Some(0)) => body.clear(),
@@ -163,7 +201,11 @@ impl Types {
         }
         let number = self.numbers.len();
         self.numbers.insert(ty.fingerprint, number);
-        let _ = writeln!(self.text, "template <class T> struct type_{number} {{\n{body}static constexpr bool ok = {};\n}};", conditions.join(" && "));
+        let _ = writeln!(
+            self.text,
+            "template <class T> struct type_{number} {{\n{body}static constexpr bool ok = {};\n}};",
+            conditions.join(" && ")
+        );
         number
     }
 

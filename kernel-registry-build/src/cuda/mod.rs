@@ -55,7 +55,14 @@ fn nvcc_task<'a>(job: &Job, module: &Module, options: &'a Options, input: &Input
     let Form::Nvcc(index) = input.forms.get(&job.file.key)? else { return None };
     let settings = &options.nvcc[*index];
     let source = module.program() + &checks::for_nvcc(module, !settings.is_library());
-    Some(nvcc::Task { module: job.file.key.clone(), variant: module.variant.clone(), source, flags: job.setup.flags.clone(), settings, architectures: input.architectures.clone() })
+    Some(nvcc::Task {
+        module: job.file.key.clone(),
+        variant: module.variant.clone(),
+        source,
+        flags: job.setup.flags.clone(),
+        settings,
+        architectures: input.architectures.clone(),
+    })
 }
 
 fn attach_built(job: &Job, module: &mut Module, built: Built, disk: &mut Disk) -> Result<(), Diagnostic> {
@@ -69,7 +76,13 @@ fn attach_built(job: &Job, module: &mut Module, built: Built, disk: &mut Disk) -
     Ok(())
 }
 
-fn attach(job: &Job, module: &mut Module, all: &[&Ptx], has_instances: bool, disk: &mut Disk) -> Result<(), Diagnostic> {
+fn attach(
+    job: &Job,
+    module: &mut Module,
+    all: &[&Ptx],
+    has_instances: bool,
+    disk: &mut Disk,
+) -> Result<(), Diagnostic> {
     let mut names = bind::instance_names(all);
     names.retain(|name| module.kernels.iter().any(|kernel| name.split('<').next() == Some(&kernel.name)));
     let instances = if names.is_empty() { Vec::new() } else { Reader::new(job.target, disk).instances(job, &names)? };
@@ -84,16 +97,26 @@ fn add_named_instances(options: &Options, units: &mut [(&Job, Module)], disk: &m
     let mut is_found = vec![false; options.instances.len()];
     for (job, module) in units {
         let template_of = |name: &str| module.kernels.iter().position(|kernel| is_template_of(kernel, name));
-        let wanted: Vec<_> = options.instances.iter().enumerate().filter_map(|(index, name)| Some((index, template_of(name)?))).collect();
+        let wanted: Vec<_> = options
+            .instances
+            .iter()
+            .enumerate()
+            .filter_map(|(index, name)| Some((index, template_of(name)?)))
+            .collect();
         if wanted.is_empty() {
             continue;
         }
         let names: Vec<_> = wanted.iter().map(|&(index, _)| options.instances[index].clone()).collect();
-        for ((index, template), mut overloads) in wanted.into_iter().zip(Reader::new(job.target, disk).instances(job, &names)?) {
+        for ((index, template), mut overloads) in
+            wanted.into_iter().zip(Reader::new(job.target, disk).instances(job, &names)?)
+        {
             let (name, template) = (&options.instances[index], &module.kernels[template]);
-            let (Some(mut instance), true) = (overloads.pop(), overloads.is_empty() && checks::is_expression(name)) else {
+            let (Some(mut instance), true) = (overloads.pop(), overloads.is_empty() && checks::is_expression(name))
+            else {
                 let help = "it needs one template of that name, and an argument that is a known type or integer for each parameter";
-                return Err(Diagnostic::error(format!("cannot make the instance `{name}`")).at(template.span.clone()).help(help));
+                return Err(Diagnostic::error(format!("cannot make the instance `{name}`"))
+                    .at(template.span.clone())
+                    .help(help));
             };
             (instance.doc, instance.architectures) = (template.doc.clone(), template.architectures.clone());
             instance.address = Some(format!("&{name}"));
@@ -104,12 +127,17 @@ fn add_named_instances(options: &Options, units: &mut [(&Job, Module)], disk: &m
         }
     }
     match is_found.iter().position(|is_found| !is_found) {
-        Some(index) => Err(Diagnostic::error(format!("no module has an active kernel template for `{}`", options.instances[index]))
-            .help("name it with its namespaces and its arguments, such as `linalg::scale<float, 8>`")),
+        Some(index) => Err(Diagnostic::error(format!(
+            "no module has an active kernel template for `{}`",
+            options.instances[index]
+        ))
+        .help("name it with its namespaces and its arguments, such as `linalg::scale<float, 8>`")),
         None => Ok(()),
     }
 }
 
 fn is_template_of(kernel: &Kernel, instance: &str) -> bool {
-    kernel.is_generic() && kernel.is_active() && instance.split_once('<').is_some_and(|(name, _)| name.trim() == kernel.name)
+    kernel.is_generic()
+        && kernel.is_active()
+        && instance.split_once('<').is_some_and(|(name, _)| name.trim() == kernel.name)
 }

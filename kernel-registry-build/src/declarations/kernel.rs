@@ -106,6 +106,28 @@ impl<'a> Parser<'a> {
         Some(Head { template: Some(model::Template::Instance), ..own })
     }
 
+    /// Reads `ns::name<arguments>`, and makes that instance of each kernel template so called.
+    pub fn named_instances(&mut self) -> Vec<Head> {
+        let name = self.take(self.tokens.iter().position(|token| token.is(symbol::LESS)).unwrap_or(0));
+        let (Some(Entity::Template(template)), Some(list)) =
+            (self.on(name).and_then(|mut parser| parser.name()), self.angles())
+        else {
+            return Vec::new();
+        };
+        let overload = |template: &Rc<Template>| match &template.form {
+            Form::Kernel(generic) => generic.overload.clone(),
+            _ => None,
+        };
+        let templates = std::iter::successors(Some(template).filter(|_| self.tokens.is_empty()), overload);
+        let mut heads: Vec<_> =
+            templates.filter_map(|template| self.instantiate_kernel(&template, list, &[])).collect();
+        // A template's prototype follows its definition in this list.
+        heads.dedup_by(|a, b| {
+            a.args.iter().map(|arg| arg.ty.fingerprint).eq(b.args.iter().map(|arg| arg.ty.fingerprint))
+        });
+        heads
+    }
+
     fn kernel_template(&self, name: Symbol) -> Option<Rc<Template>> {
         match self.look_up(Column::Name, name)? {
             Entity::Template(template) if matches!(template.form, Form::Kernel(_)) => Some(template),

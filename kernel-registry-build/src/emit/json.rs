@@ -158,10 +158,10 @@ fn texture(texture: &Texture) -> String {
 
 fn language(language: Language) -> &'static str {
     match language {
- Language::OpenCl => "opencl",
- Language::Cuda => "cuda",
- _ => "ptx",
- }
+        Language::OpenCl => "opencl",
+        Language::Cuda => "cuda",
+        _ => "ptx",
+    }
 }
 
 pub fn address_space(space: AddressSpace) -> &'static str {

@@ -13,7 +13,12 @@ use crate::read::{Job, Setup};
 use crate::source::SourceFile;
 use crate::target::Target;
 
-pub fn add_all(sources: &[(Arc<SourceFile>, Language)], options: &Options, disk: &mut Disk, input: &mut Input) -> Result<(), Diagnostic> {
+pub fn add_all(
+    sources: &[(Arc<SourceFile>, Language)],
+    options: &Options,
+    disk: &mut Disk,
+    input: &mut Input,
+) -> Result<(), Diagnostic> {
     let includes = setup::forced_includes(options, disk)?;
     let compilers = compilers(options)?;
     if sources.iter().any(|(_, language)| *language == Language::Cuda) {
@@ -21,9 +26,12 @@ pub fn add_all(sources: &[(Arc<SourceFile>, Language)], options: &Options, disk:
     }
     let mut setups = Map::<String, Arc<Setup>>::default();
     for (file, language) in sources {
-        let variants: Vec<_> = options.variants.iter().filter(|(module, _)| *module == file.key).map(|(_, variant)| variant).collect();
-        let compiler = compilers.iter().position(|compiler| *language == Language::Cuda && compiler.paths.accepts(&file.key));
-        let flags = compiler.iter().flat_map(|&index| &compilers[index].flags).filter(|(paths, _)| paths.accepts(&file.key));
+        let variants: Vec<_> =
+            options.variants.iter().filter(|(module, _)| *module == file.key).map(|(_, variant)| variant).collect();
+        let compiler =
+            compilers.iter().position(|compiler| *language == Language::Cuda && compiler.paths.accepts(&file.key));
+        let flags =
+            compiler.iter().flat_map(|&index| &compilers[index].flags).filter(|(paths, _)| paths.accepts(&file.key));
         let architectures = match language {
             Language::Cuda => choose_form(file, compiler, variants.is_empty(), input),
             _ => vec![None],
@@ -31,13 +39,20 @@ pub fn add_all(sources: &[(Arc<SourceFile>, Language)], options: &Options, disk:
         let (plain, target) = (Variant::new(""), Target::new(*language, options.target.as_deref()));
         for variant in variants.iter().copied().chain(variants.is_empty().then_some(&plain)) {
             let name = (!variants.is_empty()).then(|| variant.name.clone());
-            let with_flags = flags.clone().fold(Variant::new(""), |all, (_, flag)| all.option(*flag)).followed_by(variant);
+            let with_flags =
+                flags.clone().fold(Variant::new(""), |all, (_, flag)| all.option(*flag)).followed_by(variant);
             for &architecture in &architectures {
                 let key = format!("{architecture:?} {with_flags:?}");
                 if !setups.contains_key(&key) {
                     setups.insert(key.clone(), setup::setup(options, &with_flags, architecture, &includes)?);
                 }
-                input.jobs.push(Job { file: file.clone(), target, variant: name.clone(), architecture, setup: setups[&key].clone() });
+                input.jobs.push(Job {
+                    file: file.clone(),
+                    target,
+                    variant: name.clone(),
+                    architecture,
+                    setup: setups[&key].clone(),
+                });
             }
         }
     }
@@ -48,7 +63,8 @@ pub fn add_all(sources: &[(Arc<SourceFile>, Language)], options: &Options, disk:
 /// module with variants could be that of any of them, and so stays a module of its own.
 fn choose_form(file: &SourceFile, compiler: Option<usize>, is_plain: bool, input: &mut Input) -> Vec<Option<u32>> {
     let sibling = file.path.with_extension("ptx");
-    let beside = input.ptx.iter().position(|ptx| is_plain && ptx.file.path == sibling).map(|index| input.ptx.remove(index));
+    let beside =
+        input.ptx.iter().position(|ptx| is_plain && ptx.file.path == sibling).map(|index| input.ptx.remove(index));
     match (compiler, beside) {
         (None, Some(ptx)) => {
             let architecture = ptx.architecture;
@@ -71,8 +87,10 @@ struct Compiler<'a> {
 fn compilers(options: &Options) -> Result<Vec<Compiler<'_>>, Diagnostic> {
     let mut compilers = Vec::new();
     for nvcc in &options.nvcc {
-        let flags = nvcc.flags.iter().map(|(pattern, flag)| Ok((Filter::any_of(std::slice::from_ref(pattern))?, &**flag)));
-        compilers.push(Compiler { paths: Filter::any_of(&nvcc.paths)?, flags: flags.collect::<Result<_, Diagnostic>>()? });
+        let flags =
+            nvcc.flags.iter().map(|(pattern, flag)| Ok((Filter::any_of(std::slice::from_ref(pattern))?, &**flag)));
+        compilers
+            .push(Compiler { paths: Filter::any_of(&nvcc.paths)?, flags: flags.collect::<Result<_, Diagnostic>>()? });
     }
     Ok(compilers)
 }

@@ -48,14 +48,20 @@ pub fn gather(options: &Options, disk: &mut Disk) -> Input {
     let (mut input, mut sources, mut errors) = (Input::default(), Vec::new(), Vec::new());
     for (location, language) in walk::modules(options, disk) {
         match disk.open(&location) {
-            Ok(file) if language == Language::Ptx => input.ptx.extend(ptx::parse(&file).map_err(|error| errors.push(error))),
+            Ok(file) if language == Language::Ptx => {
+                input.ptx.extend(ptx::parse(&file).map_err(|error| errors.push(error)))
+            }
             Ok(file) => sources.push((file, language)),
             Err(error) => errors.push(error),
         }
     }
     sources.sort_by(|(a, _), (b, _)| a.key.cmp(&b.key));
     errors.extend(jobs::add_all(&sources, options, disk, &mut input).err());
-    input.listed_headers = options.headers.iter().filter_map(|path| disk.open_path(path).map_err(|error| errors.push(error)).ok()).collect();
+    input.listed_headers = options
+        .headers
+        .iter()
+        .filter_map(|path| disk.open_path(path).map_err(|error| errors.push(error)).ok())
+        .collect();
     if errors.is_empty() {
         errors.extend(check_variants(options, &input.jobs));
     }
@@ -68,7 +74,8 @@ fn check_variants(options: &Options, jobs: &[Job]) -> Vec<Diagnostic> {
     for (index, (module, variant)) in options.variants.iter().enumerate() {
         let name = &variant.name;
         if !jobs.iter().any(|job| job.file.key == *module) {
-            let error = Diagnostic::error(format!("the variant `{name}` is for `{module}`, but there is no such module"));
+            let error =
+                Diagnostic::error(format!("the variant `{name}` is for `{module}`, but there is no such module"));
             errors.push(error.help("name a module by its path below the kernel folder, such as `blas/gemm.cl`"));
         } else if options.variants[..index].iter().any(|(other, earlier)| other == module && earlier.name == *name) {
             errors.push(Diagnostic::error(format!("`{module}` has two variants called `{name}`")));

@@ -14,7 +14,8 @@ use crate::source::SourceFile;
 
 pub fn setup(
     options: &Options,
-    variant: &Variant, architecture: Option<u32>,
+    variant: &Variant,
+    architecture: Option<u32>,
     includes: &Arc<SourceFile>,
 ) -> Result<Arc<Setup>, Diagnostic> {
     let all: Vec<_> = options.defines.iter().chain(&variant.defines).collect();
@@ -34,7 +35,13 @@ pub fn setup(
     flags.extend_from_slice(&variant.options);
     defines.extend(architecture.map(|number| format!("#define __CUDA_ARCH__ {number}0\n")));
     let defines = SourceFile::in_memory("<defines>", defines);
-    Ok(Arc::new(Setup { defines, default_defines, includes: includes.clone(), options: flags.into(), flags: variant.options.clone() }))
+    Ok(Arc::new(Setup {
+        defines,
+        default_defines,
+        includes: includes.clone(),
+        options: flags.into(),
+        flags: variant.options.clone(),
+    }))
 }
 
 /// The `#define` line, if nothing in the name or the value can reach beyond it.

@@ -9,10 +9,13 @@ use crate::options::Options;
 
 /// The options with what the environment of a build script adds to them, and the output folder.
 pub fn complete(options: &Options) -> Result<(Options, PathBuf), Diagnostic> {
-    let out_dir = options.out_dir.clone().or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from)).ok_or_else(|| {
-        Diagnostic::error("`OUT_DIR` is not set").help("outside a build script, call `read` and then `write` on its result")
-    })?;
-    let for_nvcc: &[_] = if options.nvcc.is_empty() { &[] } else { &["NVCC", "CUDA_PATH", "CUDA_HOME", "CXX", "DOCS_RS"] };
+    let out_dir =
+        options.out_dir.clone().or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from)).ok_or_else(|| {
+            Diagnostic::error("`OUT_DIR` is not set")
+                .help("outside a build script, call `read` and then `write` on its result")
+        })?;
+    let for_nvcc: &[_] =
+        if options.nvcc.is_empty() { &[] } else { &["NVCC", "CUDA_PATH", "CUDA_HOME", "CXX", "DOCS_RS"] };
     for name in ["CUDA_COMPUTE_CAP"].iter().chain(for_nvcc) {
         directive(&format!("rerun-if-env-changed={name}"));
     }

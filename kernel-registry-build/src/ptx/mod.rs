@@ -66,8 +66,10 @@ pub fn parse(file: &Arc<SourceFile>) -> Result<Ptx, Diagnostic> {
             _ => tokens.skip()?,
         }
     }
-    let missing = |directive| Diagnostic::error(format!("this is not PTX: it has no `{directive}`")).at(Span::new(file, 0, 0));
-    let (version, architecture) = (version.ok_or_else(|| missing(".version"))?, architecture.ok_or_else(|| missing(".target"))?);
+    let missing =
+        |directive| Diagnostic::error(format!("this is not PTX: it has no `{directive}`")).at(Span::new(file, 0, 0));
+    let (version, architecture) =
+        (version.ok_or_else(|| missing(".version"))?, architecture.ok_or_else(|| missing(".target"))?);
     Ok(Ptx { file: file.clone(), version, architecture, entries, variables })
 }
 
@@ -76,7 +78,10 @@ fn target(tokens: &mut Tokens<'_>) -> Result<u32, Diagnostic> {
     let mut architecture = None;
     loop {
         let word = tokens.after_keyword()?;
-        let digits = word.strip_prefix("sm_").or(word.strip_prefix("compute_")).map(|rest| rest.trim_end_matches(char::is_alphabetic));
+        let digits = word
+            .strip_prefix("sm_")
+            .or(word.strip_prefix("compute_"))
+            .map(|rest| rest.trim_end_matches(char::is_alphabetic));
         architecture = architecture.or(digits.and_then(|digits| digits.parse().ok()));
         if tokens.peek()? != "," {
             return architecture.ok_or_else(|| tokens.error("`.target` names no architecture"));
@@ -108,7 +113,9 @@ fn entry(tokens: &mut Tokens<'_>) -> Result<Entry, Diagnostic> {
         }
     }
     // Before PTX 1.4 an entry had no list, and declared its parameters at the top of its body.
-    while entry.span.file.text[entry.span.end as usize..].trim_start().starts_with('{') && matches!(tokens.peek()?, ".param" | ".reg" | ".shared" | ".local") {
+    while entry.span.file.text[entry.span.end as usize..].trim_start().starts_with('{')
+        && matches!(tokens.peek()?, ".param" | ".reg" | ".shared" | ".local")
+    {
         if tokens.peek()? == ".param" {
             entry.parameters.extend(statement(tokens)?);
         } else {
@@ -204,7 +211,10 @@ fn declarator(tokens: &mut Tokens<'_>, head: &Head<'_>) -> Result<Declared, Diag
     while is_initialized && !matches!(tokens.peek()?, "," | ";" | "") {
         if matches!(tokens.peek()?, "{" | "(") { tokens.skip_group()? } else { tokens.skip()? }
     }
-    let layout = size.filter(|&size| size < Layout::LARGEST).zip(head.align.or(element)).map(|(size, align)| Layout { size, align });
+    let layout = size
+        .filter(|&size| size < Layout::LARGEST)
+        .zip(head.align.or(element))
+        .map(|(size, align)| Layout { size, align });
     let scalar = scalar.filter(|_| !is_array && head.lanes.is_none());
     Ok(Declared { name, spelling, layout, scalar, space: head.space, is_pointer: head.is_pointer, is_initialized })
 }

@@ -81,7 +81,9 @@ impl<'a> Tokens<'a> {
     pub fn skip_rest_of_group(&mut self) -> Result<(), Diagnostic> {
         let (bytes, opening, mut depth) = (self.file.text.as_bytes(), self.last_span(), 1);
         while depth > 0 {
-            while self.end < bytes.len() && !matches!(bytes[self.end], b'{' | b'}' | b'(' | b')' | b'/' | b'"' | b'[' | b']') {
+            while self.end < bytes.len()
+                && !matches!(bytes[self.end], b'{' | b'}' | b'(' | b')' | b'/' | b'"' | b'[' | b']')
+            {
                 self.end += 1;
             }
             match self.next()?.as_bytes() {

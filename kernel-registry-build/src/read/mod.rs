@@ -139,7 +139,8 @@ impl<'a> Reader<'a> {
             for head in self.parser(&tokens).named_instances() {
                 self.add_kernel(head, &[], true, None);
             }
-            let template = templates.iter().find(|template| name.split('<').next().map(str::trim) == Some(&template.name));
+            let template =
+                templates.iter().find(|template| name.split('<').next().map(str::trim) == Some(&template.name));
             let is_external = template.is_none_or(|template| template.is_external);
             instances.push(self.kernels.drain(..).map(|found| Kernel { is_external, ..found.kernel }).collect());
         }

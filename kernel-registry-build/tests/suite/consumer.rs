@@ -2,19 +2,20 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Command;
 
 use crate::support::Tree;
 
-struct Consumer {
-    tree: Tree,
+pub struct Consumer {
+    pub tree: Tree,
 }
 
-const INCLUDE: &str = "/// Generated.\npub mod kernels { include!(concat!(env!(\"OUT_DIR\"), \"/kernels.rs\")); }\n";
+pub const INCLUDE: &str =
+    "/// Generated.\npub mod kernels { include!(concat!(env!(\"OUT_DIR\"), \"/kernels.rs\")); }\n";
 
 impl Consumer {
     /// `calls` goes between `Builder::new()` and `.generate()`.
-    fn new(name: &str, edition: u32, runtime_options: &str, calls: &str, files: &[(&str, &str)]) -> Self {
+    pub fn new(name: &str, edition: u32, runtime_options: &str, calls: &str, files: &[(&str, &str)]) -> Self {
         let (tree, workspace) = (Tree::new(files), Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap());
         let (runtime, build) = (workspace.join("kernel-registry"), workspace.join("kernel-registry-build"));
         let manifest = format!(
@@ -33,24 +34,25 @@ impl Consumer {
     }
 
     /// All consumers share a target folder, so that the dependencies are compiled once.
-    fn cargo(&self, arguments: &[&str]) -> Output {
+    pub fn command(&self, arguments: &[&str]) -> Command {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.current_dir(self.tree.root()).env("CARGO_TARGET_DIR", target_dir()).env("CARGO_TERM_COLOR", "never");
-        cargo.env("RUSTDOCFLAGS", "-Dwarnings").args(arguments).output().unwrap()
+        cargo.env("RUSTDOCFLAGS", "-Dwarnings").args(arguments);
+        cargo
     }
 
     /// Gives standard error.
     #[track_caller]
-    fn succeed(&self, arguments: &[&str]) -> String {
-        let output = self.cargo(arguments);
+    pub fn succeed(&self, arguments: &[&str]) -> String {
+        let output = self.command(arguments).output().unwrap();
         let messages = String::from_utf8_lossy(&output.stderr).into_owned();
         assert!(output.status.success(), "{messages}{}", String::from_utf8_lossy(&output.stdout));
         messages
     }
 
     #[track_caller]
-    fn fail(&self, arguments: &[&str]) -> String {
-        let output = self.cargo(arguments);
+    pub fn fail(&self, arguments: &[&str]) -> String {
+        let output = self.command(arguments).output().unwrap();
         assert!(!output.status.success());
         String::from_utf8_lossy(&output.stderr).into_owned()
     }

@@ -68,7 +68,8 @@ impl Error {
     }
 
     pub(super) fn in_kernel(kind: ErrorKind, kernel: &'static Kernel, cause: impl fmt::Display) -> Self {
-        let mut error = Self::new(kind, format_args!("kernel `{}` ({}:{}): {cause}", kernel.name(), kernel.file(), kernel.line()));
+        let mut error =
+            Self::new(kind, format_args!("kernel `{}` ({}:{}): {cause}", kernel.name(), kernel.file(), kernel.line()));
         error.0.kernel = Some(kernel);
         error
     }

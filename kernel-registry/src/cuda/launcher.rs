@@ -31,7 +31,10 @@ pub struct Value<'a>(Raw<'a>);
 enum Raw<'a> {
     Bytes(*const c_void, PhantomData<&'a ()>),
     /// The guard records the use of a slice when it is dropped, after the launch.
-    Address { address: u64, _guard: Option<SyncOnDrop<'a>> },
+    Address {
+        address: u64,
+        _guard: Option<SyncOnDrop<'a>>,
+    },
 }
 
 #[doc(hidden)]
@@ -60,7 +63,12 @@ impl<'a> Value<'a> {
 #[doc(hidden)]
 impl Launcher {
     pub fn new(program: &Program, kernel: &'static Kernel) -> Result<Self, Error> {
-        Ok(Self { function: program.function(kernel)?, context: program.context().clone(), kernel, shared_limit: Arc::default() })
+        Ok(Self {
+            function: program.function(kernel)?,
+            context: program.context().clone(),
+            kernel,
+            shared_limit: Arc::default(),
+        })
     }
 
     pub fn function(&self) -> &CudaFunction {
@@ -70,7 +78,12 @@ impl Launcher {
     /// # Safety
     ///
     /// The values must be the kernel's arguments, and the conditions in the docs of [`cuda`](super) must hold.
-    pub unsafe fn launch<const N: usize>(&self, stream: &CudaStream, grid: Grid, values: &[Value<'_>; N]) -> Result<(), Error> {
+    pub unsafe fn launch<const N: usize>(
+        &self,
+        stream: &CudaStream,
+        grid: Grid,
+        values: &[Value<'_>; N],
+    ) -> Result<(), Error> {
         // SAFETY: the caller vouches for the values, which outlive the call.
         unsafe { self.enqueue(stream, grid, &mut values.each_ref().map(Value::parameter)) }
     }
@@ -83,7 +96,8 @@ impl Launcher {
         let Grid { blocks, threads, shared_bytes } = grid;
         self.context.bind_to_thread().map_err(|code| fault("the context cannot be used").with_code(code))?;
         if shared_bytes > self.shared_limit.load(Ordering::Acquire) {
-            self.allow_shared(shared_bytes).map_err(|code| fault("the device has too little shared memory").with_code(code))?;
+            self.allow_shared(shared_bytes)
+                .map_err(|code| fault("the device has too little shared memory").with_code(code))?;
         }
         let (function, stream) = (self.function.cu_function(), stream.cu_stream());
         // SAFETY: the driver copies the parameters before it returns, and the caller vouches for the rest.

@@ -54,9 +54,14 @@ pub fn context(ordinal: usize) -> Result<Arc<CudaContext>, Error> {
         unsafe { is_culib_present() }
     };
     if !is_present {
-        return Err(Error::new(ErrorKind::Unavailable, "this machine has no CUDA driver; it comes with NVIDIA's GPU driver"));
+        return Err(Error::new(
+            ErrorKind::Unavailable,
+            "this machine has no CUDA driver; it comes with NVIDIA's GPU driver",
+        ));
     }
-    CudaContext::new(ordinal).map_err(|code| Error::new(ErrorKind::Unavailable, format_args!("cannot open CUDA device {ordinal}")).with_code(code))
+    CudaContext::new(ordinal).map_err(|code| {
+        Error::new(ErrorKind::Unavailable, format_args!("cannot open CUDA device {ordinal}")).with_code(code)
+    })
 }
 
 /// `cudarc` has a function of this name only where it loads a library at run time, and a glob import of that one hides

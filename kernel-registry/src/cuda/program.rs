@@ -83,9 +83,19 @@ impl Program {
         Self::from_code(context, image.module, image.bytes().into(), symbols)
     }
 
-    fn from_code(context: &Arc<CudaContext>, module: &'static Module, code: Vec<u8>, symbols: Symbols) -> Result<Self, Error> {
+    fn from_code(
+        context: &Arc<CudaContext>,
+        module: &'static Module,
+        code: Vec<u8>,
+        symbols: Symbols,
+    ) -> Result<Self, Error> {
         let refused = |code| Error::in_module(ErrorKind::Load, module, "the driver cannot load it").with_code(code);
-        Ok(Self { loaded: context.load_module(Ptx::from_binary(code)).map_err(refused)?, context: context.clone(), module, symbols })
+        Ok(Self {
+            loaded: context.load_module(Ptx::from_binary(code)).map_err(refused)?,
+            context: context.clone(),
+            module,
+            symbols,
+        })
     }
 
     /// The module that it was loaded from.
@@ -109,12 +119,21 @@ impl Program {
             return Err(fault(format_args!("the program was loaded from another module, {}", self.module.title())));
         };
         let symbol = match &self.symbols {
-            Symbols::Registry(loaded) => kernel.symbol().filter(|_| kernel.architectures().contains(loaded)).ok_or_else(|| {
-                fault(format_args!("it is compiled for the architectures {:?}, and this device runs the code for {loaded}", kernel.architectures()))
-            })?,
-            Symbols::Lowered { kernels, .. } => kernels[index].as_deref().ok_or_else(|| fault(format_args!("NVRTC was not asked for it; list it in `Nvrtc::kernels`")))?,
+            Symbols::Registry(loaded) => {
+                kernel.symbol().filter(|_| kernel.architectures().contains(loaded)).ok_or_else(|| {
+                    fault(format_args!(
+                        "it is compiled for the architectures {:?}, and this device runs the code for {loaded}",
+                        kernel.architectures()
+                    ))
+                })?
+            }
+            Symbols::Lowered { kernels, .. } => kernels[index]
+                .as_deref()
+                .ok_or_else(|| fault(format_args!("NVRTC was not asked for it; list it in `Nvrtc::kernels`")))?,
         };
-        self.loaded.load_function(symbol).map_err(|code| fault(format_args!("the driver does not find `{symbol}`")).with_code(code))
+        self.loaded
+            .load_function(symbol)
+            .map_err(|code| fault(format_args!("the driver does not find `{symbol}`")).with_code(code))
     }
 
     /// Copies a value to a variable, in the order of the stream.
@@ -125,7 +144,9 @@ impl Program {
     pub fn write<T: Copy>(&self, stream: &Arc<CudaStream>, symbol: &Symbol<T>, value: &T) -> Result<(), Error> {
         // SAFETY: a `Symbol` is only generated for plain data, which has no uninitialised bytes.
         let bytes = unsafe { slice::from_raw_parts(ptr::from_ref(value).cast::<u8>(), size_of::<T>()) };
-        stream.memcpy_htod(bytes, &mut self.locate(stream, symbol)?).map_err(|code| self.fault(ErrorKind::Launch, symbol, "cannot be written").with_code(code))
+        stream
+            .memcpy_htod(bytes, &mut self.locate(stream, symbol)?)
+            .map_err(|code| self.fault(ErrorKind::Launch, symbol, "cannot be written").with_code(code))
     }
 
     /// Waits for the stream, and gives a variable's value.
@@ -134,7 +155,8 @@ impl Program {
     ///
     /// As [`write`](Self::write).
     pub fn read<T: Copy>(&self, stream: &Arc<CudaStream>, symbol: &Symbol<T>) -> Result<T, Error> {
-        let bytes = stream.clone_dtoh(&self.locate(stream, symbol)?).and_then(|bytes| stream.synchronize().map(|()| bytes));
+        let bytes =
+            stream.clone_dtoh(&self.locate(stream, symbol)?).and_then(|bytes| stream.synchronize().map(|()| bytes));
         let bytes = bytes.map_err(|code| self.fault(ErrorKind::Launch, symbol, "cannot be read").with_code(code))?;
         // SAFETY: `locate` has checked the size, and any bytes are a valid value of plain data.
         Ok(unsafe { bytes.as_ptr().cast::<T>().read_unaligned() })
@@ -148,7 +170,11 @@ impl Program {
         };
         let missing = || self.fault(ErrorKind::Load, symbol, "is not in the loaded code");
         let name = name.ok_or_else(missing)?;
-        let view = self.context.bind_to_thread().and_then(|()| self.loaded.get_global(name, stream)).map_err(|code| missing().with_code(code))?;
+        let view = self
+            .context
+            .bind_to_thread()
+            .and_then(|()| self.loaded.get_global(name, stream))
+            .map_err(|code| missing().with_code(code))?;
         if view.len() != size_of::<T>() {
             return Err(self.fault(ErrorKind::Mismatch, symbol, "has another size on the device than in Rust"));
         }
@@ -162,7 +188,8 @@ impl Program {
 
 /// The device's compute capability as one number, such as 86.
 pub(super) fn architecture(context: &CudaContext, module: &Module) -> Result<u32, Error> {
-    let unknown = |code| Error::in_module(ErrorKind::Load, module, "the device does not tell its architecture").with_code(code);
+    let unknown =
+        |code| Error::in_module(ErrorKind::Load, module, "the device does not tell its architecture").with_code(code);
     let (major, minor) = context.compute_capability().map_err(unknown)?;
     Ok((major * 10 + minor).unsigned_abs())
 }

@@ -39,8 +39,12 @@ pub fn write(
     let is_opencl = module.language == Language::OpenCl;
     let runtime = if is_opencl { quote!(opencl as cl) } else { quote!(cuda as cu) };
     code.item(quote!(use { ::kernel_registry::#runtime, #root types as ty };));
-    let launchable: Vec<_> = module.kernels.iter().zip(idents).filter(|(kernel, _)| obstacle(kernel, module).is_none()).collect();
-    let wanted: Vec<_> = ["", " args"].iter().flat_map(|suffix| launchable.iter().map(move |(_, ident)| format!("{ident}{suffix}"))).collect();
+    let launchable: Vec<_> =
+        module.kernels.iter().zip(idents).filter(|(kernel, _)| obstacle(kernel, module).is_none()).collect();
+    let wanted: Vec<_> = ["", " args"]
+        .iter()
+        .flat_map(|suffix| launchable.iter().map(move |(_, ident)| format!("{ident}{suffix}")))
+        .collect();
     let names = names::allocate(Case::Camel, &[], wanted.iter().map(String::as_str));
     for (index, (kernel, ident)) in launchable.iter().enumerate() {
         let names = Names { kernel: ident, launcher: &names[index], args: &names[launchable.len() + index] };
@@ -77,7 +81,9 @@ fn wants_launchers(module: &Module, bindings: &Bindings) -> bool {
 
 fn obstacle(kernel: &Kernel, module: &Module) -> Option<String> {
     match &kernel.incomplete {
-        Some(unknown) if !kernel.is_generic() => Some(format!("its arguments are not all known; define {unknown} in the build script")),
+        Some(unknown) if !kernel.is_generic() => {
+            Some(format!("its arguments are not all known; define {unknown} in the build script"))
+        }
         _ if module.language == Language::OpenCl => opencl::obstacle(kernel),
         _ => cuda::obstacle(kernel),
     }

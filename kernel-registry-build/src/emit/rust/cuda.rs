@@ -16,13 +16,17 @@ pub fn obstacle(kernel: &Kernel) -> Option<String> {
         return Some("it is a template; name an instance of it in the build script".into());
     }
     let unknown = kernel.args.iter().find(|arg| arg.ty.layout.is_none())?;
-    Some(format!("the size of {} is unknown; define it in the build script, or compile the module with nvcc", unknown.ty.name))
+    Some(format!(
+        "the size of {} is unknown; define it in the build script, or compile the module with nvcc",
+        unknown.ty.name
+    ))
 }
 
 pub fn write(kernel: &Kernel, names: &Names<'_>, types: &Types<'_>, code: &mut Code) {
     let Names { kernel: item, launcher, args: args_name } = names;
     let fields = names::arguments(kernel);
-    let (field_types, values): (Vec<_>, Vec<_>) = kernel.args.iter().zip(&fields).map(|(arg, field)| argument(arg, field, types)).unzip();
+    let (field_types, values): (Vec<_>, Vec<_>) =
+        kernel.args.iter().zip(&fields).map(|(arg, field)| argument(arg, field, types)).unzip();
     let field_docs = kernel.args.iter().map(|arg| docs::escape(&arg.declaration));
     let borrows = kernel.args.iter().any(|arg| arg.passing != Passing::Value);
     let (lifetime, elided) = (borrows.then(|| quote!(<'a>)), borrows.then(|| quote!(<'_>)));
@@ -74,13 +78,17 @@ fn argument(arg: &Arg, field: &Ident, types: &Types<'_>) -> (TokenStream, TokenS
 
 /// A `Symbol` for each variable that the host can write.
 pub fn write_data(module: &Module, types: &Types<'_>, code: &mut Code) {
-    let variables: Vec<_> = module.variables.iter().enumerate().filter(|(_, variable)| variable.is_host_visible()).collect();
+    let variables: Vec<_> =
+        module.variables.iter().enumerate().filter(|(_, variable)| variable.is_host_visible()).collect();
     if variables.is_empty() {
         return;
     }
     let idents = names::allocate(Case::Upper, &[], variables.iter().map(|(_, variable)| &*variable.name));
     let symbols = variables.iter().zip(idents).map(|((index, variable), ident)| {
-        let (doc, ty) = (docs::escape(&format!("{} {}", variable.spelling, variable.name)), types.rust(&variable.ty, &quote!(ty::)));
+        let (doc, ty) = (
+            docs::escape(&format!("{} {}", variable.spelling, variable.name)),
+            types.rust(&variable.ty, &quote!(ty::)),
+        );
         let symbol = option(module.compiled.symbols.get(&variable.name));
         quote!(#[doc = #doc] pub static #ident: cu::Symbol<#ty> = cu::Symbol::new(&super::MODULE, #index, t::#symbol);)
     });

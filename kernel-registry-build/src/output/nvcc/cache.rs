@@ -11,7 +11,9 @@ const STAMP: &str = "stamp";
 /// The headers that the compilation in this folder read, if it finished and none of them has changed since.
 pub fn valid_headers(folder: &Path) -> Option<Vec<PathBuf>> {
     let stamp = fs::read_to_string(folder.join(STAMP)).ok()?;
-    let header = |line: &str| line.split_once(' ').filter(|(state, path)| *state == describe(path.as_ref())).map(|(_, path)| path.into());
+    let header = |line: &str| {
+        line.split_once(' ').filter(|(state, path)| *state == describe(path.as_ref())).map(|(_, path)| path.into())
+    };
     stamp.lines().map(header).collect()
 }
 
@@ -19,7 +21,9 @@ pub fn valid_headers(folder: &Path) -> Option<Vec<PathBuf>> {
 pub fn stamp(folder: &Path, rules: &str) -> std::io::Result<Vec<PathBuf>> {
     // nvcc writes one prerequisite on each line.
     let paths = rules.lines().skip(1).map(|line| line.trim().trim_end_matches('\\').trim_end().replace("\\ ", " "));
-    let mut headers: Vec<_> = paths.filter_map(|path| Path::new(&path).is_absolute().then(|| Path::new(&path).canonicalize().ok())?).collect();
+    let mut headers: Vec<_> = paths
+        .filter_map(|path| Path::new(&path).is_absolute().then(|| Path::new(&path).canonicalize().ok())?)
+        .collect();
     headers.sort();
     headers.dedup();
     let lines: String = headers.iter().map(|header| format!("{} {}\n", describe(header), header.display())).collect();
@@ -28,6 +32,8 @@ pub fn stamp(folder: &Path, rules: &str) -> std::io::Result<Vec<PathBuf>> {
 }
 
 fn describe(path: &Path) -> String {
-    let state = path.metadata().ok().and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?)));
+    let state = path.metadata().ok().and_then(|metadata| {
+        Some((metadata.len(), metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?))
+    });
     state.map_or("missing".into(), |(size, time)| format!("{size}@{}", time.as_nanos()))
 }

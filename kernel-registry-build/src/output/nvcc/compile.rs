@@ -22,7 +22,11 @@ struct Unit<'a> {
     stem: String,
 }
 
-pub fn all(tasks: &[Task<'_>], options: &Options, watched: &mut BTreeSet<PathBuf>) -> Result<(Vec<Built>, Vec<String>), Vec<Diagnostic>> {
+pub fn all(
+    tasks: &[Task<'_>],
+    options: &Options,
+    watched: &mut BTreeSet<PathBuf>,
+) -> Result<(Vec<Built>, Vec<String>), Vec<Diagnostic>> {
     let home = work_folder(options).map_err(|error| vec![error])?;
     let toolkit = Toolkit::find(options, &home).map_err(|error| vec![error])?;
     let units: Vec<_> = tasks.iter().map(|task| Unit::new(task, &toolkit, &home)).collect();
@@ -33,7 +37,8 @@ pub fn all(tasks: &[Task<'_>], options: &Options, watched: &mut BTreeSet<PathBuf
     }
     let (built, headers): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
     let system = [toolkit.home().unwrap_or_else(|| "/usr".into()), "/usr".into()];
-    watched.extend(headers.into_iter().flatten().filter(|header| !system.iter().any(|folder| header.starts_with(folder))));
+    watched
+        .extend(headers.into_iter().flatten().filter(|header| !system.iter().any(|folder| header.starts_with(folder))));
     for stale in home.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
         if stale.is_dir() && !units.iter().any(|unit| unit.folder == stale) {
             let _ = fs::remove_dir_all(stale);
@@ -43,7 +48,9 @@ pub fn all(tasks: &[Task<'_>], options: &Options, watched: &mut BTreeSet<PathBuf
 }
 
 fn work_folder(options: &Options) -> Result<PathBuf, Diagnostic> {
-    let out_dir = options.out_dir.as_ref().ok_or_else(|| Diagnostic::error("nvcc needs a folder to work in").help("outside a build script, call `.out_dir(…)`"))?;
+    let out_dir = options.out_dir.as_ref().ok_or_else(|| {
+        Diagnostic::error("nvcc needs a folder to work in").help("outside a build script, call `.out_dir(…)`")
+    })?;
     let folder = out_dir.join(format!("{}.nvcc", check::registry_name(options.name.as_deref())?));
     fs::create_dir_all(&folder).and_then(|()| std::path::absolute(&folder)).map_err(|error| cannot_use(&folder, &error))
 }
@@ -52,7 +59,8 @@ impl<'a> Unit<'a> {
     fn new(task: &'a Task<'a>, toolkit: &Toolkit, home: &Path) -> Self {
         let flags = absolute_include_dirs(&task.flags);
         let name = hash::mix_str(hash::mix_str(0, &task.module), task.variant.as_deref().unwrap_or_default());
-        let settings = format!("{name} {:?} {:?} {flags:?} {}", task.settings.output, task.architectures, toolkit.identity);
+        let settings =
+            format!("{name} {:?} {:?} {flags:?} {}", task.settings.output, task.architectures, toolkit.identity);
         let key = hash::mix_str(hash::mix_str(0, &task.source), &settings);
         Self { task, flags, folder: home.join(format!("{key:016x}")), stem: format!("m{name:016x}") }
     }
@@ -69,17 +77,26 @@ impl<'a> Unit<'a> {
     fn compile(&self, toolkit: &Toolkit) -> Result<Vec<PathBuf>, Diagnostic> {
         let (source, io_fault) = (format!("{}.cu", self.stem), |error| cannot_use(&self.folder, &error));
         let _ = fs::remove_dir_all(&self.folder);
-        fs::create_dir_all(&self.folder).and_then(|()| fs::write(self.folder.join(&source), &self.task.source)).map_err(io_fault)?;
+        fs::create_dir_all(&self.folder)
+            .and_then(|()| fs::write(self.folder.join(&source), &self.task.source))
+            .map_err(io_fault)?;
         let mut rules = String::new();
         for arguments in self.invocations(toolkit) {
             let mut command = toolkit.command();
-            command.current_dir(&self.folder).args(arguments).args(&self.flags).args(["-MD", "-MF", "rules.d", &source]);
+            command
+                .current_dir(&self.folder)
+                .args(arguments)
+                .args(&self.flags)
+                .args(["-MD", "-MF", "rules.d", &source]);
             run(&mut command, &self.task.module)?;
             rules += &fs::read_to_string(self.folder.join("rules.d")).map_err(io_fault)?;
         }
         // What `--keep` leaves is tens of megabytes.
         for path in self.folder.read_dir().map_err(io_fault)?.flatten().map(|entry| entry.path()) {
-            if !path.extension().is_some_and(|extension| ["cu", "ptx", "fatbin", "o"].iter().any(|kept| extension == *kept)) {
+            if !path
+                .extension()
+                .is_some_and(|extension| ["cu", "ptx", "fatbin", "o"].iter().any(|kept| extension == *kept))
+            {
                 let _ = fs::remove_file(path);
             }
         }
@@ -91,11 +108,16 @@ impl<'a> Unit<'a> {
         let (stem, architectures) = (&self.stem, self.task.architectures.iter());
         let words = |text: String| text.split(' ').map(str::to_owned).collect::<Vec<_>>();
         let mode = match self.task.settings.output {
-            Output::Ptx => return architectures.map(|it| words(format!("-ptx -arch=compute_{it} -o {stem}.{it}.ptx"))).collect(),
+            Output::Ptx => {
+                return architectures.map(|it| words(format!("-ptx -arch=compute_{it} -o {stem}.{it}.ptx"))).collect();
+            }
             Output::Fatbin => format!("-fatbin -o {stem}.fatbin"),
-            Output::Library(_) => format!("-c -o {stem}.o -Xcompiler={}", if toolkit.is_windows() { "/MD" } else { "-fPIC" }),
+            Output::Library(_) => {
+                format!("-c -o {stem}.o -Xcompiler={}", if toolkit.is_windows() { "/MD" } else { "-fPIC" })
+            }
         };
-        let codes: String = architectures.map(|it| format!(" -gencode=arch=compute_{it},code=[sm_{it},compute_{it}]")).collect();
+        let codes: String =
+            architectures.map(|it| format!(" -gencode=arch=compute_{it},code=[sm_{it},compute_{it}]")).collect();
         vec![words(format!("{mode} --keep{codes}"))]
     }
 
@@ -105,8 +127,13 @@ impl<'a> Unit<'a> {
             let text = String::from_utf8_lossy(&fs::read(path)?).into_owned();
             Ok(SourceFile::new(self.task.module.clone(), path.clone(), 0, text))
         };
-        let ptx = paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "ptx")).map(read).collect::<io::Result<_>>()?;
-        let fatbin = (self.task.settings.output == Output::Fatbin).then(|| fs::read(self.folder.join(format!("{}.fatbin", self.stem))));
+        let ptx = paths
+            .iter()
+            .filter(|path| path.extension().is_some_and(|extension| extension == "ptx"))
+            .map(read)
+            .collect::<io::Result<_>>()?;
+        let fatbin = (self.task.settings.output == Output::Fatbin)
+            .then(|| fs::read(self.folder.join(format!("{}.fatbin", self.stem))));
         Ok(Built { ptx, fatbin: fatbin.transpose()?, is_library: self.task.settings.is_library() })
     }
 }
@@ -152,7 +179,8 @@ fn run(command: &mut Command, what: &str) -> Result<(), Diagnostic> {
         return Ok(());
     }
     let said = [output.stdout, output.stderr].concat();
-    let mut error = Diagnostic::error(format!("nvcc cannot compile {what}\n{}", String::from_utf8_lossy(&said).trim_end()));
+    let mut error =
+        Diagnostic::error(format!("nvcc cannot compile {what}\n{}", String::from_utf8_lossy(&said).trim_end()));
     error.notes.push(format!("the command was {command:?}"));
     Err(error)
 }

@@ -19,7 +19,9 @@ pub fn run_all<T: Send + Sync>(count: usize, work: impl Fn(usize) -> T + Sync) -
         // `None` says that this process's own slot has run out of work.
         let (sender, slots) = mpsc::channel::<Option<Acquired>>();
         let finished = sender.clone();
-        let helper = client().and_then(|client| client.into_helper_thread(move |slot| drop(slot.map(|slot| sender.send(Some(slot))))).ok());
+        let helper = client().and_then(|client| {
+            client.into_helper_thread(move |slot| drop(slot.map(|slot| sender.send(Some(slot))))).ok()
+        });
         helper.iter().for_each(|helper| (1..count).for_each(|_| helper.request_token()));
         scope.spawn(move || {
             let _finished = Finished(finished);

@@ -40,7 +40,11 @@ pub struct Built {
 /// One result for each task, or none at all in a build for docs, and the directives that link the libraries.
 /// Headers that only nvcc has found are added to `watched`.
 #[cfg_attr(not(feature = "nvcc"), allow(unused_variables))]
-pub fn build_all(tasks: &[Task<'_>], options: &Options, watched: &mut BTreeSet<PathBuf>) -> Result<(Vec<Built>, Vec<String>), Vec<Diagnostic>> {
+pub fn build_all(
+    tasks: &[Task<'_>],
+    options: &Options,
+    watched: &mut BTreeSet<PathBuf>,
+) -> Result<(Vec<Built>, Vec<String>), Vec<Diagnostic>> {
     #[cfg(feature = "nvcc")]
     if !tasks.is_empty() && !options.is_docs_build {
         return compile::all(tasks, options, watched);

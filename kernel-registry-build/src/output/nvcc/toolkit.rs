@@ -23,15 +23,26 @@ impl Toolkit {
         let this_machine = || format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
         let target = options.target.clone().unwrap_or_else(this_machine);
         let mut build = cc::Build::new();
-        build.cuda(true).target(&target).host(&cargo::variable("HOST").unwrap_or_else(|| target.clone())).opt_level(0).out_dir(out_dir);
+        build
+            .cuda(true)
+            .target(&target)
+            .host(&cargo::variable("HOST").unwrap_or_else(|| target.clone()))
+            .opt_level(0)
+            .out_dir(out_dir);
         let tool = build.cargo_metadata(false).cargo_warnings(false).try_get_compiler();
-        let tool = tool.map_err(|error| Diagnostic::error(format!("cannot find the host's C++ compiler for nvcc: {error}")))?;
-        let host_flags: Vec<_> = tool.args().iter().filter(|flag| flag.to_string_lossy().starts_with("-ccbin")).cloned().collect();
+        let tool =
+            tool.map_err(|error| Diagnostic::error(format!("cannot find the host's C++ compiler for nvcc: {error}")))?;
+        let host_flags: Vec<_> =
+            tool.args().iter().filter(|flag| flag.to_string_lossy().starts_with("-ccbin")).cloned().collect();
 
-        let homes = ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(cargo::variable).chain(["/usr/local/cuda".into()]);
-        let fallbacks = homes.map(|home| Path::new(&home).join("bin/nvcc")).filter(|_| cargo::variable("NVCC").is_none());
+        let homes =
+            ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(cargo::variable).chain(["/usr/local/cuda".into()]);
+        let fallbacks =
+            homes.map(|home| Path::new(&home).join("bin/nvcc")).filter(|_| cargo::variable("NVCC").is_none());
         for nvcc in [tool.path().to_owned()].into_iter().chain(fallbacks) {
-            if let Some(output) = Command::new(&nvcc).arg("--version").output().ok().filter(|output| output.status.success()) {
+            if let Some(output) =
+                Command::new(&nvcc).arg("--version").output().ok().filter(|output| output.status.success())
+            {
                 let identity = format!("{} {host_flags:?} {target}", String::from_utf8_lossy(&output.stdout));
                 return Ok(Self { nvcc, host_flags, identity, target });
             }
@@ -62,7 +73,10 @@ impl Toolkit {
     /// The directives that link the CUDA runtime and the C++ library.
     pub fn runtime_links(&self) -> Vec<String> {
         let folders = self.home().into_iter().flat_map(|home| ["lib64", "lib", "lib/x64"].map(|name| home.join(name)));
-        let mut links: Vec<_> = folders.filter(|folder| folder.is_dir()).map(|folder| format!("rustc-link-search=native={}", folder.display())).collect();
+        let mut links: Vec<_> = folders
+            .filter(|folder| folder.is_dir())
+            .map(|folder| format!("rustc-link-search=native={}", folder.display()))
+            .collect();
         links.push("rustc-link-lib=cudart_static".into());
         links.extend((!self.is_windows()).then(|| "rustc-link-lib=stdc++".into()));
         links

@@ -58,8 +58,14 @@ impl Nvrtc {
     /// The options of the module's variant, and the headers in `CUDA_PATH`, `CUDA_HOME` or `/usr/local/cuda`.
     pub fn new(module: &'static Module) -> Self {
         // The defines are in the program's text, and flags that were for nvcc would be refused.
-        let options = module.options().iter().filter(|option| !option.starts_with("-D") && module.architectures().is_empty());
-        Self { module, options: options.map(|&option| option.into()).collect(), include_dirs: Vec::new(), kernels: None }
+        let options =
+            module.options().iter().filter(|option| !option.starts_with("-D") && module.architectures().is_empty());
+        Self {
+            module,
+            options: options.map(|&option| option.into()).collect(),
+            include_dirs: Vec::new(),
+            kernels: None,
+        }
     }
 
     /// Adds one option, such as `--use_fast_math`. A `-D` overrides the build script's.
@@ -101,21 +107,42 @@ impl Nvrtc {
         let module = self.module;
         let fault = |cause: &str| Error::in_module(ErrorKind::Build, module, cause);
         let checks = module.compiled.checks.filter(|_| module.language() == Language::Cuda);
-        let checks = checks.ok_or_else(|| fault("NVRTC takes a CUDA source from a registry with `.cuda_launchers()`"))?;
+        let checks =
+            checks.ok_or_else(|| fault("NVRTC takes a CUDA source from a registry with `.cuda_launchers()`"))?;
         let known = session::architectures()?;
         let target = known.iter().copied().filter(|&known| known <= architecture).max();
-        let target = target.ok_or_else(|| fault(&format!("this NVRTC compiles for the architectures {known:?}, not for {architecture}")))?;
+        let target = target.ok_or_else(|| {
+            fault(&format!("this NVRTC compiles for the architectures {known:?}, not for {architecture}"))
+        })?;
         let is_cubin = target == architecture;
 
         let kernels = self.wanted_kernels(target);
         let variables: Vec<_> = module.variables().iter().map(|variable| self.variable_address(variable)).collect();
-        let mut source = module.program() + if self.kernels.is_none() { "\n#define KERNEL_REGISTRY_DATA\n" } else { "\n" };
-        source.extend(kernels.iter().enumerate().filter_map(|(index, address)| address.map(|_| format!("#define KERNEL_REGISTRY_KERNEL_{index}\n"))));
+        let mut source =
+            module.program() + if self.kernels.is_none() { "\n#define KERNEL_REGISTRY_DATA\n" } else { "\n" };
+        source.extend(
+            kernels
+                .iter()
+                .enumerate()
+                .filter_map(|(index, address)| address.map(|_| format!("#define KERNEL_REGISTRY_KERNEL_{index}\n"))),
+        );
 
-        let session = Session::new(&(source + checks), module.path(), &headers::STANDARD).ok_or_else(|| fault("NVRTC does not take the source"))?;
-        kernels.iter().flatten().copied().chain(variables.iter().flatten().map(String::as_str)).for_each(|address| session.ask_for(address));
+        let session = Session::new(&(source + checks), module.path(), &headers::STANDARD)
+            .ok_or_else(|| fault("NVRTC does not take the source"))?;
+        kernels
+            .iter()
+            .flatten()
+            .copied()
+            .chain(variables.iter().flatten().map(String::as_str))
+            .for_each(|address| session.ask_for(address));
         let mut options = std::vec![format!("--gpu-architecture={}_{target}", if is_cubin { "sm" } else { "compute" })];
-        options.extend(self.include_dirs.iter().cloned().chain(toolkit_headers()).map(|folder| format!("--include-path={}", folder.display())));
+        options.extend(
+            self.include_dirs
+                .iter()
+                .cloned()
+                .chain(toolkit_headers())
+                .map(|folder| format!("--include-path={}", folder.display())),
+        );
         options.extend_from_slice(&self.options);
         let bytes = session.compile(&options, is_cubin).map_err(|log| self.blame(log))?;
         Ok(Image {
@@ -139,7 +166,8 @@ impl Nvrtc {
     }
 
     fn variable_address(&self, variable: &Variable) -> Option<String> {
-        (variable.address_space() != AddressSpace::Local && variable.ty().size().is_some()).then(|| format!("&{}", variable.name()))
+        (variable.address_space() != AddressSpace::Local && variable.ty().size().is_some())
+            .then(|| format!("&{}", variable.name()))
     }
 
     /// Tells a fault in the source from one in the bindings, whose checks stand in files called "bindings…".
@@ -164,7 +192,11 @@ impl Nvrtc {
 }
 
 fn toolkit_headers() -> impl Iterator<Item = PathBuf> {
-    let mut homes = ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(env::var_os).map(PathBuf::from).chain(["/usr/local/cuda".into()]);
+    let mut homes = ["CUDA_PATH", "CUDA_HOME"]
+        .into_iter()
+        .filter_map(env::var_os)
+        .map(PathBuf::from)
+        .chain(["/usr/local/cuda".into()]);
     let home = homes.find(|home| home.join("include").is_dir());
     home.into_iter().flat_map(|home| ["include", "include/cccl"].map(|below| home.join(below)))
 }

@@ -42,10 +42,20 @@ pub fn architectures() -> Result<Vec<u32>, Error> {
 impl Session {
     pub fn new(source: &str, name: &str, headers: &[(&CStr, &CStr)]) -> Option<Self> {
         let (source, name) = (CString::new(source).ok()?, CString::new(name).ok()?);
-        let (names, texts): (Vec<_>, Vec<_>) = headers.iter().map(|(name, text)| (name.as_ptr(), text.as_ptr())).unzip();
+        let (names, texts): (Vec<_>, Vec<_>) =
+            headers.iter().map(|(name, text)| (name.as_ptr(), text.as_ptr())).unzip();
         let mut program = ptr::null_mut();
         // SAFETY: every string ends in NUL and outlives the call, which copies it.
-        let result = unsafe { sys::nvrtcCreateProgram(&mut program, source.as_ptr(), name.as_ptr(), names.len() as i32, texts.as_ptr(), names.as_ptr()) };
+        let result = unsafe {
+            sys::nvrtcCreateProgram(
+                &mut program,
+                source.as_ptr(),
+                name.as_ptr(),
+                names.len() as i32,
+                texts.as_ptr(),
+                names.as_ptr(),
+            )
+        };
         succeeded(result).then(|| Self(program))
     }
 
@@ -78,7 +88,10 @@ impl Session {
     pub fn lowered(&self, address: &str) -> Option<String> {
         let (address, mut symbol) = (CString::new(address).ok()?, ptr::null());
         // SAFETY: on success `symbol` points to a string that lives as long as the program.
-        unsafe { succeeded(sys::nvrtcGetLoweredName(self.0, address.as_ptr(), &mut symbol)).then(|| CStr::from_ptr(symbol).to_string_lossy().into()) }
+        unsafe {
+            succeeded(sys::nvrtcGetLoweredName(self.0, address.as_ptr(), &mut symbol))
+                .then(|| CStr::from_ptr(symbol).to_string_lossy().into())
+        }
     }
 
     fn fetch(
