@@ -1,5 +1,7 @@
-//! Prints the registry of `kernels/`, then runs its OpenCL kernels and checks each against Rust.
+//! Prints the registry of `kernels/`, then runs its kernels and checks each against Rust.
 
+#[cfg(feature = "cuda")]
+mod cuda;
 mod kernels {
     include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
@@ -23,10 +25,12 @@ fn main() -> ExitCode {
     let outcome = match default_device() {
         Ok(device) => opencl::run_all(device),
         Err(error) => {
-            println!("The kernels were not run: {error}");
+            println!("The OpenCL kernels were not run: {error}");
             Ok(())
         }
     };
+    #[cfg(feature = "cuda")]
+    let outcome = outcome.and_then(|()| cuda::run_all());
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 

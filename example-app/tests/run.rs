@@ -19,7 +19,10 @@ fn without_a_platform_it_prints_the_registry_and_says_how_to_get_one() {
     );
     assert!(text.contains("blas/scale.cl [f64]\n  scale(uint n, double factor, global double* x)\n"), "{text}");
     assert!(text.contains("physics::total_energy(unsigned n, float3 gravity, const Particle* particles"), "{text}");
-    assert!(text.contains("The kernels were not run: this machine has no OpenCL") && text.contains("PoCL"), "{text}");
+    assert!(
+        text.contains("The OpenCL kernels were not run: this machine has no OpenCL") && text.contains("PoCL"),
+        "{text}"
+    );
 }
 
 #[test]

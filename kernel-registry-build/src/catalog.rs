@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, WarningGroup, render};
 use crate::model::Model;
-use crate::{Error, emit, output};
+use crate::{Error, Warning, emit, output};
 
 /// Everything that [`Builder::read`](crate::Builder::read) found. It displays as a table for people.
 pub struct Catalog {
@@ -21,9 +21,9 @@ impl Catalog {
         Self { name, model, warnings, links }
     }
 
-    /// The warnings as a compiler would print them, one for each kind.
-    pub fn warnings(&self) -> impl Iterator<Item = String> {
-        self.warnings.iter().map(|group| render(&group.diagnostic(), false))
+    /// Each kind of warning that arose, with its text as a compiler would print it.
+    pub fn warnings(&self) -> impl Iterator<Item = (Warning, String)> {
+        self.warnings.iter().map(|group| (group.kind, render(&group.diagnostic(), false)))
     }
 
     pub(crate) fn warning_lines(&self) -> impl Iterator<Item = String> {

@@ -12,7 +12,7 @@ pub type Set<K> = HashSet<K, BuildHasherDefault<Hash64>>;
 #[inline(always)]
 pub fn mix(hash: u64, word: u64) -> u64 {
     let product = (hash ^ word ^ 0x243f_6a88_85a3_08d3) as u128 * 0x9e37_79b9_7f4a_7c15;
-    product as u64 ^ (product >> 64) as u64 ^ (hash << 23 | hash >> 41)
+    product as u64 ^ (product >> 64) as u64 ^ hash.rotate_left(23)
 }
 
 pub fn mix_bytes(hash: u64, mut bytes: &[u8]) -> u64 {

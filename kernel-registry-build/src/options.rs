@@ -83,15 +83,30 @@ impl Variant {
         self
     }
 
-    /// Adds an option for the device's compiler, such as `-cl-fast-relaxed-math`. `-DNAME=VALUE` counts as a define.
-    pub fn option(mut self, option: impl Into<String>) -> Self {
-        let option = option.into();
-        match option.strip_prefix("-D").map(str::trim_start) {
+    /// Adds options for the device's compiler, such as `-cl-fast-relaxed-math`. Several may be given at once, each
+    /// beginning with `-`. `-DNAME=VALUE` counts as a define.
+    pub fn option(mut self, options: impl AsRef<str>) -> Self {
+        let mut rest = options.as_ref().trim();
+        while !rest.is_empty() {
+            // A value may have a minus after a space too, as in `-DX=a - 1`.
+            let begins_option =
+                |&(at, _): &(usize, &str)| rest[at + 2..].starts_with(|c: char| c.is_alphabetic() || c == '-');
+            let (option, after) =
+                rest.split_at(rest.match_indices(" -").find(begins_option).map_or(rest.len(), |(at, _)| at));
+            self = self.argument(option.trim_end());
+            rest = after.trim_start();
+        }
+        self
+    }
+
+    /// Adds one argument of a command line.
+    pub(crate) fn argument(mut self, argument: &str) -> Self {
+        match argument.strip_prefix("-D").map(str::trim_start) {
             Some(define) => {
                 let (name, value) = define.split_once('=').unwrap_or((define, "1"));
                 self.defines.push(Define::new(name, value));
             }
-            None => self.options.push(option),
+            None => self.options.push(argument.to_owned()),
         }
         self
     }

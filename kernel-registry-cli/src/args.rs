@@ -37,6 +37,15 @@ pub enum Command {
         /// The name of the generated file, without `.rs`
         #[arg(long, default_value = "kernels")]
         name: String,
+        /// Add Rust types with the device's layout
+        #[arg(long)]
+        types: bool,
+        /// Add typed launchers, and the types that they take
+        #[arg(long, value_name = "LANGUAGE", value_parser = ["opencl", "cuda"])]
+        launchers: Vec<String>,
+        /// Add a constant for each macro whose name matches
+        #[arg(long, value_name = "REGEX")]
+        constants: Vec<String>,
         #[command(flatten)]
         reading: Reading,
     },

@@ -29,8 +29,13 @@ fn run(command: Command) -> Result<String, Error> {
             let catalog = read(reading.builder(&paths))?;
             Ok(if json { catalog.to_json() } else { catalog.to_string() })
         }
-        Command::Generate { paths, out_dir, name, reading } => {
-            read(reading.builder(&paths).name(name))?.write(out_dir)?;
+        Command::Generate { paths, out_dir, name, types, launchers, constants, reading } => {
+            let mut builder = constants.iter().fold(reading.builder(&paths).name(name), Builder::constants);
+            builder = if types { builder.types() } else { builder };
+            for language in launchers {
+                builder = if language == "cuda" { builder.cuda_launchers() } else { builder.opencl_launchers() };
+            }
+            read(builder)?.write(out_dir)?;
             Ok(String::new())
         }
         Command::Program { dir, module, reading } => {
@@ -45,7 +50,7 @@ fn run(command: Command) -> Result<String, Error> {
 
 fn read(builder: Builder) -> Result<Catalog, Error> {
     let catalog = builder.read()?;
-    for warning in catalog.warnings() {
+    for (_, warning) in catalog.warnings() {
         let _ = writeln!(io::stderr(), "{warning}\n");
     }
     Ok(catalog)

@@ -54,10 +54,10 @@ fn inspect_prints_json() {
 fn generate_writes_the_registry() {
     let folder = folder();
     assert_eq!(
-        run(&folder, &format!("generate k --out-dir new/out {OPTIONS}")),
+        run(&folder, &format!("generate k --out-dir new/out --launchers opencl {OPTIONS}")),
         (Some(0), String::new(), String::new())
     );
-    assert!(fs::read_to_string(folder.path().join("new/out/kernels.rs")).unwrap().contains("pub static SCALE_2"));
+    assert!(fs::read_to_string(folder.path().join("new/out/kernels.rs")).unwrap().contains("pub struct Scale2Args"));
 }
 
 #[test]

@@ -182,8 +182,9 @@ impl Types {
             return number;
         }
         let (size, align) = ty.layout.map_or((0, 0), |layout| (layout.size, layout.align));
+        // A typedef may raise the alignment, which a template argument does not keep.
         let mut body = assertion(
-            &format!("sizeof(T) == {size} && alignof(T) == {align}"),
+            &format!("sizeof(T) == {size} && alignof(T) <= {align}"),
             &format!("the size or alignment of `{}`", ty.name),
         );
         let mut conditions = vec!["true".to_owned()];

@@ -26,6 +26,12 @@ impl Diagnostic {
     }
 
     pub fn warning(kind: Warning, message: impl Into<String>) -> Self {
+        // It may quote a name of any length.
+        const LONGEST: usize = 300;
+        let mut message = message.into();
+        if let Some((end, _)) = message.char_indices().nth(LONGEST) {
+            message.replace_range(end.., "...");
+        }
         Self { kind: Some(kind), ..Self::error(message) }
     }
 

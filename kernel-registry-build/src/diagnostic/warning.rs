@@ -12,7 +12,7 @@ macro_rules! kinds {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
         /// A kind of warning, for [`Builder::allow`](crate::Builder::allow) and
         /// [`Builder::deny`](crate::Builder::deny). It displays and parses as the name that messages show.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Warning {
             $($(#[$doc])* $variant,)*
@@ -96,11 +96,11 @@ pub struct WarningGroup {
 
 /// Groups warnings by kind and cause, and drops the allowed ones.
 pub fn group(warnings: Vec<Diagnostic>, levels: &Levels) -> Vec<WarningGroup> {
-    let mut kinds = BTreeMap::<Warning, Vec<(Diagnostic, usize)>>::new();
+    let mut kinds = BTreeMap::<usize, Vec<(Diagnostic, usize)>>::new();
     let (mut positions, mut seen) = (Map::default(), Set::default());
     for warning in warnings {
         let Some(kind) = warning.kind.filter(|&kind| levels.denies(kind) != Some(false)) else { continue };
-        let causes = kinds.entry(kind).or_default();
+        let causes = kinds.entry(kind as usize).or_default();
         let position = *positions.entry((kind, warning.message.clone())).or_insert(causes.len());
         // A header is read for every module that includes it.
         let is_new_place = seen.insert((kind, position, warning.span.as_ref().map(|span| span.place())));
@@ -111,6 +111,7 @@ pub fn group(warnings: Vec<Diagnostic>, levels: &Levels) -> Vec<WarningGroup> {
     }
     kinds
         .into_iter()
+        .map(|(index, causes)| (NAMES[index].0, causes))
         .map(|(kind, causes)| WarningGroup { kind, denied: levels.denies(kind).is_some(), causes })
         .collect()
 }

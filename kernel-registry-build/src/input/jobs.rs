@@ -40,7 +40,7 @@ pub fn add_all(
         for variant in variants.iter().copied().chain(variants.is_empty().then_some(&plain)) {
             let name = (!variants.is_empty()).then(|| variant.name.clone());
             let with_flags =
-                flags.clone().fold(Variant::new(""), |all, (_, flag)| all.option(*flag)).followed_by(variant);
+                flags.clone().fold(Variant::new(""), |all, (_, flag)| all.argument(flag)).followed_by(variant);
             for &architecture in &architectures {
                 let key = format!("{architecture:?} {with_flags:?}");
                 if !setups.contains_key(&key) {

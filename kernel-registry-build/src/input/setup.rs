@@ -33,6 +33,7 @@ pub fn setup(
         flags.push(format!("-D{}={}", define.name, define.value));
     }
     flags.extend_from_slice(&variant.options);
+    defines.extend(variant.options.iter().filter_map(|option| language_version(option)));
     defines.extend(architecture.map(|number| format!("#define __CUDA_ARCH__ {number}0\n")));
     let defines = SourceFile::in_memory("<defines>", defines);
     Ok(Arc::new(Setup {
@@ -42,6 +43,20 @@ pub fn setup(
         options: flags.into(),
         flags: variant.options.clone(),
     }))
+}
+
+/// The definition that `-cl-std=CL2.0` or `-std=c++20` makes the compiler give.
+fn language_version(option: &str) -> Option<String> {
+    if let Some(version) = option.strip_prefix("-cl-std=CL") {
+        return Some(format!("#define __OPENCL_C_VERSION__ {}0\n", version.replace('.', "").parse::<u8>().ok()?));
+    }
+    let value = match option.trim_start_matches('-').strip_prefix("std=c++")? {
+        "11" => 201103,
+        "14" => 201402,
+        "20" => 202002,
+        _ => return None,
+    };
+    Some(format!("#define __cplusplus {value}L\n"))
 }
 
 /// The `#define` line, if nothing in the name or the value can reach beyond it.

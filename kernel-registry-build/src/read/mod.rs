@@ -17,7 +17,7 @@ use crate::declarations::{Data, Environment, Head, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::hash::{self, Map};
 use crate::lex::{Symbol, Token, lex_fragment, symbol};
-use crate::model::{Compiled, Kernel, Module, Number, Shape, Type};
+use crate::model::{Arg, Compiled, Kernel, Module, Number, Passing, Shape, Template, Type};
 use crate::preprocess::{self, Assumption, FileId, Loader, Preprocessor};
 use crate::program::Planner;
 use crate::source::SourceFile;
@@ -202,12 +202,17 @@ impl<'a> Reader<'a> {
         let is_external = !head.linkage.is_static && !block.is_internal;
         let is_c = head.linkage.is_c.unwrap_or(block.is_c) && is_external && head.template.is_none();
         let is_unmangled = is_c || !self.preprocessor.target.is_cuda();
+        let args = if head.template == Some(Template::Instance) {
+            head.args.iter().map(concrete).collect()
+        } else {
+            head.args
+        };
         let kernel = Kernel {
             symbol: is_unmangled.then(|| head.name_token.spelling(&self.preprocessor.symbols).to_owned()),
             span: self.preprocessor.span(head.name_token),
             doc: doc::above(declaration, &self.preprocessor.files),
             name: head.name,
-            args: head.args,
+            args,
             incomplete: head.incomplete,
             condition,
             is_defined,
@@ -236,4 +241,14 @@ impl<'a> Reader<'a> {
             }
         }
     }
+}
+
+/// The argument of a template instance, spelled with its own type in place of `T`.
+fn concrete(arg: &Arc<Arg>) -> Arc<Arg> {
+    let spelling = match (arg.passing, &arg.payload().shape) {
+        (Passing::Pointer { is_const: true, .. }, Shape::Pointer(_)) => format!("{} const*", arg.payload().name),
+        (Passing::Pointer { is_const: true, .. }, _) => format!("const {}", arg.ty.name),
+        _ => arg.ty.name.clone(),
+    };
+    Arg::new(arg.name.clone(), spelling, arg.ty.clone(), arg.passing)
 }

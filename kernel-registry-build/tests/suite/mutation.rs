@@ -48,7 +48,7 @@ fn survives(tree: &Tree, module: &str) -> bool {
         Ok(catalog) => {
             let json: serde_json::Value = serde_json::from_str(&catalog.to_json()).unwrap();
             assert_eq!(json["modules"][0]["path"], module);
-            assert!(catalog.warnings().all(|warning| warning.starts_with("warning[")));
+            assert!(catalog.warnings().all(|(kind, text)| text.starts_with(&format!("warning[{kind}]"))));
             assert!(!catalog.to_string().is_empty());
             catalog.program(module, None).unwrap();
             catalog.write(tree.path(".out")).unwrap();

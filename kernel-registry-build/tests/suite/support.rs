@@ -41,7 +41,7 @@ impl Tree {
     }
 
     pub fn warnings(&self, builder: &Builder) -> Vec<String> {
-        builder.read().unwrap().warnings().map(|warning| self.relative(&warning)).collect()
+        builder.read().unwrap().warnings().map(|(_, warning)| self.relative(&warning)).collect()
     }
 
     pub fn error(&self, builder: &Builder) -> String {

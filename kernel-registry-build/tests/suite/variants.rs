@@ -19,6 +19,16 @@ fn each_variant_is_read_on_its_own_and_carries_its_options() {
 }
 
 #[test]
+fn one_string_may_hold_several_options_and_the_language_version_reaches_the_reader() {
+    let tree =
+        Tree::new(&[("m.cl", "#if __OPENCL_C_VERSION__ == 200 && A == 1 && B == 2\nkernel void k() {}\n#endif")]);
+    let variant = Variant::new("v").option("-DA=2 - 1  -cl-std=CL2.0 -D B=2");
+    let module = &json(&tree.builder().variant("m.cl", variant))["modules"][0];
+    assert_eq!(module["options"], json!(["-DA=2 - 1", "-DB=2", "-cl-std=CL2.0"]));
+    assert_eq!(module["kernels"][0]["active"], true);
+}
+
+#[test]
 fn a_variant_needs_its_module_and_a_name_of_its_own() {
     let tree = Tree::new(&[("m.cl", "")]);
     let with =

@@ -36,7 +36,8 @@ use cudarc::driver::CudaContext;
 pub use error::{Error, ErrorKind};
 pub use grid::{Dim, Grid};
 #[doc(hidden)]
-pub use launcher::{Launcher, Value};
+pub use launcher::Launcher;
+pub use launcher::Value;
 pub use memory::{Address, Cast, Elements, ElementsMut, Memory, MemoryMut, Null, Shared};
 pub use nvrtc::{Image, Nvrtc};
 pub use program::{Program, Symbol};
