@@ -98,10 +98,13 @@ pub fn integer_scalar(size: u64, signed: bool) -> Scalar {
     if signed { signed_form } else { unsigned_form }
 }
 
+/// The name of a type of which only the width and the sign are known: `long` or `long long`, `int` or an enum.
+pub const SOME_INTEGER: &str = "(integer)";
+
 /// A type for the value of a constant expression.
 pub fn integer(ty: IntegerType) -> Arc<Type> {
     let kind = if ty.bits == 1 { Bool } else { integer_scalar(u64::from(ty.bits / 8), ty.signed) };
-    scalar(&format!("{kind:?}"), kind)
+    scalar(SOME_INTEGER, kind)
 }
 
 fn arithmetic(base: &str, unsigned: bool, target: Target) -> Option<Arc<Type>> {

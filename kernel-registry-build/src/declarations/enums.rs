@@ -21,8 +21,9 @@ impl Parser<'_> {
         let is_scoped = self.consume_keyword(Keyword::Class) || self.consume_keyword(Keyword::Struct);
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes);
-        let is_opaque = (is_scoped && self.tokens.len() == 1) || self.ahead(1).is(symbol::COLON);
-        if !self.has_body() && !(is_opaque && self.target.is_cuda()) {
+        let is_opaque =
+            self.target.is_cuda() && ((is_scoped && self.tokens.len() == 1) || self.ahead(1).is(symbol::COLON));
+        if !self.has_body() && !is_opaque {
             return self.tag_reference("enum");
         }
         let name = self.tag_name(&mut attributes);

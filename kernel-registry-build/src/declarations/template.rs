@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::builtin::SOME_INTEGER;
 use super::constant::integer_type;
 use super::kernel::Generic;
 use super::scope::Entity;
@@ -218,7 +219,8 @@ impl Parser<'_> {
         while let Shape::Pointer(part) | Shape::Array(part, Some(_)) = &inner.shape {
             inner = part;
         }
-        let is_vague = matches!(inner.shape, Shape::Unknown | Shape::Function | Shape::Array(..));
+        let is_vague =
+            matches!(inner.shape, Shape::Unknown | Shape::Function | Shape::Array(..)) || inner.name == SOME_INTEGER;
         // GCC drops a typedef's alignment here, and nvcc's own front end keeps it.
         (!is_vague && ty.align.is_none()).then_some(Argument::Type(ty))
     }

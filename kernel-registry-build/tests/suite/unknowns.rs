@@ -123,6 +123,8 @@ fn cxx_that_is_not_followed_makes_the_size_unknown() {
         "constexpr int n() { return 1; } struct B { static constexpr int n() { return 2; } };
          struct S : B { char c[n()]; };",
         "template <class T> struct W { char c; }; template <class T> struct W<W<T>> { long l; }; using S = W<W<int>>;",
+        "template <class T> constexpr int n = 1; template <> constexpr int n<long> = 2;
+         template <class T> constexpr int f(T) { return n<T>; } struct S { char c[f(1L)]; };",
         "template <class... T> struct W { char c[sizeof...(T)]; }; using S = W<int, int>;",
         "template <int N> struct W { W<N + 1> next; }; using S = W<0>;",
     ];
