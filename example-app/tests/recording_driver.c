@@ -12,7 +12,7 @@ enum { SUCCESS, INVALID_IMAGE = 200, NOT_FOUND = 500, MAJOR = 75, MINOR = 76 };
 
 #define NOTHING(name) int name(void) { return SUCCESS; }
 #define HANDLE(name) int name(void **handle) { *handle = (void *)1; return SUCCESS; }
-NOTHING(cuInit) NOTHING(cuCtxSetCurrent) NOTHING(cuDevicePrimaryCtxRelease_v2) NOTHING(cuModuleUnload)
+NOTHING(cuCtxSetCurrent) NOTHING(cuDevicePrimaryCtxRelease_v2) NOTHING(cuModuleUnload)
 NOTHING(cuEventRecord) NOTHING(cuEventDestroy_v2) NOTHING(cuStreamWaitEvent) NOTHING(cuStreamSynchronize)
 NOTHING(cuMemFree_v2) NOTHING(cuMemsetD8Async) NOTHING(cuCtxSynchronize) NOTHING(cuEventSynchronize)
 HANDLE(cuDevicePrimaryCtxRetain) HANDLE(cuCtxGetCurrent) HANDLE(cuEventCreate)
@@ -28,6 +28,7 @@ static const char *sizes_of(const char *symbol) {
     return getenv(name);
 }
 
+int cuInit(void) { return setvbuf(stdout, NULL, _IONBF, 0); }
 int cuDeviceGet(int *device) { *device = 0; return SUCCESS; }
 int cuDeviceGetName(char *name) { strcpy(name, "the recording driver"); return SUCCESS; }
 int cuGetErrorString(int code, const char **text) { *text = "refused"; return SUCCESS; }
@@ -67,6 +68,5 @@ int cuLaunchKernel(const char *function, unsigned gx, unsigned gy, unsigned gz, 
     printf("launch %s %ux%ux%u %ux%ux%u %u", function, gx, gy, gz, bx, by, bz, shared);
     for (char *sizes = (char *)sizes_of(function); *sizes;) print_hex(*parameters++, strtoul(sizes, &sizes, 10));
     puts("");
-    fflush(stdout);
     return SUCCESS;
 }

@@ -19,6 +19,8 @@ mod diagnostic;
 mod emit;
 mod error;
 mod expression;
+#[cfg(feature = "spirv-grammar")]
+pub mod grammar;
 mod hash;
 mod input;
 mod lex;

@@ -10,7 +10,13 @@ use crate::hash::Map;
 use crate::model::{Field, Kernel, Module, Passing, Shape, Type};
 use crate::preprocess::quote;
 
+/// NVRTC has no `offsetof`, but its front end folds an address with `__INTADDR__`.
 const TRAITS: &str = "\
+#ifdef __CUDACC_RTC__
+#define KERNEL_REGISTRY_OFFSET(member) __INTADDR__(&((T*)0)->member)
+#else
+#define KERNEL_REGISTRY_OFFSET(member) __builtin_offsetof(T, member)
+#endif
 template <class A, class B> struct same { static constexpr bool ok = false; };
 template <class A> struct same<A, A> { static constexpr bool ok = true; };
 template <class T> struct bare { typedef T type; static constexpr bool is_const = false; };
@@ -210,7 +216,7 @@ impl Types {
         number
     }
 
-    /// A member that cannot be named passes unless the struct is a POD, all of whose members are public.
+    /// A private member or a reference has no pointer to it, and passes. A POD has neither.
     fn fields(&mut self, owner: &Type, fields: &[Field], base: u64, is_public: bool, conditions: &mut Vec<String>) {
         for field in fields {
             let (name, offset) = (&field.name, base + field.offset.unwrap_or(0));
@@ -225,11 +231,11 @@ impl Types {
                     let (check, number) = (self.check(&field.ty, &format!("decltype(T::{name})")), self.fields);
                     self.fields += 1;
                     let what = format!("the member `{name}` of `{}`", owner.name);
-                    let body = assertion(&format!("__builtin_offsetof(T, {name}) == {offset} && {check}"), &what);
+                    let body = assertion(&format!("KERNEL_REGISTRY_OFFSET({name}) == {offset} && {check}"), &what);
                     let _ = writeln!(
                         self.text,
                         "template <class T, class = void> struct field_{number} {{ static constexpr bool ok = {}; }};\n\
-                         template <class T> struct field_{number}<T, decltype(void(sizeof(T::{name})))> {{\n{body}static constexpr bool ok = true;\n}};",
+                         template <class T> struct field_{number}<T, decltype(void(&T::{name}))> {{\n{body}static constexpr bool ok = true;\n}};",
                         !is_public
                     );
                     conditions.push(format!("field_{number}<T>::ok"));

@@ -16,7 +16,7 @@ const HARD: &str = r#"
 #include <cstdint>
 #include <cuda_fp16.h>
 enum class Mode : std::uint8_t { Add, Multiply };
-struct Base { double weight; char tag; Base() = default; };
+struct Base { double weight; char tag; __host__ __device__ Base() {} };
 class Hidden : public Base { int secret; struct Inner { short s; } inner; public: float3 open[2]; };
 struct Mixed { union { int i; float f; }; unsigned bits : 3; const int* pointer; __half2 pair; };
 namespace { __global__ void unnamed(Mixed m) {} }

@@ -123,7 +123,22 @@ fn parameters_that_disagree_are_shown_side_by_side() {
         ("m.cu", "extern \"C\" __global__ void k(float* x, double by) {}"),
         ("m.ptx", &entries(&[("k", "u64 f32")])),
     ]);
-    assert_snapshot!(tree.error(&tree.builder()), @"");
+    assert_snapshot!(tree.error(&tree.builder()), @r#"
+    error: the parameters of `k` are not those of its entry in the PTX
+      --> m.cu:1:28
+      |
+    1 | extern "C" __global__ void k(float* x, double by) {}
+      |                            ^
+      |
+      --> m.ptx:3:8
+      |
+    3 | .entry k(.param .u64 p, .param .f32 p) { }
+      |        - its entry
+      |
+      = the source, with size/alignment: (float* x [8/8], double by [8/8])
+      = the PTX, with size/alignment: (.u64 [8/8], .f32 [4/4])
+      = help: compile the PTX from this source, with the defines that the build script gives
+    "#);
     tree.write("m.ptx", entries(&[("k2", "u64 f64")]));
     assert!(tree.error(&tree.builder()).starts_with("error: the PTX has no entry for the kernel `k`"));
 }
