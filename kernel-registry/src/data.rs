@@ -112,6 +112,20 @@ macro_rules! __pod {
     };
 }
 
+/// Refuses a mapped type that cannot hold any bytes. The compiler validates each constant, and an enum, a `bool`, a
+/// `char`, a `NonZero` or a reference fails for one of these patterns.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __any_bytes {
+    ($ty:ty) => {
+        const _: [$ty; 3] = {
+            const SIZE: usize = ::core::mem::size_of::<$ty>();
+            // SAFETY: it is only evaluated at compile time, where an invalid value is an error.
+            unsafe { ::core::mem::transmute::<[[u8; SIZE]; 3], [$ty; 3]>([[0; SIZE], [0xff; SIZE], [0x5a; SIZE]]) }
+        };
+    };
+}
+
 /// `Default` for a generated type. Arrays of more than 32 elements keep it from being derived.
 #[doc(hidden)]
 #[macro_export]

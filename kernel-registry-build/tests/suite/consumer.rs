@@ -264,3 +264,22 @@ fn a_mapped_type_of_the_wrong_size_is_a_compile_error() {
             .contains("`float3` has 16 bytes on the device, and the Rust type that it is mapped to does not")
     );
 }
+
+#[test]
+fn a_mapped_type_that_cannot_hold_any_bytes_is_a_compile_error() {
+    let files = [("kernels/k.cl", "enum E { A }; struct S { enum E e; }; kernel void k(struct S s) {}")];
+    let calls = ".dir(\"kernels\").types().map_type(\"enum E\", \"crate::Own\")";
+    let consumer = Consumer::new("invalid", 2024, "", calls, &files);
+    let write = |own: &str| consumer.tree.write("src/lib.rs", format!("#![forbid(unsafe_code)]\n{INCLUDE}{own}"));
+    for own in [
+        "#[derive(Clone, Copy, Debug, PartialEq)] #[repr(u32)] pub enum Own { A, B }",
+        "pub type Own = core::num::NonZeroU32;",
+        "pub type Own = [bool; 4];",
+    ] {
+        write(own);
+        let messages = consumer.fail(&["check"]);
+        assert!(messages.contains("E0080") && messages.contains("invalid value"), "{messages}");
+    }
+    write("pub type Own = f32;");
+    assert!(!consumer.succeed(&["clippy"]).contains("warning"));
+}

@@ -33,6 +33,7 @@ pub fn write_all(types: &Types<'_>, bindings: &Bindings, code: &mut Code) {
         code.item(quote!(
             const _: () = assert!(::core::mem::size_of::<#rust>() == #size, "{}", #message);
         ));
+        code.item(quote!(::kernel_registry::__any_bytes!(#rust);));
     }
     for definition in &types.definitions {
         let fields = match &definition.ty.shape {
@@ -101,8 +102,11 @@ fn bytes(definition: &Definition) -> Member {
 fn structure(definition: &Definition, members: &[Member], code: &mut Code) -> Vec<TokenStream> {
     let Definition { ident: name, layout, .. } = definition;
     let idents = names::allocate(Case::Field, &[], members.iter().map(|member| &*member.name));
+    // A parameter cannot have the name of a tuple struct, which each enum is.
+    let parameters = names::allocate(Case::Snake, &[], members.iter().map(|member| &*member.name));
     let (mut fields, mut field_types, mut values, mut end) = (Vec::new(), Vec::new(), Vec::new(), 0);
-    for (member, ident) in members.iter().zip(&idents).map(Some).chain([None]).map(Option::unzip) {
+    for (member, names) in members.iter().zip(idents.iter().zip(&parameters)).map(Some).chain([None]).map(Option::unzip)
+    {
         let offset = member.map_or(layout.size, |member| member.offset);
         if offset > end {
             let (padding, size) = (names::ident(&format!("__padding{end}")), Literal::u64_unsuffixed(offset - end));
@@ -110,13 +114,14 @@ fn structure(definition: &Definition, members: &[Member], code: &mut Code) -> Ve
             fields.push(quote!(#[doc(hidden)] pub #padding: ::kernel_registry::data::Padding<#size>));
             values.push(quote!(#padding: ::kernel_registry::data::Padding::ZERO));
         }
-        let (Some(member), Some(ident)) = (member, ident) else { break };
+        let (Some(member), Some((ident, parameter))) = (member, names) else { break };
         let (ty, is_aligned) = (&member.ty, offset % member.layout.align == 0 && member.layout.align <= layout.align);
         let (ty, value) = match is_aligned {
-            true => (ty.clone(), quote!(#ident)),
+            true if ident == parameter => (ty.clone(), quote!(#ident)),
+            true => (ty.clone(), quote!(#ident: #parameter)),
             false => (
                 quote!(::kernel_registry::data::Unaligned<#ty>),
-                quote!(#ident: ::kernel_registry::data::Unaligned::new(#ident)),
+                quote!(#ident: ::kernel_registry::data::Unaligned::new(#parameter)),
             ),
         };
         let doc = format!("At offset {offset}.");
@@ -132,7 +137,7 @@ fn structure(definition: &Definition, members: &[Member], code: &mut Code) -> Ve
         code.item(quote! {
             impl #name {
                 #[doc = "A value with these members, and zeros between them."]
-                pub const fn new(#(#idents: #types),*) -> Self { Self { #(#values),* } }
+                pub const fn new(#(#parameters: #types),*) -> Self { Self { #(#values),* } }
             }
         });
     }
@@ -164,6 +169,9 @@ fn union(definition: &Definition, record: &Record, types: &Types<'_>, code: &mut
 
 fn vector(definition: &Definition, scalar: Scalar, lanes: u8, types: &Types<'_>, code: &mut Code) -> Vec<TokenStream> {
     let (ty, size) = (types.lane(scalar), scalar.size());
+    if types.mapped_lane(scalar).is_some() {
+        code.item(quote!(::kernel_registry::__any_bytes!(#ty);));
+    }
     let lane_name =
         |lane: u8| if lanes <= 4 { ["x", "y", "z", "w"][usize::from(lane)].to_owned() } else { format!("s{lane:x}") };
     let member = |lane| Member {

@@ -139,8 +139,12 @@ impl<'a> Types<'a> {
 
     /// The Rust type of one lane of a vector.
     pub fn lane(&self, lane: Scalar) -> TokenStream {
+        self.mapped_lane(lane).unwrap_or_else(|| scalar(lane))
+    }
+
+    pub fn mapped_lane(&self, lane: Scalar) -> Option<TokenStream> {
         let mapped = self.bindings.mapped.iter().rev().find(|(name, _)| Some(&**name) == lane_name(lane));
-        mapped.and_then(|(_, rust)| rust.parse().ok()).unwrap_or_else(|| scalar(lane))
+        mapped.and_then(|(_, rust)| rust.parse().ok())
     }
 
     /// The definitions that a module's kernels and variables lead to.
