@@ -18,6 +18,9 @@ pub struct Module {
     variables: &'static [&'static Variable],
     textures: &'static [Texture],
     pub(crate) compiled: &'static Compiled,
+    /// For each macro that became a Rust constant: that it has its value, in words and as a condition in OpenCL C.
+    #[cfg_attr(not(feature = "opencl3-0_12"), allow(dead_code))]
+    pub(crate) constants: &'static [(&'static str, &'static str)],
 }
 
 /// What a CUDA or PTX module has beside its source.
@@ -169,6 +172,7 @@ impl Module {
             options,
             variables: &[],
             textures: &[],
+            constants: &[],
             compiled: &const { Compiled::new(&[], &[], None, None) },
         }
     }
@@ -179,6 +183,10 @@ impl Module {
 
     pub const fn with_compiled(self, compiled: &'static Compiled) -> Self {
         Self { compiled, ..self }
+    }
+
+    pub const fn with_constants(self, constants: &'static [(&'static str, &'static str)]) -> Self {
+        Self { constants, ..self }
     }
 
     pub const fn with_data(self, variables: &'static [&'static Variable], textures: &'static [Texture]) -> Self {

@@ -13,6 +13,8 @@ pub struct Type {
     element: Option<&'static Type>,
     count: Option<u64>,
     fields: &'static [Field],
+    #[cfg_attr(not(feature = "opencl3-0_12"), allow(dead_code))]
+    pub(crate) enumerators: &'static [(&'static str, i128)],
 }
 
 /// A member of a struct or union. A base class and an anonymous member have an empty name.
@@ -74,7 +76,7 @@ impl Type {
 #[doc(hidden)]
 impl Type {
     pub const fn new(name: &'static str, kind: TypeKind, layout: Option<[u64; 2]>) -> Self {
-        Self { name, kind, layout, scalar: None, element: None, count: None, fields: &[] }
+        Self { name, kind, layout, scalar: None, element: None, count: None, fields: &[], enumerators: &[] }
     }
 
     pub const fn with_scalar(self, scalar: Scalar) -> Self {
@@ -91,6 +93,10 @@ impl Type {
 
     pub const fn with_fields(self, fields: &'static [Field]) -> Self {
         Self { fields, ..self }
+    }
+
+    pub const fn with_enumerators(self, enumerators: &'static [(&'static str, i128)]) -> Self {
+        Self { enumerators, ..self }
     }
 }
 

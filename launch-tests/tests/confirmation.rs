@@ -6,7 +6,7 @@
 use kernel_registry::Module;
 use kernel_registry::opencl::{Error, ErrorKind, Program};
 use launch_tests::Gpu;
-use launch_tests::kernels::{device_macro, late, unknown};
+use launch_tests::kernels::{awkward, device_macro, hidden, late, unknown};
 
 fn build(gpu: &Gpu, module: &'static Module, option: &str) -> Result<Program, Error> {
     Program::builder(module).option(option).build(&gpu.context)
@@ -95,4 +95,67 @@ fn of_two_kernels_in_exclusive_branches_only_the_built_one_loads() {
     }
     .unwrap();
     assert_eq!(gpu.download(&out), [1 << 40]);
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn later_macros_array_parameters_and_undeclared_structs_are_no_mismatch() {
+    let program = Gpu::open().build(&awkward::MODULE);
+    assert_eq!(program.as_raw().kernel_names(), "early;later;arrays;undeclared;probe");
+    awkward::Early::new(&program).unwrap();
+    awkward::Arrays::new(&program).unwrap();
+    awkward::Undeclared::new(&program).unwrap();
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn an_unknown_type_may_be_a_macro_of_the_module_and_be_named_like_its_launcher() {
+    let program = build(&Gpu::open(), &awkward::MODULE, "-DSHORT_DATA").unwrap();
+    awkward::DataType::<i16>::new(&program).unwrap();
+    assert_mismatch(awkward::DataType::<i32>::new(&program).unwrap_err(), "data_type", "`DATA_T` has 4 bytes");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_macro_called_half_is_refused() {
+    let gpu = Gpu::open();
+    assert_mismatch(build(&gpu, &hidden::MODULE, "-DWIDE_HALF").unwrap_err(), "by_half", "the signature is");
+    assert_mismatch(build(&gpu, &hidden::MODULE, "-Dhalf=float").unwrap_err(), "by_half", "`half`, of 2 bytes");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn parameters_that_change_places_are_refused() {
+    let gpu = Gpu::open();
+    hidden::ByOrder::new(&build(&gpu, &hidden::MODULE, "-Werror").unwrap()).unwrap();
+    let swapped = build(&gpu, &hidden::MODULE, "-DSWAPPED").unwrap();
+    assert_mismatch(hidden::ByOrder::new(&swapped).unwrap_err(), "by_order", "parameter 0 is `a`: it is `b`");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn what_a_typedef_hides_is_confirmed() {
+    let gpu = Gpu::open();
+    let refusal = |option| build(&gpu, &hidden::MODULE, option).unwrap_err();
+    assert_mismatch(refusal("-DSPACE=local"), "by_space", "`floats` points to `global` memory");
+    assert_mismatch(refusal("-DCONST="), "by_const", "points to `global const` memory");
+    assert_mismatch(refusal("-DSAMPLER=int"), "by_sampler", "the signature is");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn enumerators_and_constants_are_confirmed() {
+    let gpu = Gpu::open();
+    let refusal = |option| build(&gpu, &hidden::MODULE, option).unwrap_err();
+    assert_mismatch(refusal("-DSHIFTED"), "by_enum", "the enumerator `First` of `enum Step` is 0");
+    for (option, claim) in [
+        ("-DK_SIZE=128", "`K_SIZE` is 64;"),
+        ("-DK_GAIN=0.2f", "`K_GAIN` is 0.1;"),
+        ("-DK_RATE=0.333333333", "`K_RATE` is 0.3333333333333333;"),
+    ] {
+        let error = refusal(option);
+        let expected = format!("hidden.cl: the device's compiler does not confirm that the constant {claim}");
+        assert!(error.kind() == ErrorKind::Mismatch && error.to_string().starts_with(&expected), "{error}");
+    }
+    build(&gpu, &hidden::MODULE, "-DK_SIZE=0x40 -cl-single-precision-constant").unwrap();
 }

@@ -47,3 +47,9 @@ fn macros_become_constants_of_their_c_type() {
     assert_eq!((K_LANES, K_MASK, K_BIG, K_NEGATIVE), (3i32, 255u32, 1i64 << 40, -6i32));
     assert_eq!((K_HALF, K_THIRD, K_TINY), (0.5f32, 1.0f64 / 3.0, -0.1875f32));
 }
+
+#[test]
+fn a_member_may_be_named_like_an_enum() {
+    use launch_tests::kernels::awkward::types::{Probe, Reach};
+    assert_eq!(Probe::new(Reach::FAR, 7), Probe { Reach: Reach(1), reach: 7 });
+}

@@ -31,7 +31,7 @@ pub enum ErrorKind {
     Unavailable,
     /// The device's compiler refused the source or the options.
     Build,
-    /// The device's compiler sees another signature or layout than the Rust bindings have.
+    /// The device's compiler sees another signature, layout or value than the Rust bindings have.
     Mismatch,
     /// The program does not have the kernel.
     Load,
@@ -84,6 +84,22 @@ impl Error {
 
     pub(super) fn build(module: &Module, cause: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Build, format!("cannot build {}: {cause}", module.title()))
+    }
+
+    pub(super) fn mismatch(
+        module: &Module,
+        kernel: Option<&'static Kernel>,
+        arg: Option<&'static Arg>,
+        expectation: &str,
+    ) -> Self {
+        let cause = format!(
+            "the device's compiler does not confirm that {expectation}; \
+             give the build script the defines that apply on this device, as a variant if they differ between devices"
+        );
+        match kernel {
+            Some(kernel) => Self::in_kernel(ErrorKind::Mismatch, kernel, arg, cause),
+            None => Self::new(ErrorKind::Mismatch, format!("{}: {cause}", module.title())),
+        }
     }
 
     pub(super) fn in_kernel(

@@ -23,7 +23,7 @@ pub struct Launcher {
     required_size: Option<[usize; 3]>,
 }
 
-/// One argument as the driver takes it.
+/// One argument as the driver takes it. To implement [`Memory`](super::Memory), return that of the buffer inside.
 #[derive(Clone, Copy, Debug)]
 pub struct Value<'a>(Raw, PhantomData<&'a ()>);
 
@@ -81,7 +81,7 @@ impl Launcher {
             let condition = kernel.condition().map(|condition| format!("; it needs `{condition}`")).unwrap_or_default();
             fault(&format!("the program as built does not give it ({code}){condition}")).with_code(code)
         })?;
-        program.confirm(kernel, generic_sizes)?;
+        program.confirm(kernel, &object, generic_sizes)?;
         let required_size =
             program.devices().first().and_then(|&device| object.get_compile_work_group_size(device).ok());
         let required_size = required_size.and_then(|size| size.try_into().ok()).filter(|size| *size != [0; 3]);

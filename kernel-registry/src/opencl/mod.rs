@@ -19,7 +19,14 @@
 //!   does with it;
 //! - until the returned event completes, nothing else writes memory that the kernel uses or reads memory that it
 //!   writes, and no shared virtual memory or host memory behind a buffer is freed;
-//! - the events that the launch waits for are alive.
+//! - the events that the launch waits for are alive;
+//! - memory passed through [`Cast`] or as a `void*` is aligned for what the kernel takes it for, and memory that the
+//!   kernel writes is left with valid values of its Rust element type;
+//! - a type parameter is the type that the device has, since only its size is confirmed;
+//! - on the device, no struct has a further member in what is padding in Rust;
+//! - parameters of one type have not changed places, if the driver does not give their names;
+//! - with [`confirm(false)`](ProgramBuilder::confirm), the device sees all signatures, layouts, enumerators and
+//!   constants as the build script did.
 
 #![allow(unsafe_code)]
 
@@ -35,7 +42,8 @@ use std::sync::Mutex;
 
 pub use error::{Error, ErrorKind};
 #[doc(hidden)]
-pub use launcher::{Launcher, Value};
+pub use launcher::Launcher;
+pub use launcher::Value;
 pub use memory::{Cast, Elements, Local, Memory, Null, Shared, Svm};
 pub use opencl3;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};

@@ -1,5 +1,6 @@
 //! A module, compiled for the devices of a context.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::{fmt, ptr};
@@ -7,6 +8,7 @@ use core::{fmt, ptr};
 use opencl3::context::{Context, context};
 use opencl3::device::Device;
 use opencl3::error_codes::ClError;
+use opencl3::kernel::Kernel as ClKernel;
 use opencl3::program::Program as ClProgram;
 use opencl3::types::cl_device_id;
 
@@ -70,17 +72,37 @@ impl Program {
         self.compiler.device_ids()
     }
 
-    /// Confirms what the build could not: a kernel that was inactive, or the sizes of generic arguments. It takes
-    /// another compilation.
-    pub(super) fn confirm(&self, kernel: &'static Kernel, generic_sizes: &[(usize, usize)]) -> Result<(), Error> {
+    /// Confirms what the build could not: the parameters' names and, with another compilation, a kernel that was
+    /// inactive or the sizes of generic arguments.
+    pub(super) fn confirm(
+        &self,
+        kernel: &'static Kernel,
+        object: &ClKernel,
+        generic_sizes: &[(usize, usize)],
+    ) -> Result<(), Error> {
         let Some(confirmed) = &self.confirmed else { return Ok(()) };
-        if generic_sizes.is_empty() && confirmed.iter().any(|&known| ptr::eq(known, kernel)) {
-            return Ok(());
+        if !generic_sizes.is_empty() || !confirmed.iter().any(|&known| ptr::eq(known, kernel)) {
+            let mut checks = Checks::new(self.module());
+            checks.add_kernel(kernel, generic_sizes);
+            self.compiler.compile(&checks.source()).map_err(|error| checks.blame(error))?;
         }
-        let mut checks = Checks::default();
-        checks.add_kernel(kernel, generic_sizes);
-        self.compiler.compile(checks.text()).map(drop).map_err(|error| checks.blame(error))
+        confirm_names(kernel, object)
     }
+}
+
+/// A prototype cannot tell that two parameters of one type have changed places. A driver need not give the names.
+fn confirm_names(kernel: &'static Kernel, object: &ClKernel) -> Result<(), Error> {
+    for (index, &arg) in (0..).zip(kernel.args()).filter(|(_, arg)| !arg.name().is_empty()) {
+        let found = object.get_arg_name(index).unwrap_or_default();
+        // A driver's macros may put a reserved prefix before the name of a built-in function, as in `_cl_step`.
+        let is_reserved = |prefix: &str| prefix.len() > 1 && prefix.starts_with('_') && prefix.ends_with('_');
+        let is_same = found.strip_suffix(arg.name()).is_some_and(|prefix| prefix.is_empty() || is_reserved(prefix));
+        if !found.is_empty() && !is_same {
+            let expectation = format!("parameter {index} is `{}`: it is `{found}`", arg.name());
+            return Err(Error::mismatch(kernel.module(), Some(kernel), Some(arg), &expectation));
+        }
+    }
+    Ok(())
 }
 
 impl ProgramBuilder {
@@ -101,27 +123,31 @@ impl ProgramBuilder {
     /// # Errors
     ///
     /// [`Build`](super::ErrorKind::Build) with the compiler's log, or [`Mismatch`](super::ErrorKind::Mismatch) if a
-    /// device's macros or a `-D` change a signature or a layout.
+    /// device's macros or a `-D` change a signature, a layout or a constant.
     pub fn build(&self, context: &Context) -> Result<Program, Error> {
-        let compiler = Compiler::new(context, self.module, self.options.join(" "))?;
+        let mut compiler = Compiler::new(context, self.module, self.options.join(" "))?;
         if !self.confirms {
-            return Ok(Program { object: compiler.compile("")?, compiler, confirmed: None });
+            return Ok(Program { object: compiler.compile(&self.module.program())?, compiler, confirmed: None });
+        }
+        let is_before_1_2 = |version: String| version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1");
+        if !compiler.devices.iter().any(|device| device.version().is_ok_and(is_before_1_2)) {
+            compiler.options += " -cl-kernel-arg-info";
         }
         let all = self.module.kernels().iter().copied();
         let mut kernels: Vec<_> = all
             .clone()
             .filter(|kernel| kernel.is_active() && kernel.is_defined() && kernel.has_complete_args())
             .collect();
-        let object = compiler.compile(Checks::of(&kernels).text()).or_else(|_| {
+        let object = compiler.compile(&Checks::of(self.module, &kernels).source()).or_else(|_| {
             // Either the source is at fault, or a check is. This device may well lack a kernel, or have its twin from
             // another branch: that only matters to whoever asks for its launcher.
-            let plain = compiler.compile("")?;
+            let plain = compiler.compile(&self.module.program())?;
             let exists = |name: &str| plain.kernel_names().split(';').any(|found| found.trim() == name);
             kernels.retain(|kernel| {
                 exists(kernel.name()) && all.clone().filter(|twin| twin.name() == kernel.name()).count() == 1
             });
-            let checks = Checks::of(&kernels);
-            compiler.compile(checks.text()).map_err(|error| checks.blame(error))
+            let checks = Checks::of(self.module, &kernels);
+            compiler.compile(&checks.source()).map_err(|error| checks.blame(error))
         })?;
         Ok(Program { object, compiler, confirmed: Some(kernels) })
     }
@@ -147,11 +173,10 @@ impl Compiler {
         self.devices.iter().map(Device::id).collect()
     }
 
-    fn compile(&self, appendix: &str) -> Result<ClProgram, Error> {
+    fn compile(&self, source: &str) -> Result<ClProgram, Error> {
         let failed = |code| Error::build(self.module, ClError(code)).with_code(ClError(code));
         // One string: `opencl3` 0.12 hands several to the driver in the wrong layout.
-        let source = self.module.program() + appendix;
-        let mut object = ClProgram::create_from_source(&self.context, &source).map_err(|code| failed(code.0))?;
+        let mut object = ClProgram::create_from_source(&self.context, source).map_err(|code| failed(code.0))?;
         match object.build(&self.device_ids(), &self.options) {
             Ok(()) => Ok(object),
             Err(code) => {

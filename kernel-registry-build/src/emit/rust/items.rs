@@ -1,5 +1,6 @@
 //! The public items: a Rust module for each folder and file, and in it a static for each kernel.
 
+use kernel_registry::Language;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
@@ -89,6 +90,10 @@ impl<'a> Items<'a> {
         if !module.compiled.architectures.is_empty() || module.compiled.checks.is_some() {
             let compiled = self.tables.compiled(&module.compiled);
             value.extend(quote!(.with_compiled(&t::#compiled)));
+        }
+        if module.language == Language::OpenCl && !module.constants.is_empty() {
+            let constants = self.tables.constants(&module.constants);
+            value.extend(quote!(.with_constants(t::#constants)));
         }
         if !module.variables.is_empty() || !module.textures.is_empty() {
             let (variables, textures) =

@@ -8,7 +8,7 @@ use super::bindings::Names;
 use super::names::{self, Case};
 use super::types::Types;
 use super::{Code, docs};
-use crate::model::{Arg, Kernel, Passing};
+use crate::model::{Arg, Kernel, Number, Passing};
 
 /// Why a kernel can have no launcher, if it cannot.
 pub fn obstacle(kernel: &Kernel) -> Option<String> {
@@ -29,7 +29,7 @@ pub fn obstacle(kernel: &Kernel) -> Option<String> {
 
 pub fn write(kernel: &Kernel, names: &Names<'_>, types: &Types<'_>, code: &mut Code) {
     let Names { kernel: item, launcher, args: args_name } = names;
-    let generics = Generics::new(kernel);
+    let generics = Generics::new(kernel, &[&launcher.to_string(), &args_name.to_string()]);
     let fields = names::arguments(kernel);
     let (field_types, values): (Vec<_>, Vec<_>) =
         kernel.args.iter().zip(&fields).map(|(arg, field)| argument(arg, field, generics.rust(arg, types))).unzip();
@@ -98,6 +98,27 @@ fn argument(arg: &Arg, field: &Ident, payload: Option<TokenStream>) -> (TokenStr
     }
 }
 
+/// That a macro has this value, in words and as a condition for the device's compiler.
+pub fn constant_claim(name: &str, value: Number) -> Option<(String, String)> {
+    let (shown, condition) = match value {
+        Number::Integer { value, .. } => {
+            // The least `long` has no literal, and the sign keeps -1 apart from the greatest unsigned number.
+            let (sign, literal) =
+                if value < 0 { ("<", format!("-{} - 1", -(value + 1))) } else { (">=", format!("{value}U")) };
+            (value.to_string(), format!("({name}) {sign} 0 && ({name}) == {literal}"))
+        }
+        _ if !value.to_f64().is_finite() => return None,
+        Number::Single(value) => (format!("{value:?}"), format!("({name}) == {value:e}f")),
+        // A device without doubles works the same text out in floats.
+        Number::Double(value) => {
+            let margin = value.abs() * 1e-5;
+            let is_near = format!("({name}) >= {:e} && ({name}) <= {:e}", value - margin, value + margin);
+            (format!("{value:?}"), format!("sizeof(1.0) == 8 ? ({name}) == {value:e} : {is_near}"))
+        }
+    };
+    Some((format!("the constant `{name}` is {shown}"), condition))
+}
+
 /// A type parameter for each type of unknown size.
 struct Generics<'a> {
     spellings: Vec<&'a str>,
@@ -105,19 +126,20 @@ struct Generics<'a> {
 }
 
 impl<'a> Generics<'a> {
-    fn new(kernel: &'a Kernel) -> Self {
+    /// `reserved` has the names that a parameter would hide.
+    fn new(kernel: &'a Kernel, reserved: &[&str]) -> Self {
         let mut spellings = Vec::new();
         for ty in kernel.args.iter().map(|arg| arg.payload()).filter(|ty| ty.lacks_size()) {
             if !spellings.contains(&&*ty.name) {
                 spellings.push(&*ty.name);
             }
         }
-        // The suffix keeps a parameter from hiding the launcher's own name or a type that the user mapped.
+        // The suffix keeps a parameter from hiding a type that the user mapped.
         let wanted: Vec<_> = spellings
             .iter()
             .map(|spelling| format!("{} type", spelling.trim_end_matches("_T").trim_end_matches("_t")))
             .collect();
-        Self { spellings, idents: names::allocate(Case::Camel, &[], wanted.iter().map(String::as_str)) }
+        Self { spellings, idents: names::allocate(Case::Camel, reserved, wanted.iter().map(String::as_str)) }
     }
 
     fn parameter(&self, arg: &Arg) -> Option<&Ident> {

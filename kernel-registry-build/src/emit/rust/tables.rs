@@ -11,9 +11,9 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::names::ident;
-use super::{Code, Embedded, docs, option};
+use super::{Code, Embedded, docs, opencl, option};
 use crate::hash::{self, Map};
-use crate::model::{Arg, Compiled, Kernel, Passing, Shape, Text, Texture, Type, Variable};
+use crate::model::{Arg, Compiled, Kernel, Number, Passing, Shape, Text, Texture, Type, Variable};
 use crate::source::SourceFile;
 
 pub struct Tables {
@@ -107,6 +107,13 @@ impl Tables {
         self.intern('O', content, |_| (quote!(&[&str]), quote!(&[#(#options),*])))
     }
 
+    pub fn constants(&mut self, constants: &[(String, Number)]) -> Ident {
+        let (words, conditions): (Vec<_>, Vec<_>) =
+            constants.iter().filter_map(|(name, value)| opencl::constant_claim(name, *value)).unzip();
+        let content = conditions.iter().fold(0, |hash, condition| hash::mix_str(hash, condition));
+        self.intern('N', content, |_| (quote!(&[(&str, &str)]), quote!(&[#((#words, #conditions)),*])))
+    }
+
     /// The static with the kernel's arguments, and an expression for their text in its docs.
     pub fn signature(&mut self, kernel: &Kernel) -> (Ident, TokenStream) {
         const LONGEST_REPEATED: usize = 256;
@@ -170,6 +177,13 @@ impl Tables {
                         quote!(Field::new(#name, &#ty, #offset))
                     });
                     value.extend(quote!(.with_fields(&[#(#fields),*])));
+                }
+                Shape::Enum(_, enumerators) => {
+                    let known = enumerators.iter().filter_map(|item| {
+                        let (name, number) = (&item.name, Literal::i128_unsuffixed(item.value?));
+                        Some(quote!((#name, #number)))
+                    });
+                    value.extend(quote!(.with_enumerators(&[#(#known),*])));
                 }
                 _ => {}
             }
