@@ -19,7 +19,8 @@ type Opened = Result<Arc<SourceFile>, Diagnostic>;
 #[derive(Default)]
 pub struct Disk {
     pub diagnostics: Vec<Diagnostic>,
-    /// The files and folders on which the result depends. Each of them exists.
+    /// The files and folders on which the result depends. Each exists, but for include folders that may be what a
+    /// missing header lacks.
     pub watched: BTreeSet<PathBuf>,
     pub(super) keys: Keys,
     /// Headers that the build script gave as text, by name.
@@ -31,6 +32,8 @@ pub struct Disk {
     locations: Map<String, PathBuf>,
     /// By folder and name.
     probes: Map<(OsString, String), Option<PathBuf>>,
+    /// The include folders that do not exist. To watch one makes Cargo run the script in every build.
+    absent: Vec<PathBuf>,
     /// The folders in which a missing header is looked for, once one is missing.
     nearby: Option<Vec<PathBuf>>,
 }
@@ -41,13 +44,17 @@ pub const COMMAND_LINE: &str = "<command line>";
 impl Disk {
     pub fn new(options: &Options) -> Self {
         let mut disk = Self::default();
+        disk.keys.working = Path::new(".").canonicalize().unwrap_or_default();
         for path in &options.include_dirs {
             // As for a compiler, a missing include folder is no fault. The toolkit's own is known without reading it.
             let is_toolkit =
                 |location: &Path| ["cuda_runtime_api.h", "nv/target"].iter().any(|name| location.join(name).exists());
             if let Some(location) = path.canonicalize().ok().filter(|location| !is_toolkit(location)) {
                 disk.watched.insert(location.clone());
+                disk.watch_link(path, &location);
                 disk.keys.include_dirs.push(Folder { path: path.clone(), location });
+            } else if !path.exists() {
+                disk.absent.extend(std::path::absolute(path));
             }
         }
         for (name, text) in &options.supplied_headers {
@@ -68,8 +75,20 @@ impl Disk {
             Folder { path: path.into(), location: path.canonicalize().map_err(|error| cannot_read(given, &error))? };
         let file = given.file_name().filter(|_| !is_folder).map(|name| folder.location.join(name));
         self.watched.insert(file.clone().unwrap_or_else(|| folder.location.clone()));
+        if is_folder {
+            self.watch_link(given, &folder.location);
+        }
         self.keys.roots.push(folder.clone());
         Ok((folder, file))
+    }
+
+    /// A link may be pointed elsewhere. One that leads above the package would have Cargo watch its own output.
+    fn watch_link(&mut self, given: &Path, location: &Path) {
+        // A trailing slash would follow the link.
+        let link: PathBuf = given.components().collect();
+        if link.is_symlink() && !self.keys.working.starts_with(location) {
+            self.watched.extend(std::path::absolute(link));
+        }
     }
 
     /// Opens a file that the user named.
@@ -173,6 +192,7 @@ impl Loader for Disk {
     fn suggest(&mut self, name: &str, from: &SourceFile) -> Option<String> {
         const LEVELS: usize = 6;
         const MOST_FOLDERS: usize = 2000;
+        self.watched.extend(self.absent.drain(..));
         let including = self.locations.get(&from.key)?;
         // The header may yet be created here.
         self.watched.extend(

@@ -30,6 +30,8 @@ impl Folder {
 pub struct Keys {
     pub roots: Vec<Folder>,
     pub include_dirs: Vec<Folder>,
+    /// The working folder, without links. Its name and those above it differ from one checkout to the next.
+    pub working: PathBuf,
     named: Map<OsString, String>,
     taken: Set<String>,
 }
@@ -83,7 +85,8 @@ impl Keys {
 
     /// Lengthens the key by the folders above it until it is free, and fits none of the rivals.
     fn claim(&mut self, location: &Path, mut key: String, rivals: &[&Path]) -> String {
-        let mut above = location.ancestors().skip(key.split('/').count());
+        let working = self.working.clone();
+        let mut above = location.ancestors().skip(key.split('/').count()).filter(|folder| !working.starts_with(folder));
         let fits_rival =
             |key: &str| rivals.iter().any(|rival| rival.as_os_str() != location.as_os_str() && rival.ends_with(key));
         while fits_rival(&key) || !self.reserve(&key) {

@@ -283,3 +283,50 @@ fn a_mapped_type_that_cannot_hold_any_bytes_is_a_compile_error() {
     write("pub type Own = f32;");
     assert!(!consumer.succeed(&["clippy"]).contains("warning"));
 }
+
+#[test]
+fn an_absent_include_folder_is_watched_while_a_header_is_missing() {
+    let files = [("src/lib.rs", INCLUDE), ("kernels/a.cl", "#include \"cfg.h\"\nkernel void a() {}")];
+    let consumer = Consumer::new("absent", 2024, "", ".dir(\"kernels\").include_dir(\"inc\")", &files);
+    assert!(consumer.succeed(&["check"]).contains("missing-header"));
+    consumer.tree.write("inc/cfg.h", "");
+    assert!(!consumer.succeed(&["check"]).contains("missing-header"));
+    assert!(!consumer.succeed(&["check", "-v"]).contains("/build-script-build`"));
+}
+
+#[test]
+#[cfg(unix)]
+fn the_script_reruns_when_a_linked_folder_is_pointed_elsewhere() {
+    let files = [("src/lib.rs", INCLUDE), ("k1/a.cl", "kernel void a() {}"), ("k2/a.cl", "kernel void b() {}")];
+    let consumer = Consumer::new("links", 2024, "", ".dir(\"k/\").include_dir(\"i\")", &files);
+    let point = |link: &str, target: &str| {
+        let _ = fs::remove_file(consumer.tree.path(link));
+        std::os::unix::fs::symlink(target, consumer.tree.path(link)).unwrap();
+    };
+    let reruns = || consumer.succeed(&["check", "-v"]).contains("/build-script-build`");
+    point("k", "k1");
+    point("i", "k1");
+    assert_eq!([reruns(), reruns()], [true, false]);
+    for link in ["k", "i"] {
+        point(link, "k2");
+        assert_eq!([reruns(), reruns()], [true, false], "{link}");
+    }
+}
+
+#[test]
+fn no_path_has_the_name_of_the_packages_folder() {
+    let main = r#"fn main() {
+        let modules: Vec<_> = kernels::REGISTRY.modules().iter().map(|module| module.path()).collect();
+        assert_eq!(modules, ["_/k.cl", "kernels/k.cl"]);
+        assert_eq!(kernels::REGISTRY.header("_/common.h"), Some("// top"));
+    }"#;
+    let files = [
+        ("src/main.rs", &*format!("{INCLUDE}{main}")),
+        ("k.cl", ""),
+        ("common.h", "// top"),
+        ("kernels/k.cl", "#include <common.h>\nkernel void k() {}"),
+        ("kernels/common.h", "// inner"),
+    ];
+    let calls = ".dir(\"kernels\").file(\"k.cl\").include_dir(\".\")";
+    Consumer::new("checkout", 2024, "", calls, &files).succeed(&["run"]);
+}
