@@ -6,6 +6,8 @@ fn main() -> Result<(), Error> {
     Builder::new()
         .dir("kernels")
         .define("REAL", "float")
+        .define("SHAPES", "<shapes.h>")
+        .include_dir("kernels")
         .variant("options.cl", Variant::new("plain"))
         .variant("options.cl", Variant::new("relaxed").option("-cl-fast-relaxed-math").option("-DBASE=40"))
         .opencl_launchers()

@@ -6,7 +6,7 @@
 use kernel_registry::Module;
 use kernel_registry::opencl::{Error, ErrorKind, Program};
 use launch_tests::Gpu;
-use launch_tests::kernels::{awkward, device_macro, hidden, late, unknown};
+use launch_tests::kernels::{awkward, computed, device_macro, hidden, late, unknown};
 
 fn build(gpu: &Gpu, module: &'static Module, option: &str) -> Result<Program, Error> {
     Program::builder(module).option(option).build(&gpu.context)
@@ -158,4 +158,13 @@ fn enumerators_and_constants_are_confirmed() {
         assert!(error.kind() == ErrorKind::Mismatch && error.to_string().starts_with(&expected), "{error}");
     }
     build(&gpu, &hidden::MODULE, "-DK_SIZE=0x40 -cl-single-precision-constant").unwrap();
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_define_that_names_a_header_can_be_repeated_but_not_changed() {
+    let gpu = Gpu::open();
+    let error = build(&gpu, &computed::MODULE, "-DSHAPES=<other.h>").unwrap_err();
+    assert!(error.kind() == ErrorKind::Build && error.to_string().contains("this macro names a header"), "{error}");
+    computed::Computed::new(&build(&gpu, &computed::MODULE, "-Werror -DSHAPES=<shapes.h>").unwrap()).unwrap();
 }

@@ -1,5 +1,6 @@
 //! `#if` and its relatives (C11 6.10.1).
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::definition::parenthesised;
@@ -40,7 +41,11 @@ impl Preprocessor<'_> {
             return self.end_explored_branch();
         }
         conditional.branch = index;
-        if conditional.taken.is_none() && self.holds(file, directive) {
+        let is_open = conditional.taken.is_none();
+        if self.files.has_computed_probes {
+            self.record_probes(file, index);
+        }
+        if is_open && self.holds(file, directive) {
             self.conditionals.last_mut()?.taken = Some(index);
             if directive.absent_name().is_some() {
                 self.state.set(Column::Branch, self.branch_row(index), 1);
@@ -118,12 +123,16 @@ impl Preprocessor<'_> {
         if test.is_empty() {
             return Err(Failure::Syntax);
         }
+        let (tokens, char_is_signed) = (self.expanded_condition(test, 0..test.len())?, self.target.char_is_signed);
+        expression::evaluate(&tokens, &mut Leftovers { symbols: &self.symbols, char_is_signed })
+    }
+
+    pub(super) fn expanded_condition(&mut self, test: &Rc<[Token]>, part: Range<usize>) -> Result<Vec<Token>, Failure> {
         self.allowance.begin_call();
         self.in_condition = true;
-        let tokens = self.isolated(test.clone(), 0..test.len(), Self::condition_tokens);
+        let tokens = self.isolated(test.clone(), part, Self::condition_tokens);
         self.in_condition = false;
-        let char_is_signed = self.target.char_is_signed;
-        expression::evaluate(&tokens?, &mut Leftovers { symbols: &self.symbols, char_is_signed })
+        tokens
     }
 
     /// Expands a condition, and replaces `defined` and `__has_include` with their values.

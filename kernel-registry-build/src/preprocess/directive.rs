@@ -51,16 +51,21 @@ impl Preprocessor<'_> {
     }
 
     fn define(&mut self, file: &LexedFile, directive: &Directive) {
-        if directive.definition.get() == 0 {
-            match Macro::parse(&directive.tokens) {
-                Ok(definition) => directive.definition.set(self.add_macro(definition)),
-                Err(fault) => return self.warn(Warning::Preprocessor, fault, file.directive_span(directive)),
-            }
-        }
-        let id = directive.definition.get();
+        let id = match self.parse_definition(directive) {
+            Ok(id) => id,
+            Err(fault) => return self.warn(Warning::Preprocessor, fault, file.directive_span(directive)),
+        };
         if self.pinned.is_empty() || !self.pinned.contains(&self.macro_by_id(id).name) {
             self.install(id);
         }
+    }
+
+    /// The id of the macro that a `#define` makes.
+    pub(super) fn parse_definition(&mut self, directive: &Directive) -> Result<u32, &'static str> {
+        if directive.definition.get() == 0 {
+            directive.definition.set(self.add_macro(Macro::parse(&directive.tokens)?));
+        }
+        Ok(directive.definition.get())
     }
 
     fn undefine(&mut self, file: &LexedFile, directive: &Directive) {

@@ -58,6 +58,9 @@ impl Preprocessor<'_> {
         let length = if tokens.len() > definition.body.len() { tokens.len() } else { definition.body.len() };
         self.spend(length + cost::CALL, *name);
         self.expansions += 1;
+        if let Some(traced) = &mut self.traced {
+            traced.push(id);
+        }
         self.carried_flags = name.flags & (flag::SPACE | flag::MARGIN);
         self.push(tokens, origin);
         true

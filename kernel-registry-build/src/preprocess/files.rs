@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::computed::has_computed_probes;
 use crate::diagnostic::Diagnostic;
 use crate::hash::Map;
 use crate::lex::{Kind, LexedFile, Symbol, Symbols, Token};
@@ -76,6 +77,8 @@ pub struct Entry {
 pub struct Files<'a> {
     loader: &'a mut dyn Loader,
     cpp: bool,
+    /// Until a file has one, no condition needs to be searched for a `__has_include` that macros make.
+    pub(super) has_computed_probes: bool,
     entries: Vec<Entry>,
     by_address: Map<*const SourceFile, FileId>,
     by_identity: Map<u64, FileId>,
@@ -86,7 +89,7 @@ pub struct Files<'a> {
 impl<'a> Files<'a> {
     pub fn new(loader: &'a mut dyn Loader, cpp: bool) -> Self {
         let (entries, by_address, by_identity, resolved, suggestions) = Default::default();
-        Self { loader, cpp, entries, by_address, by_identity, resolved, suggestions }
+        Self { loader, cpp, has_computed_probes: false, entries, by_address, by_identity, resolved, suggestions }
     }
 
     pub fn add(&mut self, source: &Arc<SourceFile>, symbols: &mut Symbols) -> Result<FileId, Diagnostic> {
@@ -102,6 +105,7 @@ impl<'a> Files<'a> {
             return Err(Diagnostic::error(message).at(Span::new(source, 0, 0)));
         }
         let file = LexedFile::new(source.clone(), base, self.cpp, symbols);
+        self.has_computed_probes |= has_computed_probes(&file);
         let id = FileId(self.entries.len() as u32);
         let computed = |&index: &usize| {
             let directive = &file.directives[index];

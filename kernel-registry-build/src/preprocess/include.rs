@@ -4,33 +4,13 @@ use super::allowance::cost;
 use super::{FileId, Frame, Header, Origin, Preprocessor, Search, system};
 use crate::diagnostic::{Diagnostic, Warning};
 use crate::lex::{Directive, DirectiveKind, Kind, LexedFile, Token, symbol};
+use crate::limits;
 use crate::state::Column;
-use crate::{hash, limits};
-
-/// A directive, by its file and index.
-pub type Site = (FileId, usize);
-
-/// The file that an include with a macro as its operand led to.
-#[derive(Clone)]
-pub struct ComputedInclude {
-    pub site: Site,
-    /// The directive of the outermost file under which it was reached: `site` itself, or an include.
-    pub outermost: Site,
-    /// A hash of the directives from there down to `site`, by [`ComputedInclude::descend`] from 0.
-    pub route: u64,
-    pub target: FileId,
-}
-
-impl ComputedInclude {
-    pub fn descend(route: u64, directive: usize) -> u64 {
-        hash::mix(route, directive as u64)
-    }
-}
 
 impl Preprocessor<'_> {
     pub(super) fn include(&mut self, file: &LexedFile, index: usize) -> Option<Kind> {
         let directive = &file.directives[index];
-        let Some(header) = self.header(directive) else {
+        let (Some(header), macros) = self.traced_header(file, index) else {
             let operand = Token::join(&directive.tokens, &self.symbols);
             let warning = Diagnostic::warning(Warning::MissingHeader, format!("`#include {operand}` names no file"));
             self.report(warning.at(file.directive_span(directive)).help("define the macros that it uses"));
@@ -47,10 +27,10 @@ impl Preprocessor<'_> {
                 return None;
             }
         };
-        self.record_computed_include(index, id);
+        self.record_include(index, id, macros);
         let entry = self.files.get(id);
         let is_guarded = matches!(entry.guard, Some(guard) if self.is_defined(guard));
-        if self.state.get(Column::Once, entry.original.0) != 0 || (is_guarded && self.was_entered(id)) {
+        if self.is_once(entry.original) || (is_guarded && self.was_entered(id)) {
             return None;
         }
         if self.frames.len() > limits::INCLUDE_DEPTH {
@@ -115,6 +95,11 @@ impl Preprocessor<'_> {
         self.deepest_nesting(id) != 0
     }
 
+    /// Whether this module has carried out a `#pragma once` in a file, given by its original.
+    pub fn is_once(&self, original: FileId) -> bool {
+        self.state.get(Column::Once, original.0) != 0
+    }
+
     /// The most times that a file was open at once in this module.
     pub fn deepest_nesting(&self, id: FileId) -> u32 {
         self.state.get(Column::Entered, id.0)
@@ -125,7 +110,7 @@ impl Preprocessor<'_> {
         self.was_entered(id) && self.state.get(Column::Branch, self.files.get(id).first_directive + guard as u32) == 0
     }
 
-    fn header(&mut self, directive: &Directive) -> Option<Header> {
+    pub(super) fn header(&mut self, directive: &Directive) -> Option<Header> {
         let next = directive.kind == DirectiveKind::IncludeNext;
         Header::literal(&directive.tokens, next, &self.symbols).or_else(|| {
             let tokens = self.expanded_operands(&directive.tokens);
@@ -174,46 +159,7 @@ impl Preprocessor<'_> {
         let header = self.header_from(&tokens, next)?;
         self.spend(cost::EVENT, tokens[0]);
         let found = self.files.resolve(self.frame().id, header, &mut self.symbols).is_some();
+        self.probe_found = self.probe_found.max(Some(found));
         Some(found || (self.target.is_cuda() && system::comes_with_nvcc(header.name(&self.symbols))))
-    }
-
-    /// Finds the files that the computed includes of a skipped branch name, as far as today's macros tell.
-    pub(super) fn resolve_skipped_includes(&mut self, file: &LexedFile, branch: usize) {
-        let computed = &self.files.get(self.frame().id).computed_includes;
-        if computed.is_empty() || self.nesting > 0 {
-            return;
-        }
-        let computed = computed.clone();
-        let inside = computed[computed.partition_point(|&index| index < branch)..].iter();
-        let (warnings, resume_at) = (self.warnings.len(), self.cursor.at);
-        for &index in inside.take_while(|&&index| index < file.directives[branch].next) {
-            let header = self.header(&file.directives[index]);
-            if let Some(Ok(id)) =
-                header.and_then(|header| self.files.resolve(self.frame().id, header, &mut self.symbols))
-            {
-                self.record_computed_include(index, id);
-            }
-            if self.is_exhausted() {
-                return;
-            }
-            // The compiler never expands this operand, so a fault in it is none.
-            (self.error, self.cursor.at) = (None, resume_at);
-        }
-        self.warnings.truncate(warnings);
-    }
-
-    fn record_computed_include(&mut self, index: usize, target: FileId) {
-        let site = (self.frame().id, index);
-        if self.files.get(site.0).computed_includes.binary_search(&index).is_err() {
-            return;
-        }
-        let (outermost, route) = match &self.frames[..] {
-            [outermost, between @ .., _] => {
-                let directives = between.iter().map(|frame| frame.directive).chain([index]);
-                ((outermost.id, outermost.directive), directives.fold(0, ComputedInclude::descend))
-            }
-            _ => (site, 0),
-        };
-        self.computed_includes.push(ComputedInclude { site, outermost, route, target });
     }
 }

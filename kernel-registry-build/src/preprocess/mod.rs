@@ -10,6 +10,7 @@
 
 mod allowance;
 mod assume;
+mod computed;
 mod conditional;
 mod definition;
 mod directive;
@@ -29,13 +30,14 @@ mod values;
 use std::rc::Rc;
 
 pub use assume::Assumption;
+pub use computed::{Computed, ComputedInclude, Site, UsedMacro};
 pub use files::{FileId, Files, Header, Loader, Search};
-pub use include::{ComputedInclude, Site};
 pub use pragma::UNKNOWN_PACK;
 pub use predefined::predefined;
 pub use substitute::quote;
 
 use self::allowance::{Allowance, cost};
+use self::computed::MacroSets;
 use self::conditional::Conditional;
 use self::definition::Macro;
 use self::explore::Exploration;
@@ -73,10 +75,15 @@ pub struct Preprocessor<'a> {
     /// While the reader steps over a body: how many braces deep it is.
     body_depth: i32,
     allowance: Allowance,
+    /// While an include's operand is expanded: the ids of the macros that were replaced.
+    traced: Option<Vec<u32>>,
+    /// Whether any `__has_include` found a header of the user's. `None` if there was none since this was cleared.
+    probe_found: Option<bool>,
 
     /// Arenas, indexed from 1 by `state`.
     macros: Vec<Rc<Macro>>,
     saved: Vec<Saved>,
+    macro_sets: MacroSets,
     /// The state with nothing but the built-in macros.
     pristine: Mark,
 
@@ -147,6 +154,9 @@ impl<'a> Preprocessor<'a> {
             in_condition: false,
             body_depth: 0,
             allowance: Allowance::new(),
+            traced: None,
+            probe_found: None,
+            macro_sets: MacroSets::default(),
             macros: Vec::new(),
             saved: Vec::new(),
             pristine: Mark::default(),

@@ -4,40 +4,59 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Choice;
+use super::computed::{marker, number};
 use super::outline::Outline;
 use crate::hash;
 use crate::lex::{DirectiveKind, Kind, LexedFile, Symbols};
 use crate::model::{Edit, Text};
 use crate::preprocess::{FileId, Preprocessor, quote};
 
+/// `is_once_by_macro`: the file needs a guard although no `#pragma once` is written in it.
 pub(super) fn text(
     preprocessor: &Preprocessor<'_>,
     id: FileId,
     outline: &Outline,
+    is_once_by_macro: bool,
     choices: Vec<(usize, Choice)>,
 ) -> Arc<Text> {
     let file = &preprocessor.files.get(id).file;
-    let mut glue = Glue { file, symbols: &preprocessor.symbols, name: quote(&file.source.key), edits: Vec::new() };
+    let mut glue = Glue {
+        file,
+        symbols: &preprocessor.symbols,
+        name: quote(&file.source.key),
+        lines: &outline.lines,
+        edits: Vec::new(),
+    };
     let length = file.source.text.len() as u32;
     let original = &preprocessor.files.get(outline.original).file.source.key;
     let once = format!("KERNEL_REGISTRY_ONCE_{:016X}", hash::mix_str(0, original));
-    let is_once = !outline.pragmas.is_empty();
+    let is_once = is_once_by_macro || outline.spells_once();
 
     let guard = if is_once { format!("#ifndef {once}\n") } else { String::new() };
-    glue.insert(0, format!("{guard}#line 1 {}\n", glue.name));
+    let definition = if is_once_by_macro { format!("#define {once}\n") } else { String::new() };
+    glue.insert(0, format!("{guard}{definition}#line 1 {}\n", glue.name));
     for &pragma in &outline.pragmas {
         glue.replace_directive(pragma, &format!("#define {once}"));
     }
-    for &(start, end) in &outline.probes {
-        glue.replace(start, end, "1", "\\\n");
+    for &(start, end, before) in &outline.operators {
+        let resume = glue.line_directive(before, file.source.line(file.span(start, end).start));
+        glue.replace(start, end, &format!("\n#define {once}\n{resume}\n"), "\n");
     }
-    let inlined: BTreeSet<_> = choices.iter().filter(|(_, choice)| choice.adds_lines()).map(|(at, _)| *at).collect();
+    for &(start, end) in &outline.probes {
+        let holds = |at: usize| (file.directives[at].start..file.directives[at].end).contains(&start);
+        if !choices.iter().any(|(at, choice)| matches!(choice, Choice::Condition(_)) && holds(*at)) {
+            glue.replace(start, end, "1", "\\\n");
+        }
+    }
+    let mut inlined: BTreeSet<_> =
+        choices.iter().filter(|(_, choice)| choice.adds_lines()).map(|(at, _)| *at).collect();
     for (directive, choice) in choices {
         let is_followed = inlined.contains(&(directive + 1))
             && glue.is_adjacent_include(directive)
-            && !matches!(choice, Choice::Mark);
+            && file.directives[directive].kind.is_include();
         glue.apply(directive, choice, is_followed);
     }
+    inlined.extend(outline.operators.iter().filter_map(|&(.., before)| before.checked_sub(1)));
     // A `#line` in a skipped branch does nothing, so the count is set right again after such a branch.
     for (index, directive) in file.directives.iter().enumerate().filter(|_| !inlined.is_empty()) {
         let continues = matches!(directive.kind, DirectiveKind::Elif(_) | DirectiveKind::Else | DirectiveKind::Endif);
@@ -60,6 +79,7 @@ struct Glue<'a> {
     symbols: &'a Symbols,
     /// The file's name as a string literal.
     name: String,
+    lines: &'a [usize],
     edits: Vec<Edit>,
 }
 
@@ -80,26 +100,34 @@ impl Glue<'_> {
             Choice::Inline(text) => {
                 self.edits.push(Edit { start: span.start, end: span.end, glue: String::new(), include: Some(text) });
             }
-            Choice::Mark => {
-                let [name, value, ..] = *self.file.directives[directive].tokens else { return };
-                let number = if value.kind == Kind::String { number(value.spelling(self.symbols)) } else { 0 };
-                let marker = marker(name.spelling(self.symbols));
-                self.insert(span.end, format!("\n#undef {marker}\n#define {marker} {number}"));
+            Choice::Condition(condition) => {
+                let directive = &self.file.directives[directive];
+                let start = directive.tokens[0].position - self.file.base;
+                return self.replace(start, directive.end, &format!(" {}", self.symbols.text(condition)), "\\\n");
             }
-            Choice::Select(name, others, as_read) => {
-                let (marker, original) =
-                    (marker(self.symbols.text(name)), &self.file.source.text[span.start as usize..span.end as usize]);
+            Choice::Mark => {
+                let directive = &self.file.directives[directive];
+                let glue = match (directive.kind, &*directive.tokens) {
+                    (DirectiveKind::Pragma, [verb, _, name, _]) => {
+                        let marker = marker(name.spelling(self.symbols).trim_matches('"'));
+                        format!("\n#pragma {}(\"{marker}\")", verb.spelling(self.symbols))
+                    }
+                    (_, tokens) => {
+                        let marker = marker(tokens[0].spelling(self.symbols));
+                        format!("\n#undef {marker}\n#define {marker} {}", number(directive, self.symbols))
+                    }
+                };
+                self.insert(span.end, glue);
+            }
+            Choice::Select(arms, names) => {
+                let original = &self.file.source.text[span.start as usize..span.end as usize];
                 self.edits.push(Edit { start: span.start, end: span.end, glue: "#if 0".into(), include: None });
-                for (header, choice) in others {
-                    self.arm(
-                        span.end,
-                        format!("\n#elif {marker} == {}\n", number(self.symbols.text(header))),
-                        choice,
-                        original,
-                    );
+                for (test, choice) in arms {
+                    self.arm(span.end, format!("\n#elif {test}\n"), choice, original);
                 }
-                self.arm(span.end, "\n#else\n".into(), *as_read, original);
-                self.insert(span.end, "\n#endif".into());
+                // A `#line` in a skipped arm does nothing, so the error needs its own.
+                let line = self.line_directive(directive, self.file.source.line(span.start));
+                self.insert(span.end, format!("\n#else\n{line}\n#error {names} {NOT_AS_READ}\n#endif"));
             }
         }
         if !is_followed {
@@ -124,7 +152,19 @@ impl Glue<'_> {
 
     fn resume_after(&mut self, directive: usize) {
         let end = self.file.directive_span(&self.file.directives[directive]).end;
-        self.insert(end, format!("\n#line {} {}", self.file.source.line(end) + 1, self.name));
+        self.insert(end, format!("\n{}", self.line_directive(directive, self.file.source.line(end) + 1)));
+    }
+
+    /// What makes the next line this one of the file, as the user's own `#line`s before this directive have it.
+    fn line_directive(&self, before: usize, line: u32) -> String {
+        let own = self.lines[..self.lines.partition_point(|&at| at < before)].iter().rev();
+        let mut own = own.map(|&at| &self.file.directives[at]);
+        let renumbered = own.clone().next().and_then(|last| {
+            let first: u32 = last.tokens.first()?.spelling(self.symbols).parse().ok()?;
+            first.checked_add(line - self.file.source.line(self.file.directive_span(last).end) - 1)
+        });
+        let name = own.find_map(|directive| directive.tokens.get(1).filter(|name| name.kind == Kind::String));
+        format!("#line {} {}", renumbered.unwrap_or(line), name.map_or(&*self.name, |name| name.spelling(self.symbols)))
     }
 
     fn insert(&mut self, at: u32, glue: String) {
@@ -150,12 +190,5 @@ impl Glue<'_> {
 }
 
 const TOO_DEEP: &str = "#error this file includes itself more often than when the kernel registry was generated";
-
-fn marker(name: &str) -> String {
-    format!("KERNEL_REGISTRY_HEADER_{name}")
-}
-
-/// What the marker of a macro is defined as when the macro is this header name.
-fn number(header: &str) -> u64 {
-    hash::mix_str(0, header) >> 33 | 1
-}
+const NOT_AS_READ: &str =
+    "is not defined as when the kernel registry was generated, so this header is not in the program; use a variant";

@@ -3,6 +3,7 @@
 //! The driver may take other branches than the reader did, so conditionals and guards stay in the text and every
 //! include under any branch is put in place. A guarded header is left out only where it is certain to have been seen.
 
+mod computed;
 mod glue;
 mod minify;
 mod outline;
@@ -12,18 +13,21 @@ use std::sync::Arc;
 
 pub use minify::minify;
 
+use self::computed::Definitions;
 use self::outline::{Outline, Step};
 use crate::diagnostic::Diagnostic;
 use crate::hash::{self, Map, Set};
 use crate::lex::Symbol;
 use crate::limits;
 use crate::model::{Edit, Text};
-use crate::preprocess::{ComputedInclude, FileId, Header, Preprocessor, Site};
+use crate::preprocess::{Computed, ComputedInclude, FileId, Preprocessor, Site, UsedMacro};
 
 /// Keeps what the modules of one reader have in common.
 #[derive(Default)]
 pub struct Planner {
     outlines: Vec<Option<Rc<Outline>>>,
+    /// The macros that the operand of an include has used in any module, and whose changes the outlines list.
+    watched: Set<Symbol>,
     /// By a hash of the file and its choices.
     texts: Map<u64, Arc<Text>>,
     preludes: Map<u64, Arc<Text>>,
@@ -37,20 +41,28 @@ enum Choice {
     Inline(Arc<Text>),
     /// A file without a guard includes itself more often than it did when it was read.
     TooDeep,
-    /// `#include NAME`, where branches define `NAME` as different headers. The last is for all other cases.
-    Select(Symbol, Vec<(Symbol, Choice)>, Box<Choice>),
-    /// A definition of such a `NAME`, which has to leave a number behind for `#if` to test.
+    /// A computed include: a condition for each header that it may name, and the macros to blame if none holds.
+    Select(Vec<(String, Choice)>, String),
+    /// A change to a macro that such an include uses, which has to leave a number behind for `#if` to test.
     Mark,
+    /// A condition to stand in place of the one that is written.
+    Condition(Symbol),
 }
 
 /// The walk over one module's includes.
 struct Walk<'w, 'p> {
     planner: &'w mut Planner,
     preprocessor: &'w mut Preprocessor<'p>,
-    by_route: Map<(Site, u64), FileId>,
-    by_site: Map<Site, FileId>,
-    /// For each macro that is the whole operand of an include, the headers that branches have defined it as.
-    alternatives: Map<Symbol, Vec<Header>>,
+    by_route: Map<(Site, u64), Computed>,
+    by_site: Map<Site, Computed>,
+    /// The conditions in which macros make a `__has_include`.
+    conditions: Vec<Site>,
+    /// The definitions that the operands of includes used, and by their names what the walk has passed.
+    used: Vec<UsedMacro>,
+    watched: Map<Symbol, Definitions>,
+    /// The branches that are open, each by a number of its own.
+    branches: Vec<u32>,
+    branches_entered: u32,
     undefined: Set<Symbol>,
     open: Vec<u32>,
     /// The guarded files that have been included for certain, if the compiler comes to this point at all.
@@ -76,9 +88,10 @@ impl Planner {
                 format!("with its includes in place, the module is larger than {} MiB", limits::PROGRAM_SIZE >> 20);
             return Err(Diagnostic::error(message).at(crate::source::Span::new(&text.file, 0, 0)));
         }
-        let prelude = self.preludes.entry(hash::mix_str(forced.hash, defines)).or_insert_with(|| {
+        let defines = [defines, &walk.pinned_defines(defines)].concat();
+        let prelude = self.preludes.entry(hash::mix_str(forced.hash, &defines)).or_insert_with(|| {
             let include = (!forced.file.text.is_empty()).then_some(forced);
-            let edit = Edit { start: 0, end: 0, glue: defines.to_owned(), include };
+            let edit = Edit { start: 0, end: 0, glue: defines, include };
             Text::new(crate::source::SourceFile::in_memory("", String::new()), vec![edit])
         });
         Ok((prelude.clone(), text))
@@ -87,16 +100,39 @@ impl Planner {
 
 impl<'w, 'p> Walk<'w, 'p> {
     fn new(planner: &'w mut Planner, preprocessor: &'w mut Preprocessor<'p>) -> Self {
-        let (mut by_route, mut by_site, mut alternatives) = (Map::default(), Map::default(), Map::default());
-        for &ComputedInclude { site, outermost, route, target } in &preprocessor.computed_includes {
-            by_route.insert((outermost, route), target);
-            by_site.insert(site, target);
-            if let [name] = *preprocessor.files.get(site.0).file.directives[site.1].tokens {
-                alternatives.insert(name.symbol, Vec::new());
+        let (mut by_route, mut by_site, mut watched) = (Map::default(), Map::default(), Map::default());
+        let (mut conditions, mut used, mut last_set) = (Vec::new(), Vec::new(), None);
+        for &ComputedInclude { site, outermost, route, outcome } in &preprocessor.computed_includes {
+            by_route.insert((outermost, route), outcome);
+            match (by_site.insert(site, outcome), outcome) {
+                (None, Computed::Condition(_)) => conditions.push(site),
+                (_, Computed::Include(_, set)) if last_set.replace(set) != Some(set) => {
+                    used.extend_from_slice(&preprocessor.macro_set(set));
+                }
+                _ => {}
             }
         }
-        let (undefined, open, seen) = Default::default();
-        Self { planner, preprocessor, by_route, by_site, alternatives, undefined, open, seen, inclusions: 0 }
+        for used in &used {
+            if watched.insert(used.name, Definitions::default()).is_none() && planner.watched.insert(used.name) {
+                planner.outlines.clear();
+            }
+        }
+        let (undefined, open, seen, branches, branches_entered, inclusions) = Default::default();
+        Self {
+            planner,
+            preprocessor,
+            by_route,
+            by_site,
+            conditions,
+            used,
+            watched,
+            branches,
+            branches_entered,
+            undefined,
+            open,
+            seen,
+            inclusions,
+        }
     }
 
     /// One inclusion of a file, reached by this route from a directive of the outermost file.
@@ -112,36 +148,47 @@ impl<'w, 'p> Walk<'w, 'p> {
         let is_suppressed =
             matches!(outline.guard, Some((_, directive)) if self.preprocessor.was_suppressed(id, directive));
         let (seen, mut branches, mut choices) = (self.seen.len(), Vec::new(), Vec::new());
+        let place = |directive| match outermost {
+            Some(outermost) => (outermost, ComputedInclude::descend(route, directive)),
+            None => ((id, directive), 0),
+        };
         for step in &outline.steps {
             match *step {
-                Step::Enter => branches.push(self.seen.len()),
-                Step::Leave => self.seen.truncate(branches.pop().unwrap_or(seen)),
+                Step::Enter => branches.push(self.enter_branch()),
+                Step::Leave => self.leave_branch(branches.pop().unwrap_or(seen)),
                 Step::Include { directive, target } => {
-                    let route = if outermost.is_some() { ComputedInclude::descend(route, directive) } else { 0 };
-                    let outermost = outermost.unwrap_or((id, directive));
+                    let (outermost, route) = place(directive);
                     let choice = match target {
                         Some(target) => self.include(target, outermost, route),
                         None => self.computed_include((id, directive), outermost, route),
                     };
                     choices.push((directive, choice));
                 }
-                Step::Define { directive, name, header } => {
-                    if let Some(alternatives) = self.alternatives.get_mut(&name) {
-                        alternatives.extend(header.filter(|header| !alternatives.contains(header)));
-                        choices.push((directive, Choice::Mark));
-                    }
+                Step::Change { directive, name } => {
+                    choices.extend(self.note_change(name, (id, directive)).then_some((directive, Choice::Mark)));
                 }
+            }
+        }
+        for &site in self.conditions.iter().filter(|site| site.0 == id) {
+            let (outermost, route) = place(site.1);
+            if let Some(Computed::Condition(condition)) = self.outcome(site, outermost, route) {
+                choices.push((site.1, Choice::Condition(condition)));
             }
         }
         self.open.pop();
         if is_suppressed {
             self.seen.truncate(seen);
         }
-        let key = choices
-            .iter()
-            .fold(hash::mix(0, id.0.into()), |key, (at, choice)| choice.mix_into(hash::mix(key, *at as u64)));
+        let is_once = self.is_once_by_macro(&outline);
+        let key = choices.iter().fold(hash::mix(is_once.into(), id.0.into()), |key, (at, choice)| {
+            choice.mix_into(hash::mix(key, *at as u64))
+        });
         let preprocessor = &*self.preprocessor;
-        self.planner.texts.entry(key).or_insert_with(|| glue::text(preprocessor, id, &outline, choices)).clone()
+        self.planner
+            .texts
+            .entry(key)
+            .or_insert_with(|| glue::text(preprocessor, id, &outline, is_once, choices))
+            .clone()
     }
 
     fn include(&mut self, target: FileId, outermost: Site, route: u64) -> Choice {
@@ -162,44 +209,35 @@ impl<'w, 'p> Walk<'w, 'p> {
         self.inclusions > MOST_INCLUSIONS || self.open.len() > limits::INCLUDE_DEPTH
     }
 
-    fn computed_include(&mut self, site: Site, outermost: Site, route: u64) -> Choice {
-        let Some(&as_read) = self.by_route.get(&(outermost, route)).or_else(|| self.by_site.get(&site)) else {
-            return Choice::Keep;
-        };
-        let (name, headers) = match *self.preprocessor.files.get(site.0).file.directives[site.1].tokens {
-            [name] => (name.symbol, self.alternatives.get(&name.symbol).cloned().unwrap_or_default()),
-            _ => return self.include(as_read, outermost, route),
-        };
-        let (seen, mut others) = (self.seen.len(), Vec::new());
-        for header in headers {
-            let Preprocessor { files, symbols, .. } = &mut *self.preprocessor;
-            let choice = match files.resolve(site.0, header, symbols) {
-                Some(Ok(target)) if target == as_read => continue,
-                Some(Ok(target)) => self.include(target, outermost, route),
-                _ => Choice::Keep,
-            };
-            self.seen.truncate(seen);
-            others.push((header.spelling, choice));
-        }
-        let as_read = self.include(as_read, outermost, route);
-        if others.is_empty() {
-            return as_read;
-        }
+    /// Gives what `leave_branch` takes.
+    fn enter_branch(&mut self) -> usize {
+        self.branches_entered += 1;
+        self.branches.push(self.branches_entered);
+        self.seen.len()
+    }
+
+    fn leave_branch(&mut self, seen: usize) {
+        self.branches.pop();
         self.seen.truncate(seen);
-        Choice::Select(name, others, Box::new(as_read))
+    }
+
+    /// Whether the reader met a `_Pragma("once")` that is not written out in the file.
+    fn is_once_by_macro(&self, outline: &Outline) -> bool {
+        !outline.spells_once() && self.preprocessor.is_once(outline.original)
     }
 
     fn is_guarded(&self, outline: &Outline) -> bool {
         outline.is_once
+            || self.is_once_by_macro(outline)
             || matches!(outline.guard, Some((guard, _)) if self.undefined.is_empty() || !self.undefined.contains(&guard))
     }
 
     fn outline(&mut self, id: FileId) -> Rc<Outline> {
-        let outlines = &mut self.planner.outlines;
+        let Planner { outlines, watched, .. } = &mut *self.planner;
         if outlines.len() <= id.0 as usize {
             outlines.resize(id.0 as usize + 1, None);
         }
-        outlines[id.0 as usize].get_or_insert_with(|| Rc::new(Outline::new(self.preprocessor, id))).clone()
+        outlines[id.0 as usize].get_or_insert_with(|| Rc::new(Outline::new(self.preprocessor, id, watched))).clone()
     }
 }
 
@@ -211,9 +249,10 @@ impl Choice {
             Self::TooDeep => hash::mix(key, 2),
             Self::Mark => hash::mix(key, 3),
             Self::Inline(text) => hash::mix(key, text.hash),
-            Self::Select(_, others, as_read) => others
-                .iter()
-                .fold(as_read.mix_into(key), |key, (header, choice)| choice.mix_into(hash::mix(key, header.0.into()))),
+            Self::Condition(condition) => hash::mix(hash::mix(key, 4), condition.0.into()),
+            Self::Select(arms, _) => {
+                arms.iter().fold(key, |key, (test, choice)| choice.mix_into(hash::mix_str(key, test)))
+            }
         }
     }
 }

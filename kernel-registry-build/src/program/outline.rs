@@ -1,6 +1,7 @@
 //! The directives of a file that matter when it is put into a program.
 
-use crate::lex::{Directive, DirectiveKind, Kind, Symbol, symbol};
+use crate::hash::Set;
+use crate::lex::{Directive, DirectiveKind, Kind, LexedFile, Symbol, Symbols, symbol};
 use crate::preprocess::{FileId, Header, Preprocessor};
 
 pub struct Outline {
@@ -15,6 +16,10 @@ pub struct Outline {
     pub undefined: Vec<Symbol>,
     /// The indices of its `#pragma once`s.
     pub pragmas: Vec<usize>,
+    /// The byte ranges of its `_Pragma("once")`s, each with the number of directives before it.
+    pub operators: Vec<(u32, u32, usize)>,
+    /// The indices of its `#line`s that stand in no conditional.
+    pub lines: Vec<usize>,
     /// The byte ranges of the `__has_include`s that find one of the user's headers.
     pub probes: Vec<(u32, u32)>,
 }
@@ -28,23 +33,24 @@ pub enum Step {
         directive: usize,
         target: Option<FileId>,
     },
-    /// A macro that may be the name of a header. `header` is that name if it is written out in some branch.
-    Define {
+    /// A watched macro is defined, undefined, pushed or popped.
+    Change {
         directive: usize,
         name: Symbol,
-        header: Option<Header>,
     },
 }
 
 impl Outline {
-    pub fn new(preprocessor: &mut Preprocessor<'_>, id: FileId) -> Self {
+    pub fn new(preprocessor: &mut Preprocessor<'_>, id: FileId, watched: &Set<Symbol>) -> Self {
         let entry = preprocessor.files.get(id);
         let file = entry.file.clone();
         let guard = entry.guard.zip(file.directives.iter().position(|directive| directive.absent_name().is_some()));
-        let (steps, undefined, pragmas, probes) = Default::default();
+        let (steps, undefined, pragmas, lines, probes) = Default::default();
         let is_faulty = file.fault.is_some();
+        let (original, operators) = (entry.original, once_operators(&file, &mut preprocessor.symbols));
+        let is_once = operators.iter().any(|&(.., before)| before == 0);
         let mut outline =
-            Self { steps, original: entry.original, guard, is_once: false, is_faulty, undefined, pragmas, probes };
+            Self { steps, original, guard, is_once, is_faulty, undefined, pragmas, operators, lines, probes };
         let mut depth = 0;
         for (index, directive) in file.directives.iter().enumerate().filter(|_| !is_faulty) {
             let is_guard = || matches!(guard, Some((_, guard)) if guard == directive.first);
@@ -62,17 +68,32 @@ impl Outline {
                     let target = header.and_then(|header| files.resolve(id, header, symbols)?.ok());
                     outline.steps.push(Step::Include { directive: index, target });
                 }
-                DirectiveKind::Define => outline.define(preprocessor, directive, index, depth > 0),
-                DirectiveKind::Undef => outline.undefined.extend(directive.subject()),
+                DirectiveKind::Define => outline.change(index, directive.subject(), watched),
+                DirectiveKind::Undef => {
+                    outline.undefined.extend(directive.subject());
+                    outline.change(index, directive.subject(), watched);
+                }
+                DirectiveKind::Line if depth == 0 => outline.lines.push(index),
                 DirectiveKind::Pragma if matches!(*directive.tokens, [word] if word.spelling(&preprocessor.symbols) == "once") =>
                 {
                     outline.is_once |= depth == 0;
                     outline.pragmas.push(index);
                 }
+                DirectiveKind::Pragma => {
+                    outline.change(index, pushed_or_popped(directive, &mut preprocessor.symbols), watched)
+                }
                 _ => {}
+            }
+            if depth == 0 && !outline.operators.is_empty() {
+                outline.is_once |= outline.operators.binary_search_by_key(&(index + 1), |operator| operator.2).is_ok();
             }
         }
         outline
+    }
+
+    /// Whether a `#pragma once` or a `_Pragma("once")` is written out in it.
+    pub fn spells_once(&self) -> bool {
+        !self.pragmas.is_empty() || !self.operators.is_empty()
     }
 
     /// Gives the change in depth.
@@ -87,13 +108,11 @@ impl Outline {
         i32::from(enters) - i32::from(leaves)
     }
 
-    fn define(&mut self, preprocessor: &Preprocessor<'_>, directive: &Directive, index: usize, is_conditional: bool) {
-        let [name, first, rest @ ..] = &*directive.tokens else { return };
-        let is_call = matches!(rest, [open, ..] if open.is(symbol::OPEN_PAREN)) && matches!(first.kind, Kind::Name);
-        if matches!(first.kind, Kind::String) || is_call || first.is(symbol::LESS) {
-            let header =
-                Header::literal(&[*first], false, &preprocessor.symbols).filter(|_| is_conditional && rest.is_empty());
-            self.steps.push(Step::Define { directive: index, name: name.symbol, header });
+    fn change(&mut self, directive: usize, name: Option<Symbol>, watched: &Set<Symbol>) {
+        if let Some(name) = name
+            && watched.contains(&name)
+        {
+            self.steps.push(Step::Change { directive, name });
         }
     }
 
@@ -110,4 +129,28 @@ impl Outline {
             tokens = rest;
         }
     }
+}
+
+/// The macro of a `#pragma push_macro` or `#pragma pop_macro`.
+fn pushed_or_popped(pragma: &Directive, symbols: &mut Symbols) -> Option<Symbol> {
+    let [verb, _, name, _] = *pragma.tokens else { return None };
+    let name = name.spelling(symbols).trim_matches('"').to_owned();
+    matches!(verb.spelling(symbols), "push_macro" | "pop_macro").then(|| symbols.intern(&name))
+}
+
+fn once_operators(file: &LexedFile, symbols: &mut Symbols) -> Vec<(u32, u32, usize)> {
+    let (operator, mut tokens, mut directives, mut found) = (symbols.intern("_Pragma"), &*file.tokens, 0, Vec::new());
+    while let [token, rest @ ..] = tokens {
+        if matches!(token.kind, Kind::Directive) {
+            directives += 1;
+        } else if token.symbol.0 == operator.0
+            && let (Kind::Name, [open, text, close, ..]) = (token.kind, rest)
+            && [open.kind, text.kind, close.kind] == [Kind::Punct, Kind::String, Kind::Punct]
+            && text.spelling(symbols).trim_matches(['"', ' ']) == "once"
+        {
+            found.push((token.position - file.base, close.position - file.base + 1, directives));
+        }
+        tokens = rest;
+    }
+    found
 }

@@ -173,3 +173,76 @@ fn seeded_include_graphs_keep_their_meaning() {
         assert_same_meaning(&tree, "m.cl", &[&[], &["-DA"], &["-DA", "-DB"]]);
     }
 }
+
+#[test]
+fn has_include_finds_headers_through_macros() {
+    let probe = "#if __has_include(NAME)\nnamed NAME\n#endif\n#undef NAME\n";
+    let module = "#define HAS(x) (__has_include(x))\n#if HAS(\"h.h\") && \\\n !defined(LATE) && __has_include(<h.h>) // c\none\n\
+        #elif HAS(\"none.h\")\ntwo\n#elif HAS(<h.h>)\nthree\n#endif\n#ifdef LATE\n#if HAS(\"h.h\")\nfour\n#endif\n#endif\n\
+        #define NAME \"none.h\"\n#include \"probe.h\"\n#define NAME \"h.h\"\n#include \"probe.h\"\nend\n";
+    let shared = "#define NAME \"h.h\"\n#include \"probe.h\"\n";
+    let tree = Tree::new(&[("m.cl", module), ("a.cl", shared), ("b.cl", shared), ("probe.h", probe), ("h.h", "")]);
+    assert_same_meaning(&tree, "m.cl", &[&[], &["-DLATE"]]);
+    assert_same_meaning(&tree, "b.cl", &[&[]]);
+}
+
+#[test]
+fn the_once_operator_keeps_its_meaning() {
+    let twice = |name: &str| format!("#include \"{name}.h\"\n").repeat(2);
+    let module = format!("#define ONCE _Pragma(\"once\")\n{}end\n", ["plain", "maybe", "made"].map(twice).concat());
+    let tree = Tree::new(&[
+        ("m.cl", &module),
+        ("plain.h", "_Pragma(\"once\")\n#include \"plain.h\"\nplain\n"),
+        ("maybe.h", "#ifdef LATE\n  _Pragma ( \"once\" )\n#endif\nmaybe\n"),
+        ("made.h", "ONCE\nmade\n"),
+    ]);
+    assert_same_meaning(&tree, "m.cl", &[&[], &["-DLATE"]]);
+}
+
+const STRINGIFY: &str = "#define STR_(x) #x\n#define STR(x) STR_(x)\n";
+
+#[test]
+fn a_computed_include_follows_the_drivers_definition_of_any_macro_that_it_uses() {
+    let tree = Tree::new(&[
+        ("a.h", "in_a\n"),
+        ("b.h", "in_b\n"),
+        ("set_a.h", "#define F \"a.h\"\n"),
+        ("set_b.h", "#define F \"b.h\"\n"),
+    ]);
+    for module in [
+        "#ifdef LATE\n#define F b.h\n#else\n#define F a.h\n#endif\n#include STR(F)\n",
+        "#ifdef LATE\n#define H <b.h>\n#else\n#define H <a.h>\n#endif\n#define G H\n#include G\n",
+        "#ifdef LATE\n#include \"set_b.h\"\n#else\n#include \"set_a.h\"\n#endif\n#include F\n",
+        "#define F a\n#ifndef LATE\n#undef F\n#define F b\n#endif\n#include STR(F.h)\n",
+        "#define F a.h\n#pragma push_macro(\"F\")\n#undef F\n#define F b.h\n\
+         #ifdef LATE\n#pragma pop_macro(\"F\")\n#endif\n#include STR(F)\n",
+    ] {
+        tree.write("m.cl", format!("{STRINGIFY}{module}end\n"));
+        assert_same_meaning(&tree, "m.cl", &[&[], &["-DLATE"]]);
+    }
+}
+
+#[test]
+fn a_computed_include_that_cannot_follow_is_an_error() {
+    let default = "#ifndef H\n#define H \"a.h\"\n#endif\n";
+    let tree = Tree::new(&[("a.h", "in_a\n"), ("b.h", "in_b\n"), ("default.h", default)]);
+    for (module, line) in [
+        ("#include \"default.h\"\n#include H\n", 2),
+        ("#ifndef H\n#define H \"a.h\"\n#endif\n#include H\n", 4),
+        ("#ifdef H\n#undef H\n#define H OTHER\n#else\n#define H \"a.h\"\n#endif\n#include H\n", 7),
+    ] {
+        tree.write("m.cl", module);
+        assert_same_meaning(&tree, "m.cl", &[&[]]);
+        tree.write("program", tree.builder().read().unwrap().program("m.cl", None).unwrap());
+        let output = Command::new("cc").args(["-E", "-xc", "-DH=\"b.h\""]).arg(tree.path("program")).output().unwrap();
+        let messages = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && messages.contains(&format!("m.cl:{line}:")), "{messages}");
+        assert!(messages.contains("H is not defined as when the kernel registry was generated"), "{messages}");
+    }
+}
+
+#[test]
+fn the_users_own_line_directives_outlast_an_include() {
+    let module = "#line 100 \"gen.py\"\n#include \"a.h\"\n__LINE__\n#line 7\n#if 1\n#include \"a.h\"\n#endif\n__LINE__ __FILE__\n";
+    assert_same_meaning(&Tree::new(&[("m.cl", module), ("a.h", "a\n")]), "m.cl", &[&[]]);
+}

@@ -1,0 +1,4 @@
+// The build script names the header.
+#include SHAPES
+
+kernel void computed(Mode mode) {}
