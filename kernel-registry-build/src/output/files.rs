@@ -25,7 +25,7 @@ pub fn write(out_dir: &Path, name: &str, generated: &Generated) -> Result<(), Di
 }
 
 /// Leaves an equal file alone, so that nothing that depends on it is rebuilt.
-fn replace(path: &Path, content: &[u8]) -> Result<(), Diagnostic> {
+pub fn replace(path: &Path, content: &[u8]) -> Result<(), Diagnostic> {
     if fs::read(path).is_ok_and(|old| old == content) {
         return Ok(());
     }
