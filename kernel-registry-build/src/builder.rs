@@ -60,7 +60,7 @@ impl Builder {
         run::run(&self.options).catalog
     }
 
-    /// Adds a folder. Every `.cl`, `.cu` and `.ptx` file below it is a module, except for hidden ones. Links are followed.
+    /// Adds a folder. Every `.cl`, `.cu`, `.ptx` and `.spv` file below it is a module, except for hidden ones. Links are followed.
     pub fn dir(mut self, path: impl AsRef<Path>) -> Self {
         self.options.paths.push(path.as_ref().into());
         self
@@ -188,6 +188,14 @@ impl Builder {
     #[cfg(feature = "nvcc")]
     pub fn nvcc(mut self, settings: crate::Nvcc) -> Self {
         self.options.nvcc.push(settings);
+        self
+    }
+
+    /// Checks each instruction of each SPIR-V module against this `spirv.core.grammar.json`, and has
+    /// [`read`](Self::read) list them by name.
+    #[cfg(feature = "spirv-grammar")]
+    pub fn spirv_grammar(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.spirv_grammar = Some(path.as_ref().into());
         self
     }
 

@@ -100,7 +100,7 @@ fn unknowns(kernel: &Kernel, warnings: &mut Vec<Diagnostic>) {
 fn duplicates(model: &Model) -> Vec<Diagnostic> {
     let mut by_name = BTreeMap::<&str, Vec<(&Module, &Kernel)>>::new();
     for module in &model.modules {
-        for kernel in module.kernels.iter().filter(|kernel| kernel.is_defined) {
+        for kernel in module.kernels.iter().filter(|kernel| has_name_of_its_own(kernel)) {
             by_name.entry(&kernel.name).or_default().push((module, kernel));
         }
     }
@@ -121,4 +121,10 @@ fn duplicates(model: &Model) -> Vec<Diagnostic> {
         }
     }
     warnings
+}
+
+/// Every shader is called `main`, and an instance is the same wherever its template is.
+fn has_name_of_its_own(kernel: &Kernel) -> bool {
+    let is_shader = kernel.spirv.is_some() && kernel.name == "main";
+    kernel.is_defined && !is_shader && (kernel.template.is_none() || kernel.is_generic())
 }

@@ -1,4 +1,4 @@
-//! Reads OpenCL C and CUDA C++ kernels in a build script, embeds their sources, and generates a registry of them.
+//! Reads OpenCL C, CUDA C++, PTX and SPIR-V kernels in a build script, embeds their sources, and generates a registry of them.
 //!
 //! ```no_run
 //! // build.rs
@@ -36,6 +36,7 @@ mod ptx;
 mod read;
 mod run;
 mod source;
+mod spirv;
 mod state;
 mod target;
 

@@ -30,6 +30,8 @@ pub struct Options {
     pub probes_gpu: bool,
     pub instances: Vec<String>,
     pub nvcc: Vec<Nvcc>,
+    #[cfg(feature = "spirv-grammar")]
+    pub spirv_grammar: Option<PathBuf>,
     pub out_dir: Option<PathBuf>,
     /// From the environment of a build script: `CUDA_COMPUTE_CAP`, and whether `DOCS_RS` is set.
     pub compute_cap: Option<String>,

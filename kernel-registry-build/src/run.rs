@@ -37,7 +37,7 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     let constant_filter = Filter::new(&options.constant_patterns)?;
     let is_constant = |name: &str| constant_filter.accepts(name);
     let constants = (!options.constant_patterns.include.is_empty()).then_some(&is_constant as &dyn Fn(&str) -> bool);
-    let input = input::gather(options, disk);
+    let mut input = input::gather(options, disk);
     let (mut modules, mut diagnostics) = read_all(&input.jobs, constants, disk);
     diagnostics.splice(..0, std::mem::take(&mut disk.diagnostics));
     let (errors, mut warnings): (Vec<_>, Vec<_>) = diagnostics.into_iter().partition(Diagnostic::is_error);
@@ -48,7 +48,7 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     modules.iter_mut().for_each(|module| module.kernels.retain(|kernel| kernel_filter.accepts(&kernel.name)));
     let (mut modules, links) = cuda::finish(options, &input, modules, &|name| kernel_filter.accepts(name), disk)
         .map_err(|errors| Error::new(&errors))?;
-    for mut module in input.ptx.iter().map(ptx::module) {
+    for mut module in input.ptx.iter().map(ptx::module).chain(input.binaries.drain(..)) {
         module.kernels.retain(|kernel| kernel_filter.accepts(&kernel.name));
         modules.push(module);
     }

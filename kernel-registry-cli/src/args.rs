@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use kernel_registry_build::{Builder, Language, Warning};
 
-/// Reads OpenCL C and CUDA C++ kernels as their compilers would.
+/// Reads OpenCL C, CUDA C++, PTX and SPIR-V kernels as their compilers would.
 #[derive(Parser)]
 #[command(name = "kernel-registry", version)]
 pub struct Cli {
@@ -58,6 +58,14 @@ pub enum Command {
         #[command(flatten)]
         reading: Reading,
     },
+    /// Print one instruction of a SPIR-V grammar as JSON
+    Grammar {
+        /// A `spirv.core.grammar.json`
+        file: PathBuf,
+        /// The instruction's name, or an alias of it
+        #[arg(long, value_name = "NAME")]
+        opcode: String,
+    },
 }
 
 #[derive(Args)]
@@ -72,7 +80,7 @@ pub struct Reading {
     /// Include this header before every module
     #[arg(long, value_name = "HEADER")]
     force_include: Vec<PathBuf>,
-    /// Read files with this extension as `opencl` or `cuda`
+    /// Read files with this extension as `opencl`, `cuda`, `ptx` or `spirv`
     #[arg(long, value_name = "EXT=LANGUAGE", value_parser = extension)]
     extension: Vec<(String, Language)>,
     /// Keep only the modules whose path matches
@@ -93,6 +101,9 @@ pub struct Reading {
     /// List this instance of a kernel template, such as 'scale<float, 8>'
     #[arg(long, value_name = "NAME")]
     instance: Vec<String>,
+    /// Check SPIR-V modules against this `spirv.core.grammar.json`, and list their instructions
+    #[arg(long, value_name = "FILE")]
+    grammar: Option<PathBuf>,
     /// Drop comments and indentation from the sources
     #[arg(long)]
     minify: bool,
@@ -118,6 +129,7 @@ impl Reading {
         builder = self.exclude_kernels.iter().fold(builder, Builder::exclude_kernels);
         builder = self.cuda_architecture.iter().fold(builder, Builder::cuda_architecture);
         builder = self.instance.iter().fold(builder, Builder::instance);
+        builder = self.grammar.iter().fold(builder, Builder::spirv_grammar);
         builder = self.target.iter().fold(builder, Builder::target);
         if self.minify {
             builder = builder.minify();
@@ -143,7 +155,9 @@ fn extension(text: &str) -> Result<(String, Language), &'static str> {
     match text.split_once('=') {
         Some((extension, "opencl")) => Ok((extension.into(), Language::OpenCl)),
         Some((extension, "cuda")) => Ok((extension.into(), Language::Cuda)),
-        _ => Err("expected an extension and `=opencl` or `=cuda`"),
+        Some((extension, "ptx")) => Ok((extension.into(), Language::Ptx)),
+        Some((extension, "spirv")) => Ok((extension.into(), Language::SpirV)),
+        _ => Err("expected an extension and `=opencl`, `=cuda`, `=ptx` or `=spirv`"),
     }
 }
 

@@ -6,7 +6,8 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use kernel_registry_build::{Builder, Catalog, Error};
+use kernel_registry_build::grammar::Grammar;
+use kernel_registry_build::{Builder, Catalog, Error, Warning};
 
 use crate::args::{Cli, Command};
 
@@ -23,8 +24,20 @@ fn main() -> ExitCode {
 }
 
 /// Gives what belongs on standard output.
-fn run(command: Command) -> Result<String, Error> {
+fn run(command: Command) -> Result<String, Box<dyn std::error::Error>> {
     match command {
+        Command::Grammar { file, opcode } => {
+            let grammar = Grammar::load(&file)?;
+            let missing = || format!("error: {} has no instruction called {opcode:?}", file.display());
+            let instruction = grammar.instruction_named(&opcode).ok_or_else(missing)?;
+            let json = serde_json::json!({
+                "opcode": instruction.opcode(),
+                "name": instruction.name(),
+                "min_operands": instruction.min_operands(),
+                "max_operands": instruction.max_operands(),
+            });
+            Ok(format!("{json}\n"))
+        }
         Command::Inspect { paths, json, reading } => {
             let catalog = read(reading.builder(&paths))?;
             Ok(if json { catalog.to_json() } else { catalog.to_string() })
@@ -40,10 +53,8 @@ fn run(command: Command) -> Result<String, Error> {
         }
         Command::Program { dir, module, reading } => {
             let module = module.trim_start_matches("./");
-            read(
-                reading.builder(&[dir]).include_paths(exactly(module)).allow(kernel_registry_build::Warning::NoKernels),
-            )?
-            .program(module, None)
+            let builder = reading.builder(&[dir]).include_paths(exactly(module)).allow(Warning::NoKernels);
+            Ok(read(builder)?.program(module, None)?)
         }
     }
 }

@@ -87,6 +87,17 @@ fn program_prints_one_module_whole() {
 }
 
 #[test]
+fn grammar_prints_one_instruction() {
+    let folder = folder();
+    let grammar = r#"{"operand_kinds": [{"category": "Id", "kind": "IdRef"}], "instructions": [
+        {"opname": "OpMany", "aliases": ["OpManyKHR"], "opcode": 7, "operands": [{"kind": "IdRef"}, {"kind": "IdRef", "quantifier": "*"}]}]}"#;
+    fs::write(folder.path().join("g.json"), grammar).unwrap();
+    let expected = "{\"max_operands\":null,\"min_operands\":1,\"name\":\"OpMany\",\"opcode\":7}\n";
+    assert_eq!(run(&folder, "grammar g.json --opcode OpManyKHR"), (Some(0), expected.into(), String::new()));
+    assert_eq!(run(&folder, "grammar g.json --opcode OpNone").0, Some(1));
+}
+
+#[test]
 fn warnings_exit_0_bad_input_1_and_bad_usage_2() {
     let folder = folder();
     let (code, _, messages) = run(&folder, "inspect k -DNAME(x)=x");

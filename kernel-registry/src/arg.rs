@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use crate::spirv::Resource;
 use crate::{Access, AddressSpace, ArgKind, Type};
 
 /// A kernel argument. It displays as its declaration: `global const float* x`.
@@ -15,6 +16,7 @@ pub struct Arg {
     access: Option<Access>,
     is_const: bool,
     is_restrict: bool,
+    resource: Option<&'static Resource>,
 }
 
 impl Arg {
@@ -71,6 +73,11 @@ impl Arg {
         self.is_const
     }
 
+    /// For a resource of a Vulkan shader: its set, binding and kind. Push constants are a value without one.
+    pub const fn resource(&self) -> Option<&'static Resource> {
+        self.resource
+    }
+
     /// Whether this is a `restrict` pointer.
     pub const fn is_restrict(&self) -> bool {
         self.is_restrict
@@ -80,11 +87,25 @@ impl Arg {
 #[doc(hidden)]
 impl Arg {
     pub const fn new(name: &'static str, spelling: &'static str, ty: &'static Type, kind: ArgKind) -> Self {
-        Self { name, spelling, ty, kind, address_space: None, access: None, is_const: false, is_restrict: false }
+        Self {
+            name,
+            spelling,
+            ty,
+            kind,
+            address_space: None,
+            access: None,
+            is_const: false,
+            is_restrict: false,
+            resource: None,
+        }
     }
 
     pub const fn with_pointer(self, address_space: Option<AddressSpace>, is_const: bool, is_restrict: bool) -> Self {
         Self { address_space, is_const, is_restrict, ..self }
+    }
+
+    pub const fn with_resource(self, resource: &'static Resource) -> Self {
+        Self { resource: Some(resource), ..self }
     }
 
     pub const fn with_access(self, access: Access) -> Self {

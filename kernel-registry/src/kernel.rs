@@ -2,9 +2,10 @@
 
 use core::fmt;
 
+use crate::spirv::EntryPoint;
 use crate::{Arg, Module, Variable};
 
-/// An OpenCL `kernel` or a CUDA `__global__` function.
+/// An OpenCL `kernel`, a CUDA `__global__` function, or an entry of PTX or SPIR-V.
 ///
 /// It displays as its signature: `saxpy(float a, global const float* x, global float* y)`.
 pub struct Kernel {
@@ -24,6 +25,7 @@ pub struct Kernel {
     launch_bounds: Option<LaunchBounds>,
     shared: &'static [&'static Variable],
     dynamic_shared: bool,
+    entry_point: Option<&'static EntryPoint>,
     architectures: &'static [u32],
     /// C++ for its address, which NVRTC turns into its symbol.
     #[cfg_attr(not(feature = "cudarc-0_19"), allow(dead_code))]
@@ -127,7 +129,7 @@ impl Kernel {
         }
     }
 
-    /// The size given by `reqd_work_group_size`, if it has one that can be evaluated.
+    /// The size that `reqd_work_group_size` or compiled code requires, if that can be evaluated.
     pub const fn work_group_size(&self) -> Option<[u32; 3]> {
         self.work_group_size
     }
@@ -135,6 +137,11 @@ impl Kernel {
     /// Its `__launch_bounds__`, if it has any that can be evaluated.
     pub const fn launch_bounds(&self) -> Option<LaunchBounds> {
         self.launch_bounds
+    }
+
+    /// For a kernel of a SPIR-V module: the module's words, its execution model and its specialisation constants.
+    pub const fn spirv(&self) -> Option<&'static EntryPoint> {
+        self.entry_point
     }
 
     /// Of the CUDA architectures that its module was read or compiled for, those that have it, such as `[80, 90]`.
@@ -173,6 +180,7 @@ impl Kernel {
             launch_bounds: None,
             shared: &[],
             dynamic_shared: false,
+            entry_point: None,
             architectures: &[],
             address: None,
         }
@@ -212,6 +220,10 @@ impl Kernel {
 
     pub const fn with_launch_bounds(self, max_threads: u32, min_blocks: Option<u32>) -> Self {
         Self { launch_bounds: Some(LaunchBounds { max_threads, min_blocks }), ..self }
+    }
+
+    pub const fn with_entry_point(self, entry_point: &'static EntryPoint) -> Self {
+        Self { entry_point: Some(entry_point), ..self }
     }
 
     pub const fn with_cuda(self, architectures: &'static [u32], address: Option<&'static str>) -> Self {

@@ -36,6 +36,7 @@ mod module;
 #[cfg(feature = "opencl3-0_12")]
 pub mod opencl;
 mod registry;
+pub mod spirv;
 mod text;
 mod types;
 mod variable;

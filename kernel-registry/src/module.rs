@@ -18,6 +18,7 @@ pub struct Module {
     variables: &'static [&'static Variable],
     textures: &'static [Texture],
     pub(crate) compiled: &'static Compiled,
+    words: Option<&'static [u32]>,
     /// For each macro that became a Rust constant: that it has its value, in words and as a condition in OpenCL C.
     #[cfg_attr(not(feature = "opencl3-0_12"), allow(dead_code))]
     pub(crate) constants: &'static [(&'static str, &'static str)],
@@ -118,6 +119,11 @@ impl Module {
         self.compiled.ptx.get(index).copied()
     }
 
+    /// The words of a SPIR-V module, in this machine's byte order. Such a module has an empty source.
+    pub const fn spirv(&self) -> Option<&'static [u32]> {
+        self.words
+    }
+
     /// Its fatbin, if it was compiled to one. The bytes have no particular alignment.
     pub const fn fatbin(&self) -> Option<&'static [u8]> {
         self.compiled.fatbin
@@ -173,12 +179,17 @@ impl Module {
             variables: &[],
             textures: &[],
             constants: &[],
+            words: None,
             compiled: &const { Compiled::new(&[], &[], None, None) },
         }
     }
 
     pub const fn with_variant(self, variant: &'static str) -> Self {
         Self { variant: Some(variant), ..self }
+    }
+
+    pub const fn with_words(self, words: &'static [u32]) -> Self {
+        Self { words: Some(words), ..self }
     }
 
     pub const fn with_compiled(self, compiled: &'static Compiled) -> Self {

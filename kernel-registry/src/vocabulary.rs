@@ -10,6 +10,8 @@ pub enum Language {
     Cuda,
     /// NVIDIA's PTX, in a file without a source beside it.
     Ptx,
+    /// A SPIR-V binary.
+    SpirV,
 }
 
 /// Where a pointer points, or where a variable lives.

@@ -3,10 +3,12 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use kernel_registry::{Access, AddressSpace, Language, ReadMode};
+use kernel_registry::{AddressSpace, Language};
 
 use crate::hash::{Map, Set};
-use crate::model::{Arg, Kernel, Model, Module, Passing, Shape, Template, Texture, Type, Variable};
+use crate::model::{
+    Arg, Binary, Kernel, Model, Module, Passing, Shape, SpecializationConstant, Template, Texture, Type, Variable,
+};
 
 pub fn json(model: &Model) -> String {
     let mut writer = Writer::default();
@@ -33,6 +35,7 @@ impl Writer {
             ("hash", string(&format!("{:016x}", module.hash))),
             ("architectures", list(module.compiled.architectures.iter().map(u32::to_string))),
             ("ptx_version", optional(module.compiled.ptx_version.as_deref().map(string))),
+            ("spirv", optional(module.compiled.spirv.as_ref().map(binary))),
             ("kernels", lines(2, module.kernels.iter().map(|kernel| self.kernel(kernel)))),
             ("structs", lines(2, self.structs(module))),
             ("constants", in_space(AddressSpace::Constant)),
@@ -65,6 +68,8 @@ impl Writer {
                 "work_group_size",
                 optional(kernel.work_group_size.map(|size| list(size.map(|extent| extent.to_string())))),
             ),
+            ("work_group_size_ids", optional(kernel.spirv.map(|entry| list(entry.size_ids.map(optional))))),
+            ("execution_model", optional(kernel.spirv.map(|entry| string(&entry.model.to_string())))),
             ("launch_bounds", optional(kernel.launch_bounds.map(bounds))),
             ("shared", lines(3, kernel.shared.iter().map(|it| variable(it)))),
             ("dynamic_shared", kernel.dynamic_shared.to_string()),
@@ -116,17 +121,50 @@ fn arg(arg: &Arg) -> String {
         Passing::Pointer { space, is_const, is_restrict } => {
             fields.extend([("kind", string("pointer"))].into_iter().chain(layout));
             fields.extend([
-                ("address_space", optional(space.map(address_space).map(string))),
+                ("address_space", optional(space.map(|space| string(&snake_case(space))))),
                 ("const", is_const.to_string()),
                 ("restrict", is_restrict.to_string()),
                 ("element_size", optional(arg.payload().size())),
             ]);
         }
-        Passing::Image(mode) => fields.extend([("kind", string("image")), ("access", string(access(mode)))]),
-        Passing::Pipe(mode) => fields.extend([("kind", string("pipe")), ("access", string(access(mode)))]),
+        Passing::Image(mode) => fields.extend([("kind", string("image")), ("access", string(&snake_case(mode)))]),
+        Passing::Pipe(mode) => fields.extend([("kind", string("pipe")), ("access", string(&snake_case(mode)))]),
         Passing::Sampler => fields.push(("kind", string("sampler"))),
     }
+    if let Some(resource) = arg.resource {
+        fields.extend([
+            ("set", resource.set().to_string()),
+            ("binding", resource.binding().to_string()),
+            ("descriptor", string(&snake_case(resource.descriptor()))),
+            ("count", optional(resource.count())),
+            ("read_only", resource.is_read_only().to_string()),
+        ]);
+    }
     object(&fields)
+}
+
+fn binary(binary: &Binary) -> String {
+    let constant = |it: &SpecializationConstant| {
+        object(&[
+            ("id", it.id.to_string()),
+            ("name", string(&it.name)),
+            ("type", string(&snake_case(it.scalar))),
+            ("default_bits", it.default_bits.to_string()),
+        ])
+    };
+    let instruction = |(word, name): &(usize, String)| object(&[("word", word.to_string()), ("name", string(name))]);
+    object(&[
+        ("words", (binary.bytes.len() / 4).to_string()),
+        ("capabilities", list(binary.capabilities.iter().map(u32::to_string))),
+        ("specialization_constants", lines(2, binary.constants.iter().map(constant))),
+        ("instructions", lines(2, binary.instructions.iter().map(instruction))),
+    ])
+}
+
+/// The name of a variant of one of the runtime's enums: `storage_buffer` for `StorageBuffer`.
+pub fn snake_case(variant: impl std::fmt::Debug) -> String {
+    let with_gap = |c: char| c.is_ascii_uppercase().then_some('_').into_iter().chain([c.to_ascii_lowercase()]);
+    format!("{variant:?}").chars().flat_map(with_gap).skip(1).collect()
 }
 
 fn variable(variable: &Variable) -> String {
@@ -147,7 +185,7 @@ fn variable(variable: &Variable) -> String {
 }
 
 fn texture(texture: &Texture) -> String {
-    let mode = |mode| string(if mode == ReadMode::NormalizedFloat { "normalized_float" } else { "element_type" });
+    let mode = |mode| string(&snake_case(mode));
     object(&[
         ("name", string(&texture.name)),
         ("type", string(&texture.spelling)),
@@ -160,25 +198,8 @@ fn language(language: Language) -> &'static str {
     match language {
         Language::OpenCl => "opencl",
         Language::Cuda => "cuda",
-        _ => "ptx",
-    }
-}
-
-pub fn address_space(space: AddressSpace) -> &'static str {
-    match space {
-        AddressSpace::Global => "global",
-        AddressSpace::Constant => "constant",
-        AddressSpace::Local => "local",
-        AddressSpace::Private => "private",
-        _ => "generic",
-    }
-}
-
-pub fn access(access: Access) -> &'static str {
-    match access {
-        Access::ReadOnly => "read_only",
-        Access::WriteOnly => "write_only",
-        _ => "read_write",
+        Language::Ptx => "ptx",
+        _ => "spirv",
     }
 }
 

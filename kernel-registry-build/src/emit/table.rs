@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use super::json::snake_case;
 use crate::model::{Arg, Kernel, Model, Module, Passing, Template};
 
 pub fn table(model: &Model, out: &mut dyn Write) -> fmt::Result {
@@ -32,8 +33,14 @@ fn write_module(module: &Module, out: &mut String) -> fmt::Result {
         }
     }
     for variable in &module.variables {
-        let space = super::json::address_space(variable.space);
+        let space = snake_case(variable.space);
         writeln!(out, "  {}: {space} {}, {}", variable.name, variable.spelling, bytes(variable.ty.size()))?;
+    }
+    if let Some(binary) = &module.compiled.spirv {
+        binary.constants.iter().try_for_each(|it| {
+            writeln!(out, "  {}: specialisation constant {}, {}", it.name, it.id, snake_case(it.scalar))
+        })?;
+        binary.instructions.iter().try_for_each(|(word, name)| writeln!(out, "  {word:>6}  {name}"))?;
     }
     module.textures.iter().try_for_each(|texture| writeln!(out, "  {}: texture of {}", texture.name, texture.spelling))
 }
@@ -41,6 +48,9 @@ fn write_module(module: &Module, out: &mut String) -> fmt::Result {
 fn remarks(kernel: &Kernel, module: &Module) -> Vec<String> {
     let (file, line) = (&kernel.span.file.key, kernel.span.line());
     let mut remarks = vec![if *file == module.file.key { format!("line {line}") } else { format!("{file}:{line}") }];
+    if let Some(entry) = kernel.spirv {
+        remarks = vec![entry.model.to_string()];
+    }
     if let Some(Template::Generic(parameters)) = &kernel.template {
         remarks.push(format!("template <{}>", parameters.join(", ")));
     }
@@ -53,12 +63,20 @@ fn remarks(kernel: &Kernel, module: &Module) -> Vec<String> {
 }
 
 fn passing(arg: &Arg) -> String {
+    if let Some(resource) = arg.resource {
+        return format!(
+            "set {}, binding {}, {}",
+            resource.set(),
+            resource.binding(),
+            snake_case(resource.descriptor())
+        );
+    }
     match arg.passing {
         Passing::Value => bytes(arg.ty.size()),
         Passing::Pointer { .. } if arg.payload().layout.is_none() && !arg.payload().lacks_size() => "pointer".into(),
         Passing::Pointer { .. } => format!("elements of {}", bytes(arg.payload().size())),
-        Passing::Image(access) => format!("{} image", super::json::access(access)),
-        Passing::Pipe(access) => format!("{} pipe", super::json::access(access)),
+        Passing::Image(access) => format!("{} image", snake_case(access)),
+        Passing::Pipe(access) => format!("{} pipe", snake_case(access)),
         Passing::Sampler => "sampler".into(),
     }
 }

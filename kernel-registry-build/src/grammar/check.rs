@@ -8,7 +8,6 @@ impl Grammar {
     /// Says what is wrong with an instruction, given the words after its first.
     ///
     /// The width of a literal that depends on a type is not known here, so any width passes.
-    #[allow(dead_code)]
     pub(crate) fn check(&self, opcode: u16, operand_words: &[u32]) -> Result<(), String> {
         let instruction = self.instruction(opcode).ok_or_else(|| format!("unknown opcode {opcode}"))?;
         let mut walk = Walk { grammar: self, words: operand_words, pending: Vec::new() };

@@ -1,5 +1,6 @@
 //! The reading end: folders and files on disk become a sorted list of jobs, and a loader for their includes.
 
+mod binaries;
 mod disk;
 mod filter;
 mod jobs;
@@ -18,6 +19,7 @@ pub use walk::{is_cache, is_hidden};
 use crate::cuda::Architecture;
 use crate::diagnostic::Diagnostic;
 use crate::hash::Map;
+use crate::model::Module;
 use crate::options::Options;
 use crate::ptx::{self, Ptx};
 use crate::read::Job;
@@ -32,6 +34,7 @@ pub struct Input {
     pub architectures: Vec<Architecture>,
     /// The PTX files that are modules of their own.
     pub ptx: Vec<Ptx>,
+    pub binaries: Vec<Module>,
     /// The headers to embed even if nothing includes them.
     pub listed_headers: Vec<Arc<SourceFile>>,
 }
@@ -46,7 +49,13 @@ pub enum Form {
 /// Whatever cannot be read is left out, and reported in `disk.diagnostics`.
 pub fn gather(options: &Options, disk: &mut Disk) -> Input {
     let (mut input, mut sources, mut errors) = (Input::default(), Vec::new(), Vec::new());
-    for (location, language) in walk::modules(options, disk) {
+    let (binaries, texts): (Vec<_>, Vec<_>) =
+        walk::modules(options, disk).into_iter().partition(|(_, language)| *language == Language::SpirV);
+    let binaries: Vec<_> = binaries.into_iter().map(|(location, _)| location).collect();
+    for module in binaries::read_all(&binaries, options, disk) {
+        input.binaries.extend(module.map_err(|error| errors.push(error)));
+    }
+    for (location, language) in texts {
         match disk.open(&location) {
             Ok(file) if language == Language::Ptx => {
                 input.ptx.extend(ptx::parse(&file).map_err(|error| errors.push(error)))

@@ -11,6 +11,12 @@ use crate::source::{SourceFile, Span};
 
 /// The text with LF line ends, and whether bytes had to be replaced.
 pub fn read(path: &Path) -> io::Result<(String, bool)> {
+    let bytes = bytes(path)?;
+    let (text, _, replaced) = encoding_rs::UTF_8.decode(&bytes);
+    Ok((with_lf(&text), replaced))
+}
+
+pub fn bytes(path: &Path) -> io::Result<Vec<u8>> {
     // Opening a pipe would wait for a writer.
     let metadata = path.metadata()?;
     if !metadata.is_file() {
@@ -21,8 +27,7 @@ pub fn read(path: &Path) -> io::Result<(String, bool)> {
     if bytes.len() as u64 > limits::FILE_SIZE {
         return Err(io::Error::other(format!("it is larger than {} MiB", limits::FILE_SIZE >> 20)));
     }
-    let (text, _, replaced) = encoding_rs::UTF_8.decode(&bytes);
-    Ok((with_lf(&text), replaced))
+    Ok(bytes)
 }
 
 pub fn with_lf(text: &str) -> String {

@@ -91,7 +91,12 @@ fn walk_fault(error: &walkdir::Error, folder: &Folder, options: &Options) -> Opt
 fn language(path: &Path, options: &Options) -> Option<Language> {
     let extension = path.extension()?;
     let mapped = options.extensions.iter().rev().map(|(name, language)| (&**name, *language));
-    let mut known = mapped.chain([("cl", Language::OpenCl), ("cu", Language::Cuda), ("ptx", Language::Ptx)]);
+    let mut known = mapped.chain([
+        ("cl", Language::OpenCl),
+        ("cu", Language::Cuda),
+        ("ptx", Language::Ptx),
+        ("spv", Language::SpirV),
+    ]);
     known.find(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|(_, language)| language)
 }
 

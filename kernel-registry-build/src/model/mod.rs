@@ -1,15 +1,17 @@
 //! What the readers found, owned and free of tokens. Readers and emitters meet here and nowhere else.
 
 mod bindings;
+mod compiled;
 mod program;
 mod types;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use kernel_registry::{Access, AddressSpace, ArgKind, Language, ReadMode};
 
 pub use bindings::{Bindings, Number, is_called, lane_name};
+pub use compiled::{Binary, Compiled, EntryPoint, SpecializationConstant};
+use kernel_registry::spirv::Resource;
 pub use program::{Edit, Text};
 pub use types::{Enumerator, Field, Layout, Record, Shape, Type};
 
@@ -39,21 +41,6 @@ pub struct Module {
     /// The macros that were asked for and stand for numbers, sorted by name.
     pub constants: Vec<(String, Number)>,
     pub compiled: Compiled,
-}
-
-/// What a CUDA or PTX module has beside its source.
-#[derive(Default)]
-pub struct Compiled {
-    /// Those that it is compiled for, in rising order.
-    pub architectures: Vec<u32>,
-    /// One for each architecture, unless it is a fatbin or a library.
-    pub ptx: Vec<Arc<SourceFile>>,
-    pub ptx_version: Option<String>,
-    pub fatbin: Option<Arc<[u8]>>,
-    /// The symbols of its variables, by name.
-    pub symbols: BTreeMap<String, String>,
-    /// The C++ that confirms its bindings.
-    pub checks: Option<Arc<SourceFile>>,
 }
 
 impl Module {
@@ -89,6 +76,7 @@ pub struct Kernel {
     pub architectures: Vec<u32>,
     /// C++ for its address, which NVRTC turns into its symbol. It holds where the module's checks are compiled.
     pub address: Option<String>,
+    pub spirv: Option<EntryPoint>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -120,6 +108,8 @@ pub struct Arg {
     pub spelling: String,
     pub ty: Arc<Type>,
     pub passing: Passing,
+    /// In a Vulkan shader.
+    pub resource: Option<Resource>,
     /// Spelling and name together.
     pub declaration: String,
     /// Equal for equal arguments.
@@ -147,7 +137,12 @@ impl Arg {
         };
         let declaration = [access, &spelling, if name.is_empty() { "" } else { " " }, &name].concat();
         let fingerprint = hash::mix(hash::mix_str(ty.fingerprint, &declaration), detail << 32 | name.len() as u64);
-        Arc::new(Self { name, spelling, ty, passing, declaration, fingerprint })
+        Arc::new(Self { name, spelling, ty, passing, resource: None, declaration, fingerprint })
+    }
+
+    pub fn with_resource(&self, resource: Resource) -> Arc<Self> {
+        let fingerprint = hash::mix_str(self.fingerprint, &format!("{resource:?}"));
+        Arc::new(Self { resource: Some(resource), fingerprint, ..self.clone() })
     }
 
     /// The same argument with another type.

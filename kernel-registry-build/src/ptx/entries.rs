@@ -5,12 +5,10 @@ use std::sync::Arc;
 use kernel_registry::{AddressSpace, Language};
 
 use super::{Declared, Entry, Ptx, demangle};
-use crate::model::{Arg, Compiled, Kernel, Module, Passing, Shape, Template, Text, Type, Variable};
-use crate::source::SourceFile;
+use crate::model::{Arg, Compiled, Kernel, Module, Passing, Shape, Template, Type, Variable};
 
 /// A `.ptx` file without a source beside it.
 pub fn module(ptx: &Ptx) -> Module {
-    let text = Text::new(ptx.file.clone(), Vec::new());
     let variable = |declared: &Declared| {
         Some(Arc::new(Variable {
             name: demangle(&declared.name).name,
@@ -21,41 +19,23 @@ pub fn module(ptx: &Ptx) -> Module {
             is_extern: false,
         }))
     };
+    let kernels = ptx.entries.iter().map(|entry| kernel(entry, ptx.architecture)).collect();
     Module {
-        file: ptx.file.clone(),
-        language: Language::Ptx,
-        variant: None,
-        options: Arc::new([]),
-        prelude: Text::new(SourceFile::in_memory("", String::new()), Vec::new()),
-        hash: text.hash,
-        text,
-        kernels: ptx.entries.iter().map(|entry| kernel(entry, ptx.architecture)).collect(),
         variables: ptx.variables.iter().filter_map(variable).collect(),
-        textures: Vec::new(),
-        constants: Vec::new(),
         compiled: Compiled::from_ptx(&[ptx]),
+        ..Module::without_source(&ptx.file, Language::Ptx, kernels)
     }
 }
 
 pub fn kernel(entry: &Entry, architecture: u32) -> Kernel {
     let name = demangle(&entry.symbol).name;
+    let args = entry.parameters.iter().map(|parameter| argument(parameter, &entry.symbol)).collect();
     Kernel {
         template: name.ends_with('>').then_some(Template::Instance),
-        name,
-        symbol: Some(entry.symbol.clone()),
-        span: entry.span.clone(),
-        doc: String::new(),
-        args: entry.parameters.iter().map(|parameter| argument(parameter, &entry.symbol)).collect(),
-        incomplete: None,
-        condition: None,
-        is_defined: true,
-        is_external: true,
         work_group_size: entry.required_size,
         launch_bounds: entry.max_threads.map(|threads| (threads, entry.min_blocks)),
-        shared: Vec::new(),
-        dynamic_shared: false,
         architectures: vec![architecture],
-        address: None,
+        ..Kernel::compiled(name, entry.symbol.clone(), entry.span.clone(), args)
     }
 }
 

@@ -224,6 +224,7 @@ impl<'a> Reader<'a> {
             dynamic_shared: head.dynamic_shared,
             architectures: Vec::new(),
             address: None,
+            spirv: None,
         };
         self.kernels.push(Found { kernel, depth: self.preprocessor.exploration_depth(), assumptions: None });
     }

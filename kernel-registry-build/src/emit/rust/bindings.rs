@@ -76,7 +76,11 @@ pub fn missing_launcher(kernel: &Kernel, module: &Module, bindings: &Bindings) -
 }
 
 fn wants_launchers(module: &Module, bindings: &Bindings) -> bool {
-    if module.language == Language::OpenCl { bindings.opencl } else { bindings.cuda }
+    match module.language {
+        Language::OpenCl => bindings.opencl,
+        Language::Cuda | Language::Ptx => bindings.cuda,
+        _ => false,
+    }
 }
 
 fn obstacle(kernel: &Kernel, module: &Module) -> Option<String> {

@@ -8,7 +8,7 @@ use super::names::{self, Case};
 use super::tables::{Tables, variant};
 use super::tree::{Entry, Folder};
 use super::types::Types;
-use super::{Code, allowed_lints, bindings, docs, option};
+use super::{Code, allowed_lints, bindings, docs, option, spirv};
 use crate::model::{Kernel, Model, Module, Template};
 
 pub struct Items<'a> {
@@ -87,6 +87,10 @@ impl<'a> Items<'a> {
         if let Some(name) = &module.variant {
             value.extend(quote!(.with_variant(#name)));
         }
+        if let Some(binary) = &module.compiled.spirv {
+            spirv::write(binary, self.tables, code);
+            value.extend(quote!(.with_words(&__WORDS)));
+        }
         if !module.compiled.architectures.is_empty() || module.compiled.checks.is_some() {
             let compiled = self.tables.compiled(&module.compiled);
             value.extend(quote!(.with_compiled(&t::#compiled)));
@@ -154,6 +158,7 @@ impl<'a> Items<'a> {
             let blocks = option(blocks);
             calls.extend(quote!(.with_launch_bounds(#threads, t::#blocks)));
         }
+        calls.extend(kernel.spirv.map(spirv::entry_point));
         if !kernel.architectures.is_empty() || kernel.address.is_some() {
             let (architectures, address) = (&kernel.architectures, option(kernel.address.as_ref()));
             calls.extend(quote!(.with_cuda(&[#(#architectures),*], t::#address)));

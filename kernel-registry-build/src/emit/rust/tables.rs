@@ -11,7 +11,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::names::ident;
-use super::{Code, Embedded, docs, opencl, option};
+use super::{Code, Embedded, docs, opencl, option, spirv};
 use crate::hash::{self, Map};
 use crate::model::{Arg, Compiled, Kernel, Number, Passing, Shape, Text, Texture, Type, Variable};
 use crate::source::SourceFile;
@@ -88,16 +88,20 @@ impl Tables {
         })
     }
 
+    /// The path by which the generated code can include these bytes.
+    pub fn embed(&mut self, bytes: &Arc<[u8]>, extension: &str) -> String {
+        let name = format!("{:016x}.{extension}", hash::mix_bytes(0, bytes));
+        let path = format!("{}/{name}", self.sources_folder);
+        self.sources.insert(name, Embedded::Binary(bytes.clone()));
+        path
+    }
+
     pub fn compiled(&mut self, compiled: &Compiled) -> Ident {
         let Compiled { architectures, ptx, fatbin, checks, .. } = compiled;
         let ptx: Vec<_> = ptx.iter().map(|file| self.source(file)).collect();
         let checks = option(checks.as_ref().map(|file| self.source(file)));
-        let fatbin = option(fatbin.as_ref().map(|bytes| {
-            let name = format!("{:016x}.fatbin", hash::mix_bytes(0, bytes));
-            let path = format!("{}/{name}", self.sources_folder);
-            self.sources.insert(name, Embedded::Binary(bytes.clone()));
-            quote!(include_bytes!(#path))
-        }));
+        let fatbin =
+            option(fatbin.as_ref().map(|bytes| self.embed(bytes, "fatbin")).map(|path| quote!(include_bytes!(#path))));
         let value = quote!(Compiled::new(&[#(#architectures),*], &[#(#ptx),*], #fatbin, #checks));
         self.intern('C', hash::mix_str(0, &value.to_string()), |_| (quote!(Compiled), value))
     }
@@ -149,7 +153,8 @@ impl Tables {
                 }
                 Passing::Value | Passing::Sampler => TokenStream::new(),
             };
-            (quote!(Arg), quote!(Arg::new(#name, #spelling, &#ty, ArgKind::#kind) #details))
+            let resource = arg.resource.map(spirv::resource);
+            (quote!(Arg), quote!(Arg::new(#name, #spelling, &#ty, ArgKind::#kind) #details #resource))
         })
     }
 

@@ -1,0 +1,40 @@
+//! SPIR-V files, and the grammar that they are checked against.
+
+use std::path::PathBuf;
+
+use super::Disk;
+use crate::diagnostic::Diagnostic;
+use crate::model::Module;
+use crate::options::Options;
+use crate::source::SourceFile;
+use crate::spirv::{self, Inspector};
+
+pub fn read_all(locations: &[PathBuf], options: &Options, disk: &mut Disk) -> Vec<Result<Module, Diagnostic>> {
+    #[cfg(feature = "spirv-grammar")]
+    if let Some(path) = &options.spirv_grammar {
+        disk.watched.extend(path.canonicalize());
+        let grammar = match crate::grammar::Grammar::load(path) {
+            Ok(grammar) => grammar,
+            Err(error) => return vec![Err(Diagnostic::error(error.to_string().trim_start_matches("error: ")))],
+        };
+        let inspect = |opcode, operands: &[u32]| {
+            grammar.check(opcode, operands)?;
+            Ok(grammar.instruction(opcode).map_or("", |instruction| instruction.name()).to_owned())
+        };
+        return read(locations, Some(&inspect), disk);
+    }
+    let _ = options;
+    read(locations, None, disk)
+}
+
+fn read(locations: &[PathBuf], inspector: Option<Inspector<'_>>, disk: &mut Disk) -> Vec<Result<Module, Diagnostic>> {
+    let module = |location: &PathBuf| {
+        let (key, shown) =
+            (disk.keys.key(location, location), disk.keys.shown(location).unwrap_or_else(|| location.clone()));
+        let bytes = super::text::bytes(location)
+            .map_err(|error| Diagnostic::error(format!("cannot read `{}`: {error}", shown.display())))?;
+        let identity = crate::hash::mix_bytes(0, &bytes);
+        spirv::module(&SourceFile::new(key, shown, identity, String::new()), &bytes, inspector)
+    };
+    locations.iter().map(module).collect()
+}
