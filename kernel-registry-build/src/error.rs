@@ -35,7 +35,7 @@ impl fmt::Display for Error {
 impl fmt::Debug for Error {
     /// Completes the line that `main` begins with "Error: ".
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "could not generate the kernel registry\n\n{self}")
+        write!(f, "kernel-registry cannot go on\n\n{self}")
     }
 }
 

@@ -18,6 +18,7 @@ layout(constant_id = 2) const float GAIN = 1.5;
 layout(constant_id = 3) const bool FAST = true;
 layout(constant_id = 4) const int SHIFT = -3;
 struct Body { vec3 position; float mass; vec3 velocity; };
+layout(buffer_reference) buffer Node;
 layout(buffer_reference) buffer Node { Node next; int value; };
 layout(set = 0, binding = 0) uniform Scene { mat3 rotation; layout(row_major) mat4x2 rows; float weights[3]; Body bodies[2]; dvec2 wide; } scene;
 layout(set = 0, binding = 1) readonly buffer Bodies { Body items[]; } bodies;
@@ -84,8 +85,8 @@ fn shaders_agree_with_spirv_cross() {
             ("ubos", "uniform_buffer"),
             ("ssbos", "storage_buffer"),
             ("images", "storage_image storage_texel_buffer"),
-            ("textures", "combined_image_sampler uniform_texel_buffer"),
-            ("separate_images", "sampled_image"),
+            ("textures", "combined_image_sampler"),
+            ("separate_images", "sampled_image uniform_texel_buffer"),
             ("separate_samplers", "sampler"),
         ] {
             for theirs in reflection[list].as_array().unwrap().iter().filter(|resource| resource["name"] != "Unused") {
