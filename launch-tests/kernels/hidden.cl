@@ -44,5 +44,9 @@ kernel void by_enum(enum Step which) {}
 #ifndef K_RATE
 #define K_RATE (1.0 / 3)
 #endif
+#ifndef M_PI_F
+#define M_PI_F 3.14159265358979323846
+#endif
+#define K_PI M_PI_F
 #define K_LEAST (-0x7fffffffffffffffL - 1)
 #define K_MOST 0xffffffffffffffffUL

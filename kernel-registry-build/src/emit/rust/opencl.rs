@@ -108,12 +108,12 @@ pub fn constant_claim(name: &str, value: Number) -> Option<(String, String)> {
             (value.to_string(), format!("({name}) {sign} 0 && ({name}) == {literal}"))
         }
         _ if !value.to_f64().is_finite() => return None,
-        Number::Single(value) => (format!("{value:?}"), format!("({name}) == {value:e}f")),
-        // A device without doubles works the same text out in floats.
+        Number::Single(value) => (format!("{value:?}"), format!("(float)({name}) == {value:e}f")),
+        // The device may have the same number as a float: it has no doubles, or its own `M_PI_F` beats a fallback.
         Number::Double(value) => {
-            let margin = value.abs() * 1e-5;
+            let margin = value.abs() * 1e-6;
             let is_near = format!("({name}) >= {:e} && ({name}) <= {:e}", value - margin, value + margin);
-            (format!("{value:?}"), format!("sizeof(1.0) == 8 ? ({name}) == {value:e} : {is_near}"))
+            (format!("{value:?}"), format!("sizeof({name}) == 8 ? ({name}) == {value:e} : {is_near}"))
         }
     };
     Some((format!("the constant `{name}` is {shown}"), condition))
