@@ -64,8 +64,8 @@ fn main() {
     let (a, b, mut out) = (gpu.upload(&[1]), gpu.upload(&[2]), gpu.upload(&[0]));
     let (mut typed_times, mut hand_times, mut allocations) = (Vec::new(), Vec::new(), 0);
     for _ in 0..ROUNDS {
-        // SAFETY: one work-item, and each buffer has one element.
         let (time, allocated) = round(&gpu, || {
+            // SAFETY: one work-item, and each buffer has one element.
             drop(unsafe { typed.launch(&gpu.queue, 1, AddArgs { a: &a, b: &b, out: &mut out }) }.unwrap())
         });
         typed_times.push(time);

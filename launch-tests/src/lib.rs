@@ -14,7 +14,7 @@ pub mod kernels {
     include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
 
-/// An OpenCL device.
+/// A device to launch on.
 #[derive(Debug)]
 pub struct Gpu {
     /// Its context.
