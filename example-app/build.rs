@@ -8,6 +8,7 @@ fn main() -> Result<(), Error> {
         .variant("blas/scale.cl", Variant::new("f32").define("REAL", "float"))
         .variant("blas/scale.cl", Variant::new("f64").define("REAL", "double"))
         .constants("^GROUP_SIZE$")
+        .pipelines()
         .opencl_launchers()
         .deny(Warning::All);
     if cfg!(feature = "cuda") { builder.cuda_launchers() } else { builder }.generate()

@@ -29,7 +29,7 @@ fn without_a_platform_it_prints_the_registry_and_says_how_to_get_one() {
 #[ignore = "needs OpenCL"]
 fn every_opencl_kernel_agrees_with_rust() {
     let text = output(&mut Command::new(env!("CARGO_BIN_EXE_example-app")));
-    for kernel in ["saxpy", "scale [f32]", "scale [f64]", "box_blur", "partial_sums", "advance"] {
+    for kernel in ["saxpy", "scale [f32]", "scale [f64]", "box_blur", "partial_sums", "advance", "trace"] {
         assert!(text.contains(&format!("  {kernel}: ok\n")), "{text}");
     }
 }

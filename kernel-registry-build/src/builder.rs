@@ -234,6 +234,13 @@ impl Builder {
         self
     }
 
+    /// Generates kernels from plain functions: a fused kernel and a split plan for each function that calls stages
+    /// named `kernel_*`, and a grid kernel for each `kernel1D_*`, `kernel2D_*` and `kernel3D_*`.
+    pub fn pipelines(mut self) -> Self {
+        self.options.pipelines = true;
+        self
+    }
+
     /// Embeds the sources without comments and indentation. No token changes, and each stays on its line.
     pub fn minify(mut self) -> Self {
         self.options.minify = true;

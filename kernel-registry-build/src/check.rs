@@ -123,8 +123,12 @@ fn duplicates(model: &Model) -> Vec<Diagnostic> {
     warnings
 }
 
-/// Every shader is called `main`, and an instance is the same wherever its template is.
+/// Every shader is called `main`, an instance is the same wherever its template is, and no one looks up a helper of
+/// a pipeline.
 fn has_name_of_its_own(kernel: &Kernel) -> bool {
     let is_shader = kernel.spirv.is_some() && kernel.name == "main";
-    kernel.is_defined && !is_shader && (kernel.template.is_none() || kernel.is_generic())
+    kernel.is_defined
+        && !is_shader
+        && !kernel.name.starts_with("kgen_")
+        && (kernel.template.is_none() || kernel.is_generic())
 }

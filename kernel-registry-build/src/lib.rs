@@ -30,6 +30,7 @@ mod model;
 mod nvcc;
 mod options;
 mod output;
+mod pipeline;
 mod preprocess;
 mod program;
 mod ptx;

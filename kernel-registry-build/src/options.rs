@@ -26,6 +26,7 @@ pub struct Options {
     pub constant_patterns: Patterns,
     pub bindings: Bindings,
     pub minify: bool,
+    pub pipelines: bool,
     pub architectures: Vec<String>,
     pub probes_gpu: bool,
     pub instances: Vec<String>,

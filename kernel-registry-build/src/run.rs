@@ -7,8 +7,9 @@ use std::sync::Arc;
 use crate::diagnostic::{self, Diagnostic};
 use crate::hash::Set;
 use crate::input::{self, Disk, Filter};
-use crate::model::{Model, Module, Text};
+use crate::model::{Kernel, Model, Module, Text};
 use crate::options::Options;
+use crate::pipeline::{self, Generated};
 use crate::read::{Job, Reader};
 use crate::source::SourceFile;
 use crate::{Catalog, Error, check, cuda, limits, program, ptx};
@@ -38,6 +39,7 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     let is_constant = |name: &str| constant_filter.accepts(name);
     let constants = (!options.constant_patterns.include.is_empty()).then_some(&is_constant as &dyn Fn(&str) -> bool);
     let mut input = input::gather(options, disk);
+    let generated = if options.pipelines { generate_pipelines(&mut input.jobs, disk)? } else { Vec::new() };
     let (mut modules, mut diagnostics) = read_all(&input.jobs, constants, disk);
     diagnostics.splice(..0, std::mem::take(&mut disk.diagnostics));
     let (errors, mut warnings): (Vec<_>, Vec<_>) = diagnostics.into_iter().partition(Diagnostic::is_error);
@@ -45,7 +47,15 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
         return Err(Error::new(&errors));
     }
 
-    modules.iter_mut().for_each(|module| module.kernels.retain(|kernel| kernel_filter.accepts(&kernel.name)));
+    for (module, generated) in modules.iter_mut().zip(generated) {
+        generated.map_or(Ok(()), |generated| generated.attach(module))?;
+    }
+    for module in &mut modules {
+        // A plan needs all its kernels.
+        let is_planned =
+            |kernel: &Kernel| !module.pipelines.is_empty() && kernel.args.iter().any(|arg| arg.extent.is_some());
+        module.kernels.retain(|kernel| kernel_filter.accepts(&kernel.name) || is_planned(kernel));
+    }
     let (mut modules, links) = cuda::finish(options, &input, modules, &|name| kernel_filter.accepts(name), disk)
         .map_err(|errors| Error::new(&errors))?;
     for mut module in input.ptx.iter().map(ptx::module).chain(input.binaries.drain(..)) {
@@ -63,6 +73,19 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     let warnings = diagnostic::group(warnings, &options.levels);
     let denied: Vec<_> = warnings.iter().filter(|group| group.denied).map(|group| group.diagnostic()).collect();
     if denied.is_empty() { Ok(Catalog::new(name, model, warnings, links)) } else { Err(Error::new(&denied)) }
+}
+
+/// For each job, what pipelines add to its module. The job is made to read that too.
+fn generate_pipelines(jobs: &mut [Job], disk: &mut Disk) -> Result<Vec<Option<Generated>>, Error> {
+    let (mut all, mut errors) = (Vec::new(), Vec::new());
+    for job in jobs {
+        // A module that cannot be read is reported when it is read for its kernels.
+        let functions = Reader::new(job.target, disk).functions(job).unwrap_or_default();
+        let generated = pipeline::generate(functions, job.target).map_err(|found| errors.extend(found)).ok().flatten();
+        job.appendix = generated.as_ref().map(|generated| generated.text.clone());
+        all.push(generated);
+    }
+    if errors.is_empty() { Ok(all) } else { Err(Error::new(&errors)) }
 }
 
 fn read_all(jobs: &[Job], constants: Option<&dyn Fn(&str) -> bool>, disk: &mut Disk) -> (Vec<Module>, Vec<Diagnostic>) {

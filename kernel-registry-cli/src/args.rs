@@ -104,6 +104,9 @@ pub struct Reading {
     /// Check SPIR-V modules against this `spirv.core.grammar.json`, and list their instructions
     #[arg(long, value_name = "FILE")]
     grammar: Option<PathBuf>,
+    /// Generate kernels from stages, control functions and loop kernels
+    #[arg(long)]
+    pipelines: bool,
     /// Drop comments and indentation from the sources
     #[arg(long)]
     minify: bool,
@@ -131,6 +134,9 @@ impl Reading {
         builder = self.instance.iter().fold(builder, Builder::instance);
         builder = self.grammar.iter().fold(builder, Builder::spirv_grammar);
         builder = self.target.iter().fold(builder, Builder::target);
+        if self.pipelines {
+            builder = builder.pipelines();
+        }
         if self.minify {
             builder = builder.minify();
         }

@@ -17,6 +17,7 @@ pub struct Arg {
     is_const: bool,
     is_restrict: bool,
     resource: Option<&'static Resource>,
+    extent: Option<u8>,
 }
 
 impl Arg {
@@ -73,6 +74,14 @@ impl Arg {
         self.is_const
     }
 
+    /// For a thread id of a pipeline, or a size of a loop kernel: the axis, 0 to 2, whose number of threads it is.
+    pub const fn extent(&self) -> Option<usize> {
+        match self.extent {
+            Some(axis) => Some(axis as usize),
+            None => None,
+        }
+    }
+
     /// For a resource of a Vulkan shader: its set, binding and kind. Push constants are a value without one.
     pub const fn resource(&self) -> Option<&'static Resource> {
         self.resource
@@ -97,6 +106,7 @@ impl Arg {
             is_const: false,
             is_restrict: false,
             resource: None,
+            extent: None,
         }
     }
 
@@ -106,6 +116,10 @@ impl Arg {
 
     pub const fn with_resource(self, resource: &'static Resource) -> Self {
         Self { resource: Some(resource), ..self }
+    }
+
+    pub const fn with_extent(self, axis: u8) -> Self {
+        Self { extent: Some(axis), ..self }
     }
 
     pub const fn with_access(self, access: Access) -> Self {

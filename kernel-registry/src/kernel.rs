@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use crate::pipeline::Use;
 use crate::spirv::EntryPoint;
 use crate::{Arg, Module, Variable};
 
@@ -26,6 +27,7 @@ pub struct Kernel {
     shared: &'static [&'static Variable],
     dynamic_shared: bool,
     entry_point: Option<&'static EntryPoint>,
+    uses: &'static [Use],
     architectures: &'static [u32],
     /// C++ for its address, which NVRTC turns into its symbol.
     #[cfg_attr(not(feature = "cudarc-0_19"), allow(dead_code))]
@@ -139,6 +141,11 @@ impl Kernel {
         self.launch_bounds
     }
 
+    /// For a kernel that a pipeline generated: the functions, variables, textures and features that it uses, each once.
+    pub const fn uses(&self) -> &'static [Use] {
+        self.uses
+    }
+
     /// For a kernel of a SPIR-V module: the module's words, its execution model and its specialisation constants.
     pub const fn spirv(&self) -> Option<&'static EntryPoint> {
         self.entry_point
@@ -181,6 +188,7 @@ impl Kernel {
             shared: &[],
             dynamic_shared: false,
             entry_point: None,
+            uses: &[],
             architectures: &[],
             address: None,
         }
@@ -224,6 +232,10 @@ impl Kernel {
 
     pub const fn with_entry_point(self, entry_point: &'static EntryPoint) -> Self {
         Self { entry_point: Some(entry_point), ..self }
+    }
+
+    pub const fn with_uses(self, uses: &'static [Use]) -> Self {
+        Self { uses, ..self }
     }
 
     pub const fn with_cuda(self, architectures: &'static [u32], address: Option<&'static str>) -> Self {

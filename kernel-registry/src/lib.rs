@@ -35,6 +35,7 @@ mod kernel;
 mod module;
 #[cfg(feature = "opencl3-0_12")]
 pub mod opencl;
+pub mod pipeline;
 mod registry;
 pub mod spirv;
 mod text;

@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use crate::pipeline::Pipeline;
 use crate::{Kernel, Language, Text, Texture, Variable};
 
 /// A source file and what it declares. A file with variants gives one module per variant.
@@ -19,6 +20,7 @@ pub struct Module {
     textures: &'static [Texture],
     pub(crate) compiled: &'static Compiled,
     words: Option<&'static [u32]>,
+    pipelines: &'static [&'static Pipeline],
     /// For each macro that became a Rust constant: that it has its value, in words and as a condition in OpenCL C.
     #[cfg_attr(not(feature = "opencl3-0_12"), allow(dead_code))]
     pub(crate) constants: &'static [(&'static str, &'static str)],
@@ -150,6 +152,11 @@ impl Module {
         self.variables
     }
 
+    /// The pipelines, if the build script asked for them.
+    pub const fn pipelines(&self) -> &'static [&'static Pipeline] {
+        self.pipelines
+    }
+
     /// The CUDA texture references.
     pub const fn textures(&self) -> &'static [Texture] {
         self.textures
@@ -180,12 +187,17 @@ impl Module {
             textures: &[],
             constants: &[],
             words: None,
+            pipelines: &[],
             compiled: &const { Compiled::new(&[], &[], None, None) },
         }
     }
 
     pub const fn with_variant(self, variant: &'static str) -> Self {
         Self { variant: Some(variant), ..self }
+    }
+
+    pub const fn with_pipelines(self, pipelines: &'static [&'static Pipeline]) -> Self {
+        Self { pipelines, ..self }
     }
 
     pub const fn with_words(self, words: &'static [u32]) -> Self {

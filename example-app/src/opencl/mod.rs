@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod device;
+mod render;
 
 use kernel_registry::opencl::opencl3::device::Device;
 use kernel_registry::opencl::opencl3::memory::{CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST, Sampler};
@@ -26,7 +27,8 @@ pub fn run_all(device: Device) -> Result {
         blur(&gpu)?;
     }
     sum(&gpu)?;
-    advance(&gpu)
+    advance(&gpu)?;
+    render::run(&gpu)
 }
 
 fn ramp() -> Vec<f32> {

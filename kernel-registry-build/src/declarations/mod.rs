@@ -19,6 +19,7 @@ mod operand;
 mod parameters;
 mod record;
 mod scope;
+mod signature;
 mod specialization;
 mod specifiers;
 mod template;

@@ -3,11 +3,13 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
+use kernel_registry::pipeline::Input;
 use kernel_registry::{AddressSpace, Language};
 
 use crate::hash::{Map, Set};
 use crate::model::{
-    Arg, Binary, Kernel, Model, Module, Passing, Shape, SpecializationConstant, Template, Texture, Type, Variable,
+    Arg, Binary, Kernel, Model, Module, Passing, Pipeline, Shape, SpecializationConstant, Step, Template, Texture,
+    Type, Variable,
 };
 
 pub fn json(model: &Model) -> String {
@@ -37,6 +39,7 @@ impl Writer {
             ("ptx_version", optional(module.compiled.ptx_version.as_deref().map(string))),
             ("spirv", optional(module.compiled.spirv.as_ref().map(binary))),
             ("kernels", lines(2, module.kernels.iter().map(|kernel| self.kernel(kernel)))),
+            ("pipelines", lines(2, module.pipelines.iter().map(pipeline))),
             ("structs", lines(2, self.structs(module))),
             ("constants", in_space(AddressSpace::Constant)),
             ("globals", in_space(AddressSpace::Global)),
@@ -73,6 +76,15 @@ impl Writer {
             ("launch_bounds", optional(kernel.launch_bounds.map(bounds))),
             ("shared", lines(3, kernel.shared.iter().map(|it| variable(it)))),
             ("dynamic_shared", kernel.dynamic_shared.to_string()),
+            (
+                "uses",
+                list(
+                    kernel
+                        .uses
+                        .iter()
+                        .map(|(kind, name)| object(&[("kind", string(&snake_case(kind))), ("name", string(name))])),
+                ),
+            ),
             ("complete", kernel.incomplete.is_none().to_string()),
             ("args", lines(3, args)),
         ])
@@ -131,6 +143,7 @@ fn arg(arg: &Arg) -> String {
         Passing::Pipe(mode) => fields.extend([("kind", string("pipe")), ("access", string(&snake_case(mode)))]),
         Passing::Sampler => fields.push(("kind", string("sampler"))),
     }
+    fields.extend(arg.extent.map(|axis| ("extent", axis.to_string())));
     if let Some(resource) = arg.resource {
         fields.extend([
             ("set", resource.set().to_string()),
@@ -141,6 +154,37 @@ fn arg(arg: &Arg) -> String {
         ]);
     }
     object(&fields)
+}
+
+fn pipeline(pipeline: &Pipeline) -> String {
+    let scratch =
+        pipeline.scratch.iter().map(|(name, size)| object(&[("name", string(name)), ("slot_size", size.to_string())]));
+    object(&[
+        ("name", string(&pipeline.name)),
+        ("fused", string(&pipeline.fused)),
+        ("scratch", list(scratch)),
+        ("steps", lines(3, pipeline.steps.iter().map(step))),
+    ])
+}
+
+fn step(step: &Step) -> String {
+    let input = |input: &Input| match *input {
+        Input::Argument(index) => object(&[("argument", index.to_string())]),
+        Input::Scratch(index) => object(&[("scratch", index.to_string())]),
+        Input::Counter(depth) => object(&[("counter", depth.to_string())]),
+        Input::Constant(number) => object(&[("constant", number.to_string())]),
+        _ => "null".into(),
+    };
+    match step {
+        Step::Launch(kernel, inputs) => {
+            object(&[("kernel", string(kernel)), ("inputs", list(inputs.iter().map(input)))])
+        }
+        Step::Loop(start, bound, body) => object(&[
+            ("start", start.to_string()),
+            ("bound", input(bound)),
+            ("steps", lines(4, body.iter().map(self::step))),
+        ]),
+    }
 }
 
 fn binary(binary: &Binary) -> String {

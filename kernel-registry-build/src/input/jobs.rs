@@ -52,6 +52,7 @@ pub fn add_all(
                     variant: name.clone(),
                     architecture,
                     setup: setups[&key].clone(),
+                    appendix: None,
                 });
             }
         }

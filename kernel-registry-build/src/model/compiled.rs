@@ -65,6 +65,7 @@ impl Module {
             textures: Vec::new(),
             constants: Vec::new(),
             compiled: Compiled::default(),
+            pipelines: Vec::new(),
         }
     }
 }
@@ -90,6 +91,7 @@ impl Kernel {
             architectures: Vec::new(),
             address: None,
             spirv: None,
+            uses: Vec::new(),
         }
     }
 }

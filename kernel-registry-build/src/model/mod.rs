@@ -2,6 +2,7 @@
 
 mod bindings;
 mod compiled;
+mod pipeline;
 mod program;
 mod types;
 
@@ -12,6 +13,7 @@ use kernel_registry::{Access, AddressSpace, ArgKind, Language, ReadMode};
 pub use bindings::{Bindings, Number, is_called, lane_name};
 pub use compiled::{Binary, Compiled, EntryPoint, SpecializationConstant};
 use kernel_registry::spirv::Resource;
+pub use pipeline::{Function, Pipeline, Step, UseKind, Word, WordClass};
 pub use program::{Edit, Text};
 pub use types::{Enumerator, Field, Layout, Record, Shape, Type};
 
@@ -41,6 +43,7 @@ pub struct Module {
     /// The macros that were asked for and stand for numbers, sorted by name.
     pub constants: Vec<(String, Number)>,
     pub compiled: Compiled,
+    pub pipelines: Vec<Pipeline>,
 }
 
 impl Module {
@@ -77,6 +80,8 @@ pub struct Kernel {
     /// C++ for its address, which NVRTC turns into its symbol. It holds where the module's checks are compiled.
     pub address: Option<String>,
     pub spirv: Option<EntryPoint>,
+    /// If a pipeline generated it.
+    pub uses: Vec<(UseKind, String)>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -110,6 +115,8 @@ pub struct Arg {
     pub passing: Passing,
     /// In a Vulkan shader.
     pub resource: Option<Resource>,
+    /// The axis whose number of threads it is, in a kernel that a pipeline generated.
+    pub extent: Option<u8>,
     /// Spelling and name together.
     pub declaration: String,
     /// Equal for equal arguments.
@@ -137,7 +144,15 @@ impl Arg {
         };
         let declaration = [access, &spelling, if name.is_empty() { "" } else { " " }, &name].concat();
         let fingerprint = hash::mix(hash::mix_str(ty.fingerprint, &declaration), detail << 32 | name.len() as u64);
-        Arc::new(Self { name, spelling, ty, passing, resource: None, declaration, fingerprint })
+        Arc::new(Self { name, spelling, ty, passing, resource: None, extent: None, declaration, fingerprint })
+    }
+
+    pub fn with_extent(&self, axis: usize) -> Arc<Self> {
+        Arc::new(Self {
+            extent: Some(axis as u8),
+            fingerprint: hash::mix(self.fingerprint, axis as u64),
+            ..self.clone()
+        })
     }
 
     pub fn with_resource(&self, resource: Resource) -> Arc<Self> {

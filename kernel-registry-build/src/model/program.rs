@@ -16,6 +16,7 @@ pub struct Text {
 }
 
 /// Replaces a byte range by `glue`, and then by another file if there is one.
+#[derive(Clone)]
 pub struct Edit {
     pub start: u32,
     pub end: u32,
@@ -36,6 +37,15 @@ impl Text {
                 mix(mix_str(mix(hash, u64::from(edit.start) << 32 | u64::from(edit.end)), &edit.glue), included_hash);
         }
         Arc::new(Self { file, edits, length: length.min(u64::MAX / 2), hash })
+    }
+
+    /// The same with more text at its end.
+    pub fn followed_by(&self, glue: String) -> Arc<Self> {
+        let end = self.file.text.len() as u32;
+        Self::new(
+            self.file.clone(),
+            self.edits.iter().cloned().chain([Edit { start: end, end, glue, include: None }]).collect(),
+        )
     }
 
     pub fn write(&self, out: &mut String) {

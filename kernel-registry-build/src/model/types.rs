@@ -143,6 +143,11 @@ impl Type {
         }
     }
 
+    pub fn is_integer(&self) -> bool {
+        use Scalar::*;
+        matches!(self.shape, Shape::Scalar(I8 | U8 | I16 | U16 | I32 | U32 | I64 | U64))
+    }
+
     pub fn size(&self) -> Option<u64> {
         self.layout.map(|layout| layout.size)
     }

@@ -4,6 +4,7 @@
 mod body;
 mod brace;
 mod doc;
+mod functions;
 mod inactive;
 mod merge;
 mod replay;
@@ -17,7 +18,7 @@ use crate::declarations::{Data, Environment, Head, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::hash::{self, Map};
 use crate::lex::{Symbol, Token, lex_fragment, symbol};
-use crate::model::{Arg, Compiled, Kernel, Module, Number, Passing, Shape, Template, Type};
+use crate::model::{Arg, Compiled, Function, Kernel, Module, Number, Passing, Shape, Template, Type};
 use crate::preprocess::{self, Assumption, FileId, Loader, Preprocessor};
 use crate::program::Planner;
 use crate::source::SourceFile;
@@ -31,6 +32,8 @@ pub struct Job {
     /// In CUDA, the architecture that `setup` defines.
     pub architecture: Option<u32>,
     pub setup: Arc<Setup>,
+    /// Generated kernels that follow the file.
+    pub appendix: Option<Arc<SourceFile>>,
 }
 
 /// What comes before a module's own text. Modules with the same options share it.
@@ -60,6 +63,8 @@ pub struct Reader<'a> {
     blocks: Vec<Block>,
     kernels: Vec<Found>,
     data: Vec<Data>,
+    /// While they are being collected.
+    functions: Option<Vec<Function>>,
 }
 
 #[derive(Clone, Copy)]
@@ -94,6 +99,7 @@ impl<'a> Reader<'a> {
             blocks: Vec::new(),
             kernels: Vec::new(),
             data: Vec::new(),
+            functions: None,
         }
     }
 
@@ -104,7 +110,11 @@ impl<'a> Reader<'a> {
         constants: Option<&dyn Fn(&str) -> bool>,
     ) -> Result<(Module, Vec<Diagnostic>), Diagnostic> {
         let [includes, file] = self.read(job, None)?;
-        let (prelude, text) = self.planner.plan(&mut self.preprocessor, &job.setup.default_defines, includes, file)?;
+        let (prelude, mut text) =
+            self.planner.plan(&mut self.preprocessor, &job.setup.default_defines, includes, file)?;
+        if let Some(appendix) = &job.appendix {
+            text = text.followed_by(format!("\n#line 1 \"{}\"\n{}", appendix.key, appendix.text));
+        }
         let constants = constants.map(|is_wanted| self.constants(is_wanted)).unwrap_or_default();
         let warnings = std::mem::take(&mut self.preprocessor.warnings);
         let (variables, textures) = merge::data(std::mem::take(&mut self.data));
@@ -124,6 +134,7 @@ impl<'a> Reader<'a> {
             textures,
             constants,
             compiled: Compiled::default(),
+            pipelines: Vec::new(),
         };
         Ok((module, warnings))
     }
@@ -156,6 +167,10 @@ impl<'a> Reader<'a> {
     fn read(&mut self, job: &Job, assumptions: Option<&[Assumption]>) -> Result<[FileId; 2], Diagnostic> {
         self.preprocessor.begin_module(assumptions);
         self.env.begin_module();
+        if self.functions.is_some() {
+            // The recording of a header does not have its functions.
+            self.preprocessor.end_history();
+        }
         (self.pending, self.recording) = Default::default();
         self.blocks.clear();
         self.kernels.clear();
@@ -164,6 +179,10 @@ impl<'a> Reader<'a> {
         self.read_file(&job.setup.defines)?;
         let files = [self.read_file(&job.setup.includes)?, self.read_file(&job.file)?];
         self.end_of_module();
+        if let Some(appendix) = &job.appendix {
+            self.blocks.clear();
+            self.read_file(appendix)?;
+        }
         self.complete_types(0);
         Ok(files)
     }
@@ -225,6 +244,7 @@ impl<'a> Reader<'a> {
             architectures: Vec::new(),
             address: None,
             spirv: None,
+            uses: Vec::new(),
         };
         self.kernels.push(Found { kernel, depth: self.preprocessor.exploration_depth(), assumptions: None });
     }

@@ -264,12 +264,16 @@ impl Reader<'_> {
             None => name.map(|name| &tokens[start + name]),
         };
         let (owner, is_method) = (owner.map(|owner| owner.symbol), !records.is_empty());
-        let body = self.body(brace, if is_constexpr { Keep::All } else { Keep::Nothing });
+        let collected = name.filter(|_| self.functions.is_some() && !is_method);
+        let body = self.body(brace, if is_constexpr || collected.is_some() { Keep::All } else { Keep::Nothing });
         if let (true, Some(owner)) = (body.uses_dynamic_shared, owner) {
             self.mark_dynamic_shared(owner);
         }
         if is_method && body.is_closed {
             return self.semicolon(Token { symbol: symbol::SEMICOLON, ..brace });
+        }
+        if let Some(name) = collected {
+            self.add_function(&self.pending.tokens.clone(), name, &body.tokens);
         }
         if is_constexpr {
             let tokens = std::mem::take(&mut self.pending.tokens);

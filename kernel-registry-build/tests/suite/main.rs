@@ -13,6 +13,7 @@ mod module_data;
 mod mutation;
 mod nvcc;
 mod opencl;
+mod pipelines;
 mod program;
 mod ptx;
 mod spirv;

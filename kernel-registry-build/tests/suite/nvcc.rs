@@ -112,7 +112,7 @@ fn nvccs_errors_come_through_and_wrong_bindings_are_one() {
     );
 }
 
-fn consumer(name: &str, calls: &str, files: &[(&str, &str)]) -> Consumer {
+pub fn consumer(name: &str, calls: &str, files: &[(&str, &str)]) -> Consumer {
     let consumer = Consumer::new(name, 2024, "features = [\"cudarc-0_19\"]", calls, files);
     let manifest = fs::read_to_string(consumer.tree.path("Cargo.toml"))
         .unwrap()
@@ -138,7 +138,7 @@ fn without_nvcc_the_build_fails_except_for_docs() {
 }
 
 /// Runs a consumer on the example's recording driver, whose device has the architecture 86.
-fn recorded(consumer: &Consumer, sizes: &[(&str, &str)]) -> String {
+pub fn recorded(consumer: &Consumer, sizes: &[(&str, &str)]) -> String {
     let driver = concat!(env!("CARGO_MANIFEST_DIR"), "/../example-app/tests/recording_driver.c");
     run(std::process::Command::new("cc")
         .args(["-shared", "-fPIC", driver, "-o"])

@@ -52,7 +52,7 @@ impl<'a> Value<'a> {
         Self(Raw::Address { address, _guard: Some(guard) })
     }
 
-    fn parameter(&self) -> *mut c_void {
+    pub(super) fn parameter(&self) -> *mut c_void {
         match &self.0 {
             Raw::Bytes(bytes, _) => bytes.cast_mut(),
             Raw::Address { address, .. } => ptr::from_ref(address).cast_mut().cast(),
@@ -88,7 +88,12 @@ impl Launcher {
         unsafe { self.enqueue(stream, grid, &mut values.each_ref().map(Value::parameter)) }
     }
 
-    unsafe fn enqueue(&self, stream: &CudaStream, grid: Grid, parameters: &mut [*mut c_void]) -> Result<(), Error> {
+    pub(super) unsafe fn enqueue(
+        &self,
+        stream: &CudaStream,
+        grid: Grid,
+        parameters: &mut [*mut c_void],
+    ) -> Result<(), Error> {
         let fault = |cause| Error::in_kernel(ErrorKind::Launch, self.kernel, cause);
         if *stream.context() != self.context {
             return Err(fault("the stream belongs to another context than the program"));

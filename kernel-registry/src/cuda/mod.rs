@@ -28,6 +28,7 @@ mod launcher;
 mod memory;
 mod nvrtc;
 mod program;
+mod runner;
 
 use std::sync::Arc;
 
@@ -41,6 +42,8 @@ pub use launcher::Value;
 pub use memory::{Address, Cast, Elements, ElementsMut, Memory, MemoryMut, Null, Shared};
 pub use nvrtc::{Image, Nvrtc};
 pub use program::{Program, Symbol};
+#[doc(hidden)]
+pub use runner::Runner;
 
 /// The primary context of a device. Unlike `CudaContext::new`, it does not panic on a machine without a driver.
 ///

@@ -36,6 +36,7 @@ mod launcher;
 mod memory;
 mod program;
 mod range;
+mod runner;
 
 use alloc::vec::Vec;
 use std::sync::Mutex;
@@ -49,6 +50,8 @@ pub use opencl3;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
 pub use program::{Program, ProgramBuilder};
 pub use range::{Extent, Range};
+#[doc(hidden)]
+pub use runner::Runner;
 
 /// The first GPU of any platform, or else the first device of any kind.
 ///

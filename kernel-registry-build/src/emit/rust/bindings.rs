@@ -6,7 +6,7 @@ use quote::quote;
 
 use super::names::{self, Case};
 use super::types::Types;
-use super::{Code, cuda, docs, opencl};
+use super::{Code, cuda, docs, opencl, pipelines};
 use crate::model::{Bindings, Kernel, Module, Number};
 
 /// `root` is the path from the module to the root of the generated code, and `idents` names its kernels.
@@ -49,6 +49,22 @@ pub fn write(
     for (index, (kernel, ident)) in launchable.iter().enumerate() {
         let names = Names { kernel: ident, launcher: &names[index], args: &names[launchable.len() + index] };
         if is_opencl { opencl::write(kernel, &names, types, code) } else { cuda::write(kernel, &names, types, code) }
+    }
+    let (plans, taken) = (pipelines::idents(module, idents), names.iter().map(Ident::to_string).collect::<Vec<_>>());
+    let wanted: Vec<_> = plans.iter().map(Ident::to_string).collect();
+    let runners = names::allocate(
+        Case::Camel,
+        &taken.iter().map(String::as_str).collect::<Vec<_>>(),
+        wanted.iter().map(String::as_str),
+    );
+    for ((pipeline, plan), runner) in module.pipelines.iter().zip(&plans).zip(&runners) {
+        let is_fused = |kernel: &Kernel| {
+            kernel.name == pipeline.fused && !kernel.args.iter().any(|arg| arg.payload().lacks_size())
+        };
+        if let Some(index) = launchable.iter().position(|(kernel, _)| is_fused(kernel)) {
+            let names = Names { kernel: plan, launcher: runner, args: &names[launchable.len() + index] };
+            pipelines::write_runner(launchable[index].0, &names, module.language, types, code);
+        }
     }
     if !is_opencl {
         cuda::write_data(module, types, code);

@@ -59,7 +59,7 @@ pub fn write(kernel: &Kernel, names: &Names<'_>, types: &Types<'_>, code: &mut C
 }
 
 /// The type of an argument's field, and the expression that hands it over. A pointee of unknown size is like `void`.
-fn argument(arg: &Arg, field: &Ident, types: &Types<'_>) -> (TokenStream, TokenStream) {
+pub fn argument(arg: &Arg, field: &Ident, types: &Types<'_>) -> (TokenStream, TokenStream) {
     let payload = types.rust(arg.payload(), &quote!(ty::));
     match (arg.passing, payload) {
         (Passing::Pointer { is_const: true, .. }, payload) => {

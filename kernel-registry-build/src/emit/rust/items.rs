@@ -8,7 +8,7 @@ use super::names::{self, Case};
 use super::tables::{Tables, variant};
 use super::tree::{Entry, Folder};
 use super::types::Types;
-use super::{Code, allowed_lints, bindings, docs, option, spirv};
+use super::{Code, allowed_lints, bindings, docs, option, pipelines, spirv};
 use crate::model::{Kernel, Model, Module, Template};
 
 pub struct Items<'a> {
@@ -87,6 +87,13 @@ impl<'a> Items<'a> {
         if let Some(name) = &module.variant {
             value.extend(quote!(.with_variant(#name)));
         }
+        let plans = pipelines::idents(module, &idents);
+        for (pipeline, ident) in module.pipelines.iter().zip(&plans) {
+            pipelines::write_plan(pipeline, ident, module, &idents, code);
+        }
+        if !plans.is_empty() {
+            value.extend(quote!(.with_pipelines(&[#(&#plans),*])));
+        }
         if let Some(binary) = &module.compiled.spirv {
             spirv::write(binary, self.tables, code);
             value.extend(quote!(.with_words(&__WORDS)));
@@ -157,6 +164,10 @@ impl<'a> Items<'a> {
         if let Some((threads, blocks)) = kernel.launch_bounds {
             let blocks = option(blocks);
             calls.extend(quote!(.with_launch_bounds(#threads, t::#blocks)));
+        }
+        if !kernel.uses.is_empty() {
+            let (kinds, names): (Vec<_>, Vec<_>) = kernel.uses.iter().map(|(kind, name)| (variant(kind), name)).unzip();
+            calls.extend(quote!(.with_uses(&[#(t::pipeline::Use::#kinds(#names)),*])));
         }
         calls.extend(kernel.spirv.map(spirv::entry_point));
         if !kernel.architectures.is_empty() || kernel.address.is_some() {

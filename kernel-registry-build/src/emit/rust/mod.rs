@@ -10,6 +10,7 @@ mod docs;
 mod items;
 mod names;
 mod opencl;
+mod pipelines;
 mod spirv;
 mod tables;
 mod tree;

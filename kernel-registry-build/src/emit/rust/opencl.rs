@@ -75,7 +75,7 @@ pub fn write(kernel: &Kernel, names: &Names<'_>, types: &Types<'_>, code: &mut C
 }
 
 /// The type of an argument's field, and the expression that hands it over. `payload` is `None` for `void`.
-fn argument(arg: &Arg, field: &Ident, payload: Option<TokenStream>) -> (TokenStream, TokenStream) {
+pub fn argument(arg: &Arg, field: &Ident, payload: Option<TokenStream>) -> (TokenStream, TokenStream) {
     let borrow = |is_const| if is_const { quote!(&'a) } else { quote!(&'a mut) };
     match arg.passing {
         Passing::Value => (payload.unwrap_or_default(), quote!(cl::Value::of(&args.#field))),

@@ -153,8 +153,9 @@ impl Tables {
                 }
                 Passing::Value | Passing::Sampler => TokenStream::new(),
             };
+            let extent = arg.extent.map(|axis| quote!(.with_extent(#axis)));
             let resource = arg.resource.map(spirv::resource);
-            (quote!(Arg), quote!(Arg::new(#name, #spelling, &#ty, ArgKind::#kind) #details #resource))
+            (quote!(Arg), quote!(Arg::new(#name, #spelling, &#ty, ArgKind::#kind) #details #resource #extent))
         })
     }
 

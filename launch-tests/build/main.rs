@@ -1,8 +1,11 @@
 //! Generates bindings for the kernels that the tests launch.
 
+mod pipelines;
+
 use kernel_registry_build::{Builder, Error, Variant, Warning};
 
 fn main() -> Result<(), Error> {
+    pipelines::generate()?;
     Builder::new()
         .dir("kernels")
         .define("REAL", "float")

@@ -1,0 +1,190 @@
+//! What pipelines generate and refuse. `launch-tests` runs them.
+
+use serde_json::{Value, json};
+
+use crate::support::{Tree, column, json, kernel};
+
+const SHRINK: &str = "void kernel_load(uint tid, global const float* src, float* v) { *v = src[tid]; }
+void kernel_store(uint tid, const float* v, global float* dst) { dst[tid] = *v; }
+bool kernel_halve(uint tid, float* v) { *v *= 0.5f; return *v > 1.0f; }
+/// Halves until small.
+void shrink(uint n, uint tid, global const float* src, global float* dst) {
+    float v;
+    kernel_load(tid, src, &v);
+    for (uint i = 0; i < n; i++) { if (!kernel_halve(tid, &v)) break; }
+    kernel_store(tid, &v, dst);
+}
+";
+
+fn read(name: &str, text: &str) -> Value {
+    json(&Tree::new(&[(name, text)]).builder().pipelines())["modules"][0].take()
+}
+
+#[test]
+fn the_generated_source_and_plan() {
+    let tree = Tree::new(&[("m.cl", SHRINK)]);
+    let program = tree.builder().pipelines().read().unwrap().program("m.cl", None).unwrap();
+    let plan = &read("m.cl", SHRINK)["pipelines"][0];
+    insta::assert_snapshot!(format!("{}{}\n{}", program.split_once(SHRINK).unwrap().1, plan["scratch"], plan["steps"]));
+    assert_eq!(json(&tree.builder())["modules"][0]["kernels"], json!([]));
+}
+
+#[test]
+fn the_fused_kernel_is_an_ordinary_entry_with_its_thread_ids_marked() {
+    let module = read("m.cl", SHRINK);
+    let fused = kernel(&module, "shrinkMega");
+    assert_eq!(
+        (column(&fused["args"], "name"), column(&fused["args"], "extent")),
+        (json!(["n", "tid", "src", "dst"]), json!([null, 0, null, null]))
+    );
+    assert_eq!(
+        (&fused["doc"], &fused["file"], &fused["line"]),
+        (&json!("Halves until small."), &json!("m.cl"), &json!(5))
+    );
+}
+
+#[test]
+fn the_fused_kernel_joins_what_its_stages_use() {
+    let source = "typedef double real; __constant__ float gain, unused; texture<float> tex;
+        __device__ real helper() { return gain + helper(); }
+        __device__ void kernel_a(int* count) { atomicAdd(count, helper()); }
+        __device__ void kernel_b(int unused) { real x = helper() + tex1Dfetch(tex, unused) * gain; }
+        __device__ void both(int tid, int* count) { kernel_a(count); kernel_b(tid); kernel_a(count); }";
+    let module = read("m.cu", source);
+    assert_eq!(
+        column(&kernel(&module, "bothMega")["uses"], "name"),
+        json!(["helper", "kernel_a", "kernel_b", "gain", "tex", "atomics", "fp64"])
+    );
+}
+
+#[test]
+fn flags_spread_through_shared_stages_and_no_further() {
+    let stages: String =
+        ["a", "b", "c", "d"].map(|name| format!("bool kernel_{name}(uint tid) {{ return 1; }}\n")).concat();
+    let controls = "void far(uint tid) { kernel_c(tid); }\nvoid near(uint tid) { kernel_b(tid); kernel_c(tid); }\n\
+        void exits(uint tid) { if (kernel_a(tid)) return; kernel_b(tid); }\nvoid apart(uint tid) { kernel_d(tid); }";
+    let module = read("m.cl", &(stages + controls));
+    let has_flags = |list: &Value| column(list, "name").as_array().unwrap().contains(&json!("kgen_threadFlags"));
+    assert_eq!([0, 1, 2, 3].map(|index| has_flags(&module["pipelines"][index]["scratch"])), [true, true, true, false]);
+    assert_eq!(
+        ["a", "b", "c", "d"].map(|name| has_flags(&kernel(&module, &format!("kernel_{name}Split"))["args"])),
+        [true, true, true, false]
+    );
+}
+
+#[test]
+fn calls_that_bind_a_stage_alike_share_its_kernel() {
+    let source = "bool kernel_s(uint tid, float* v, float by) { return 1; }
+        void one(uint tid, float p) { float a, b; kernel_s(tid, &a, p); if (kernel_s(tid, &b, p)) return; kernel_s(tid, &a, b); }
+        void two(float q, uint tid) { float c; kernel_s(tid, &c, q); }";
+    let names = column(&read("m.cl", source)["kernels"], "name");
+    assert_eq!(names, json!(["oneMega", "twoMega", "kgen_clearFlags", "kernel_sSplit", "kernel_sSplit_2"]));
+}
+
+#[track_caller]
+fn assert_refused(head: &str, cases: &[(&str, &str)]) {
+    for (body, cause) in cases {
+        let tree =
+            Tree::new(&[("m.cl", &format!("bool kernel_s(uint tid, float* v) {{ return 1; }}\n{head}\n{body} }}"))]);
+        let error = tree.error(&tree.builder().pipelines());
+        assert!(error.contains(cause) && error.contains("--> m.cl:3:"), "{body}: {error}");
+    }
+}
+
+#[test]
+fn anything_else_in_a_control_function_is_an_error_with_its_line() {
+    assert_refused(
+        "void c(uint tid, uint n, global float* p) { float v; kernel_s(tid, &v);",
+        &[
+            ("v = 1;", "can hold only"),
+            ("p[tid] = v;", "can hold only"),
+            ("while (n) kernel_s(tid, &v);", "can hold only"),
+            ("barrier(0);", "can hold only"),
+            ("return;", "can hold only"),
+            ("float* alias = &v;", "can hold only"),
+            ("if (v > 1) return;", "an `if` in a control function"),
+            ("if (kernel_s(tid, &v)) break;", "an `if` in a control function"),
+            ("if (kernel_s(tid, &v)) return; else kernel_s(tid, &v);", "an `if` in a control function"),
+            ("if (kernel_s(tid, &v) && n) return;", "must stand alone"),
+            ("bool hit = kernel_s(tid, &v);", "cannot assign, or call a stage"),
+            ("kernel_s(n++, &v);", "cannot assign"),
+            ("kernel_s(tid, (float*)&n);", "cannot change a parameter"),
+            ("for (uint i = 0; i < tid; i++) {}", "the same in all threads"),
+            ("for (uint i = 0; i <= n; i++) {}", "not of the form"),
+            ("kernel_missing(tid);", "is not defined"),
+            ("float kgen_threadFlags;", "is kept for the code"),
+            ("} void cMega() {", "is kept for the code"),
+            ("} void no_ids(uint tidY) { kernel_s(tidY, 0);", "needs integer thread ids"),
+            ("DATA_T unknown; kernel_s(tid, &unknown);", "the size of the local `unknown` is unknown"),
+        ],
+    );
+}
+
+#[test]
+fn a_loop_kernel_whose_turns_depend_on_each_other_is_refused_with_the_reason() {
+    let loops = "for (int y = 0; y < h; y++) for (int x = 0; x < w; x++)";
+    let cases = [
+        (format!("int sum = 0; {loops} p[y * w + x] = 0;"), "perfectly nested"),
+        (format!("{loops} p[y * w + x] = 0; p[0] = 1;"), "perfectly nested"),
+        ("for (int y = 0; y < h; y++) { for (int x = 0; x < w; x++) {} p[y] = 0; }".into(), "perfectly nested"),
+        ("for (int y = 0; y < h; y++) for (int x = 0; x < y; x++) {}".into(), "an integer parameter of its own"),
+        (format!("{loops} total += p[y * w + x];"), "a reduction"),
+        (format!("{loops} *p += x;"), "a reduction"),
+        (format!("{loops} p[y] += x;"), "a reduction"),
+        (format!("{loops} p[p[y * w + x]]++;"), "a reduction"),
+        (format!("{loops} {{ global int* row = p + y; if (x) ++row[0]; }}"), "a reduction"),
+        (format!("{loops} x++;"), "a reduction"),
+        (format!("{loops} if (x) break;"), "jumps out of the loops"),
+        (format!("{loops} {{ return; }}"), "jumps out of the loops"),
+    ];
+    let cases: Vec<_> = cases.iter().map(|(body, cause)| (&**body, *cause)).collect();
+    assert_refused("void kernel2D_k(int w, int h, int total, global int* p) {", &cases);
+}
+
+#[test]
+#[cfg(all(feature = "nvcc", target_os = "linux"))]
+#[ignore = "needs nvcc"]
+fn the_cuda_forms_compile_bind_and_are_launched_by_the_plan() {
+    use crate::consumer::INCLUDE;
+    use crate::nvcc::{consumer, recorded};
+    let shrink =
+        SHRINK.replace("global ", "").replace("void ", "__device__ void ").replace("bool ", "__device__ bool ");
+    let more = "namespace n { struct P { float3 x; }; __device__ void kernel_p(P* p, float* t) {}
+        __device__ void cube(int tidX, int tidY, int tidZ) { P p = {}; float t[2]; kernel_p(&p, t); }
+        __device__ void kernel1D_fill(int size, float* out) { for (int i = 0; i < size; i++) out[i] = 1; } }";
+    let main = "fn main() {
+        use kernel_registry::{cuda, pipeline::Form};
+        use kernels::m::*;
+        assert!(MODULE.kernels().len() == 9 && MODULE.kernels().iter().all(|kernel| MODULE.ptx().unwrap().contains(kernel.symbol().unwrap())));
+        let context = cuda::context(0).unwrap();
+        let (stream, mut shrink) = (context.default_stream(), ShrinkPipeline::new(&cuda::Program::load(&context, &MODULE).unwrap()).unwrap());
+        let (src, mut dst) = (stream.alloc_zeros(1).unwrap(), stream.alloc_zeros(1).unwrap());
+        for form in [Form::Fused, Form::Split] {
+            unsafe { shrink.run(&stream, form, ShrinkMegaArgs { n: 2, tid: 65, src: &src, dst: &mut dst }) }.unwrap();
+        }
+    }";
+    let calls = ".dir(\"k\").pipelines().cuda_launchers().nvcc(kernel_registry_build::Nvcc::ptx())";
+    let consumer =
+        consumer("cuda_pipeline", calls, &[("k/m.cu", &(shrink + more)), ("src/main.rs", &format!("{INCLUDE}{main}"))]);
+    let sizes = [
+        ("shrinkMega", "4 4 8 8"),
+        ("kgen_clearFlags", "4 8 4"),
+        ("kernel_loadSplit", "4 8 8 8"),
+        ("kernel_halveSplit", "4 8 8 4 4"),
+        ("kernel_storeSplit", "4 8 8 8"),
+    ];
+    let named = [("1", "src"), ("2", "dst"), ("3", "flags"), ("4", "v")];
+    let launches = named.iter().fold(recorded(&consumer, &sizes), |text, (number, name)| {
+        text.replace(&format!("000000000{number}000000"), name)
+    });
+    let expected = "load .target sm_80
+launch shrinkMega 02000000 41000000 src dst
+launch kgen_clearFlags 41000000 flags 00000000
+launch kernel_loadSplit 41000000 flags src v
+launch kernel_halveSplit 41000000 flags v 00000000 02000000
+launch kernel_halveSplit 41000000 flags v 00000000 02000000
+launch kgen_clearFlags 41000000 flags fdffffff
+launch kernel_storeSplit 41000000 flags v dst
+";
+    assert_eq!(launches.replace(" 2x1x1 64x1x1 0", ""), expected);
+}

@@ -1,0 +1,68 @@
+//! Running a pipeline in either form.
+
+use core::ptr;
+use std::sync::Arc;
+use std::vec::Vec;
+
+use cudarc::driver::{CudaSlice, CudaStream};
+
+use super::{Error, ErrorKind, Grid, Launcher, MemoryMut, Program, Value};
+use crate::Kernel;
+use crate::pipeline::run::GROUPS;
+use crate::pipeline::{Form, Input, Pipeline};
+
+#[derive(Debug)]
+pub struct Runner {
+    pipeline: &'static Pipeline,
+    launchers: Vec<(&'static Kernel, Launcher)>,
+    /// They only grow.
+    scratch: Vec<CudaSlice<u8>>,
+}
+
+#[doc(hidden)]
+impl Runner {
+    pub fn new(program: &Program, pipeline: &'static Pipeline) -> Result<Self, Error> {
+        let launchers = pipeline.kernels().into_iter().map(|kernel| Ok((kernel, Launcher::new(program, kernel)?)));
+        Ok(Self { pipeline, launchers: launchers.collect::<Result<_, Error>>()?, scratch: Vec::new() })
+    }
+
+    /// # Safety
+    ///
+    /// As for a launch of the fused kernel. `integers` has the value of each argument that is an integer.
+    pub unsafe fn run(
+        &mut self,
+        stream: &Arc<CudaStream>,
+        form: Form,
+        values: &[Value<'_>],
+        integers: &[i64],
+    ) -> Result<(), Error> {
+        let fault = |cause| Error::in_kernel(ErrorKind::Launch, self.pipeline.fused(), cause);
+        let (extents, axes) = self.pipeline.extents(integers);
+        if extents.contains(&0) {
+            return Ok(());
+        }
+        let ([Ok(x), Ok(y), Ok(z)], Some(sizes)) = (extents.map(u32::try_from), self.pipeline.scratch_sizes(extents))
+        else {
+            return Err(fault("there are too many threads"));
+        };
+        if form == Form::Split && self.scratch.iter().map(CudaSlice::len).lt(sizes.iter().copied()) {
+            let slices = sizes.into_iter().map(|size| stream.alloc_zeros(size)).collect::<Result<_, _>>();
+            self.scratch = slices.map_err(|code| fault("there is no room for its scratch buffers").with_code(code))?;
+        }
+        let grid = Grid::covering([x, y, z], GROUPS[axes - 1].map(|threads| threads as u32));
+        let scratch: Vec<_> = self.scratch.iter_mut().map(|slice| slice.as_mut_argument(stream)).collect();
+        self.pipeline.walk(form, integers, &mut |kernel, inputs, counters| {
+            let parameter = |input: &Input| match input {
+                Input::Argument(index) => values[*index].parameter(),
+                Input::Scratch(index) => scratch[*index].parameter(),
+                Input::Counter(depth) => Value::of(&counters[*depth]).parameter(),
+                Input::Constant(number) => Value::of(number).parameter(),
+            };
+            let mut parameters: Vec<_> = inputs.iter().map(parameter).collect();
+            let mut launchers = self.launchers.iter().filter(|(known, _)| ptr::eq(*known, kernel));
+            // SAFETY: the plan gives each kernel its arguments, the scratch buffers have a slot for each thread, and
+            // the caller vouches for the rest.
+            launchers.try_for_each(|(_, launcher)| unsafe { launcher.enqueue(stream, grid, &mut parameters) })
+        })
+    }
+}

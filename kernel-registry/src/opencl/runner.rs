@@ -1,0 +1,96 @@
+//! Running a pipeline in either form.
+
+use alloc::vec::Vec;
+use core::ptr;
+
+use opencl3::command_queue::CommandQueue;
+use opencl3::error_codes::ClError;
+use opencl3::event::Event;
+use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, create_buffer};
+
+use super::{Error, ErrorKind, Launcher, Memory, Program, Range, Value};
+use crate::Kernel;
+use crate::pipeline::run::GROUPS;
+use crate::pipeline::{Form, Input, Pipeline};
+
+#[derive(Debug)]
+pub struct Runner {
+    pipeline: &'static Pipeline,
+    launchers: Vec<(&'static Kernel, Launcher)>,
+    /// Each with its size. They only grow.
+    scratch: Vec<(Buffer<u8>, usize)>,
+    /// Each launch waits for the one before it, so that neither an out-of-order queue nor a second queue can race on
+    /// the scratch buffers.
+    last: Option<Event>,
+}
+
+#[doc(hidden)]
+impl Runner {
+    pub fn new(program: &Program, pipeline: &'static Pipeline) -> Result<Self, Error> {
+        let launchers = pipeline.kernels().into_iter().map(|kernel| Ok((kernel, Launcher::new(program, kernel, &[])?)));
+        Ok(Self { pipeline, launchers: launchers.collect::<Result<_, Error>>()?, scratch: Vec::new(), last: None })
+    }
+
+    /// # Safety
+    ///
+    /// As for a launch of the fused kernel. `integers` has the value of each argument that is an integer.
+    pub unsafe fn run(
+        &mut self,
+        queue: &CommandQueue,
+        form: Form,
+        values: &[Value<'_>],
+        integers: &[i64],
+    ) -> Result<Option<&Event>, Error> {
+        let (extents, axes) = self.pipeline.extents(integers);
+        if extents.contains(&0) {
+            return Ok(None);
+        }
+        if form == Form::Split {
+            self.reserve(queue, extents)?;
+        }
+        let [x, y, z] = [0, 1, 2]
+            .map(|axis| extents[axis].checked_next_multiple_of(GROUPS[axes - 1][axis]).unwrap_or(extents[axis]));
+        let range = [Range::new(x), Range::new([x, y]), Range::new([x, y, z])][axes - 1];
+        let Self { pipeline, launchers, scratch, last } = self;
+        pipeline.walk(form, integers, &mut |kernel, inputs, counters| {
+            let inputs: Vec<_> = inputs
+                .iter()
+                .map(|input| match input {
+                    Input::Argument(index) => values[*index],
+                    Input::Scratch(index) => scratch[*index].0.as_argument(),
+                    Input::Counter(depth) => Value::of(&counters[*depth]),
+                    Input::Constant(number) => Value::of(number),
+                })
+                .collect();
+            for (_, launcher) in launchers.iter_mut().filter(|(known, _)| ptr::eq(*known, kernel)) {
+                let earlier = last.as_ref().map(Event::get);
+                // SAFETY: the plan gives each kernel its arguments, the scratch buffers have a slot for each thread,
+                // and the caller vouches for the rest.
+                *last = Some(unsafe { launcher.launch(queue, range.after(earlier.as_slice()), &inputs) }?);
+            }
+            Ok(())
+        })?;
+        Ok(self.last.as_ref())
+    }
+
+    fn reserve(&mut self, queue: &CommandQueue, extents: [usize; 3]) -> Result<(), Error> {
+        let fault = || {
+            Error::in_kernel(ErrorKind::Launch, self.pipeline.fused(), None, "there is no room for its scratch buffers")
+        };
+        let sizes = self.pipeline.scratch_sizes(extents).ok_or_else(fault)?;
+        if self.scratch.iter().map(|(_, size)| size).lt(&sizes) {
+            let context = queue.context().map_err(|code| fault().with_code(code))?;
+            // SAFETY: the context is the queue's, and no host memory is given. The driver keeps an old buffer for as
+            // long as a launch uses it.
+            let buffer = |size| {
+                Ok((Buffer::new(unsafe { create_buffer(context, CL_MEM_READ_WRITE, size, ptr::null_mut()) }?), size))
+            };
+            self.scratch = sizes
+                .into_iter()
+                .map(buffer)
+                .collect::<Result<_, i32>>()
+                .map_err(|code| fault().with_code(ClError(code)))?;
+        }
+        Ok(())
+    }
+}
