@@ -108,6 +108,11 @@ impl<'a> Types<'a> {
             fields.push(Field { name, ty, offset });
         }
         fields.sort_by_key(|field| field.offset);
+        for next in 1..fields.len() {
+            if let (Some(start), Some(end)) = (fields[next - 1].offset, fields[next].offset) {
+                fields[next - 1].ty = fitted(&fields[next - 1].ty, end - start);
+            }
+        }
         let overlaps = fields
             .windows(2)
             .any(|pair| pair[0].offset.zip(pair[0].ty.size()).map(|(offset, size)| offset + size) > pair[1].offset);
@@ -127,8 +132,20 @@ fn record(name: String, layout: Option<Layout>, mut fields: Vec<Field>) -> Arc<T
     Type::new(name, layout, Shape::Record(record))
 }
 
+/// In scalar layout, what follows a struct may begin in the padding at its end. The struct then does without that.
+fn fitted(ty: &Arc<Type>, room: u64) -> Arc<Type> {
+    let (Shape::Record(inner), Some(Layout { size, align })) = (&ty.shape, ty.layout) else { return ty.clone() };
+    let ends_in_room = |field: &Field| field.offset.zip(field.ty.size()).is_some_and(|(at, size)| at + size <= room);
+    if room == 0 || size <= room || !inner.fields.iter().all(ends_in_room) {
+        return ty.clone();
+    }
+    let layout = Layout { size: room, align: align.min(1 << room.trailing_zeros()) };
+    record(ty.name.clone(), Some(layout), inner.fields.clone())
+}
+
 /// The element with the padding that a stride gives it.
 fn strided(element: Arc<Type>, stride: u32) -> Option<Arc<Type>> {
+    let element = fitted(&element, stride.into());
     let (Layout { size, align }, stride) = (element.layout?, u64::from(stride));
     let padded = Some(Layout { size: stride, align }).filter(|_| stride > size && stride % align == 0);
     match &element.shape {

@@ -85,7 +85,7 @@ fn shaders_agree_with_spirv_cross() {
             ("ubos", "uniform_buffer"),
             ("ssbos", "storage_buffer"),
             ("images", "storage_image storage_texel_buffer"),
-            ("textures", "combined_image_sampler"),
+            ("textures", "combined_image_sampler uniform_texel_buffer"),
             ("separate_images", "sampled_image uniform_texel_buffer"),
             ("separate_samplers", "sampler"),
         ] {
@@ -145,6 +145,18 @@ fn a_shaders_structs_compile_with_its_offsets() {
         &[("src/main.rs", &format!("#![forbid(unsafe_code)]\n{INCLUDE}{main}"))],
     );
     compile_shader(&consumer.tree, "vulkan1.2");
+    assert!(!consumer.succeed(&["run"]).contains("warning"));
+}
+
+#[test]
+#[ignore = "needs glslang"]
+fn in_scalar_layout_a_member_may_begin_in_the_padding_of_a_struct() {
+    let shader = "#version 450\n#extension GL_EXT_scalar_block_layout : require\nstruct Sum { double value; float weight; };\n\
+        layout(binding = 0, scalar) buffer Block { Sum sum; float after; };\nvoid main() { after = sum.weight; }";
+    let main = "fn main() { use kernels::m::types::Block; assert_eq!((std::mem::offset_of!(Block, after), size_of::<Block>()), (12, 16)); }";
+    let files = [("m.comp", shader), ("src/main.rs", &format!("{INCLUDE}{main}"))];
+    let consumer = Consumer::new("scalar_layout", 2024, "", ".dir(\".\").types()", &files);
+    run(Command::new("glslangValidator").current_dir(consumer.tree.root()).args(["-V", "m.comp", "-o", "m.spv"]));
     assert!(!consumer.succeed(&["run"]).contains("warning"));
 }
 
