@@ -36,7 +36,12 @@ int cuDeviceGetAttribute(int *value, int attribute) { *value = attribute == MAJO
 int cuFuncGetAttribute(int *value) { *value = 48 << 10; return SUCCESS; }
 int cuFuncSetAttribute(void *function, int attribute, int value) { printf("attribute %d %d\n", attribute, value); return SUCCESS; }
 int cuMemAlloc_v2(uint64_t *address) { static uint64_t count; *address = ++count << 32; return SUCCESS; }
-int cuMemcpyDtoHAsync_v2(void *host, uint64_t device, size_t size) { memset(host, 0, size); return SUCCESS; }
+
+/* An allocation reads as zeros, and a variable as the bytes 0, 1, 2 and so on. */
+int cuMemcpyDtoHAsync_v2(unsigned char *host, uint64_t device, size_t size) {
+    for (size_t at = 0; at < size; at++) host[at] = device >> 32 ? 0 : at;
+    return SUCCESS;
+}
 
 int cuMemcpyHtoDAsync_v2(uint64_t device, const void *host, size_t size) {
     if (device >> 32 == 0) { printf("write"); print_hex(host, size); puts(""); }

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::overload::{best, has_same_layout};
 use crate::diagnostic::Diagnostic;
 use crate::hash::Map;
-use crate::model::{Arg, Kernel, Layout, Module, Passing, Shape, Type};
-use crate::ptx::{self, Demangled, Entry, Ptx, demangle};
+use crate::model::{Kernel, Layout, Module, Shape, Type, Variable};
+use crate::ptx::{self, Entry, Ptx, demangle};
 
 /// The template instances among the entries, as the demangler spells them.
 pub fn instance_names(all: &[&Ptx]) -> Vec<String> {
@@ -30,9 +31,8 @@ pub fn bind(
     }
     for (architecture, entry) in all.iter().flat_map(|ptx| ptx.entries.iter().map(|entry| (ptx.architecture, entry))) {
         let demangled = demangle(&entry.symbol);
-        let instance = instances
-            .get(&demangled.name)
-            .and_then(|overloads| best(overloads.iter().enumerate(), entry, &demangled).map(|index| &overloads[index]));
+        let overloads = instances.get(&demangled.name).map_or(&[][..], Vec::as_slice);
+        let instance = best(overloads.iter().enumerate(), entry, &demangled)?.map(|index| &overloads[index]);
         let name = instance.map_or(&demangled.name, |instance| &instance.name);
         // An `extern "C"` kernel in a namespace has a symbol without it.
         let by_symbol =
@@ -45,7 +45,7 @@ pub fn bind(
                 && (kernel.architectures.is_empty() || kernel.symbol.as_ref() == Some(&entry.symbol))
         };
         let named = by_name.get(name).into_iter().flatten().map(|&index| (index, &kernels[index]));
-        let index = best(named.filter(is_free), entry, &demangled).or_else(by_symbol).unwrap_or_else(|| {
+        let index = best(named.filter(is_free), entry, &demangled)?.or_else(by_symbol).unwrap_or_else(|| {
             let kernel = found_kernel(instance, entry, architecture, kernels);
             by_name.entry(kernel.name.clone()).or_default().push(kernels.len());
             kernels.push(Kernel { architectures: Vec::new(), ..kernel });
@@ -68,35 +68,20 @@ pub fn bind(
     }
 }
 
-/// Of kernels with the entry's name, the one whose parameters fit it best. An active one comes first.
-fn best<'k>(kernels: impl Iterator<Item = (usize, &'k Kernel)>, entry: &Entry, demangled: &Demangled) -> Option<usize> {
-    let rank = |kernel: &Kernel| {
-        let theirs = demangled.parameters.iter().flatten();
-        let equal_types = kernel.args.iter().zip(theirs).filter(|(ours, theirs)| is_spelled(ours, theirs)).count();
-        (kernel.args.len() == entry.parameters.len(), equal_types, has_same_layout(kernel, entry), kernel.is_active())
-    };
-    kernels.min_by_key(|(_, kernel)| std::cmp::Reverse(rank(kernel))).map(|(index, _)| index)
-}
-
-/// Whether the demangler's `float const*` is this argument's type.
-fn is_spelled(arg: &Arg, demangled: &str) -> bool {
-    let words = |text: &str| {
-        let words = text.replace('&', "*").replace(['*', '<', '>', ',', '(', ')', '[', ']'], " * ");
-        words
-            .split(' ')
-            .filter(|word| !matches!(*word, "" | "const" | "volatile" | "restrict"))
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    let pointee = demangled.trim_end_matches(['*', '&']).trim_end_matches(" volatile");
-    let is_const = matches!(arg.passing, Passing::Pointer { is_const: true, .. });
-    words(&arg.ty.name) == words(demangled) && is_const == pointee.ends_with(" const")
-}
-
-fn has_same_layout(kernel: &Kernel, entry: &Entry) -> bool {
-    let fits =
-        |(arg, parameter): (&Arc<Arg>, &ptx::Declared)| arg.ty.layout.is_none() || arg.ty.layout == parameter.layout;
-    kernel.args.len() == entry.parameters.len() && kernel.args.iter().zip(&entry.parameters).all(fits)
+/// An `extern "C"` variable in a namespace has a symbol without it.
+pub fn name_c_variables(module: &mut Module) {
+    let (variables, symbols) = (&module.variables, &mut module.compiled.symbols);
+    for variable in variables {
+        let Some((_, plain)) = variable.name.rsplit_once("::") else { continue };
+        let is_other = |other: &Arc<Variable>| {
+            other.name != variable.name
+                && (other.name == plain
+                    || (other.name.rsplit("::").next() == Some(plain) && !symbols.contains_key(&other.name)))
+        };
+        if symbols.get(plain).is_some_and(|symbol| symbol == plain) && !variables.iter().any(is_other) {
+            symbols.entry(variable.name.clone()).or_insert_with(|| plain.to_owned());
+        }
+    }
 }
 
 /// An entry that the source does not spell out: an instance of a template, or a kernel of a library's header.

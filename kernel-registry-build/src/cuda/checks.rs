@@ -6,6 +6,7 @@
 
 use std::fmt::Write;
 
+use super::address::{self, Address, Templates};
 use crate::hash::Map;
 use crate::model::{Field, Kernel, Module, Passing, Shape, Type};
 use crate::preprocess::quote;
@@ -31,6 +32,10 @@ template <class T, decltype(sizeof 0) N> struct inner<T[N]> : inner<void> { type
 template <int N, class... A> struct nth { typedef void type; };
 template <int N, class T, class... A> struct nth<N, T, A...> : nth<N - 1, A...> {};
 template <class T, class... A> struct nth<0, T, A...> { typedef T type; };
+template <class F> struct pick {
+    static __device__ F* from(F*, int);
+    template <class G> static __device__ G* from(G*, long);
+};
 template <class F> struct parameters;
 template <class... A> struct parameters<void (*)(A...)> {
     static constexpr int count = sizeof...(A);
@@ -41,59 +46,59 @@ template <class... A> struct parameters<void (*)(A...) noexcept> : parameters<vo
 #endif
 ";
 
+/// The names that the checks declare. A source is free to have macros of these names, and many have `N` or `T`.
+const OWN_NAMES: &str = "A B F G N T at bare count from inner is_const is_pointer nth ok parameters pick same type";
+
 /// Writes the checks, and gives each kernel the expression for its address.
 pub fn write(module: &mut Module) -> String {
-    let mut counts = Map::<String, usize>::default();
-    module.kernels.iter().for_each(|kernel| *counts.entry(kernel.name.clone()).or_default() += 1);
-    let (mut types, mut text) = (Types::default(), String::new());
+    let templates = Templates::of(module);
+    let (mut types, mut spelled, mut text) = (Types::default(), String::new(), String::new());
     for (index, kernel) in module.kernels.iter_mut().enumerate() {
         if kernel.is_generic() || !kernel.is_defined || !is_expression(&kernel.name) {
             continue;
         }
-        let _ = writeln!(
-            text,
+        let open = format!(
             "#ifdef KERNEL_REGISTRY_KERNEL_{index}\n#line 1 {}",
             quote(&format!("bindings of {}", kernel.name))
         );
-        if counts[&kernel.name] > 1 && kernel.template.is_none() {
-            kernel.address = Some(pick_overload(kernel, index, &mut text));
-        }
-        let address = kernel.address.get_or_insert_with(|| format!("&{}", kernel.name)).clone();
+        let Address { declarations, pointer, expression } = address::of(kernel, index, &templates);
+        let _ = writeln!(spelled, "{open}\n{declarations}\n#endif");
         let _ = writeln!(
             text,
-            "namespace kernel_registry_checks {{\ntypedef parameters<decltype({})> kernel_{index};",
-            global(&address)
+            "{open}\nnamespace kernel_registry_checks {{\ntypedef {pointer} pointer_{index};\n\
+             typedef parameters<pointer_{index}> kernel_{index};"
         );
         signature(kernel, &format!("kernel_{index}"), &mut types, &mut text);
         let _ = writeln!(
             text,
-            "#ifdef KERNEL_REGISTRY_KEEP\nvoid* keep_{index} = (void*){};\n#endif\n}}\n#endif",
-            global(&address)
+            "#ifdef KERNEL_REGISTRY_KEEP\nvoid* keep_{index} = (void*){expression};\n#endif\n}}\n#endif"
         );
+        kernel.address = Some(expression);
     }
+    text += "#ifdef KERNEL_REGISTRY_DATA\n#line 1 \"bindings\"\nnamespace kernel_registry_checks {\n";
     for variable in module.variables.iter().filter(|variable| variable.is_host_visible()) {
-        let check = types.check(&variable.ty, &format!("decltype(::{})", variable.name));
-        let _ = writeln!(
-            text,
-            "#ifdef KERNEL_REGISTRY_DATA\nnamespace kernel_registry_checks {{ {} }}\n#endif",
-            assertion(&check, &format!("the type of `{}`", variable.name))
-        );
+        // `decltype` takes a `__managed__` variable only in parentheses, which make a reference of it.
+        let check = types.check(&variable.ty, &format!("inner<decltype((::{}))>::type", variable.name));
+        text += &assertion(&check, &format!("the type of `{}`", variable.name));
     }
-    let head = "\n#ifdef __CUDA_ARCH__\n#line 1 \"bindings\"\nnamespace kernel_registry_checks {\n";
-    [head, TRAITS, &types.text, "}\n", &text, "#endif\n"].concat()
+    let undefines: String = OWN_NAMES.split(' ').flat_map(|name| ["#undef ", name, "\n"]).collect();
+    // A spelling may need a macro that is given only at run time, so the macros go after those.
+    format!(
+        "\n#ifdef __CUDA_ARCH__\n{spelled}{undefines}#line 1 \"bindings\"\nnamespace kernel_registry_checks {{\n\
+         {TRAITS}{}}}\n{text}}}\n#endif\n#endif\n",
+        types.text
+    )
 }
 
 /// The checks with the definitions that switch them on. `keeps` also makes nvcc emit `static` kernels and instances.
-pub fn for_nvcc(module: &Module, keeps: bool) -> String {
+pub fn for_nvcc(module: &Module, keeps: bool, architectures: usize) -> String {
     let mut text = String::from(if keeps { "\n#define KERNEL_REGISTRY_KEEP\n" } else { "\n" });
-    let mut all = Vec::new();
     for (index, kernel) in module.kernels.iter().enumerate().filter(|(_, kernel)| !kernel.architectures.is_empty()) {
         let tests: Vec<_> = kernel.architectures.iter().map(|number| format!("__CUDA_ARCH__ == {number}0")).collect();
         let _ = writeln!(text, "#if {}\n#define KERNEL_REGISTRY_KERNEL_{index}\n#endif", tests.join(" || "));
-        all.extend(&kernel.architectures);
     }
     // With several architectures, the variables are those of all of them together.
-    if all.windows(2).all(|pair: &[u32]| pair[0] == pair[1]) {
+    if architectures == 1 {
         text += "#define KERNEL_REGISTRY_DATA\n";
     }
     text + module.compiled.checks.as_ref().map_or("", |checks| &checks.text)
@@ -106,27 +111,6 @@ pub fn is_expression(name: &str) -> bool {
         && !name.contains("/*")
         && !name.contains("//")
         && name.chars().all(|c| c.is_alphanumeric() || "_$:<>,*&()[]+-/ ".contains(c))
-}
-
-/// The expression, safe from the names that the checks declare.
-fn global(address: &str) -> String {
-    address.strip_prefix('&').map_or(address.to_owned(), |name| format!("&::{name}"))
-}
-
-/// Declares the kernel's type in its own namespace, where its spelling holds, and gives the cast to it.
-fn pick_overload(kernel: &Kernel, index: usize, text: &mut String) -> String {
-    let namespaces: Vec<_> = kernel.name.split("::").collect();
-    let namespaces = &namespaces[..namespaces.len() - 1];
-    let parameters: Vec<_> = kernel.args.iter().map(|arg| &*arg.spelling).collect();
-    namespaces.iter().for_each(|name| text.extend(["namespace ", name, " { "]));
-    let _ = writeln!(
-        text,
-        "typedef void kernel_registry_type_{index}({}); {}",
-        parameters.join(", "),
-        "}".repeat(namespaces.len())
-    );
-    let path: String = namespaces.iter().map(|name| format!("{name}::")).collect();
-    format!("static_cast< ::{path}kernel_registry_type_{index}*>(&::{})", kernel.name)
 }
 
 fn signature(kernel: &Kernel, parameters: &str, types: &mut Types, text: &mut String) {

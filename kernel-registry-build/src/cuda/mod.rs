@@ -1,9 +1,11 @@
 //! What happens to CUDA modules after they are read: one module is made of the readings for each architecture, template
 //! instances are added, nvcc is run if asked for, and kernels are bound to their entries in the PTX.
 
+mod address;
 mod architecture;
 mod bind;
 mod checks;
+mod overload;
 
 use std::sync::Arc;
 
@@ -54,7 +56,7 @@ pub fn finish(
 fn nvcc_task<'a>(job: &Job, module: &Module, options: &'a Options, input: &Input) -> Option<nvcc::Task<'a>> {
     let Form::Nvcc(index) = input.forms.get(&job.file.key)? else { return None };
     let settings = &options.nvcc[*index];
-    let source = module.program() + &checks::for_nvcc(module, !settings.is_library());
+    let source = module.program() + &checks::for_nvcc(module, !settings.is_library(), input.architectures.len());
     Some(nvcc::Task {
         module: job.file.key.clone(),
         variant: module.variant.clone(),
@@ -89,6 +91,7 @@ fn attach(
     bind::bind(module, all, &names.into_iter().zip(instances).collect(), has_instances)?;
     module.hash = all.iter().fold(module.hash, |hash, ptx| crate::hash::mix(hash, ptx.file.hash));
     module.compiled = Compiled { checks: module.compiled.checks.take(), ..Compiled::from_ptx(all) };
+    bind::name_c_variables(module);
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub use entries::{kernel, module};
 use kernel_registry::{AddressSpace, Scalar};
-pub use names::{Demangled, demangle};
+pub use names::{Demangled, demangle, split_list};
 
 use self::tokens::Tokens;
 use crate::diagnostic::Diagnostic;
@@ -60,7 +60,7 @@ pub fn parse(file: &Arc<SourceFile>) -> Result<Ptx, Diagnostic> {
             "" => break,
             ".version" => version = Some(tokens.after_keyword()?.to_owned()),
             ".target" => architecture = Some(target(&mut tokens)?),
-            ".entry" => entries.push(entry(&mut tokens)?),
+            ".entry" => entries.extend(entry(&mut tokens)?),
             ".const" | ".global" => variables.extend(statement(&mut tokens)?),
             "{" | "(" => tokens.skip_group()?,
             _ => tokens.skip()?,
@@ -89,7 +89,8 @@ fn target(tokens: &mut Tokens<'_>) -> Result<u32, Diagnostic> {
     }
 }
 
-fn entry(tokens: &mut Tokens<'_>) -> Result<Entry, Diagnostic> {
+/// `None` for a declaration, which nvcc writes for a kernel that device code names.
+fn entry(tokens: &mut Tokens<'_>) -> Result<Option<Entry>, Diagnostic> {
     let symbol = tokens.after_keyword()?.to_owned();
     let (span, mut parameters) = (tokens.last_span(), Vec::new());
     if tokens.consume("(")? {
@@ -105,8 +106,8 @@ fn entry(tokens: &mut Tokens<'_>) -> Result<Entry, Diagnostic> {
             ".reqntid" => entry.required_size = Some(extents(tokens)?),
             ".maxntid" => entry.max_threads = extents(tokens)?.into_iter().try_fold(1, u32::checked_mul),
             ".minnctapersm" | ".maxnctapersm" => entry.min_blocks = Some(extents(tokens)?[0]),
-            ".pragma" => drop((tokens.next()?, tokens.consume(";")?)),
-            ";" => return Ok(entry),
+            ".pragma" => while !matches!(tokens.next()?, ";" | "") {},
+            ";" => return Ok(None),
             "{" => break,
             "" => return Err(tokens.error("the entry has no body")),
             _ => {}
@@ -123,7 +124,7 @@ fn entry(tokens: &mut Tokens<'_>) -> Result<Entry, Diagnostic> {
         }
     }
     tokens.skip_rest_of_group()?;
-    Ok(entry)
+    Ok(Some(entry))
 }
 
 /// One to three numbers. Those that are left out are 1.

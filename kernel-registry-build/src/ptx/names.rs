@@ -21,7 +21,7 @@ fn decode(symbol: &str) -> Option<Demangled> {
     let (name, whole) =
         (parsed.demangle_with_options(&options.no_params()).ok()?, parsed.demangle_with_options(&options).ok()?);
     let list = whole.strip_prefix(&name).and_then(|rest| rest.strip_prefix('(')?.strip_suffix(')'));
-    Some(Demangled { name: visible(&name), parameters: list.map(|list| split(&visible(list))) })
+    Some(Demangled { name: visible(&name), parameters: list.map(|list| split_list(&visible(list))) })
 }
 
 /// The name without the namespaces that the source cannot spell. nvcc puts `static` variables into one.
@@ -30,7 +30,8 @@ fn visible(name: &str) -> String {
     name.replace("(anonymous namespace)::", "")
 }
 
-fn split(list: &str) -> Vec<String> {
+/// The items between commas that are outside all brackets.
+pub fn split_list(list: &str) -> Vec<String> {
     let mut depth = 0;
     let is_separator = |c: char| {
         depth += i32::from("(<[".contains(c)) - i32::from(")>]".contains(c));

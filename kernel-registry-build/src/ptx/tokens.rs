@@ -28,7 +28,7 @@ impl<'a> Tokens<'a> {
             let word = |is_part: fn(&u8) -> bool| 1 + rest[1..].iter().take_while(|byte| is_part(byte)).count();
             let (length, is_token) = match rest {
                 [] => return Ok(""),
-                [b' ' | b'\t' | b'\n' | 0x0b | 0x0c, ..] => (1, false),
+                [b' ' | b'\t' | b'\n' | b'\r' | 0x0b | 0x0c, ..] => (1, false),
                 [b'/', b'/', ..] | [b'#', ..] => (until("\n", 1).unwrap_or(rest.len()), false),
                 [b'/', b'*', ..] => (until("*/", 2).ok_or_else(|| self.error("unterminated comment"))?, false),
                 [b'"', ..] => (until("\"", 1).ok_or_else(|| self.error("unterminated string"))?, true),

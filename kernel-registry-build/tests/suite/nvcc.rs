@@ -34,6 +34,35 @@ extern "C" __global__ void halves(const __half* in, __half* out, __half by, floa
 void host() { la::scale<double, 2><<<1, 1>>>(nullptr, 0); }
 "#;
 
+/// Valid source that gets in the way of the checks: names that functions share, and macros with common names.
+const CROWDED: &str = r#"
+#include <math.h>
+constexpr float lowest = -INFINITY;
+#define N 1024
+#define T float
+#define count 4
+template <class X> __device__ X relu(X x) { return x; }
+__global__ void relu(T* x) { *x = relu(*x); }
+__global__ void max(T x[N]) {}
+__managed__ int total;
+namespace n {
+enum class Mode { Add, Multiply };
+struct Pair { int a, b; };
+extern "C" { __device__ int plain; }
+template <class X, Mode M> __global__ void apply(X x) {}
+template __global__ void apply<Pair, Mode::Multiply>(Pair);
+template <class X> __global__ void fill(X* x) {}
+template <class X> __global__ void fill(X* x, Pair range) {}
+template __global__ void fill<float>(float*, Pair);
+}
+#if __CUDA_ARCH__ >= 900
+__constant__ int newer;
+#endif
+"#;
+
+const CROWDED_SYMBOLS: [&str; 4] =
+    ["_Z4reluPf", "_Z3maxPf", "_ZN1n5applyINS_4PairELNS_4ModeE1EEEvT_", "_ZN1n4fillIfEEvPT_NS_4PairE"];
+
 fn builder(tree: &Tree, settings: Nvcc) -> Builder {
     Builder::new().dir(tree.path("k")).out_dir(tree.path("out")).nvcc(settings)
 }
@@ -64,6 +93,15 @@ fn every_kind_of_kernel_is_bound_for_each_architecture() {
         [&kernel(module, "hopper")["architectures"], &kernel(module, "halves")["architectures"]],
         [&json!([90]), &json!([80, 90])]
     );
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn shared_names_and_common_macros_do_not_upset_the_checks() {
+    let tree = Tree::new(&[("k/m.cu", &format!("{CROWDED}void max(float* x, int n) {{ max<<<1, n>>>(x); }}"))]);
+    let mut symbols = column(&json(&builder(&tree, Nvcc::ptx()))["modules"][0]["kernels"], "symbol");
+    symbols.as_array_mut().unwrap().retain(|symbol| !symbol.is_null());
+    assert_eq!(symbols, json!(CROWDED_SYMBOLS));
 }
 
 #[test]
@@ -137,6 +175,17 @@ fn without_nvcc_the_build_fails_except_for_docs() {
     run(consumer.command(&["clippy"]).env("NVCC", "/no/nvcc").env("DOCS_RS", "1"));
 }
 
+#[test]
+#[ignore = "needs nvcc"]
+fn flags_from_the_environment_are_part_of_the_cache_key() {
+    let main = format!("{INCLUDE}fn main() {{ print!(\"{{}}\", kernels::m::MODULE.ptx().unwrap()); }}");
+    let files = [("k/m.cu", "__global__ void k(float* x) { *x = 1 / *x; }"), ("src/main.rs", &main)];
+    let consumer = consumer("nvcc_environment", ".dir(\"k\").nvcc(kernel_registry_build::Nvcc::ptx())", &files);
+    assert!(!run(&mut consumer.command(&["run"])).contains(".approx"));
+    consumer.tree.write("k/notes.txt", "makes Cargo run the build script again");
+    assert!(run(consumer.command(&["run"]).env("NVCC_APPEND_FLAGS", "--use_fast_math")).contains(".approx"));
+}
+
 /// Runs a consumer on the example's recording driver, whose device has the architecture 86.
 fn recorded(consumer: &Consumer, sizes: &[(&str, &str)]) -> String {
     let driver = concat!(env!("CARGO_MANIFEST_DIR"), "/../example-app/tests/recording_driver.c");
@@ -151,6 +200,10 @@ fn recorded(consumer: &Consumer, sizes: &[(&str, &str)]) -> String {
 const LAUNCHES: &str = r#"
 use kernel_registry::cuda::{self, Address, Cast, Grid, Null, Program, Shared};
 use kernel_registry::data::Half;
+fn read<T: Copy>(module: &'static kernel_registry::Module, symbol: &cuda::Symbol<T>) -> Result<T, cuda::Error> {
+    let context = cuda::context(0)?;
+    Program::load(&context, module)?.read(&context.default_stream(), symbol)
+}
 fn launches() -> Result<(), Box<dyn std::error::Error>> {
     use kernels::m::*;
     let context = cuda::context(0)?;
@@ -176,6 +229,8 @@ const SIZES: &[(&str, &str)] = &[
     ("_ZN2la5scaleIfLi8EL4Mode0EEEvPT_S2_", "8 4"),
     ("_Z8internalPVKfPA4_fPPKib", "8 8 8 1"),
     ("_Z4overf", "4"),
+    ("plain", "4"),
+    ("total", "8"),
 ];
 
 const RECORDED: &str = "write 0000803f0000000000000000
@@ -200,6 +255,7 @@ fn ptx_a_fatbin_and_a_library_come_from_one_build_script() {
         fn main() {
             launches().unwrap();
             Program::load(&cuda::context(0).unwrap(), &kernels::fat::MODULE).unwrap();
+            assert_eq!(read(&kernels::crowded::MODULE, &kernels::crowded::data::N_PLAIN).unwrap(), 0x0302_0100);
             println!("{} {:?}", unsafe { answer(false) }, kernels::fat::FAT.architectures());
         }"#;
     let consumer = consumer(
@@ -207,6 +263,7 @@ fn ptx_a_fatbin_and_a_library_come_from_one_build_script() {
         &calls,
         &[
             ("k/m.cu", HARD),
+            ("k/crowded.cu", CROWDED),
             ("k/fat.cu", "__global__ void fat() {}"),
             (
                 "k/host.cu",
@@ -219,7 +276,7 @@ fn ptx_a_fatbin_and_a_library_come_from_one_build_script() {
         "kernel `hopper` (m.cu:13): it is compiled for the architectures [90], and this device runs the code for 80";
     assert_eq!(
         recorded(&consumer, SIZES),
-        format!("load .target sm_80\n{RECORDED}{missing}\nload fatbin\n42 [80, 90]\n")
+        format!("load .target sm_80\n{RECORDED}{missing}\nload fatbin\nload .target sm_80\n42 [80, 90]\n")
     );
 }
 
@@ -237,6 +294,12 @@ fn nvrtc_compiles_the_embedded_program_and_confirms_it() {
             assert!(late.kind() == ErrorKind::Mismatch && late.kernel().unwrap().name() == "halves", "{late}");
             assert!(late.to_string().contains("wrong about argument 4 of `halves`, `short size`"), "{late}");
             assert_eq!(Nvrtc::new(module).compile(20).unwrap_err().kind(), ErrorKind::Build);
+            let crowded = &kernels::crowded::MODULE;
+            let image = Nvrtc::new(crowded).compile(80).unwrap();
+            println!("{:?}", crowded.kernels().iter().filter_map(|kernel| image.symbol(kernel)).collect::<Vec<_>>());
+            assert_eq!(read(crowded, &kernels::crowded::data::N_PLAIN).unwrap(), 0x0302_0100);
+            assert_eq!(read(crowded, &kernels::crowded::data::TOTAL).unwrap_err().kind(), ErrorKind::Mismatch);
+            assert_eq!(read(crowded, &kernels::crowded::data::NEWER).unwrap_err().kind(), ErrorKind::Load);
             unsafe { std::env::set_var("CUDA_PATH", ".") };
             let header = Nvrtc::new(&kernels::lacking::MODULE).compile(80).unwrap_err().to_string();
             assert!(header.contains("set CUDA_PATH") && header.contains("lacking.cu(1)"), "{header}");
@@ -244,11 +307,15 @@ fn nvrtc_compiles_the_embedded_program_and_confirms_it() {
     let source = HARD.lines().filter(|line| !line.starts_with("void host")).collect::<Vec<_>>().join("\n");
     let files = [
         ("k/m.cu", &*source),
+        ("k/crowded.cu", CROWDED),
         ("k/lacking.cu", "#include <cuda_absent.h>"),
         ("src/main.rs", &format!("{INCLUDE}{LAUNCHES}{main}")),
     ];
     let missing = "kernel `hopper` (m.cu:13): NVRTC was not asked for it; list it in `Nvrtc::kernels`";
-    assert_eq!(recorded(&consumer("with_nvrtc", CALLS, &files), SIZES), format!("load cubin\n{RECORDED}{missing}\n"));
+    assert_eq!(
+        recorded(&consumer("with_nvrtc", CALLS, &files), SIZES),
+        format!("load cubin\n{RECORDED}{missing}\n{CROWDED_SYMBOLS:?}\n{}", "load cubin\n".repeat(3))
+    );
 }
 
 #[test]

@@ -118,6 +118,44 @@ fn beside_its_source_it_gives_each_kernel_its_exact_symbol() {
 }
 
 #[test]
+fn overloads_that_differ_only_in_inner_qualifiers_are_told_apart() {
+    let overloads = [
+        ("const float** p", "_Z1kPPKf"),
+        ("float** p", "_Z1kPPf"),
+        ("float* const* p", "_Z1kPKPf"),
+        ("volatile int* p", "_Z1kPVi"),
+        ("int& p", "_Z1kRi"),
+        ("int* p", "_Z1kPi"),
+        ("const float p[][4]", "_Z1kPA4_Kf"),
+        ("float p[][4]", "_Z1kPA4_f"),
+        ("cudaTextureObject_t p", "_Z1ky"),
+        ("long p", "_Z1kl"),
+    ];
+    let source: String = overloads.iter().flat_map(|(list, _)| ["__global__ void k(", list, ") {}\n"]).collect();
+    let mut list = overloads.map(|(_, symbol)| (symbol, "u64"));
+    for _ in 0..2 {
+        list.reverse();
+        let found = json(&Tree::new(&[("m.cu", &source), ("m.ptx", &entries(&list))]).builder());
+        assert_eq!(column(&found["modules"][0]["kernels"], "symbol"), json!(overloads.map(|(_, symbol)| symbol)));
+    }
+}
+
+#[test]
+fn overloads_that_cannot_be_told_apart_are_an_error() {
+    let source =
+        "typedef const float* In; typedef float* Out;\n__global__ void k(In* p) {}\n__global__ void k(Out* p) {}";
+    let tree = Tree::new(&[("m.cu", source), ("m.ptx", &entries(&[("_Z1kPPf", "u64"), ("_Z1kPPKf", "u64")]))]);
+    assert!(tree.error(&tree.builder()).starts_with("error: cannot tell which overload of `k` is `_Z1kPPf`"));
+}
+
+#[test]
+fn a_declaration_is_no_entry() {
+    let ptx = ".version 8.0\r\n.target sm_80\r\n.extern .entry elsewhere();\r\n.entry child(\r\n.param .u32 n\r\n)\r\n;\r\n\
+        .entry child(\r\n.param .u32 n\r\n)\r\n.pragma \"a\", \"b\";\r\n{ ret; }";
+    assert_eq!(column(&module("m.ptx", ptx)["kernels"], "name"), json!(["child"]));
+}
+
+#[test]
 fn parameters_that_disagree_are_shown_side_by_side() {
     let tree = Tree::new(&[
         ("m.cu", "extern \"C\" __global__ void k(float* x, double by) {}"),

@@ -166,7 +166,8 @@ impl Program {
         let name = match &self.symbols {
             _ if !ptr::eq(symbol.module, self.module) => None,
             Symbols::Registry(_) => symbol.symbol,
-            Symbols::Lowered { variables, .. } => variables[symbol.index].as_deref(),
+            // NVRTC lowers no `__managed__` name, and outside a namespace a variable's name is its symbol.
+            Symbols::Lowered { variables, .. } => variables[symbol.index].as_deref().or(Some(symbol.variable().name())),
         };
         let missing = || self.fault(ErrorKind::Load, symbol, "is not in the loaded code");
         let name = name.ok_or_else(missing)?;

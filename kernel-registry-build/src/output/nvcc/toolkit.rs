@@ -8,11 +8,14 @@ use crate::diagnostic::Diagnostic;
 use crate::options::Options;
 use crate::output::cargo;
 
+/// The environment variables through which nvcc takes more flags.
+const SETTINGS: [&str; 3] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"];
+
 pub struct Toolkit {
     nvcc: PathBuf,
     /// `-ccbin`, as `cc` chose it for the target.
     host_flags: Vec<OsString>,
-    /// What nvcc says of itself, and which host compiler it is given.
+    /// What nvcc says of itself, which host compiler it is given, and what the environment tells it.
     pub identity: String,
     target: String,
 }
@@ -43,7 +46,11 @@ impl Toolkit {
             if let Some(output) =
                 Command::new(&nvcc).arg("--version").output().ok().filter(|output| output.status.success())
             {
-                let identity = format!("{} {host_flags:?} {target}", String::from_utf8_lossy(&output.stdout));
+                let (version, settings) = (String::from_utf8_lossy(&output.stdout), SETTINGS.map(cargo::variable));
+                let identity = format!("{version} {host_flags:?} {target} {settings:?}");
+                // It is run in other folders than this one.
+                let nvcc =
+                    if nvcc.components().count() > 1 { std::path::absolute(&nvcc).unwrap_or(nvcc) } else { nvcc };
                 return Ok(Self { nvcc, host_flags, identity, target });
             }
         }

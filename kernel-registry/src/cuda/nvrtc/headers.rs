@@ -74,10 +74,16 @@ const FLOATS: &CStr = c"#pragma once
 #endif
 ";
 
+/// `__int_as_float` is no constant expression, so it serves only where the built-in is not known to exist.
 const MATH: &CStr = c"#pragma once
 #ifndef INFINITY
+#if __CUDACC_VER_MAJOR__ >= 13
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
+#else
 #define INFINITY __int_as_float(0x7f800000)
 #define NAN __int_as_float(0x7fc00000)
+#endif
 #endif
 #ifndef M_PI
 #define M_PI 3.14159265358979323846

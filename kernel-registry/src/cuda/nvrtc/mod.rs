@@ -117,41 +117,34 @@ impl Nvrtc {
         let is_cubin = target == architecture;
 
         let kernels = self.wanted_kernels(target);
-        let variables: Vec<_> = module.variables().iter().map(|variable| self.variable_address(variable)).collect();
-        let mut source =
-            module.program() + if self.kernels.is_none() { "\n#define KERNEL_REGISTRY_DATA\n" } else { "\n" };
-        source.extend(
-            kernels
-                .iter()
-                .enumerate()
-                .filter_map(|(index, address)| address.map(|_| format!("#define KERNEL_REGISTRY_KERNEL_{index}\n"))),
-        );
-
-        let session = Session::new(&(source + checks), module.path(), &headers::STANDARD)
-            .ok_or_else(|| fault("NVRTC does not take the source"))?;
-        kernels
-            .iter()
-            .flatten()
-            .copied()
-            .chain(variables.iter().flatten().map(String::as_str))
-            .for_each(|address| session.ask_for(address));
+        let mut variables: Vec<_> = module.variables().iter().map(|variable| self.variable_address(variable)).collect();
+        let mut switches: String = (0..kernels.len())
+            .filter(|&index| kernels[index].is_some())
+            .map(|index| format!("\n#define KERNEL_REGISTRY_KERNEL_{index}"))
+            .collect();
+        switches += checks;
         let mut options = std::vec![format!("--gpu-architecture={}_{target}", if is_cubin { "sm" } else { "compute" })];
-        options.extend(
-            self.include_dirs
-                .iter()
-                .cloned()
-                .chain(toolkit_headers())
-                .map(|folder| format!("--include-path={}", folder.display())),
-        );
+        let folders = self.include_dirs.iter().cloned().chain(toolkit_headers());
+        options.extend(folders.map(|folder| format!("--include-path={}", folder.display())));
         options.extend_from_slice(&self.options);
-        let bytes = session.compile(&options, is_cubin).map_err(|log| self.blame(log))?;
-        Ok(Image {
-            module,
-            bytes,
-            is_cubin,
-            kernels: kernels.into_iter().map(|address| session.lowered(address?)).collect(),
-            variables: variables.into_iter().map(|address| session.lowered(&address?)).collect(),
-        })
+
+        let mut confirms_data = self.kernels.is_none();
+        loop {
+            let source = module.program() + if confirms_data { "\n#define KERNEL_REGISTRY_DATA" } else { "" };
+            let session = Session::new(&(source + &switches), module.path(), &headers::STANDARD)
+                .ok_or_else(|| fault("NVRTC does not take the source"))?;
+            kernels.iter().flatten().for_each(|address| session.ask_for(address));
+            variables.iter().flatten().for_each(|address| session.ask_for(address));
+            match session.compile(&options, is_cubin) {
+                Ok(bytes) => {
+                    let kernels = kernels.into_iter().map(|address| session.lowered(address?)).collect();
+                    let variables = variables.into_iter().map(|address| session.lowered(&address?)).collect();
+                    return Ok(Image { module, bytes, is_cubin, kernels, variables });
+                }
+                Err(log) if forget_refused(&mut variables, &log) => confirms_data = false,
+                Err(log) => return Err(self.blame(log)),
+            }
+        }
     }
 
     /// By default, those that the reader found for the newest architecture that is no newer than the target.
@@ -189,6 +182,14 @@ impl Nvrtc {
         };
         error.with_log(log)
     }
+}
+
+/// Only the log tells that a variable is `__managed__`, or switched off by the architecture or a `-D`. True if it has any.
+fn forget_refused(addresses: &mut [Option<String>], log: &str) -> bool {
+    let is_refused = |address: &mut String| {
+        log.lines().any(|line| line.trim().strip_prefix("#pragma nv_mangled_name ") == Some(address))
+    };
+    addresses.iter_mut().filter_map(|address| address.take_if(is_refused)).count() > 0
 }
 
 fn toolkit_headers() -> impl Iterator<Item = PathBuf> {
