@@ -4,7 +4,7 @@
 //! the toolkit's `max` and `norm`. The kernel's parameters, as spelled, choose among them.
 
 use crate::hash::Map;
-use crate::model::{Kernel, Module, Template};
+use crate::model::{Arg, Kernel, Module, Passing, Shape, Template, Type};
 use crate::ptx::split_list;
 
 pub struct Address {
@@ -15,39 +15,49 @@ pub struct Address {
     pub expression: String,
 }
 
-/// The parameters of each kernel template, by its name.
-pub struct Templates(Map<String, Vec<Vec<String>>>);
+/// What a module's kernels are called.
+pub struct Names {
+    counts: Map<String, usize>,
+    /// The parameters of each template.
+    templates: Map<String, Vec<Vec<String>>>,
+}
 
-impl Templates {
+impl Names {
     pub fn of(module: &Module) -> Self {
-        let mut all = Map::<String, Vec<_>>::default();
+        let mut names = Self { counts: Map::default(), templates: Map::default() };
+        module.kernels.iter().for_each(|kernel| *names.counts.entry(kernel.name.clone()).or_default() += 1);
         for kernel in module.kernels.iter().filter(|kernel| kernel.is_active()) {
             if let Some(Template::Generic(parameters)) = &kernel.template {
-                all.entry(kernel.name.clone()).or_default().push(parameters.clone());
+                names.templates.entry(kernel.name.clone()).or_default().push(parameters.clone());
             }
         }
-        Self(all)
+        names
     }
 }
 
-pub fn of(kernel: &Kernel, index: usize, templates: &Templates) -> Address {
+pub fn of(kernel: &Kernel, index: usize, names: &Names) -> Address {
     let (name, arguments) = kernel.name.split_once('<').unwrap_or((&kernel.name, ""));
     let mut scope = Scope { path: name.rsplit_once("::").map(|(path, _)| path), index, typedefs: Vec::new() };
-    let overloads = templates.0.get(name).map_or(&[][..], Vec::as_slice);
+    let overloads = names.templates.get(name).map_or(&[][..], Vec::as_slice);
     let plain = match (&kernel.address, arguments.strip_suffix('>'), overloads) {
         (Some(given), ..) => format!("&::{}", given.trim_start_matches('&')),
         (None, Some(arguments), [parameters, ..]) => format!("&::{name}<{} >", scope.typed(arguments, parameters)),
         _ => format!("&::{}", kernel.name),
     };
+    let is_alone = names.counts[&kernel.name] == 1;
+    // `decltype` may name an earlier parameter, which a list of types does not declare.
+    let is_unspellable =
+        kernel.incomplete.is_some() || (is_alone && kernel.args.iter().any(|arg| arg.spelling.contains("decltype")));
     // An instance's spellings are put together by the reader, so they are relied on only where they must be.
-    if kernel.incomplete.is_some() || (kernel.template.is_some() && overloads.len() < 2) {
+    if is_unspellable || (kernel.template.is_some() && overloads.len() < 2) {
         return Address {
             declarations: scope.declarations(),
             pointer: format!("decltype({plain})"),
             expression: plain,
         };
     }
-    let parameters: Vec<_> = kernel.args.iter().map(|arg| &*arg.spelling).collect();
+    let spell = |arg: &Arg| built_in(arg).filter(|_| is_alone).unwrap_or_else(|| arg.spelling.clone());
+    let parameters: Vec<_> = kernel.args.iter().map(|arg| spell(arg)).collect();
     let function = scope.declare("void", &format!("({})", parameters.join(", ")));
     Address {
         declarations: scope.declarations(),
@@ -55,6 +65,22 @@ pub fn of(kernel: &Kernel, index: usize, templates: &Templates) -> Address {
         pointer: format!("decltype(pick< {function}>::from({plain}, 0))"),
         expression: format!("(::kernel_registry_checks::pointer_{index}){plain}"),
     }
+}
+
+/// The type in keywords alone. A typedef may not mean the same at the end of the file: `byte` is ambiguous after
+/// `using namespace std`. This loses a `volatile` that a typedef hides, so overloaded kernels keep their spelling.
+fn built_in(arg: &Arg) -> Option<String> {
+    let is_plain = is_built_in(arg.payload()) && !arg.spelling.contains("volatile") && !arg.spelling.contains('&');
+    let qualifier = if matches!(arg.passing, Passing::Pointer { is_const: true, .. }) { "const " } else { "" };
+    is_plain.then(|| format!("{qualifier}{}", arg.ty.name))
+}
+
+/// Whether it is a scalar of the language, and not of the toolkit.
+pub fn is_built_in(ty: &Type) -> bool {
+    matches!(ty.shape, Shape::Scalar(_))
+        && !ty.name.starts_with("__nv_")
+        && ty.name != "__half"
+        && !ty.name.contains("::")
 }
 
 struct Scope<'a> {

@@ -6,7 +6,7 @@
 
 use std::fmt::Write;
 
-use super::address::{self, Address, Templates};
+use super::address::{self, Address, Names, is_built_in};
 use crate::hash::Map;
 use crate::model::{Field, Kernel, Module, Passing, Shape, Type};
 use crate::preprocess::quote;
@@ -51,7 +51,7 @@ const OWN_NAMES: &str = "A B F G N T at bare count from inner is_const is_pointe
 
 /// Writes the checks, and gives each kernel the expression for its address.
 pub fn write(module: &mut Module) -> String {
-    let templates = Templates::of(module);
+    let names = Names::of(module);
     let (mut types, mut spelled, mut text) = (Types::default(), String::new(), String::new());
     for (index, kernel) in module.kernels.iter_mut().enumerate() {
         if kernel.is_generic() || !kernel.is_defined || !is_expression(&kernel.name) {
@@ -61,7 +61,7 @@ pub fn write(module: &mut Module) -> String {
             "#ifdef KERNEL_REGISTRY_KERNEL_{index}\n#line 1 {}",
             quote(&format!("bindings of {}", kernel.name))
         );
-        let Address { declarations, pointer, expression } = address::of(kernel, index, &templates);
+        let Address { declarations, pointer, expression } = address::of(kernel, index, &names);
         let _ = writeln!(spelled, "{open}\n{declarations}\n#endif");
         let _ = writeln!(
             text,
@@ -156,11 +156,9 @@ struct Types {
 impl Types {
     /// A condition that holds if the compiler's type `actual` is `ty`.
     fn check(&mut self, ty: &Type, actual: &str) -> String {
-        match (&ty.shape, ty.layout) {
-            (_, None) => "true".into(),
-            (Shape::Scalar(_), _)
-                if !ty.name.starts_with("__nv_") && ty.name != "__half" && !ty.name.contains("::") =>
-            {
+        match ty.layout {
+            None => "true".into(),
+            _ if is_built_in(ty) => {
                 format!("same<typename bare<{actual}>::type, {}>::ok", ty.name)
             }
             _ => format!("type_{}<typename bare<{actual}>::type>::ok", self.template(ty)),

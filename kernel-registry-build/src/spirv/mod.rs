@@ -61,7 +61,7 @@ fn kernel(entry: &Entry, file: &Arc<SourceFile>, index: &Index<'_>, types: &mut 
     } else {
         resources::of(entry, index, types)?
     };
-    let (work_group_size, size_ids) = work_group_size(entry, index).unwrap_or_default();
+    let (work_group_size, size_ids) = work_group_size(entry, index);
     let spirv = Some(EntryPoint { model, size_ids });
     Ok(Kernel {
         work_group_size,
@@ -71,7 +71,7 @@ fn kernel(entry: &Entry, file: &Arc<SourceFile>, index: &Index<'_>, types: &mut 
 }
 
 /// The default size, and the specialisation constants that can change it. The built-in overrides the execution modes.
-fn work_group_size(entry: &Entry, index: &Index<'_>) -> Option<(Option<[u32; 3]>, [Option<u32>; 3])> {
+fn work_group_size(entry: &Entry, index: &Index<'_>) -> (Option<[u32; 3]>, [Option<u32>; 3]) {
     let modes = || index.modes.get(&entry.function).into_iter().flatten();
     let operands = |wanted| modes().find_map(|mode| <[u32; 3]>::try_from(mode.strip_prefix(&[wanted])?).ok());
     let has_groups = matches!(entry.model, 5 | 6 | 5267 | 5268 | 5364 | 5365);
@@ -80,10 +80,10 @@ fn work_group_size(entry: &Entry, index: &Index<'_>) -> Option<(Option<[u32; 3]>
         .filter(|_| has_groups)
         .and_then(|id| <[u32; 3]>::try_from(index.values.get(&id)?.operands.get(2..)?).ok());
     let Some(ids) = built_in.or_else(|| operands(mode::LOCAL_SIZE_ID)) else {
-        return Some((operands(mode::LOCAL_SIZE), [None; 3]));
+        return (operands(mode::LOCAL_SIZE), [None; 3]);
     };
     let [x, y, z] = ids.map(|id| index.default_bits(id).and_then(|bits| u32::try_from(bits).ok()));
-    Some((x.zip(y).zip(z).map(|((x, y), z)| [x, y, z]), ids.map(|id| index.decoration(id, decoration::SPEC_ID))))
+    (x.zip(y).zip(z).map(|((x, y), z)| [x, y, z]), ids.map(|id| index.decoration(id, decoration::SPEC_ID)))
 }
 
 fn specialization_constants(index: &Index<'_>) -> Vec<SpecializationConstant> {

@@ -43,7 +43,9 @@ constexpr float lowest = -INFINITY;
 #define count 4
 template <class X> __device__ X relu(X x) { return x; }
 __global__ void relu(T* x) { *x = relu(*x); }
-__global__ void max(T x[N]) {}
+typedef unsigned char byte;
+__global__ void max(T x[N], byte b) {}
+__global__ void twice(int a, decltype(a) b) {}
 __managed__ int total;
 namespace n {
 enum class Mode { Add, Multiply };
@@ -60,8 +62,8 @@ __constant__ int newer;
 #endif
 "#;
 
-const CROWDED_SYMBOLS: [&str; 4] =
-    ["_Z4reluPf", "_Z3maxPf", "_ZN1n5applyINS_4PairELNS_4ModeE1EEEvT_", "_ZN1n4fillIfEEvPT_NS_4PairE"];
+const CROWDED_SYMBOLS: [&str; 5] =
+    ["_Z4reluPf", "_Z3maxPfh", "_Z5twiceii", "_ZN1n5applyINS_4PairELNS_4ModeE1EEEvT_", "_ZN1n4fillIfEEvPT_NS_4PairE"];
 
 fn builder(tree: &Tree, settings: Nvcc) -> Builder {
     Builder::new().dir(tree.path("k")).out_dir(tree.path("out")).nvcc(settings)
@@ -98,7 +100,12 @@ fn every_kind_of_kernel_is_bound_for_each_architecture() {
 #[test]
 #[ignore = "needs nvcc"]
 fn shared_names_and_common_macros_do_not_upset_the_checks() {
-    let tree = Tree::new(&[("k/m.cu", &format!("{CROWDED}void max(float* x, int n) {{ max<<<1, n>>>(x); }}"))]);
+    let tree = Tree::new(&[(
+        "k/m.cu",
+        &format!(
+            "#include <cstddef>\n{CROWDED}using namespace std;\nvoid max(float* x, int n) {{ ::max<<<1, n>>>(x, (::byte)0); }}"
+        ),
+    )]);
     let mut symbols = column(&json(&builder(&tree, Nvcc::ptx()))["modules"][0]["kernels"], "symbol");
     symbols.as_array_mut().unwrap().retain(|symbol| !symbol.is_null());
     assert_eq!(symbols, json!(CROWDED_SYMBOLS));
