@@ -30,6 +30,8 @@ pub struct Module {
 #[derive(Debug)]
 pub struct Compiled {
     architectures: &'static [u32],
+    /// For each of them, the newest that can run its code. Only code such as that for `sm_90a` has a bound.
+    newest: &'static [Option<u32>],
     /// One for each architecture, or none.
     ptx: &'static [&'static str],
     fatbin: Option<&'static [u8]>,
@@ -42,11 +44,12 @@ pub struct Compiled {
 impl Compiled {
     pub const fn new(
         architectures: &'static [u32],
+        newest: &'static [Option<u32>],
         ptx: &'static [&'static str],
         fatbin: Option<&'static [u8]>,
         checks: Option<&'static str>,
     ) -> Self {
-        Self { architectures, ptx, fatbin, checks }
+        Self { architectures, newest, ptx, fatbin, checks }
     }
 }
 
@@ -117,8 +120,13 @@ impl Module {
 
     /// Its PTX for the newest architecture that a device of this one, such as 86, can run.
     pub fn ptx_for(&self, architecture: u32) -> Option<&'static str> {
-        let index = self.architectures().iter().rposition(|&compiled| compiled <= architecture)?;
-        self.compiled.ptx.get(index).copied()
+        self.compiled.ptx.get(self.code_for(architecture)?).copied()
+    }
+
+    /// The index of the newest architecture whose code a device can run.
+    pub(crate) fn code_for(&self, device: u32) -> Option<usize> {
+        let mut all = self.compiled.architectures.iter().zip(self.compiled.newest);
+        all.rposition(|(&oldest, newest)| oldest <= device && newest.is_none_or(|newest| device <= newest))
     }
 
     /// The words of a SPIR-V module, in this machine's byte order. Such a module has an empty source.
@@ -188,7 +196,7 @@ impl Module {
             constants: &[],
             words: None,
             pipelines: &[],
-            compiled: &const { Compiled::new(&[], &[], None, None) },
+            compiled: &const { Compiled::new(&[], &[], &[], None, None) },
         }
     }
 

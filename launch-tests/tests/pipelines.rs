@@ -82,7 +82,8 @@ fn without_threads_nothing_is_launched() {
     use kernel_registry::opencl::Null;
     let (gpu, program) = &*DEVICE;
     let args = TwoLoopsMegaArgs { tid: 0, width: 0, height: 0, n: 1, src: &Null, dst: &mut Null };
-    assert!(unsafe { TwoLoopsPipeline::new(program).unwrap().run(&gpu.queue, Form::Split, args) }.unwrap().is_none());
+    let mut runner = TwoLoopsPipeline::new(program).unwrap();
+    assert!(unsafe { runner.run(&gpu.queue, Form::Split, args) }.unwrap().is_none());
 }
 
 #[test]

@@ -13,6 +13,8 @@ use crate::source::{SourceFile, Span};
 pub struct Compiled {
     /// The CUDA architectures that it is compiled for, in rising order.
     pub architectures: Vec<u32>,
+    /// For each of them, the newest architecture that can run its code, if there is such a bound.
+    pub newest: Vec<Option<u32>>,
     /// One for each architecture, unless it is a fatbin or a library.
     pub ptx: Vec<Arc<SourceFile>>,
     pub ptx_version: Option<String>,

@@ -7,6 +7,9 @@ use crate::diagnostic::Diagnostic;
 use crate::input::{is_cache, is_hidden};
 use crate::options::Options;
 
+/// The environment variables through which nvcc takes more flags.
+pub const NVCC_SETTINGS: [&str; 3] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"];
+
 /// The options with what the environment of a build script adds to them, and the output folder.
 pub fn complete(options: &Options) -> Result<(Options, PathBuf), Diagnostic> {
     let out_dir =
@@ -14,9 +17,8 @@ pub fn complete(options: &Options) -> Result<(Options, PathBuf), Diagnostic> {
             Diagnostic::error("`OUT_DIR` is not set")
                 .help("outside a build script, call `read` and then `write` on its result")
         })?;
-    let for_nvcc: &[_] =
-        if options.nvcc.is_empty() { &[] } else { &["NVCC", "CUDA_PATH", "CUDA_HOME", "CXX", "DOCS_RS"] };
-    for name in ["CUDA_COMPUTE_CAP"].iter().chain(for_nvcc) {
+    let for_nvcc = ["NVCC", "CUDA_PATH", "CUDA_HOME", "CXX", "DOCS_RS"].into_iter().chain(NVCC_SETTINGS);
+    for name in ["CUDA_COMPUTE_CAP"].into_iter().chain(for_nvcc.filter(|_| !options.nvcc.is_empty())) {
         directive(&format!("rerun-if-env-changed={name}"));
     }
     let complete = Options {

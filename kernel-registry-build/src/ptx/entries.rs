@@ -65,6 +65,7 @@ impl Compiled {
         let variables = all.iter().flat_map(|ptx| &ptx.variables);
         Self {
             architectures: all.iter().map(|ptx| ptx.architecture).collect(),
+            newest: all.iter().map(|ptx| ptx.newest).collect(),
             ptx: all.iter().map(|ptx| ptx.file.clone()).collect(),
             ptx_version: all.first().map(|ptx| ptx.version.clone()),
             symbols: variables.map(|variable| (demangle(&variable.name).name, variable.name.clone())).collect(),

@@ -20,6 +20,8 @@ pub struct Ptx {
     pub version: String,
     /// From `.target sm_80`.
     pub architecture: u32,
+    /// The newest architecture that can run it, if it uses features that later ones lack.
+    pub newest: Option<u32>,
     pub entries: Vec<Entry>,
     pub variables: Vec<Declared>,
 }
@@ -68,21 +70,24 @@ pub fn parse(file: &Arc<SourceFile>) -> Result<Ptx, Diagnostic> {
     }
     let missing =
         |directive| Diagnostic::error(format!("this is not PTX: it has no `{directive}`")).at(Span::new(file, 0, 0));
-    let (version, architecture) =
+    let (version, (architecture, newest)) =
         (version.ok_or_else(|| missing(".version"))?, architecture.ok_or_else(|| missing(".target"))?);
-    Ok(Ptx { file: file.clone(), version, architecture, entries, variables })
+    Ok(Ptx { file: file.clone(), version, architecture, newest, entries, variables })
 }
 
-/// `.target sm_90a, debug`, with the architecture anywhere in the list.
-fn target(tokens: &mut Tokens<'_>) -> Result<u32, Diagnostic> {
+/// `.target sm_90a, debug`, with the architecture anywhere in the list. Code for `sm_90a` runs on that alone, and code
+/// for `sm_100f` on the rest of its family too.
+fn target(tokens: &mut Tokens<'_>) -> Result<(u32, Option<u32>), Diagnostic> {
     let mut architecture = None;
     loop {
         let word = tokens.after_keyword()?;
-        let digits = word
-            .strip_prefix("sm_")
-            .or(word.strip_prefix("compute_"))
-            .map(|rest| rest.trim_end_matches(char::is_alphabetic));
-        architecture = architecture.or(digits.and_then(|digits| digits.parse().ok()));
+        let name = word.strip_prefix("sm_").or(word.strip_prefix("compute_")).unwrap_or_default();
+        let number = name.trim_end_matches(char::is_alphabetic).parse::<u32>().ok();
+        architecture = architecture.or(number.map(|number| match name.as_bytes() {
+            [.., b'a'] => (number, Some(number)),
+            [.., b'f'] => (number, Some((number - number % 10).saturating_add(9))),
+            _ => (number, None),
+        }));
         if tokens.peek()? != "," {
             return architecture.ok_or_else(|| tokens.error("`.target` names no architecture"));
         }

@@ -99,11 +99,12 @@ fn the_registry_answers_lookups() {
 
             assert!(REGISTRY.header("blas/pair.h").unwrap().ends_with("} Pair;") && REGISTRY.header("host.h").is_none());
             assert!(REGISTRY.kernel("saxp").is_none() && REGISTRY.module("b.cu").unwrap().kernel("twin").is_some());
-            assert_eq!((REGISTRY.kernels().count(), REGISTRY.modules().len()), (5, 5));
+            assert_eq!((REGISTRY.kernels().count(), REGISTRY.modules().len()), (5, 6));
             let twins: Vec<_> = REGISTRY.kernels_named("twin").map(|kernel| kernel.module().path()).collect();
             assert_eq!(twins, ["c.cu", "d.cl", "b.cu", "a.cl"]);
             assert_eq!(REGISTRY.kernel("twin").unwrap().module().path(), "c.cu");
             assert_eq!(kernels::a::TWIN.condition(), Some("defined(LATER)"));
+            assert_eq!([89, 90, 100].map(|device| kernels::hopper::MODULE.ptx_for(device).is_some()), [false, true, false]);
             assert_eq!(second::REGISTRY.kernels().count(), 1);
         }
         mod second { include!(concat!(env!("OUT_DIR"), "/second.rs")); }
@@ -125,6 +126,7 @@ fn the_registry_answers_lookups() {
             ("kernels/b.cu", "static __global__ void twin() {}"),
             ("kernels/c.cu", "__global__ void twin() {}"),
             ("kernels/d.cl", "kernel void twin() {}"),
+            ("kernels/hopper.ptx", ".version 8.0\n.target sm_90a"),
         ],
     );
     let messages = consumer.succeed(&["run"]);

@@ -39,8 +39,11 @@ pub struct Symbol<T> {
 }
 
 impl<T> Symbol<T> {
+    /// # Safety
+    ///
+    /// `T` must be plain data: without padding, and valid with any bytes.
     #[doc(hidden)]
-    pub const fn new(module: &'static Module, index: usize, symbol: Option<&'static str>) -> Self {
+    pub const unsafe fn new(module: &'static Module, index: usize, symbol: Option<&'static str>) -> Self {
         Self { module, index, symbol, ty: PhantomData }
     }
 
@@ -62,7 +65,7 @@ impl Program {
             return Nvrtc::new(module).load(context);
         }
         let (device, compiled) = (architecture(context, module)?, module.architectures());
-        let Some(&architecture) = compiled.iter().rfind(|&&compiled| compiled <= device) else {
+        let Some(architecture) = module.code_for(device).map(|index| compiled[index]) else {
             let cause = format_args!("it is compiled for the architectures {compiled:?}, and the device has {device}");
             return Err(Error::in_module(ErrorKind::Load, module, cause));
         };

@@ -11,6 +11,7 @@ use crate::Kernel;
 use crate::pipeline::run::GROUPS;
 use crate::pipeline::{Form, Input, Pipeline};
 
+/// The launchers and the scratch buffers behind a generated pipeline.
 #[derive(Debug)]
 pub struct Runner {
     pipeline: &'static Pipeline,

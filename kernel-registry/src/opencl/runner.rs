@@ -13,6 +13,7 @@ use crate::Kernel;
 use crate::pipeline::run::GROUPS;
 use crate::pipeline::{Form, Input, Pipeline};
 
+/// The launchers and the scratch buffers behind a generated pipeline.
 #[derive(Debug)]
 pub struct Runner {
     pipeline: &'static Pipeline,
@@ -80,10 +81,11 @@ impl Runner {
         let sizes = self.pipeline.scratch_sizes(extents).ok_or_else(fault)?;
         if self.scratch.iter().map(|(_, size)| size).lt(&sizes) {
             let context = queue.context().map_err(|code| fault().with_code(code))?;
-            // SAFETY: the context is the queue's, and no host memory is given. The driver keeps an old buffer for as
-            // long as a launch uses it.
             let buffer = |size| {
-                Ok((Buffer::new(unsafe { create_buffer(context, CL_MEM_READ_WRITE, size, ptr::null_mut()) }?), size))
+                // SAFETY: the context is the queue's, and no host memory is given. The driver keeps an old buffer for
+                // as long as a launch uses it.
+                let memory = unsafe { create_buffer(context, CL_MEM_READ_WRITE, size, ptr::null_mut()) }?;
+                Ok((Buffer::new(memory), size))
             };
             self.scratch = sizes
                 .into_iter()

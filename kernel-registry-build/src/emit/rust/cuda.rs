@@ -90,7 +90,7 @@ pub fn write_data(module: &Module, types: &Types<'_>, code: &mut Code) {
             types.rust(&variable.ty, &quote!(ty::)),
         );
         let symbol = option(module.compiled.symbols.get(&variable.name));
-        quote!(#[doc = #doc] pub static #ident: cu::Symbol<#ty> = cu::Symbol::new(&super::MODULE, #index, t::#symbol);)
+        quote!(#[doc = #doc] pub static #ident: cu::Symbol<#ty> = unsafe { cu::Symbol::new(&super::MODULE, #index, t::#symbol) };)
     });
     code.item(quote!(#[doc = "The `__constant__` and `__device__` variables."] pub mod data { use super::{cu, t, ty}; #(#symbols)* }));
 }

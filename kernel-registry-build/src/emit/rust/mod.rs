@@ -97,7 +97,10 @@ pub fn rust(model: &Model, name: &str) -> Generated {
 /// Lints that a consumer may have turned on, and that say nothing useful about generated code.
 fn allowed_lints(model: &Model) -> TokenStream {
     // To allow this one is an error in a crate that forbids it, so only launchers do.
-    let launchers = model.bindings.has_launchers().then(|| quote!(unsafe_code, missing_debug_implementations,));
+    let launchers = model
+        .bindings
+        .has_launchers()
+        .then(|| quote!(unsafe_code, missing_debug_implementations, clippy::undocumented_unsafe_blocks,));
     quote! {
         #[allow(
             dead_code, unused_imports, unused_variables, unreachable_pub, unused_qualifications, nonstandard_style,

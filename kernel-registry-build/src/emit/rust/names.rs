@@ -52,9 +52,12 @@ pub fn convert(name: &str, case: Case) -> String {
         return legal(name.to_owned());
     }
     let (mut words, mut previous) = (String::with_capacity(name.len() + 4), '_');
-    for c in name.chars() {
+    for (at, c) in name.char_indices() {
         let is_word = c.is_alphanumeric();
-        let begins_word = !previous.is_alphanumeric() || (c.is_ascii_uppercase() && previous.is_ascii_lowercase());
+        // `step2Mega` has two words, and `kernel1D` one.
+        let ends_lower = || previous.is_ascii_digit() && name[at + 1..].starts_with(|c: char| c.is_ascii_lowercase());
+        let begins_word =
+            !previous.is_alphanumeric() || (c.is_ascii_uppercase() && (previous.is_ascii_lowercase() || ends_lower()));
         if is_word && !words.is_empty() && (begins_word || !c.is_ascii() || !previous.is_ascii()) {
             words.push('_');
         }

@@ -61,7 +61,6 @@ pub fn write(kernel: &Kernel, names: &Names<'_>, types: &Types<'_>, code: &mut C
             }
 
             #[doc = "Enqueues the kernel.\n\n# Safety\n\nThe kernel must stay inside the memory that it is given, and nothing may race with it. [`opencl`](::kernel_registry::opencl#safety) has the whole list."]
-            #[allow(clippy::undocumented_unsafe_blocks)]
             pub unsafe fn launch<'r>(
                 &mut self,
                 queue: &cl::opencl3::command_queue::CommandQueue,

@@ -82,7 +82,6 @@ pub fn write_runner(fused: &Kernel, names: &Names<'_>, language: Language, types
             }
 
             #[doc = "Enqueues the pipeline. Each thread id among the arguments is the number of threads along its axis.\n\n# Safety\n\nAs for a launch of the fused kernel. No thread may read what another writes."]
-            #[allow(clippy::undocumented_unsafe_blocks)]
             pub unsafe fn run(&mut self, stream: #stream, form: t::pipeline::Form, args: #args #elided) -> ::core::result::Result<#result, #runtime::Error> {
                 let integers = [#(#integers),*];
                 unsafe { self.0.run(stream, form, &[#(#values),*], &integers) }

@@ -97,12 +97,13 @@ impl Tables {
     }
 
     pub fn compiled(&mut self, compiled: &Compiled) -> Ident {
-        let Compiled { architectures, ptx, fatbin, checks, .. } = compiled;
+        let Compiled { architectures, newest, ptx, fatbin, checks, .. } = compiled;
+        let newest = newest.iter().copied().map(option);
         let ptx: Vec<_> = ptx.iter().map(|file| self.source(file)).collect();
         let checks = option(checks.as_ref().map(|file| self.source(file)));
         let fatbin =
             option(fatbin.as_ref().map(|bytes| self.embed(bytes, "fatbin")).map(|path| quote!(include_bytes!(#path))));
-        let value = quote!(Compiled::new(&[#(#architectures),*], &[#(#ptx),*], #fatbin, #checks));
+        let value = quote!(Compiled::new(&[#(#architectures),*], &[#(#newest),*], &[#(#ptx),*], #fatbin, #checks));
         self.intern('C', hash::mix_str(0, &value.to_string()), |_| (quote!(Compiled), value))
     }
 

@@ -8,9 +8,6 @@ use crate::diagnostic::Diagnostic;
 use crate::options::Options;
 use crate::output::cargo;
 
-/// The environment variables through which nvcc takes more flags.
-const SETTINGS: [&str; 3] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"];
-
 pub struct Toolkit {
     nvcc: PathBuf,
     /// `-ccbin`, as `cc` chose it for the target.
@@ -46,7 +43,8 @@ impl Toolkit {
             if let Some(output) =
                 Command::new(&nvcc).arg("--version").output().ok().filter(|output| output.status.success())
             {
-                let (version, settings) = (String::from_utf8_lossy(&output.stdout), SETTINGS.map(cargo::variable));
+                let (version, settings) =
+                    (String::from_utf8_lossy(&output.stdout), cargo::NVCC_SETTINGS.map(cargo::variable));
                 let identity = format!("{version} {host_flags:?} {target} {settings:?}");
                 // It is run in other folders than this one.
                 let nvcc =
