@@ -52,7 +52,7 @@ fn block(random: &mut Random, at: &str, loops: usize) -> String {
     for _ in 0..3 + random.below(3) {
         let (local, exit) =
             (["v", "w"][random.below(2)], if loops > 0 && random.below(4) > 0 { "break" } else { "return" });
-        let with = if loops > 0 { format!("i{}", random.below(loops)) } else { "w".into() };
+        let with = if loops > 0 { format!("i{}", random.below(loops)) } else { "v + w".into() };
         text += &match random.below(if loops < 2 { 8 } else { 6 }) {
             0 => format!("kernel_mix(&{local}, {with});\n"),
             1 => format!("kernel_stir(&state, &{local});\n"),
