@@ -7,7 +7,7 @@ use kernel_registry::Language;
 
 use crate::options::{Define, Options, Variant};
 use crate::output::cargo;
-use crate::{Catalog, Error, Warning, run};
+use crate::{Catalog, Error, Warning, reload, run};
 
 /// Reads kernel folders and generates a registry of them.
 ///
@@ -48,7 +48,12 @@ impl Builder {
         let catalog = outcome.catalog?;
         catalog.warning_lines().for_each(|line| cargo::warn(&line));
         catalog.links.iter().for_each(|link| cargo::directive(link));
-        catalog.write(out_dir)
+        catalog.write(&out_dir)?;
+        #[cfg(feature = "cc")]
+        if options.links_c_table {
+            crate::output::c_table::link(&out_dir, &catalog.name)?;
+        }
+        Ok(())
     }
 
     /// Reads everything and writes no registry, for tools that are no build script.
@@ -58,6 +63,18 @@ impl Builder {
     /// As [`generate`](Self::generate).
     pub fn read(&self) -> Result<Catalog, Error> {
         run::run(&self.options).catalog
+    }
+
+    /// The self-contained program of one module as it is on disk now, for use at run time while kernels are being
+    /// edited. Give it to `ProgramBuilder::source` or `Nvrtc::source`, which confirm the bindings as usual.
+    ///
+    /// The builder needs the folders and headers that the build script had. The defines are the module's own.
+    ///
+    /// # Errors
+    ///
+    /// As [`read`](Self::read), and if the module is gone or the plan of one of its pipelines has changed.
+    pub fn reload(&self, module: &kernel_registry::Module) -> Result<String, Error> {
+        reload::program(&self.options, module)
     }
 
     /// Adds a folder. Every `.cl`, `.cu`, `.ptx` and `.spv` file below it is a module, except for hidden ones. Links are followed.
@@ -238,6 +255,55 @@ impl Builder {
     /// named `kernel_*`, and a grid kernel for each `kernel1D_*`, `kernel2D_*` and `kernel3D_*`.
     pub fn pipelines(mut self) -> Self {
         self.options.pipelines = true;
+        self
+    }
+
+    /// Fills in a C or C++ template, such as oneDNN's kernel list. `list.cpp.in` becomes `$OUT_DIR/list.cpp`.
+    ///
+    /// | Placeholder | Becomes |
+    /// |---|---|
+    /// | `@KER_LIST_EXTERN@`, `@KER_HEADERS_EXTERN@` | the definitions of the sources, and of the headers |
+    /// | `@KER_LIST_ENTRIES@` | `{ "name", source },` for each kernel |
+    /// | `@KER_HEADER_LIST_ENTRIES@` | `{ "path", header },` for each header |
+    pub fn template(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.templates.push(path.as_ref().into());
+        self
+    }
+
+    /// Gives the text that stands for `@name@` in the templates.
+    pub fn template_value(mut self, name: impl Into<String>, value: impl Display) -> Self {
+        self.options.template_values.push((name.into(), value.to_string()));
+        self
+    }
+
+    /// Lists the headers below this folder by their path from it, and not from the first include folder that holds them.
+    pub fn header_root(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.header_root = Some(path.as_ref().into());
+        self
+    }
+
+    /// Writes `kernels.h` and `kernels.c` too, with the functions `get_kernel_source` and `get_kernel_header`.
+    pub fn c_table(mut self) -> Self {
+        self.options.c_prefix.get_or_insert_default();
+        self
+    }
+
+    /// Writes the [C table](Self::c_table) with this before its functions' names, so that a program can have several.
+    pub fn c_prefix(mut self, prefix: impl Into<String>) -> Self {
+        self.options.c_prefix = Some(prefix.into());
+        self
+    }
+
+    /// Writes the [C table](Self::c_table), compiles it and links it into the crate.
+    #[cfg(feature = "cc")]
+    pub fn link_c_table(mut self) -> Self {
+        self.options.links_c_table = true;
+        self.c_table()
+    }
+
+    /// Writes the files and folders that the output depends on to this path, as a rule for Make, Ninja or CMake.
+    pub fn depfile(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.depfile = Some(path.as_ref().into());
         self
     }
 

@@ -5,22 +5,20 @@ use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, WarningGroup, render};
 use crate::model::Model;
+use crate::output::depfile::Depfile;
 use crate::{Error, Warning, emit, output};
 
 /// Everything that [`Builder::read`](crate::Builder::read) found. It displays as a table for people.
 pub struct Catalog {
-    name: String,
-    model: Model,
-    warnings: Vec<WarningGroup>,
+    pub(crate) name: String,
+    pub(crate) model: Model,
+    pub(crate) warnings: Vec<WarningGroup>,
     /// The Cargo directives that link what nvcc has built.
     pub(crate) links: Vec<String>,
+    pub(crate) depfile: Option<Depfile>,
 }
 
 impl Catalog {
-    pub(crate) fn new(name: String, model: Model, warnings: Vec<WarningGroup>, links: Vec<String>) -> Self {
-        Self { name, model, warnings, links }
-    }
-
     /// Each kind of warning that arose, with its text as a compiler would print it.
     pub fn warnings(&self) -> impl Iterator<Item = (Warning, String)> {
         self.warnings.iter().map(|group| (group.kind, render(&group.diagnostic(), false)))
@@ -50,7 +48,8 @@ impl Catalog {
         })
     }
 
-    /// Writes what a build script would into this folder: `kernels.rs`, and the sources in `kernels.sources`.
+    /// Writes what a build script would into this folder: `kernels.rs`, the sources in `kernels.sources`, and any
+    /// C files.
     ///
     /// A file that would not change is not touched.
     ///
@@ -58,8 +57,16 @@ impl Catalog {
     ///
     /// If a file cannot be written. The files of the last good run then stay whole.
     pub fn write(&self, out_dir: impl AsRef<Path>) -> Result<(), Error> {
-        let registry = emit::rust(&self.model, &self.name);
-        Ok(output::files::write(out_dir.as_ref(), &self.name, &registry)?)
+        let (out_dir, c_files) = (out_dir.as_ref(), emit::c_files(&self.model, &self.name));
+        output::files::write(out_dir, &self.name, &emit::rust(&self.model, &self.name))?;
+        for (name, text) in &c_files {
+            output::files::replace(&out_dir.join(name), text.as_bytes())?;
+        }
+        let Some(depfile) = &self.depfile else { return Ok(()) };
+        let registry = format!("{}.rs", self.name);
+        let compiled =
+            c_files.iter().map(|(name, _)| &**name).filter(|name| name.strip_suffix(".h") != Some(&self.name));
+        Ok(depfile.write(out_dir, compiled.chain(c_files.is_empty().then_some(&*registry)))?)
     }
 }
 

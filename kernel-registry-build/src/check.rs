@@ -21,6 +21,26 @@ pub fn file_stem<'a>(name: &'a str, of: &str) -> Result<&'a str, Diagnostic> {
     Ok(name)
 }
 
+/// The C table needs a prefix that C takes, and no two outputs may be one file.
+pub fn c_files(model: &Model, registry: &str) -> Result<(), Diagnostic> {
+    let mut taken = vec![format!("{registry}.rs")];
+    if let Some(prefix) = &model.c_prefix {
+        let is_word = prefix.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        if !is_word || prefix.starts_with(|c: char| c.is_ascii_digit()) {
+            return Err(Diagnostic::error(format!("{prefix:?} cannot begin the name of a C function")));
+        }
+        taken.extend([format!("{registry}.h"), format!("{registry}.c")]);
+    }
+    for list in &model.lists {
+        if taken.contains(&list.file_name) {
+            let error = Diagnostic::error(format!("two of the files to write are called `{}`", list.file_name));
+            return Err(error.help("rename the template"));
+        }
+        taken.push(list.file_name.clone());
+    }
+    Ok(())
+}
+
 /// Each mapping must be to a Rust type, and of a C type that is in use: a slip in either would go unnoticed.
 pub fn mappings(model: &Model) -> Result<(), Diagnostic> {
     let mut used: Vec<&Type> = Vec::new();
@@ -71,7 +91,7 @@ fn is_rust_type(text: &str) -> bool {
 pub fn warnings(model: &Model) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     let kernels = || model.modules.iter().flat_map(|module| &module.kernels);
-    if kernels().next().is_none() {
+    if kernels().next().is_none() && model.modules.iter().all(|module| module.gcn_blocks.is_empty()) {
         let warning = Diagnostic::warning(Warning::NoKernels, "no kernel was found");
         warnings.push(
             warning.help("check the folder and the filters, and define any macro that stands for the kernel keyword"),

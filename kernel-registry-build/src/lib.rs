@@ -35,6 +35,7 @@ mod preprocess;
 mod program;
 mod ptx;
 mod read;
+mod reload;
 mod run;
 mod source;
 mod spirv;

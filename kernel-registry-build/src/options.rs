@@ -22,9 +22,19 @@ pub struct Options {
     pub variants: Vec<(String, Variant)>,
     pub extensions: Vec<(String, Language)>,
     pub path_patterns: Patterns,
+    /// The path of the one module to read, if the others are not wanted.
+    pub only_module: Option<String>,
     pub kernel_patterns: Patterns,
     pub constant_patterns: Patterns,
     pub bindings: Bindings,
+    pub templates: Vec<PathBuf>,
+    pub template_values: Vec<(String, String)>,
+    pub header_root: Option<PathBuf>,
+    /// Set if the C table is wanted.
+    pub c_prefix: Option<String>,
+    #[cfg(feature = "cc")]
+    pub links_c_table: bool,
+    pub depfile: Option<PathBuf>,
     pub minify: bool,
     pub pipelines: bool,
     pub architectures: Vec<String>,
@@ -40,6 +50,14 @@ pub struct Options {
     pub levels: Levels,
     pub target: Option<String>,
     pub name: Option<String>,
+}
+
+impl Options {
+    /// The options that say where files are and what they are called, and no others.
+    pub fn for_finding_files(&self) -> Self {
+        let Self { paths, supplied_headers, include_dirs, forced_includes, extensions, target, .. } = self.clone();
+        Self { paths, supplied_headers, include_dirs, forced_includes, extensions, target, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

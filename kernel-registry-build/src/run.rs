@@ -9,6 +9,7 @@ use crate::hash::Set;
 use crate::input::{self, Disk, Filter};
 use crate::model::{Kernel, Model, Module, Text};
 use crate::options::Options;
+use crate::output::depfile::Depfile;
 use crate::pipeline::{self, Generated};
 use crate::read::{Job, Reader};
 use crate::source::SourceFile;
@@ -64,15 +65,23 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     }
     modules.sort_by(|a, b| a.file.key.cmp(&b.file.key));
     let headers = headers(&modules, input.listed_headers, disk);
-    let mut model = Model { modules, headers, bindings: options.bindings.clone() };
+    let mut model = Model {
+        modules,
+        headers,
+        bindings: options.bindings.clone(),
+        lists: input.lists,
+        c_prefix: options.c_prefix.clone(),
+    };
     check::mappings(&model)?;
+    check::c_files(&model, &name)?;
     if options.minify {
         program::minify(&mut model);
     }
     warnings.extend(check::warnings(&model));
     let warnings = diagnostic::group(warnings, &options.levels);
     let denied: Vec<_> = warnings.iter().filter(|group| group.denied).map(|group| group.diagnostic()).collect();
-    if denied.is_empty() { Ok(Catalog::new(name, model, warnings, links)) } else { Err(Error::new(&denied)) }
+    let depfile = options.depfile.as_ref().map(|path| Depfile::new(path, disk));
+    if denied.is_empty() { Ok(Catalog { name, model, warnings, links, depfile }) } else { Err(Error::new(&denied)) }
 }
 
 /// For each job, what pipelines add to its module. The job is made to read that too.

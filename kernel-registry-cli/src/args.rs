@@ -34,18 +34,8 @@ pub enum Command {
         /// The folder to write to
         #[arg(long, value_name = "DIR")]
         out_dir: PathBuf,
-        /// The name of the generated file, without `.rs`
-        #[arg(long, default_value = "kernels")]
-        name: String,
-        /// Add Rust types with the device's layout
-        #[arg(long)]
-        types: bool,
-        /// Add typed launchers, and the types that they take
-        #[arg(long, value_name = "LANGUAGE", value_parser = ["opencl", "cuda"])]
-        launchers: Vec<String>,
-        /// Add a constant for each macro whose name matches
-        #[arg(long, value_name = "REGEX")]
-        constants: Vec<String>,
+        #[command(flatten)]
+        writing: Writing,
         #[command(flatten)]
         reading: Reading,
     },
@@ -69,6 +59,57 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Writing")]
+pub struct Writing {
+    /// The name of the generated files, without `.rs`
+    #[arg(long, default_value = "kernels")]
+    name: String,
+    /// Add Rust types with the device's layout
+    #[arg(long)]
+    types: bool,
+    /// Add typed launchers, and the types that they take
+    #[arg(long, value_name = "LANGUAGE", value_parser = ["opencl", "cuda"])]
+    launchers: Vec<String>,
+    /// Add a constant for each macro whose name matches
+    #[arg(long, value_name = "REGEX")]
+    constants: Vec<String>,
+    /// Fill in this C or C++ template: FILE.in becomes DIR/FILE
+    #[arg(long, value_name = "FILE")]
+    template: Vec<PathBuf>,
+    /// Put this text for @NAME@ in the templates
+    #[arg(long, value_name = "NAME=TEXT", value_parser = value)]
+    value: Vec<(String, String)>,
+    /// List headers by their path below this folder [default: the first -I that holds them]
+    #[arg(long, value_name = "DIR")]
+    header_root: Option<PathBuf>,
+    /// Write a C header and source with get_kernel_source and get_kernel_header
+    #[arg(long)]
+    c_table: bool,
+    /// The same, with this before the names of the functions
+    #[arg(long, value_name = "PREFIX")]
+    c_prefix: Option<String>,
+    /// Write what the output depends on, for Make, Ninja or CMake
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+}
+
+impl Writing {
+    pub fn apply(self, mut builder: Builder) -> Builder {
+        builder = self.constants.iter().fold(builder.name(self.name), Builder::constants);
+        builder = self.template.iter().fold(builder, Builder::template);
+        builder = self.value.iter().fold(builder, |builder, (name, text)| builder.template_value(name, text));
+        builder = self.header_root.iter().fold(builder, Builder::header_root);
+        builder = self.c_prefix.iter().fold(builder, Builder::c_prefix);
+        builder = self.depfile.iter().fold(builder, Builder::depfile);
+        for language in self.launchers {
+            builder = if language == "cuda" { builder.cuda_launchers() } else { builder.opencl_launchers() };
+        }
+        builder = if self.types { builder.types() } else { builder };
+        if self.c_table { builder.c_table() } else { builder }
+    }
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Reading")]
 pub struct Reading {
     /// Search this folder for headers
@@ -80,6 +121,9 @@ pub struct Reading {
     /// Include this header before every module
     #[arg(long, value_name = "HEADER")]
     force_include: Vec<PathBuf>,
+    /// Embed this header even if nothing includes it
+    #[arg(long, value_name = "FILE")]
+    header: Vec<PathBuf>,
     /// Read files with this extension as `opencl`, `cuda`, `ptx` or `spirv`
     #[arg(long, value_name = "EXT=LANGUAGE", value_parser = extension)]
     extension: Vec<(String, Language)>,
@@ -126,6 +170,7 @@ impl Reading {
         let mut builder = paths.iter().fold(Builder::new(), Builder::dir);
         builder = self.include_dirs.iter().fold(builder, Builder::include_dir);
         builder = self.force_include.iter().fold(builder, Builder::force_include);
+        builder = self.header.iter().fold(builder, Builder::header);
         builder = self.include_paths.iter().fold(builder, Builder::include_paths);
         builder = self.exclude_paths.iter().fold(builder, Builder::exclude_paths);
         builder = self.include_kernels.iter().fold(builder, Builder::include_kernels);
@@ -165,6 +210,10 @@ fn extension(text: &str) -> Result<(String, Language), &'static str> {
         Some((extension, "spirv")) => Ok((extension.into(), Language::SpirV)),
         _ => Err("expected an extension and `=opencl`, `=cuda`, `=ptx` or `=spirv`"),
     }
+}
+
+fn value(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, text)| (name.into(), text.into())).ok_or("expected a name, `=` and its text")
 }
 
 fn warning(name: &str) -> Result<Warning, String> {

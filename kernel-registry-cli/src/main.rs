@@ -42,13 +42,8 @@ fn run(command: Command) -> Result<String, Box<dyn std::error::Error>> {
             let catalog = read(reading.builder(&paths))?;
             Ok(if json { catalog.to_json() } else { catalog.to_string() })
         }
-        Command::Generate { paths, out_dir, name, types, launchers, constants, reading } => {
-            let mut builder = constants.iter().fold(reading.builder(&paths).name(name), Builder::constants);
-            builder = if types { builder.types() } else { builder };
-            for language in launchers {
-                builder = if language == "cuda" { builder.cuda_launchers() } else { builder.opencl_launchers() };
-            }
-            read(builder)?.write(out_dir)?;
+        Command::Generate { paths, out_dir, writing, reading } => {
+            read(writing.apply(reading.builder(&paths)))?.write(out_dir)?;
             Ok(String::new())
         }
         Command::Program { dir, module, reading } => {

@@ -117,3 +117,17 @@ fn warnings_exit_0_bad_input_1_and_bad_usage_2() {
         );
     }
 }
+
+#[test]
+fn generate_fills_a_template_and_writes_a_depfile() {
+    let folder = folder();
+    fs::write(folder.path().join("a #$.txt.in"), "@WHO@").unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_kernel-registry"));
+    command
+        .current_dir(&folder)
+        .args(format!("generate k --out-dir k/out --value WHO=a=b --depfile d {OPTIONS}").split(' '));
+    assert!(command.args(["--template", "a #$.txt.in"]).status().unwrap().success());
+    assert_eq!(fs::read_to_string(folder.path().join("k/out/a #$.txt")).unwrap(), "a=b");
+    let root = format!("{}/", folder.path().canonicalize().unwrap().display());
+    assert_snapshot!(fs::read_to_string(folder.path().join("d")).unwrap().replace(&root, ""));
+}

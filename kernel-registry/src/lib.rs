@@ -31,6 +31,7 @@ mod arg;
 #[cfg(feature = "cudarc-0_19")]
 pub mod cuda;
 pub mod data;
+pub mod gcn;
 mod kernel;
 mod module;
 #[cfg(feature = "opencl3-0_12")]

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use crate::pipeline::Pipeline;
-use crate::{Kernel, Language, Text, Texture, Variable};
+use crate::{Kernel, Language, Text, Texture, Variable, gcn};
 
 /// A source file and what it declares. A file with variants gives one module per variant.
 pub struct Module {
@@ -21,6 +21,7 @@ pub struct Module {
     pub(crate) compiled: &'static Compiled,
     words: Option<&'static [u32]>,
     pipelines: &'static [&'static Pipeline],
+    gcn_blocks: &'static [gcn::Block],
     /// For each macro that became a Rust constant: that it has its value, in words and as a condition in OpenCL C.
     #[cfg_attr(not(feature = "opencl3-0_12"), allow(dead_code))]
     pub(crate) constants: &'static [(&'static str, &'static str)],
@@ -165,6 +166,11 @@ impl Module {
         self.pipelines
     }
 
+    /// The Asm4GCN blocks, with those of its headers.
+    pub const fn gcn_blocks(&self) -> &'static [gcn::Block] {
+        self.gcn_blocks
+    }
+
     /// The CUDA texture references.
     pub const fn textures(&self) -> &'static [Texture] {
         self.textures
@@ -196,6 +202,7 @@ impl Module {
             constants: &[],
             words: None,
             pipelines: &[],
+            gcn_blocks: &[],
             compiled: &const { Compiled::new(&[], &[], &[], None, None) },
         }
     }
@@ -206,6 +213,10 @@ impl Module {
 
     pub const fn with_pipelines(self, pipelines: &'static [&'static Pipeline]) -> Self {
         Self { pipelines, ..self }
+    }
+
+    pub const fn with_gcn_blocks(self, gcn_blocks: &'static [gcn::Block]) -> Self {
+        Self { gcn_blocks, ..self }
     }
 
     pub const fn with_words(self, words: &'static [u32]) -> Self {

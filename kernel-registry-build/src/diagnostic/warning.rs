@@ -47,6 +47,8 @@ kinds! {
     UnknownType = "unknown-type",
     /// Several kernels have one name.
     DuplicateName = "duplicate-name",
+    /// A parameter of an Asm4GCN block has a name, which its assembler ignores.
+    GcnParamName = "gcn-param-name",
     /// No kernel was found at all.
     NoKernels = "no-kernels",
 }

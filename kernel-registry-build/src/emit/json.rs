@@ -8,8 +8,8 @@ use kernel_registry::{AddressSpace, Language};
 
 use crate::hash::{Map, Set};
 use crate::model::{
-    Arg, Binary, Kernel, Model, Module, Passing, Pipeline, Shape, SpecializationConstant, Step, Template, Texture,
-    Type, Variable,
+    Arg, Binary, GcnBlock, GcnParam, Kernel, Model, Module, Passing, Pipeline, Shape, SpecializationConstant, Step,
+    Template, Texture, Type, Variable,
 };
 
 pub fn json(model: &Model) -> String {
@@ -45,6 +45,7 @@ impl Writer {
             ("globals", in_space(AddressSpace::Global)),
             ("shared", in_space(AddressSpace::Local)),
             ("textures", lines(2, module.textures.iter().map(texture))),
+            ("gcn_blocks", lines(2, module.gcn_blocks.iter().map(gcn_block))),
         ])
     }
 
@@ -235,6 +236,24 @@ fn texture(texture: &Texture) -> String {
         ("type", string(&texture.spelling)),
         ("dimensions", optional(texture.dimensions)),
         ("read_mode", optional(texture.read_mode.map(mode))),
+    ])
+}
+
+fn gcn_block(block: &GcnBlock) -> String {
+    let param = |it: &GcnParam| {
+        object(&[("name", string(&it.name)), ("type", string(&it.spelling)), ("gcn_type", string(it.gcn_type))])
+    };
+    object(&[
+        ("name", string(&block.name)),
+        ("file", string(&block.span.file.key)),
+        ("line", block.span.line().to_string()),
+        ("body_line", block.body_line.to_string()),
+        ("range", list([block.span.start, block.span.end].map(|offset| offset.to_string()))),
+        ("active", block.condition.is_none().to_string()),
+        ("condition", optional(block.condition.as_deref().map(string))),
+        ("params", lines(3, block.params.iter().map(param))),
+        ("body", string(&block.body)),
+        ("code", string(&block.code)),
     ])
 }
 

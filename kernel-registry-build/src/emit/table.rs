@@ -32,6 +32,10 @@ fn write_module(module: &Module, out: &mut String) -> fmt::Result {
             writeln!(out, "    and whatever `{unknown}` stands for")?;
         }
     }
+    for block in &module.gcn_blocks {
+        let types: Vec<_> = block.params.iter().map(|param| param.gcn_type).collect();
+        writeln!(out, "  {}: Asm4GCN block ({}), line {}", block.name, types.join(", "), block.span.line())?;
+    }
     for variable in &module.variables {
         let space = snake_case(variable.space);
         writeln!(out, "  {}: {space} {}, {}", variable.name, variable.spelling, bytes(variable.ty.size()))?;

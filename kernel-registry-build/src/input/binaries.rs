@@ -28,6 +28,7 @@ pub fn read_all(locations: &[PathBuf], options: &Options, disk: &mut Disk) -> Ve
 }
 
 fn read(locations: &[PathBuf], inspector: Option<Inspector<'_>>, disk: &mut Disk) -> Vec<Result<Module, Diagnostic>> {
+    disk.files.extend_from_slice(locations);
     let module = |location: &PathBuf| {
         let (key, shown) =
             (disk.keys.key(location, location), disk.keys.shown(location).unwrap_or_else(|| location.clone()));

@@ -22,7 +22,10 @@ pub struct Disk {
     /// The files and folders on which the result depends. Each exists, but for include folders that may be what a
     /// missing header lacks.
     pub watched: BTreeSet<PathBuf>,
+    /// The location of each file that was read.
+    pub files: Vec<PathBuf>,
     pub(super) keys: Keys,
+    header_root: Option<Folder>,
     /// Headers that the build script gave as text, by name.
     supplied: Map<String, Arc<SourceFile>>,
     /// Forced includes, by key.
@@ -55,6 +58,12 @@ impl Disk {
                 disk.keys.include_dirs.push(Folder { path: path.clone(), location });
             } else if !path.exists() {
                 disk.absent.extend(std::path::absolute(path));
+            }
+        }
+        if let Some(path) = &options.header_root {
+            match path.canonicalize() {
+                Ok(location) => disk.header_root = Some(Folder { path: path.clone(), location }),
+                Err(error) => disk.diagnostics.push(cannot_read(path, &error)),
             }
         }
         for (name, text) in &options.supplied_headers {
@@ -119,6 +128,7 @@ impl Disk {
         if !location.ancestors().any(|above| self.watched.contains(above)) {
             self.watched.insert(location.to_owned());
         }
+        self.files.push(location.to_owned());
         self.locations.insert(key.clone(), location.to_owned());
         let file = SourceFile::new(key, shown, hash::mix_bytes(0, real.as_os_str().as_encoded_bytes()), text);
         match text::check(&file, replaced) {
@@ -128,9 +138,10 @@ impl Disk {
         Ok(file)
     }
 
-    /// The other path that a header can be asked for by: that below an include folder.
+    /// The other path that a header can be asked for by: that below the header root, or else below an include folder.
     pub fn alias(&self, file: &SourceFile) -> Option<String> {
-        self.keys.below_include_dir(self.locations.get(&file.key)?)
+        let location = self.locations.get(&file.key)?;
+        self.header_root.as_ref().and_then(|root| root.key(location)).or_else(|| self.keys.below_include_dir(location))
     }
 
     /// Looks for a header among those supplied as text, and in the include folders from this one on.

@@ -6,6 +6,7 @@ mod filter;
 mod jobs;
 mod keys;
 mod setup;
+mod template;
 mod text;
 mod walk;
 
@@ -14,12 +15,12 @@ use std::sync::Arc;
 pub use disk::Disk;
 pub use filter::Filter;
 use kernel_registry::Language;
-pub use walk::{is_cache, is_hidden};
+pub use walk::{folders_below, is_cache, is_hidden};
 
 use crate::cuda::Architecture;
 use crate::diagnostic::Diagnostic;
 use crate::hash::Map;
-use crate::model::Module;
+use crate::model::{List, Module};
 use crate::options::Options;
 use crate::ptx::{self, Ptx};
 use crate::read::Job;
@@ -37,6 +38,7 @@ pub struct Input {
     pub binaries: Vec<Module>,
     /// The headers to embed even if nothing includes them.
     pub listed_headers: Vec<Arc<SourceFile>>,
+    pub lists: Vec<List>,
 }
 
 /// Where a CUDA module's compiled form comes from.
@@ -71,6 +73,9 @@ pub fn gather(options: &Options, disk: &mut Disk) -> Input {
         .iter()
         .filter_map(|path| disk.open_path(path).map_err(|error| errors.push(error)).ok())
         .collect();
+    for path in &options.templates {
+        input.lists.extend(template::read(path, &options.template_values, disk).map_err(|found| errors.extend(found)));
+    }
     if errors.is_empty() {
         errors.extend(check_variants(options, &input.jobs));
     }
@@ -83,8 +88,10 @@ fn check_variants(options: &Options, jobs: &[Job]) -> Vec<Diagnostic> {
     for (index, (module, variant)) in options.variants.iter().enumerate() {
         let name = &variant.name;
         if !jobs.iter().any(|job| job.file.key == *module) {
-            let error =
-                Diagnostic::error(format!("the variant `{name}` is for `{module}`, but there is no such module"));
+            let error = Diagnostic::error(match options.only_module {
+                Some(_) => format!("there is no module `{module}`"),
+                None => format!("the variant `{name}` is for `{module}`, but there is no such module"),
+            });
             errors.push(error.help("name a module by its path below the kernel folder, such as `blas/gemm.cl`"));
         } else if options.variants[..index].iter().any(|(other, earlier)| other == module && earlier.name == *name) {
             errors.push(Diagnostic::error(format!("`{module}` has two variants called `{name}`")));

@@ -34,7 +34,8 @@ pub fn modules(options: &Options, disk: &mut Disk) -> Vec<(PathBuf, Language)> {
             return Vec::new();
         }
     };
-    found.into_iter().zip(keys).filter(|(_, key)| filter.accepts(key)).map(|(module, _)| module).collect()
+    let is_wanted = |key: &String| filter.accepts(key) && options.only_module.as_ref().is_none_or(|only| only == key);
+    found.into_iter().zip(keys).filter(|(_, key)| is_wanted(key)).map(|(module, _)| module).collect()
 }
 
 fn walk(folder: &Folder, options: &Options, found: &mut Vec<(PathBuf, Language)>, diagnostics: &mut Vec<Diagnostic>) {
@@ -57,6 +58,16 @@ pub fn folders(top: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<
     let folders =
         entries.filter_entry(|entry| entry.depth() == 0 || (entry.file_type().is_dir() && !is_ignored(entry)));
     folders.filter_map(Result::ok).map(DirEntry::into_path)
+}
+
+/// Every folder in which a new file would be found, through links too. A CMake build folder is left out.
+pub fn folders_below(top: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_walked = |entry: &DirEntry| {
+        let is_build = || entry.path().join("CMakeCache.txt").exists();
+        entry.depth() == 0 || (entry.file_type().is_dir() && !is_ignored(entry) && !is_build())
+    };
+    let entries = WalkDir::new(top).follow_links(true).into_iter().filter_entry(is_walked);
+    entries.filter_map(Result::ok).map(DirEntry::into_path)
 }
 
 /// Hidden files, such as editors' locks, and caches, such as Cargo's `target`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::fold::{self, Fold, Stop};
 use super::splice::Spliced;
-use super::{Directive, DirectiveKind, Kind, Scanner, Symbol, Symbols, Token, lex_fragment, symbol};
+use super::{Assembly, Directive, DirectiveKind, Keyword, Kind, Scanner, Symbol, Symbols, Token, lex_fragment, symbol};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::source::{SourceFile, Span};
@@ -17,6 +17,7 @@ pub struct LexedFile {
     pub tokens: Rc<[Token]>,
     pub directives: Box<[Directive]>,
     pub folds: Box<[Fold]>,
+    pub assembly: Vec<Assembly>,
     /// The byte ranges of the comments outside folds, in the joined text.
     pub comments: Vec<(u32, u32)>,
     /// How many directives stand before any other token.
@@ -32,7 +33,7 @@ impl LexedFile {
         let spliced = Spliced::new(&source.text);
         let mut lexer = Lexer::new(Scanner::of_file(&source.text, &spliced, base, cpp), base);
         lexer.run(symbols);
-        let Lexer { scanner, tokens, mut directives, folds, .. } = lexer;
+        let Lexer { scanner, tokens, mut directives, folds, assembly, .. } = lexer;
         let Scanner { comments, unterminated, .. } = scanner;
         let fault = match unterminated {
             Some((at, what)) => Some((at as u32, at as u32 + 2, format!("unterminated {what}"))),
@@ -40,8 +41,19 @@ impl LexedFile {
         };
         let leading_directives = tokens.iter().take_while(|token| token.kind == Kind::Directive).count();
         let (tokens, directives, folds) = (tokens.into(), directives.into(), folds.into());
-        let mut file =
-            Self { source, base, tokens, directives, folds, comments, leading_directives, fault: None, spliced, cpp };
+        let mut file = Self {
+            source,
+            base,
+            tokens,
+            directives,
+            folds,
+            assembly,
+            comments,
+            leading_directives,
+            fault: None,
+            spliced,
+            cpp,
+        };
         file.fault = fault.map(|(start, end, message)| Diagnostic::error(message).at(file.span(start, end)));
         file
     }
@@ -89,6 +101,7 @@ struct Lexer<'a> {
     tokens: Vec<Token>,
     directives: Vec<Directive>,
     folds: Vec<Fold>,
+    assembly: Vec<Assembly>,
     /// How deep in a body the next directive seems to be. Macros and conditionals can make this wrong, which only
     /// costs time.
     body_depth: i32,
@@ -98,8 +111,8 @@ struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     fn new(scanner: Scanner<'a>, base: u32) -> Self {
-        let (tokens, directives, folds) = Default::default();
-        Self { scanner, base, tokens, directives, folds, body_depth: 0, no_fold_before: 0 }
+        let (tokens, directives, folds, assembly) = Default::default();
+        Self { scanner, base, tokens, directives, folds, assembly, body_depth: 0, no_fold_before: 0 }
     }
 
     fn run(&mut self, symbols: &mut Symbols) {
@@ -114,6 +127,11 @@ impl<'a> Lexer<'a> {
                 let directive = Directive::read(&mut self.scanner, symbols, start, self.tokens.len());
                 self.tokens.push(Token::pseudo(Kind::Directive, self.directives.len(), token.position));
                 self.directives.push(directive);
+            } else if token.is(symbol::ASSEMBLY) && !self.scanner.cpp {
+                let block = Token::pseudo(Kind::Assembly, self.assembly.len(), token.position);
+                self.tokens.push(Token { keyword: Keyword::Kernel, ..block });
+                self.assembly.push(Assembly::read(&mut self.scanner, symbols, token.position - self.base));
+                self.body_depth = 0;
             } else {
                 self.tokens.push(token);
                 let opens_body =

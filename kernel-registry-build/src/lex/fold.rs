@@ -8,8 +8,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::Token;
 use super::scan::{Scanner, is_word};
+use super::{Token, assembly};
 
 pub struct Fold {
     pub start: u32,
@@ -32,7 +32,8 @@ pub enum Stop {
 }
 
 /// Words that matter even in a body.
-const NOTABLE: [&str; 6] = ["__kernel", "__global__", "__shared__", "__COUNTER__", "_Pragma", "kernel "];
+const NOTABLE: [&str; 7] =
+    ["__kernel", assembly::KEYWORD, "__global__", "__shared__", "__COUNTER__", "_Pragma", "kernel "];
 
 /// Measures from the scanner's offset, which is `depth` braces deep in a body.
 pub fn measure(scanner: &Scanner<'_>, depth: i32) -> (Fold, Stop) {

@@ -4,6 +4,7 @@
 //! that a branch is skipped in one step. Function bodies, which are most of any file, are not tokenised at all until
 //! someone needs them: see `fold`.
 
+mod assembly;
 mod directive;
 mod file;
 mod fold;
@@ -13,6 +14,7 @@ mod splice;
 pub mod symbol;
 mod token;
 
+pub use assembly::{Assembly, AssemblyBody};
 pub use directive::{Directive, DirectiveKind, Test};
 pub use file::LexedFile;
 pub use keyword::Keyword;

@@ -10,7 +10,7 @@ pub struct Scanner<'a> {
     pub bytes: &'a [u8],
     pub at: usize,
     /// The position of the first byte.
-    base: u32,
+    pub base: u32,
     /// Whether the text is C++, which has raw strings, digit separators and `::`.
     pub cpp: bool,
     /// Whether the last token is the first of its line.

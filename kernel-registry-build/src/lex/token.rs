@@ -31,6 +31,8 @@ pub enum Kind {
     Directive,
     /// Stands for the file's fold with this index.
     Fold,
+    /// Stands for the file's Asm4GCN block with this index. Its keyword is `Kernel`.
+    Assembly,
 
     // Pseudo-tokens of the preprocessor.
     /// In a macro's body, the parameter with this index.

@@ -68,6 +68,7 @@ impl Module {
             constants: Vec::new(),
             compiled: Compiled::default(),
             pipelines: Vec::new(),
+            gcn_blocks: Vec::new(),
         }
     }
 }

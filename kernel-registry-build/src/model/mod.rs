@@ -2,17 +2,21 @@
 
 mod bindings;
 mod compiled;
+mod gcn;
+mod list;
 mod pipeline;
 mod program;
 mod types;
 
 use std::sync::Arc;
 
+use kernel_registry::spirv::Resource;
 use kernel_registry::{Access, AddressSpace, ArgKind, Language, ReadMode};
 
 pub use bindings::{Bindings, Number, is_called, lane_name};
 pub use compiled::{Binary, Compiled, EntryPoint, SpecializationConstant};
-use kernel_registry::spirv::Resource;
+pub use gcn::{GcnBlock, GcnParam};
+pub use list::{List, Part};
 pub use pipeline::{Function, Pipeline, Step, UseKind, Word, WordClass};
 pub use program::{Edit, Text};
 pub use types::{Enumerator, Field, Layout, Record, Shape, Type};
@@ -26,6 +30,22 @@ pub struct Model {
     /// Sorted by path. One file may have two paths: below a kernel folder and below an include folder.
     pub headers: Vec<(String, Arc<SourceFile>)>,
     pub bindings: Bindings,
+    /// The users' templates.
+    pub lists: Vec<List>,
+    /// If the C table is wanted: what its functions' names begin with.
+    pub c_prefix: Option<String>,
+}
+
+impl Model {
+    /// The index of each kernel's module and its own in that, sorted by name and then as lookup prefers them.
+    pub fn kernels_by_name(&self) -> Vec<(&Kernel, [usize; 2])> {
+        let mut kernels = Vec::new();
+        for (module_index, module) in self.modules.iter().enumerate() {
+            kernels.extend(module.kernels.iter().enumerate().map(|(index, kernel)| (kernel, [module_index, index])));
+        }
+        kernels.sort_by(|(a, _), (b, _)| a.name.cmp(&b.name).then_with(|| a.preference().cmp(&b.preference())));
+        kernels
+    }
 }
 
 pub struct Module {
@@ -44,6 +64,7 @@ pub struct Module {
     pub constants: Vec<(String, Number)>,
     pub compiled: Compiled,
     pub pipelines: Vec<Pipeline>,
+    pub gcn_blocks: Vec<GcnBlock>,
 }
 
 impl Module {

@@ -38,6 +38,9 @@ pub(super) fn text(
     for &pragma in &outline.pragmas {
         glue.replace_directive(pragma, &format!("#define {once}"));
     }
+    for (start, body) in file.assembly.iter().filter_map(|block| Some((block.start, block.body.as_ref()?))) {
+        glue.replace(start, body.block_end, " ", "\n");
+    }
     for &(start, end, before) in &outline.operators {
         let resume = glue.line_directive(before, file.source.line(file.span(start, end).start));
         glue.replace(start, end, &format!("\n#define {once}\n{resume}\n"), "\n");

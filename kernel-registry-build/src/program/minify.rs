@@ -10,7 +10,7 @@ use kernel_registry::Language;
 use crate::hash::{self, Map};
 use crate::lex::{Kind, LexedFile, Scanner, Symbols, flag};
 use crate::model::{Edit, Model, Text};
-use crate::source::SourceFile;
+use crate::source::{SourceFile, Span};
 
 pub fn minify(model: &mut Model) {
     let mut minifier = Minifier::default();
@@ -19,6 +19,11 @@ pub fn minify(model: &mut Model) {
         for module in model.modules.iter_mut().filter(|module| module.language == language) {
             (module.prelude, module.text) =
                 (minifier.text(&module.prelude, is_cuda), minifier.text(&module.text, is_cuda));
+            for block in &mut module.gcn_blocks {
+                let Span { file, start, end } = &block.span;
+                let minified = minifier.file(file, is_cuda);
+                block.span = Span::new(&minified.file, minified.offset(file, *start), minified.offset(file, *end));
+            }
             module.hash = hash::mix(module.hash, module.text.hash);
         }
     }

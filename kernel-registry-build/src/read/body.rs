@@ -58,8 +58,11 @@ impl Reader<'_> {
                     }
                     body.uses_dynamic_shared |= self.is_dynamic_shared(token, &body.tokens[statement..]);
                 }
-                Kind::End => {
+                Kind::End | Kind::Assembly => {
                     self.warn_unclosed(brace);
+                    if token.kind == Kind::Assembly {
+                        self.preprocessor.give_back(&[token]);
+                    }
                     break;
                 }
                 Kind::SkippedBranch | Kind::BranchEnd | Kind::HeaderStart | Kind::HeaderEnd => {

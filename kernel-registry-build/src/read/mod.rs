@@ -1,6 +1,7 @@
 //! Reading a module of OpenCL C or CUDA C++: drives the preprocessor, cuts its tokens into declarations, and hands
 //! those that matter to the parser.
 
+mod assembly;
 mod body;
 mod brace;
 mod doc;
@@ -63,6 +64,8 @@ pub struct Reader<'a> {
     blocks: Vec<Block>,
     kernels: Vec<Found>,
     data: Vec<Data>,
+    /// The Asm4GCN blocks, each with its condition if it is inactive.
+    assembly: Vec<(Token, Option<String>)>,
     /// While they are being collected.
     functions: Option<Vec<Function>>,
 }
@@ -99,6 +102,7 @@ impl<'a> Reader<'a> {
             blocks: Vec::new(),
             kernels: Vec::new(),
             data: Vec::new(),
+            assembly: Vec::new(),
             functions: None,
         }
     }
@@ -116,6 +120,7 @@ impl<'a> Reader<'a> {
             text = text.followed_by(format!("\n#line 1 \"{}\"\n{}", appendix.key, appendix.text));
         }
         let constants = constants.map(|is_wanted| self.constants(is_wanted)).unwrap_or_default();
+        let gcn_blocks = self.gcn_blocks()?;
         let warnings = std::mem::take(&mut self.preprocessor.warnings);
         let (variables, textures) = merge::data(std::mem::take(&mut self.data));
         let mut kernels = merge::kernels(std::mem::take(&mut self.kernels), job.target);
@@ -135,6 +140,7 @@ impl<'a> Reader<'a> {
             constants,
             compiled: Compiled::default(),
             pipelines: Vec::new(),
+            gcn_blocks,
         };
         Ok((module, warnings))
     }
@@ -175,6 +181,7 @@ impl<'a> Reader<'a> {
         self.blocks.clear();
         self.kernels.clear();
         self.data.clear();
+        self.assembly.clear();
         self.read_file(&self.predefined.clone())?;
         self.read_file(&job.setup.defines)?;
         let files = [self.read_file(&job.setup.includes)?, self.read_file(&job.file)?];

@@ -3,6 +3,7 @@
 use super::{Found, Reader};
 use crate::declarations::Data;
 use crate::diagnostic::Diagnostic;
+use crate::lex::Token;
 use crate::preprocess::ComputedInclude;
 use crate::state::{Changes, Mark};
 
@@ -10,6 +11,7 @@ pub struct Recording {
     changes: Changes,
     kernels: Vec<Found>,
     data: Vec<Data>,
+    assembly: Vec<(Token, Option<String>)>,
     warnings: Vec<Diagnostic>,
     computed_includes: Vec<ComputedInclude>,
 }
@@ -20,6 +22,7 @@ pub struct RecordingStart {
     mark: Mark,
     kernels: usize,
     data: usize,
+    assembly: usize,
     warnings: usize,
     computed_includes: usize,
 }
@@ -34,6 +37,7 @@ impl Reader<'_> {
                 mark: preprocessor.state.mark(),
                 kernels: self.kernels.len(),
                 data: self.data.len(),
+                assembly: self.assembly.len(),
                 warnings: preprocessor.warnings.len(),
                 computed_includes: preprocessor.computed_includes.len(),
             });
@@ -46,6 +50,7 @@ impl Reader<'_> {
         preprocessor.computed_includes.extend(rebased);
         self.kernels.extend_from_slice(&recording.kernels);
         self.data.extend_from_slice(&recording.data);
+        self.assembly.extend_from_slice(&recording.assembly);
     }
 
     pub(super) fn header_end(&mut self) {
@@ -58,6 +63,7 @@ impl Reader<'_> {
             changes: preprocessor.state.changes_since(start.mark),
             kernels: self.kernels[start.kernels..].to_vec(),
             data: self.data[start.data..].to_vec(),
+            assembly: self.assembly[start.assembly..].to_vec(),
             warnings: preprocessor.warnings[start.warnings..].to_vec(),
             computed_includes: preprocessor.computed_includes[start.computed_includes..].to_vec(),
         };

@@ -44,6 +44,7 @@ impl Reader<'_> {
                 Kind::BranchEnd => {}
                 Kind::HeaderStart => self.header_start(),
                 Kind::HeaderEnd => self.header_end(),
+                Kind::Assembly => self.assembly_block(token),
                 Kind::Name => self.word(token),
                 Kind::Punct => {
                     self.punctuator(token);
@@ -314,7 +315,7 @@ impl Reader<'_> {
     }
 
     /// Drops a declaration that never ends.
-    fn abandon(&mut self) {
+    pub(super) fn abandon(&mut self) {
         if let Some(keyword) = self.pending.kernel {
             self.warn_unread(self.pending.tokens[keyword]);
         }

@@ -33,6 +33,15 @@ impl Consumer {
         Self { tree }
     }
 
+    #[cfg(any(feature = "cc", feature = "nvcc"))]
+    pub fn add_build_features(&self, features: &str) {
+        let manifest = fs::read_to_string(self.tree.path("Cargo.toml")).unwrap();
+        self.tree.write(
+            "Cargo.toml",
+            format!("{}, features = [{features}] }}\n", manifest.trim_end_matches([' ', '}', '\n'])),
+        );
+    }
+
     /// All consumers share a target folder, so that the dependencies are compiled once.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut cargo = Command::new(env!("CARGO"));

@@ -3,8 +3,10 @@
 //! A test that needs more than Cargo and a C compiler is `#[ignore]`d with the reason. `scripts/test` runs them all.
 
 mod bad_input;
+mod c_files;
 mod consumer;
 mod cuda;
+mod gcn;
 mod generated;
 mod grammar;
 mod inactive;

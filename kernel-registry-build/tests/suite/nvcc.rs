@@ -159,9 +159,8 @@ fn nvccs_errors_come_through_and_wrong_bindings_are_one() {
 
 pub fn consumer(name: &str, calls: &str, files: &[(&str, &str)]) -> Consumer {
     let consumer = Consumer::new(name, 2024, "features = [\"cudarc-0_19\"]", calls, files);
-    let manifest = fs::read_to_string(consumer.tree.path("Cargo.toml"))
-        .unwrap()
-        .replace("build\" }", "build\", features = [\"nvcc\"] }");
+    consumer.add_build_features("\"nvcc\"");
+    let manifest = fs::read_to_string(consumer.tree.path("Cargo.toml")).unwrap();
     let cudarc = "[dependencies.cudarc]\nversion = \"0.19\"\ndefault-features = false\nfeatures = [\"cuda-13000\", \"dynamic-loading\", \"std\"]";
     consumer.tree.write("Cargo.toml", manifest + cudarc);
     consumer
@@ -300,6 +299,9 @@ fn nvrtc_compiles_the_embedded_program_and_confirms_it() {
             let late = Nvrtc::new(module).option("-DSIZE_T=int").compile(80).unwrap_err();
             assert!(late.kind() == ErrorKind::Mismatch && late.kernel().unwrap().name() == "halves", "{late}");
             assert!(late.to_string().contains("wrong about argument 4 of `halves`, `short size`"), "{late}");
+            let edited = |from, to| Nvrtc::new(module).source(module.program().replace(from, to)).compile(80).map(drop);
+            assert_eq!(edited("SIZE_T size", "int size").unwrap_err().kind(), ErrorKind::Mismatch);
+            assert!(edited("SIZE_T size", "short size").is_ok());
             assert_eq!(Nvrtc::new(module).compile(20).unwrap_err().kind(), ErrorKind::Build);
             let crowded = &kernels::crowded::MODULE;
             let image = Nvrtc::new(crowded).compile(80).unwrap();

@@ -65,7 +65,7 @@ impl Checks {
     }
 
     /// The module's program with the checks around it.
-    pub fn source(&self) -> String {
+    pub fn around(&self, program: &str) -> String {
         let is_saved = |word: &&str| !word.starts_with(MARKER) && !self.unknown.contains(word);
         let saved: BTreeSet<_> = words(&self.of_kernels).filter(is_saved).collect();
         let pragmas =
@@ -73,8 +73,7 @@ impl Checks {
         let tags: String = self.tags.iter().map(|(keyword, tag)| format!("{keyword} {tag};\n")).collect();
         // The null pointers in the checks are never evaluated, and must not fail a build with `-Werror`.
         let quiet = "\n#pragma clang diagnostic ignored \"-Weverything\"\n";
-        [&*pragmas("push"), &tags, &self.module.program(), quiet, &self.of_macros, &pragmas("pop"), &self.of_kernels]
-            .concat()
+        [&*pragmas("push"), &tags, program, quiet, &self.of_macros, &pragmas("pop"), &self.of_kernels].concat()
     }
 
     pub fn add_kernel(&mut self, kernel: &'static Kernel, generic_sizes: &[(usize, usize)]) {

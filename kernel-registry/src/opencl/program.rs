@@ -29,6 +29,7 @@ pub struct Program {
 #[must_use]
 pub struct ProgramBuilder {
     module: &'static Module,
+    source: Option<String>,
     options: Vec<String>,
     confirms: bool,
 }
@@ -38,6 +39,8 @@ struct Compiler {
     context: Context,
     devices: Vec<Device>,
     module: &'static Module,
+    /// In place of the module's own program.
+    source: Option<String>,
     options: String,
 }
 
@@ -55,7 +58,7 @@ impl Program {
     pub fn builder(module: &'static Module) -> ProgramBuilder {
         // The defines are in the program's text.
         let options = module.options().iter().filter(|option| !option.starts_with("-D"));
-        ProgramBuilder { module, options: options.map(|&option| option.into()).collect(), confirms: true }
+        ProgramBuilder { module, source: None, options: options.map(|&option| option.into()).collect(), confirms: true }
     }
 
     /// The module that it was built from.
@@ -84,7 +87,7 @@ impl Program {
         if !generic_sizes.is_empty() || !confirmed.iter().any(|&known| ptr::eq(known, kernel)) {
             let mut checks = Checks::new(self.module());
             checks.add_kernel(kernel, generic_sizes);
-            self.compiler.compile(&checks.source()).map_err(|error| checks.blame(error))?;
+            self.compiler.compile(Some(&checks)).map_err(|error| checks.blame(error))?;
         }
         confirm_names(kernel, object)
     }
@@ -112,6 +115,12 @@ impl ProgramBuilder {
         self
     }
 
+    /// Compiles this text in place of the embedded program, such as what `Builder::reload` has read from disk. The
+    /// bindings are confirmed against it.
+    pub fn source(self, program: impl Into<String>) -> Self {
+        Self { source: Some(program.into()), ..self }
+    }
+
     /// Turns the confirmation of the bindings off or on. It needs clang's built-in functions, which nearly every
     /// OpenCL compiler has. Without it, it is for the caller of a launch to know that the signatures and layouts hold.
     pub fn confirm(self, confirms: bool) -> Self {
@@ -126,8 +135,9 @@ impl ProgramBuilder {
     /// device's macros or a `-D` change a signature, a layout or a constant.
     pub fn build(&self, context: &Context) -> Result<Program, Error> {
         let mut compiler = Compiler::new(context, self.module, self.options.join(" "))?;
+        compiler.source.clone_from(&self.source);
         if !self.confirms {
-            return Ok(Program { object: compiler.compile(&self.module.program())?, compiler, confirmed: None });
+            return Ok(Program { object: compiler.compile(None)?, compiler, confirmed: None });
         }
         let is_before_1_2 = |version: String| version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1");
         if !compiler.devices.iter().any(|device| device.version().is_ok_and(is_before_1_2)) {
@@ -138,16 +148,16 @@ impl ProgramBuilder {
             .clone()
             .filter(|kernel| kernel.is_active() && kernel.is_defined() && kernel.has_complete_args())
             .collect();
-        let object = compiler.compile(&Checks::of(self.module, &kernels).source()).or_else(|_| {
+        let object = compiler.compile(Some(&Checks::of(self.module, &kernels))).or_else(|_| {
             // Either the source is at fault, or a check is. This device may well lack a kernel, or have its twin from
             // another branch: that only matters to whoever asks for its launcher.
-            let plain = compiler.compile(&self.module.program())?;
+            let plain = compiler.compile(None)?;
             let exists = |name: &str| plain.kernel_names().split(';').any(|found| found.trim() == name);
             kernels.retain(|kernel| {
                 exists(kernel.name()) && all.clone().filter(|twin| twin.name() == kernel.name()).count() == 1
             });
             let checks = Checks::of(self.module, &kernels);
-            compiler.compile(&checks.source()).map_err(|error| checks.blame(error))
+            compiler.compile(Some(&checks)).map_err(|error| checks.blame(error))
         })?;
         Ok(Program { object, compiler, confirmed: Some(kernels) })
     }
@@ -166,17 +176,21 @@ impl Compiler {
         // SAFETY: the context is alive, and the `Context` made below gives this reference up when it is dropped.
         unsafe { context::retain_context(context.get()) }
             .map_err(|code| Error::build(module, ClError(code)).with_code(ClError(code)))?;
-        Ok(Self { context: Context::wrap_cl_context(context.get(), first), devices, module, options })
+        Ok(Self { context: Context::wrap_cl_context(context.get(), first), devices, module, source: None, options })
     }
 
     fn device_ids(&self) -> Vec<cl_device_id> {
         self.devices.iter().map(Device::id).collect()
     }
 
-    fn compile(&self, source: &str) -> Result<ClProgram, Error> {
+    fn compile(&self, checks: Option<&Checks>) -> Result<ClProgram, Error> {
+        let mut source = self.source.clone().unwrap_or_else(|| self.module.program());
+        if let Some(checks) = checks {
+            source = checks.around(&source);
+        }
         let failed = |code| Error::build(self.module, ClError(code)).with_code(ClError(code));
         // One string: `opencl3` 0.12 hands several to the driver in the wrong layout.
-        let mut object = ClProgram::create_from_source(&self.context, source).map_err(|code| failed(code.0))?;
+        let mut object = ClProgram::create_from_source(&self.context, &source).map_err(|code| failed(code.0))?;
         match object.build(&self.device_ids(), &self.options) {
             Ok(()) => Ok(object),
             Err(code) => {

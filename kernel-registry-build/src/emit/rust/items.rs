@@ -111,6 +111,10 @@ impl<'a> Items<'a> {
                 (self.tables.variables(&module.variables), self.tables.textures(&module.textures));
             value.extend(quote!(.with_data(t::#variables, t::#textures)));
         }
+        if !module.gcn_blocks.is_empty() {
+            let blocks = self.tables.gcn_blocks(&module.gcn_blocks);
+            value.extend(quote!(.with_gcn_blocks(t::#blocks)));
+        }
         code.item(quote!(#[doc = "The file: its source, its program and its kernels."] pub static MODULE: t::Module = #value;));
         for (kernel, ident) in module.kernels.iter().zip(&idents) {
             code.item(self.kernel(kernel, ident, module));

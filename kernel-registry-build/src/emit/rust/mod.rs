@@ -56,11 +56,7 @@ pub fn rust(model: &Model, name: &str) -> Generated {
     let types = types::Types::new(model);
     let paths = items::Items::new(model, &types, &mut tables).write_tree(&tree::Folder::new(model), &mut public);
 
-    let mut kernels = Vec::new();
-    for (module_index, module) in model.modules.iter().enumerate() {
-        kernels.extend(module.kernels.iter().enumerate().map(|(index, kernel)| (kernel, [module_index, index])));
-    }
-    kernels.sort_by(|(a, _), (b, _)| a.name.cmp(&b.name).then_with(|| a.preference().cmp(&b.preference())));
+    let kernels = model.kernels_by_name();
     let by_name = kernels
         .iter()
         .map(|(_, indices)| indices.map(Literal::usize_unsuffixed))

@@ -13,7 +13,7 @@ use quote::{ToTokens, quote};
 use super::names::ident;
 use super::{Code, Embedded, docs, opencl, option, spirv};
 use crate::hash::{self, Map};
-use crate::model::{Arg, Compiled, Kernel, Number, Passing, Shape, Text, Texture, Type, Variable};
+use crate::model::{Arg, Compiled, GcnBlock, GcnParam, Kernel, Number, Passing, Shape, Text, Texture, Type, Variable};
 use crate::source::SourceFile;
 
 pub struct Tables {
@@ -212,6 +212,19 @@ impl Tables {
             let (ty, space) = (this.ty(&variable.ty), variant(variable.space));
             (quote!(Variable), quote!(Variable::new(#name, #spelling, &#ty, AddressSpace::#space, #is_initialized)))
         })
+    }
+
+    pub fn gcn_blocks(&mut self, blocks: &[GcnBlock]) -> Ident {
+        let values = blocks.iter().map(|GcnBlock { name, span, params, body, code, body_line, condition }| {
+            let params = params
+                .iter()
+                .map(|GcnParam { name, spelling, gcn_type }| quote!(gcn::Param::new(#name, #spelling, #gcn_type)));
+            let (file, line, start, end) = (&span.file.key, span.line(), span.start, span.end);
+            let condition = option(condition.as_ref());
+            quote!(gcn::Block::new(#name, &[#(#params),*], [#body, #code], #file, [#start, #end], [#line, #body_line], #condition))
+        });
+        let value = quote!(&[#(#values),*]);
+        self.intern('G', hash::mix_str(0, &value.to_string()), |_| (quote!(&[gcn::Block]), value))
     }
 
     pub fn textures(&mut self, textures: &[Texture]) -> Ident {

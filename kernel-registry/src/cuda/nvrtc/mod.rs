@@ -21,6 +21,7 @@ use crate::{AddressSpace, Kernel, Language, Module, Variable};
 #[must_use]
 pub struct Nvrtc {
     module: &'static Module,
+    source: Option<String>,
     options: Vec<String>,
     include_dirs: Vec<PathBuf>,
     kernels: Option<Vec<&'static Kernel>>,
@@ -62,6 +63,7 @@ impl Nvrtc {
             module.options().iter().filter(|option| !option.starts_with("-D") && module.architectures().is_empty());
         Self {
             module,
+            source: None,
             options: options.map(|&option| option.into()).collect(),
             include_dirs: Vec::new(),
             kernels: None,
@@ -78,6 +80,12 @@ impl Nvrtc {
     pub fn include_dir(mut self, path: impl AsRef<Path>) -> Self {
         self.include_dirs.push(path.as_ref().into());
         self
+    }
+
+    /// Compiles this text in place of the embedded program, such as what `Builder::reload` has read from disk. The
+    /// bindings are confirmed against it.
+    pub fn source(self, program: impl Into<String>) -> Self {
+        Self { source: Some(program.into()), ..self }
     }
 
     /// Names the kernels that are wanted, in place of all active ones. That reaches a kernel which only a newer
@@ -130,7 +138,8 @@ impl Nvrtc {
 
         let mut confirms_data = self.kernels.is_none();
         loop {
-            let source = module.program() + if confirms_data { "\n#define KERNEL_REGISTRY_DATA" } else { "" };
+            let program = self.source.clone().unwrap_or_else(|| module.program());
+            let source = program + if confirms_data { "\n#define KERNEL_REGISTRY_DATA" } else { "" };
             let session = Session::new(&(source + &switches), module.path(), &headers::STANDARD)
                 .ok_or_else(|| fault("NVRTC does not take the source"))?;
             kernels.iter().flatten().for_each(|address| session.ask_for(address));
