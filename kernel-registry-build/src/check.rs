@@ -1,9 +1,7 @@
 //! What can only be judged on the whole model. After this, emitting cannot fail.
 
-use std::collections::BTreeMap;
-
+use crate::collections::Set;
 use crate::diagnostic::{Diagnostic, Warning};
-use crate::hash::Set;
 use crate::model::{Kernel, Model, Module, Shape, Type, is_called, lane_name};
 
 /// The name of the generated file, without `.rs`.
@@ -118,16 +116,11 @@ fn unknowns(kernel: &Kernel, warnings: &mut Vec<Diagnostic>) {
 /// One definition reached through two modules is no duplicate, and neither is an inactive kernel beside another of its
 /// own module: a compiler would never see both.
 fn duplicates(model: &Model) -> Vec<Diagnostic> {
-    let mut by_name = BTreeMap::<&str, Vec<(&Module, &Kernel)>>::new();
-    for module in &model.modules {
-        for kernel in module.kernels.iter().filter(|kernel| has_name_of_its_own(kernel)) {
-            by_name.entry(&kernel.name).or_default().push((module, kernel));
-        }
-    }
-    let mut warnings = Vec::new();
-    for (name, mut kernels) in by_name.into_iter().filter(|(_, kernels)| kernels.len() > 1) {
-        kernels.sort_by_key(|(_, kernel)| kernel.preference());
-        let (module, chosen) = kernels[0];
+    let (all, mut warnings) = (model.kernels_by_name(), Vec::new());
+    for namesakes in all.chunk_by(|(a, _), (b, _)| a.name == b.name).filter(|namesakes| namesakes.len() > 1) {
+        let own_names = namesakes.iter().filter(|(kernel, _)| has_name_of_its_own(kernel));
+        let kernels: Vec<_> = own_names.map(|&(kernel, [module, _])| (&model.modules[module], kernel)).collect();
+        let Some(&(module, chosen @ Kernel { name, .. })) = kernels.first() else { continue };
         let in_same_file = kernels.iter().filter(|(other, _)| other.file.key == module.file.key);
         let own: Set<_> = in_same_file.map(|(_, kernel)| kernel.span.place()).collect();
         let is_rival = |(other_module, other): &&(&Module, &Kernel)| {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::collections::Set;
 use crate::diagnostic::{Diagnostic, render};
 
 /// Everything that went wrong in one run, rendered as a compiler would: each fault with its file, line and source.
@@ -14,7 +15,7 @@ pub struct Error {
 impl Error {
     pub(crate) fn new(diagnostics: &[Diagnostic]) -> Self {
         let mut rendered: Vec<_> = diagnostics.iter().map(|diagnostic| render(diagnostic, true)).collect();
-        let mut seen = crate::hash::Set::default();
+        let mut seen = Set::default();
         rendered.retain(|text| seen.insert(text.clone()));
         Self { rendered }
     }

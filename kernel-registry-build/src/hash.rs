@@ -2,11 +2,7 @@
 //!
 //! The standard library's hasher may change between Rust versions, and is slow when it is not optimised.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasherDefault, Hasher};
-
-pub type Map<K, V> = HashMap<K, V, BuildHasherDefault<Hash64>>;
-pub type Set<K> = HashSet<K, BuildHasherDefault<Hash64>>;
+use std::hash::Hasher;
 
 /// The hash of a sequence that ends in `word`, given the hash of what precedes it.
 #[inline(always)]
@@ -15,18 +11,19 @@ pub fn mix(hash: u64, word: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64 ^ hash.rotate_left(23)
 }
 
-pub fn mix_bytes(hash: u64, mut bytes: &[u8]) -> u64 {
-    let mut hash = mix(hash, bytes.len() as u64);
-    while let [a, b, c, d, e, f, g, h, rest @ ..] = bytes {
-        hash = mix(hash, u64::from_le_bytes([*a, *b, *c, *d, *e, *f, *g, *h]));
-        bytes = rest;
+pub fn mix_bytes(hash: u64, bytes: &[u8]) -> u64 {
+    let (mut hash, (mut pairs, mut bytes)) = (mix(hash, bytes.len() as u64), bytes.as_chunks());
+    while let [pair, rest @ ..] = pairs {
+        let pair = u128::from_le_bytes(*pair);
+        hash = mix(mix(hash, pair as u64), (pair >> 64) as u64);
+        pairs = rest;
     }
-    let mut word = 0;
+    let mut pair = 0;
     while let [byte, rest @ ..] = bytes {
-        word = word << 8 | *byte as u64;
+        pair = pair << 8 | *byte as u128;
         bytes = rest;
     }
-    mix(hash, word)
+    mix(mix(hash, pair as u64), (pair >> 64) as u64)
 }
 
 pub fn mix_str(hash: u64, text: &str) -> u64 {
@@ -43,6 +40,14 @@ impl Hasher for Hash64 {
 
     fn write(&mut self, bytes: &[u8]) {
         self.0 = mix_bytes(self.0, bytes);
+    }
+
+    fn write_u8(&mut self, byte: u8) {
+        self.0 = mix(self.0, byte as u64);
+    }
+
+    fn write_usize(&mut self, word: usize) {
+        self.0 = mix(self.0, word as u64);
     }
 
     fn write_u32(&mut self, word: u32) {

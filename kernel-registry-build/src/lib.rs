@@ -13,6 +13,7 @@
 mod builder;
 mod catalog;
 mod check;
+mod collections;
 mod cuda;
 mod declarations;
 mod diagnostic;

@@ -2,6 +2,7 @@
 
 use kernel_registry::pipeline as built;
 
+use crate::collections::Sort;
 use crate::diagnostic::Diagnostic;
 use crate::model::{Pipeline, Step};
 use crate::options::{Options, Variant};
@@ -11,7 +12,7 @@ pub fn program(options: &Options, module: &kernel_registry::Module) -> Result<St
     let variant = module.options().iter().fold(Variant::new(""), |variant, option| variant.argument(option));
     let is_generated = |kernel: &&kernel_registry::Kernel| kernel.args().iter().any(|arg| arg.extent().is_some());
     let mut architectures: Vec<_> = module.kernels().iter().flat_map(|kernel| kernel.architectures()).collect();
-    architectures.sort_unstable();
+    architectures.order();
     architectures.dedup();
     let mut reading = Options {
         only_module: Some(module.path().into()),

@@ -1,11 +1,10 @@
 //! The pipeline from folders to a checked model. It stops between phases once errors have gathered.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::collections::{Map, Set, Sort};
 use crate::diagnostic::{self, Diagnostic};
-use crate::hash::Set;
 use crate::input::{self, Disk, Filter};
 use crate::model::{Kernel, Model, Module, Text};
 use crate::options::Options;
@@ -17,7 +16,7 @@ use crate::{Catalog, Error, check, cuda, limits, program, ptx};
 
 pub struct Outcome {
     pub catalog: Result<Catalog, Error>,
-    pub watched: BTreeSet<PathBuf>,
+    pub watched: Set<PathBuf>,
 }
 
 pub fn run(options: &Options) -> Outcome {
@@ -63,7 +62,7 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
         module.kernels.retain(|kernel| kernel_filter.accepts(&kernel.name));
         modules.push(module);
     }
-    modules.sort_by(|a, b| a.file.key.cmp(&b.file.key));
+    modules.order_by(|a, b| a.file.key.cmp(&b.file.key));
     let headers = headers(&modules, input.listed_headers, disk);
     let mut model = Model {
         modules,
@@ -100,7 +99,7 @@ fn generate_pipelines(jobs: &mut [Job], disk: &mut Disk) -> Result<Vec<Option<Ge
 fn read_all(jobs: &[Job], constants: Option<&dyn Fn(&str) -> bool>, disk: &mut Disk) -> (Vec<Module>, Vec<Diagnostic>) {
     let (mut modules, mut diagnostics) = (Vec::new(), Vec::new());
     let mut targets: Vec<_> = jobs.iter().map(|job| job.target).collect();
-    targets.sort_by_key(|target| target.is_cuda());
+    targets.order_by_key(|target| target.is_cuda());
     targets.dedup();
     for target in targets {
         let mut reader = Reader::new(target, disk);
@@ -118,7 +117,7 @@ fn read_all(jobs: &[Job], constants: Option<&dyn Fn(&str) -> bool>, disk: &mut D
             }
         }
     }
-    modules.sort_by(|a, b| a.file.key.cmp(&b.file.key));
+    modules.order_by(|a, b| a.file.key.cmp(&b.file.key));
     (modules, diagnostics)
 }
 
@@ -135,10 +134,10 @@ fn headers(modules: &[Module], mut files: Vec<Arc<SourceFile>>, disk: &Disk) -> 
             open.push(included);
         }
     }
-    let mut headers: BTreeMap<_, _> = files.into_iter().map(|file| (file.key.clone(), file)).collect();
-    let aliases: Vec<_> = headers.values().filter_map(|file| Some((disk.alias(file)?, file.clone()))).collect();
+    let mut headers: Map<_, _> = files.into_iter().map(|file| (file.key.clone(), file)).collect();
+    let aliases: Vec<_> = headers.entries().iter().filter_map(|(_, file)| Some((disk.alias(file)?, file.clone()))).collect();
     for (alias, file) in aliases {
         headers.entry(alias).or_insert(file);
     }
-    headers.into_iter().collect()
+    headers.into_sorted()
 }

@@ -42,18 +42,28 @@ impl SourceFile {
     }
 
     fn line_starts(&self) -> &[u32] {
-        self.line_starts.get_or_init(|| {
-            let (mut starts, mut at, mut bytes) = (vec![0], 0, self.text.as_bytes());
-            while let [byte, rest @ ..] = bytes {
-                at += 1;
-                if *byte == b'\n' {
-                    starts.push(at);
-                }
-                bytes = rest;
-            }
-            starts
-        })
+        self.line_starts.get_or_init(|| line_starts(self.text.as_bytes()))
     }
+}
+
+/// Looks at 16 bytes at a time.
+fn line_starts(bytes: &[u8]) -> Vec<u32> {
+    const ONES: u128 = u128::MAX / 0xff;
+    const LOW_BITS: u128 = ONES * 0x7f;
+    const LINE_ENDS: u128 = ONES * b'\n' as u128;
+    let ((mut words, tail), mut starts, mut at) = (bytes.as_chunks(), vec![0], 0);
+    while let [word, rest @ ..] = words {
+        let word = u128::from_le_bytes(*word) ^ LINE_ENDS;
+        // The top bit of each byte that is zero.
+        let mut found = !(((word & LOW_BITS) + LOW_BITS) | word | LOW_BITS);
+        while found != 0 {
+            starts.push(at + found.trailing_zeros() / 8 + 1);
+            found &= found - 1;
+        }
+        (words, at) = (rest, at + 16);
+    }
+    starts.extend((at + 1..).zip(tail).filter(|(_, byte)| **byte == b'\n').map(|(start, _)| start));
+    starts
 }
 
 /// A byte range of a file. It displays as `path:line`.

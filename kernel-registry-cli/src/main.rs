@@ -64,7 +64,7 @@ fn read(builder: Builder) -> Result<Catalog, Error> {
 
 /// A pattern that matches this text and no other.
 fn exactly(text: &str) -> String {
-    format!("^{}$", text.bytes().map(|byte| format!("\\x{byte:02x}")).collect::<String>())
+    format!("^{}$", text.chars().map(|c| format!("\\x{{{:x}}}", u32::from(c))).collect::<String>())
 }
 
 fn fail(message: impl std::fmt::Display) -> ExitCode {

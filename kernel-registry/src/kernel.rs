@@ -11,12 +11,19 @@ use crate::{Arg, Module, Variable};
 /// It displays as its signature: `saxpy(float a, global const float* x, global float* y)`.
 pub struct Kernel {
     name: &'static str,
-    symbol: Option<&'static str>,
     module: &'static Module,
     args: &'static [&'static Arg],
+    line: u32,
+    pub(crate) details: &'static KernelDetails,
+}
+
+/// What most kernels have alike. It stands apart because the compiler's time goes by the size of each static.
+#[derive(Clone, Copy, Debug)]
+pub struct KernelDetails {
+    /// `None` if it is the name.
+    symbol: Option<Option<&'static str>>,
     complete: bool,
     file: Option<&'static str>,
-    line: u32,
     doc: &'static str,
     condition: Option<&'static str>,
     defined: bool,
@@ -50,7 +57,10 @@ impl Kernel {
 
     /// What the driver is asked for. `None` for a C++ name whose mangled form is not known.
     pub const fn symbol(&self) -> Option<&'static str> {
-        self.symbol
+        match self.details.symbol {
+            Some(symbol) => symbol,
+            None => Some(self.name),
+        }
     }
 
     /// The module that holds the kernel.
@@ -66,7 +76,7 @@ impl Kernel {
     /// False if the parameter list holds an unknown macro or a parameter pack. The kernel may then take more
     /// arguments than are listed, anywhere in the list.
     pub const fn has_complete_args(&self) -> bool {
-        self.complete
+        self.details.complete
     }
 
     /// The file of its module, as written.
@@ -82,7 +92,7 @@ impl Kernel {
 
     /// The path of the file that defines it: its module or a header.
     pub const fn file(&self) -> &'static str {
-        match self.file {
+        match self.details.file {
             Some(file) => file,
             None => self.module.path(),
         }
@@ -95,37 +105,37 @@ impl Kernel {
 
     /// The comment right above it, without the comment marks. Empty if there is none.
     pub const fn doc(&self) -> &'static str {
-        self.doc
+        self.details.doc
     }
 
     /// Whether the compiler sees this kernel, given the defines of the build script.
     pub const fn is_active(&self) -> bool {
-        self.condition.is_none()
+        self.details.condition.is_none()
     }
 
     /// For an inactive kernel, the preprocessor condition that it stands under, such as `defined(USE_FP64)`.
     pub const fn condition(&self) -> Option<&'static str> {
-        self.condition
+        self.details.condition
     }
 
     /// False for an OpenCL kernel of which this module has only a prototype.
     pub const fn is_defined(&self) -> bool {
-        self.defined
+        self.details.defined
     }
 
     /// False for a kernel that is `static` or in an unnamed namespace.
     pub const fn is_external(&self) -> bool {
-        self.external
+        self.details.external
     }
 
     /// Whether it is a C++ template or an instance of one.
     pub const fn is_template(&self) -> bool {
-        self.template.is_some()
+        self.details.template.is_some()
     }
 
     /// The parameters of a template as written, such as `typename T` and `int N = 4`. An instance has none.
     pub const fn template_params(&self) -> &'static [&'static str] {
-        match self.template {
+        match self.details.template {
             Some(params) => params,
             None => &[],
         }
@@ -133,69 +143,75 @@ impl Kernel {
 
     /// The size that `reqd_work_group_size` or compiled code requires, if that can be evaluated.
     pub const fn work_group_size(&self) -> Option<[u32; 3]> {
-        self.work_group_size
+        self.details.work_group_size
     }
 
     /// Its `__launch_bounds__`, if it has any that can be evaluated.
     pub const fn launch_bounds(&self) -> Option<LaunchBounds> {
-        self.launch_bounds
+        self.details.launch_bounds
     }
 
     /// For a kernel that a pipeline generated: the functions, variables, textures and features that it uses, each once.
     pub const fn uses(&self) -> &'static [Use] {
-        self.uses
+        self.details.uses
     }
 
     /// For a kernel of a SPIR-V module: the module's words, its execution model and its specialisation constants.
     pub const fn spirv(&self) -> Option<&'static EntryPoint> {
-        self.entry_point
+        self.details.entry_point
     }
 
     /// Of the CUDA architectures that its module was read or compiled for, those that have it, such as `[80, 90]`.
     pub const fn architectures(&self) -> &'static [u32] {
-        self.architectures
+        self.details.architectures
     }
 
     /// The `__shared__` variables that its body declares.
     pub const fn shared_variables(&self) -> &'static [&'static Variable] {
-        self.shared
+        self.details.shared
     }
 
     /// Whether it uses an `extern __shared__` array, whose size is given at launch.
     pub const fn takes_dynamic_shared_memory(&self) -> bool {
-        self.dynamic_shared
+        self.details.dynamic_shared
     }
 }
 
 #[doc(hidden)]
 impl Kernel {
     pub const fn new(name: &'static str, module: &'static Module, args: &'static [&'static Arg], line: u32) -> Self {
-        Self {
-            name,
-            symbol: Some(name),
-            module,
-            args,
-            complete: true,
-            file: None,
-            line,
-            doc: "",
-            condition: None,
-            defined: true,
-            external: true,
-            template: None,
-            work_group_size: None,
-            launch_bounds: None,
-            shared: &[],
-            dynamic_shared: false,
-            entry_point: None,
-            uses: &[],
-            architectures: &[],
-            address: None,
-        }
+        Self { name, module, args, line, details: &USUAL_KERNEL }
     }
 
+    pub const fn with(self, details: &'static KernelDetails) -> Self {
+        Self { details, ..self }
+    }
+}
+
+/// The details of a plain OpenCL kernel.
+pub static USUAL_KERNEL: KernelDetails = KernelDetails {
+    symbol: None,
+    complete: true,
+    file: None,
+    doc: "",
+    condition: None,
+    defined: true,
+    external: true,
+    template: None,
+    work_group_size: None,
+    launch_bounds: None,
+    shared: &[],
+    dynamic_shared: false,
+    entry_point: None,
+    uses: &[],
+    architectures: &[],
+    address: None,
+};
+
+#[doc(hidden)]
+impl KernelDetails {
     pub const fn with_symbol(self, symbol: Option<&'static str>) -> Self {
-        Self { symbol, ..self }
+        Self { symbol: Some(symbol), ..self }
     }
 
     pub const fn with_incomplete_args(self) -> Self {
@@ -267,7 +283,7 @@ impl fmt::Display for Kernel {
             write!(f, "{separator}{arg}")?;
             separator = ", ";
         }
-        if !self.complete {
+        if !self.details.complete {
             write!(f, "{separator}...")?;
         }
         f.write_str(")")

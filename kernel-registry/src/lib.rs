@@ -50,11 +50,13 @@ pub use arg::Arg;
 pub use bytemuck;
 pub use kernel::{Kernel, LaunchBounds};
 #[doc(hidden)]
-pub use module::Compiled;
+pub use kernel::{KernelDetails, USUAL_KERNEL};
 pub use module::Module;
+#[doc(hidden)]
+pub use module::{Compiled, ModuleDetails};
 pub use registry::Registry;
 #[doc(hidden)]
-pub use text::{Edit, Text};
+pub use text::Text;
 pub use types::{Field, Type};
 pub use variable::{Texture, Variable};
 pub use vocabulary::{Access, AddressSpace, ArgKind, Language, ReadMode, Scalar, TypeKind};

@@ -8,12 +8,18 @@ use crate::{Kernel, Language, Text, Texture, Variable, gcn};
 /// A source file and what it declares. A file with variants gives one module per variant.
 pub struct Module {
     path: &'static str,
-    language: Language,
     hash: u64,
-    /// The defines and forced includes.
-    prelude: &'static Text,
     text: &'static Text,
     kernels: &'static [&'static Kernel],
+    pub(crate) details: &'static ModuleDetails,
+}
+
+/// What many modules have alike, and share.
+#[derive(Clone, Copy, Debug)]
+pub struct ModuleDetails {
+    language: Language,
+    /// The defines and forced includes.
+    prelude: &'static Text,
     variant: Option<&'static str>,
     options: &'static [&'static str],
     variables: &'static [&'static Variable],
@@ -62,18 +68,18 @@ impl Module {
 
     /// The language that the file was read as.
     pub const fn language(&self) -> Language {
-        self.language
+        self.details.language
     }
 
     /// The name of the variant, if the build script gave this file any.
     pub const fn variant(&self) -> Option<&'static str> {
-        self.variant
+        self.details.variant
     }
 
     /// The compiler options that this module was read with, one per element: `-DNAME=VALUE` for each define, and then
     /// the variant's other options.
     pub const fn options(&self) -> &'static [&'static str] {
-        self.options
+        self.details.options
     }
 
     /// The file as written, in UTF-8 and with LF line ends.
@@ -98,7 +104,7 @@ impl Module {
     ///
     /// Only those of `out`.
     pub fn write_program(&self, out: &mut dyn fmt::Write) -> fmt::Result {
-        self.prelude.write(out)?;
+        self.details.prelude.write(out)?;
         self.text.write(out)
     }
 
@@ -111,39 +117,39 @@ impl Module {
 
     /// The CUDA architectures that it is compiled for, in rising order, such as `[75, 90]`. Empty if it is only source.
     pub const fn architectures(&self) -> &'static [u32] {
-        self.compiled.architectures
+        self.details.compiled.architectures
     }
 
     /// Its PTX for the oldest architecture, if it was compiled to PTX or came with it.
     pub const fn ptx(&self) -> Option<&'static str> {
-        self.compiled.ptx.first().copied()
+        self.details.compiled.ptx.first().copied()
     }
 
     /// Its PTX for the newest architecture that a device of this one, such as 86, can run.
     pub fn ptx_for(&self, architecture: u32) -> Option<&'static str> {
-        self.compiled.ptx.get(self.code_for(architecture)?).copied()
+        self.details.compiled.ptx.get(self.code_for(architecture)?).copied()
     }
 
     /// The index of the newest architecture whose code a device can run.
     pub(crate) fn code_for(&self, device: u32) -> Option<usize> {
-        let mut all = self.compiled.architectures.iter().zip(self.compiled.newest);
+        let mut all = self.details.compiled.architectures.iter().zip(self.details.compiled.newest);
         all.rposition(|(&oldest, newest)| oldest <= device && newest.is_none_or(|newest| device <= newest))
     }
 
     /// The words of a SPIR-V module, in this machine's byte order. Such a module has an empty source.
     pub const fn spirv(&self) -> Option<&'static [u32]> {
-        self.words
+        self.details.words
     }
 
     /// Its fatbin, if it was compiled to one. The bytes have no particular alignment.
     pub const fn fatbin(&self) -> Option<&'static [u8]> {
-        self.compiled.fatbin
+        self.details.compiled.fatbin
     }
 
     /// Its path and its variant, for messages.
     #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
     pub(crate) fn title(&self) -> alloc::string::String {
-        self.variant.map_or(self.path.into(), |name| alloc::format!("{} (variant `{name}`)", self.path))
+        self.details.variant.map_or(self.path.into(), |name| alloc::format!("{} (variant `{name}`)", self.path))
     }
 
     /// The kernels in source order, with those that its headers define.
@@ -158,22 +164,22 @@ impl Module {
 
     /// The variables at file or namespace scope that live on the device.
     pub const fn variables(&self) -> &'static [&'static Variable] {
-        self.variables
+        self.details.variables
     }
 
     /// The pipelines, if the build script asked for them.
     pub const fn pipelines(&self) -> &'static [&'static Pipeline] {
-        self.pipelines
+        self.details.pipelines
     }
 
     /// The Asm4GCN blocks, with those of its headers.
     pub const fn gcn_blocks(&self) -> &'static [gcn::Block] {
-        self.gcn_blocks
+        self.details.gcn_blocks
     }
 
     /// The CUDA texture references.
     pub const fn textures(&self) -> &'static [Texture] {
-        self.textures
+        self.details.textures
     }
 }
 
@@ -181,20 +187,21 @@ impl Module {
 impl Module {
     pub const fn new(
         path: &'static str,
-        language: Language,
         hash: u64,
-        prelude: &'static Text,
         text: &'static Text,
-        options: &'static [&'static str],
+        details: &'static ModuleDetails,
         kernels: &'static [&'static Kernel],
     ) -> Self {
+        Self { path, hash, text, kernels, details }
+    }
+}
+
+#[doc(hidden)]
+impl ModuleDetails {
+    pub const fn new(language: Language, prelude: &'static Text, options: &'static [&'static str]) -> Self {
         Self {
-            path,
             language,
-            hash,
             prelude,
-            text,
-            kernels,
             variant: None,
             options,
             variables: &[],
@@ -240,7 +247,7 @@ impl fmt::Debug for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Module")
             .field("path", &self.path)
-            .field("variant", &self.variant)
+            .field("variant", &self.variant())
             .field("kernels", &self.kernels)
             .finish_non_exhaustive()
     }

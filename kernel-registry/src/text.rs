@@ -6,46 +6,33 @@ use core::fmt;
 #[derive(Debug)]
 pub struct Text {
     pub(crate) source: &'static str,
-    /// In order, and not overlapping.
-    edits: &'static [Edit],
-}
-
-/// Replaces a byte range of a file by `glue`, and then by another file if there is one.
-#[derive(Debug)]
-pub struct Edit {
-    start: u32,
-    end: u32,
-    glue: &'static str,
-    include: Option<&'static Text>,
+    /// One string compiles far faster than a list. It has `start,end,length:glue` for each range of bytes to replace,
+    /// in order, and then a `+` if the next of `includes` follows the glue.
+    edits: &'static str,
+    includes: &'static [&'static Text],
 }
 
 #[doc(hidden)]
 impl Text {
-    pub const fn new(source: &'static str, edits: &'static [Edit]) -> Self {
-        Self { source, edits }
+    pub const fn new(source: &'static str, edits: &'static str, includes: &'static [&'static Text]) -> Self {
+        Self { source, edits, includes }
     }
 
     pub(crate) fn write(&self, out: &mut dyn fmt::Write) -> fmt::Result {
-        let mut at = 0;
-        for edit in self.edits {
-            out.write_str(&self.source[at..edit.start as usize])?;
-            out.write_str(edit.glue)?;
-            if let Some(text) = edit.include {
-                text.write(out)?;
+        let (mut at, mut edits, mut includes) = (0, self.edits, self.includes.iter());
+        while let Some((numbers, rest)) = edits.split_once(':') {
+            let mut numbers = numbers.split(',').map(str::parse::<usize>);
+            let [Some(Ok(start)), Some(Ok(end)), Some(Ok(length))] = [(); 3].map(|()| numbers.next()) else {
+                return Err(fmt::Error);
+            };
+            out.write_str(&self.source[at..start])?;
+            out.write_str(&rest[..length])?;
+            (at, edits) = (end, &rest[length..]);
+            if let Some(rest) = edits.strip_prefix('+') {
+                includes.next().ok_or(fmt::Error)?.write(out)?;
+                edits = rest;
             }
-            at = edit.end as usize;
         }
         out.write_str(&self.source[at..])
-    }
-}
-
-#[doc(hidden)]
-impl Edit {
-    pub const fn replace(start: u32, end: u32, glue: &'static str) -> Self {
-        Self { start, end, glue, include: None }
-    }
-
-    pub const fn include(start: u32, end: u32, glue: &'static str, text: &'static Text) -> Self {
-        Self { start, end, glue, include: Some(text) }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::collections::{Map, Sort};
 use crate::diagnostic::Diagnostic;
 use crate::hash;
 use crate::model::{Kernel, Module};
@@ -36,7 +37,7 @@ pub fn architectures(options: &Options) -> Result<Vec<Architecture>, Diagnostic>
         .filter(|item| !item.is_empty())
         .map(parse)
         .collect::<Result<Vec<_>, _>>()?;
-    all.sort();
+    all.order();
     all.dedup_by_key(|architecture| architecture.number);
     if all.is_empty() { parse("").map(|none| vec![none]) } else { Ok(all) }
 }
@@ -80,7 +81,7 @@ pub fn merge<'a>(readings: impl Iterator<Item = (&'a Job, Module)>) -> Vec<(&'a 
 
 fn add_reading(first: &mut Module, other: Module) {
     let place = |kernel: &Kernel| (kernel.span.place(), hash::mix_str(0, &kernel.name));
-    let mut by_place = hash::Map::<_, Vec<usize>>::default();
+    let mut by_place = Map::<_, Vec<usize>>::default();
     first.kernels.iter().enumerate().for_each(|(index, kernel)| by_place.entry(place(kernel)).or_default().push(index));
     for kernel in other.kernels.into_iter().filter(Kernel::is_active) {
         let fits = |known: &Kernel| {

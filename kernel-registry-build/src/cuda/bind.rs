@@ -1,18 +1,17 @@
 //! Giving each kernel its entry in the PTX, by the whole decoded name and then by the parameters' types.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::overload::{best, has_same_layout};
+use crate::collections::{Map, Set};
 use crate::diagnostic::Diagnostic;
-use crate::hash::Map;
 use crate::model::{Kernel, Layout, Module, Shape, Type, Variable};
 use crate::ptx::{self, Entry, Ptx, demangle};
 
 /// The template instances among the entries, as the demangler spells them.
 pub fn instance_names(all: &[&Ptx]) -> Vec<String> {
     let names = all.iter().flat_map(|ptx| &ptx.entries).map(|entry| demangle(&entry.symbol).name);
-    names.filter(|name| name.ends_with('>')).collect::<BTreeSet<_>>().into_iter().collect()
+    names.filter(|name| name.ends_with('>')).collect::<Set<_>>().into_sorted()
 }
 
 /// `instances` has what the reader makes of those names: one kernel for each template that is so called.

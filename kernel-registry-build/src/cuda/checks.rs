@@ -7,7 +7,7 @@
 use std::fmt::Write;
 
 use super::address::{self, Address, Names, is_built_in};
-use crate::hash::Map;
+use crate::collections::Map;
 use crate::model::{Field, Kernel, Module, Passing, Shape, Type};
 use crate::preprocess::quote;
 

@@ -12,6 +12,7 @@ use std::sync::Arc;
 pub use architecture::{Architecture, architectures};
 use kernel_registry::Language;
 
+use crate::collections::Sort;
 use crate::diagnostic::Diagnostic;
 use crate::input::{Disk, Form, Input};
 use crate::model::{Compiled, Kernel, Module};
@@ -69,7 +70,7 @@ fn nvcc_task<'a>(job: &Job, module: &Module, options: &'a Options, input: &Input
 
 fn attach_built(job: &Job, module: &mut Module, built: Built, disk: &mut Disk) -> Result<(), Diagnostic> {
     let mut all = built.ptx.iter().map(crate::ptx::parse).collect::<Result<Vec<_>, _>>()?;
-    all.sort_by_key(|ptx| ptx.architecture);
+    all.order_by_key(|ptx| ptx.architecture);
     attach(job, module, &all.iter().collect::<Vec<_>>(), !built.is_library, disk)?;
     if built.is_library || built.fatbin.is_some() {
         module.compiled.ptx.clear();

@@ -6,6 +6,7 @@ use kernel_registry::{Access, AddressSpace};
 
 use super::ty::Ty;
 use super::{Parser, tokens};
+use crate::hash;
 use crate::lex::{Keyword, Kind, Token, symbol};
 use crate::model::{Arg, Passing, Shape, Type};
 use crate::state::Column;
@@ -24,7 +25,7 @@ impl Parser<'_> {
             return Parameters { incomplete: Some("...".into()), ..parameters };
         };
         for &item in &items {
-            let (arg, unknown) = self.on(item).map_or((None, None), |mut parser| (parser.parameter(), parser.stray));
+            let (arg, unknown) = self.remembered_parameter(item);
             match arg {
                 Some(arg) if matches!(arg.ty.shape, Shape::Void) && items.len() == 1 && unknown.is_none() => {}
                 Some(arg) if !matches!(arg.ty.shape, Shape::Void) => parameters.args.push(arg),
@@ -36,6 +37,42 @@ impl Parser<'_> {
             }
         }
         parameters
+    }
+
+    /// The argument, and the first unknown macro beside it. Most parameters of a tree are repeats of a few.
+    fn remembered_parameter(&mut self, item: &[Token]) -> (Option<Arc<Arg>>, Option<Token>) {
+        let key = self.meaning(item);
+        if let Some(key) = &key
+            && let Some(arg) = self.env.parameters.get(key)
+        {
+            return (Some(arg.clone()), None);
+        }
+        let outcome = self.on(item).map_or((None, None), |mut parser| (parser.parameter(), parser.stray));
+        if let (Some(key), (Some(arg), None)) = (key, &outcome) {
+            self.env.parameters.insert(key, arg.clone());
+        }
+        outcome
+    }
+
+    /// A hash of the words and of what each names, if nothing else can bear on how they are read.
+    fn meaning(&self, mut tokens: &[Token]) -> Option<u64> {
+        if self.scope.0 != symbol::EMPTY.0 || self.state.get(Column::Using, symbol::EMPTY.0) != 0 {
+            return None;
+        }
+        let mut meaning = 0;
+        while let [token, rest @ ..] = tokens {
+            let entity = match (token.kind, token.keyword) {
+                (Kind::Punct, _) if token.is(symbol::STAR) => 0,
+                (Kind::Name, Keyword::Struct | Keyword::Class | Keyword::Union | Keyword::Enum) => return None,
+                (Kind::Name, _) => self.state.get(Column::Name, token.symbol.0),
+                _ => return None,
+            };
+            if entity != 0 && self.env.is_incomplete(entity) {
+                return None;
+            }
+            (meaning, tokens) = (hash::mix(meaning, (entity as u64) << 32 | token.symbol.0 as u64), rest);
+        }
+        Some(meaning)
     }
 
     /// `None` if the tokens are not sure to be one argument.

@@ -11,10 +11,10 @@ use super::Parser;
 use super::function::Function;
 use super::template::Template;
 use super::ty::Ty;
+use crate::collections::{Map, Set};
 use crate::expression::Integer;
-use crate::hash::{Map, Set};
 use crate::lex::{Symbol, symbol};
-use crate::model::{Shape, Texture, Type};
+use crate::model::{Arg, Shape, Texture, Type};
 use crate::state::{Column, State};
 use crate::target::Target;
 
@@ -47,14 +47,16 @@ pub struct Environment {
     argument_scopes: Set<Symbol>,
     pub(super) builtins: Map<Symbol, Option<Ty>>,
     pub(super) arithmetic: Map<u32, Option<Arc<Type>>>,
+    /// By the meaning of their tokens.
+    pub(super) parameters: Map<u64, Arc<Arg>>,
     /// Templates and `constexpr` functions can ask for any amount of work. This is how much is left.
     fuel: usize,
 }
 
 impl Environment {
     pub fn new(target: Target) -> Self {
-        let (entities, members, parents, argument_scopes, builtins, arithmetic) = Default::default();
-        Self { target, entities, members, parents, argument_scopes, builtins, arithmetic, fuel: 0 }
+        let (entities, members, parents, argument_scopes, builtins, arithmetic, parameters) = Default::default();
+        Self { target, entities, members, parents, argument_scopes, builtins, arithmetic, parameters, fuel: 0 }
     }
 
     pub fn begin_module(&mut self) {
@@ -72,6 +74,10 @@ impl Environment {
 
     fn entity(&self, id: u32) -> Option<&Entity> {
         if id == 0 { None } else { Some(&self.entities[id as usize - 1]) }
+    }
+
+    pub(super) fn is_incomplete(&self, id: u32) -> bool {
+        matches!(self.entity(id), Some(Entity::Type(ty)) if matches!(ty.ty.shape, Shape::Incomplete(_)))
     }
 
     /// The definition of a struct that was only declared when this type was read.

@@ -1,12 +1,11 @@
 //! The kinds of warning, their levels, and how many warnings become few.
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
 use super::Diagnostic;
 use crate::Error;
-use crate::hash::{Map, Set};
+use crate::collections::{Map, Set};
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
@@ -98,7 +97,7 @@ pub struct WarningGroup {
 
 /// Groups warnings by kind and cause, and drops the allowed ones.
 pub fn group(warnings: Vec<Diagnostic>, levels: &Levels) -> Vec<WarningGroup> {
-    let mut kinds = BTreeMap::<usize, Vec<(Diagnostic, usize)>>::new();
+    let mut kinds = Map::<usize, Vec<(Diagnostic, usize)>>::default();
     let (mut positions, mut seen) = (Map::default(), Set::default());
     for warning in warnings {
         let Some(kind) = warning.kind.filter(|&kind| levels.denies(kind) != Some(false)) else { continue };
@@ -112,7 +111,7 @@ pub fn group(warnings: Vec<Diagnostic>, levels: &Levels) -> Vec<WarningGroup> {
         }
     }
     kinds
-        .into_iter()
+        .into_sorted().into_iter()
         .map(|(index, causes)| (NAMES[index].0, causes))
         .map(|(kind, causes)| WarningGroup { kind, denied: levels.denies(kind).is_some(), causes })
         .collect()

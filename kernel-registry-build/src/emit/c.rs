@@ -1,11 +1,11 @@
 //! The sources as C strings: in the users' templates, and in a table of our own.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use kernel_registry::Language;
 
-use crate::hash::{self, Set};
+use crate::collections::Set;
+use crate::hash;
 use crate::model::{Model, Part};
 use crate::source::SourceFile;
 
@@ -62,7 +62,8 @@ fn fill(file_name: &str, parts: &[Part], kernels: &Entries<'_>, headers: &Entrie
         match part {
             Part::Text(text) => out += text,
             Part::Sources | Part::Headers => {
-                for file in entries.iter().map(|(_, file)| (file.hash, *file)).collect::<BTreeMap<_, _>>().values() {
+                let mut seen = Set::default();
+                for (_, file) in entries.iter().filter(|(_, file)| seen.insert(file.hash)) {
                     let _ = writeln!(out, "static const char {}[] =\n{};", name(file), initializer(&file.text));
                 }
             }

@@ -63,7 +63,7 @@ impl Grammar {
         let out_dir = cargo::variable("OUT_DIR")
             .map(PathBuf::from)
             .ok_or_else(|| Diagnostic::error("`OUT_DIR` is not set").help("outside a build script, call `write`"))?;
-        cargo::watch(&[self.origin.clone()].into(), &out_dir);
+        cargo::watch(&[self.origin.clone()].into_iter().collect(), &out_dir);
         self.write(out_dir.join("spirv_grammar.rs"))
     }
 }

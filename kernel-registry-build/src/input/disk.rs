@@ -1,6 +1,5 @@
 //! Opening files, each once, and finding the ones that `#include` names.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -8,8 +7,9 @@ use std::sync::Arc;
 
 use super::keys::{Folder, Keys, with_slashes};
 use super::text;
+use crate::collections::{Map, Set};
 use crate::diagnostic::Diagnostic;
-use crate::hash::{self, Map};
+use crate::hash;
 use crate::options::Options;
 use crate::preprocess::{Loader, Search};
 use crate::source::SourceFile;
@@ -21,7 +21,7 @@ pub struct Disk {
     pub diagnostics: Vec<Diagnostic>,
     /// The files and folders on which the result depends. Each exists, but for include folders that may be what a
     /// missing header lacks.
-    pub watched: BTreeSet<PathBuf>,
+    pub watched: Set<PathBuf>,
     /// The location of each file that was read.
     pub files: Vec<PathBuf>,
     pub(super) keys: Keys,

@@ -1,6 +1,6 @@
 //! The users' patterns for paths and kernel names.
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex_lite::Regex;
 
 use crate::diagnostic::Diagnostic;
 use crate::options::Patterns;
@@ -23,13 +23,11 @@ impl Filter {
     }
 
     pub fn accepts(&self, text: &str) -> bool {
-        let is_match = |regex: &Regex| regex.is_match(text.as_bytes());
+        let is_match = |regex: &Regex| regex.is_match(text);
         (self.include.is_empty() || self.include.iter().any(is_match)) && !self.exclude.iter().any(is_match)
     }
 }
 
-/// Classes such as `\w` are ASCII: Unicode's tables would lengthen every user's clean build.
 fn compile(pattern: &str) -> Result<Regex, Diagnostic> {
-    let regex = RegexBuilder::new(pattern).unicode(false).build();
-    regex.map_err(|error| Diagnostic::error(format!("the pattern `{pattern}` is not valid: {error}")))
+    Regex::new(pattern).map_err(|error| Diagnostic::error(format!("the pattern `{pattern}` is not valid: {error}")))
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use kernel_registry::Language;
 
 use super::{Disk, Filter, Form, Input, setup};
+use crate::collections::Map;
 use crate::cuda;
 use crate::diagnostic::Diagnostic;
-use crate::hash::Map;
 use crate::options::{Options, Variant};
 use crate::read::{Job, Setup};
 use crate::source::SourceFile;

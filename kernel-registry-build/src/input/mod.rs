@@ -17,9 +17,9 @@ pub use filter::Filter;
 use kernel_registry::Language;
 pub use walk::{folders_below, is_cache, is_hidden};
 
+use crate::collections::{Map, Sort};
 use crate::cuda::Architecture;
 use crate::diagnostic::Diagnostic;
-use crate::hash::Map;
 use crate::model::{List, Module};
 use crate::options::Options;
 use crate::ptx::{self, Ptx};
@@ -66,7 +66,7 @@ pub fn gather(options: &Options, disk: &mut Disk) -> Input {
             Err(error) => errors.push(error),
         }
     }
-    sources.sort_by(|(a, _), (b, _)| a.key.cmp(&b.key));
+    sources.order_by(|(a, _), (b, _)| a.key.cmp(&b.key));
     errors.extend(jobs::add_all(&sources, options, disk, &mut input).err());
     input.listed_headers = options
         .headers

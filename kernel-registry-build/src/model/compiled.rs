@@ -1,12 +1,12 @@
 //! What a module has beside its source, or in place of one.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use kernel_registry::spirv::ExecutionModel;
 use kernel_registry::{Language, Scalar};
 
 use super::{Arg, Kernel, Module, Text};
+use crate::collections::Map;
 use crate::source::{SourceFile, Span};
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct Compiled {
     pub ptx_version: Option<String>,
     pub fatbin: Option<Arc<[u8]>>,
     /// The symbols of its variables, by name.
-    pub symbols: BTreeMap<String, String>,
+    pub symbols: Map<String, String>,
     /// The C++ that confirms its bindings.
     pub checks: Option<Arc<SourceFile>>,
     pub spirv: Option<Binary>,

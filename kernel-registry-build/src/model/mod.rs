@@ -21,6 +21,7 @@ pub use pipeline::{Function, Pipeline, Step, UseKind, Word, WordClass};
 pub use program::{Edit, Text};
 pub use types::{Enumerator, Field, Layout, Record, Shape, Type};
 
+use crate::collections::{Map, Sort};
 use crate::hash;
 use crate::source::{SourceFile, Span};
 
@@ -39,11 +40,16 @@ pub struct Model {
 impl Model {
     /// The index of each kernel's module and its own in that, sorted by name and then as lookup prefers them.
     pub fn kernels_by_name(&self) -> Vec<(&Kernel, [usize; 2])> {
-        let mut kernels = Vec::new();
+        let (mut by_name, mut kernels) = (Map::<&str, Vec<_>>::default(), Vec::new());
         for (module_index, module) in self.modules.iter().enumerate() {
-            kernels.extend(module.kernels.iter().enumerate().map(|(index, kernel)| (kernel, [module_index, index])));
+            for (index, kernel) in module.kernels.iter().enumerate() {
+                by_name.entry(&kernel.name).or_default().push((kernel, [module_index, index]));
+            }
         }
-        kernels.sort_by(|(a, _), (b, _)| a.name.cmp(&b.name).then_with(|| a.preference().cmp(&b.preference())));
+        for (_, mut namesakes) in by_name.into_sorted() {
+            namesakes.order_by_key(|(kernel, _)| kernel.preference());
+            kernels.append(&mut namesakes);
+        }
         kernels
     }
 }

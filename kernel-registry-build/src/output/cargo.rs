@@ -1,8 +1,8 @@
 //! Talking to Cargo. Every read of the environment, and every directive, is here.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::collections::Set;
 use crate::diagnostic::Diagnostic;
 use crate::input::{is_cache, is_hidden};
 use crate::options::Options;
@@ -45,22 +45,22 @@ pub fn directive(text: &str) {
 }
 
 /// Asks for another run when any of these paths, or anything below one, changes.
-pub fn watch(paths: &BTreeSet<PathBuf>, out_dir: &Path) {
+pub fn watch(paths: &Set<PathBuf>, out_dir: &Path) {
     for directive in watch_directives(paths, &out_dir.canonicalize().unwrap_or_else(|_| out_dir.to_owned())) {
         println!("{directive}");
     }
 }
 
-fn watch_directives(paths: &BTreeSet<PathBuf>, out_dir: &Path) -> BTreeSet<String> {
-    let mut directives = BTreeSet::new();
-    for path in paths {
+fn watch_directives(paths: &Set<PathBuf>, out_dir: &Path) -> Vec<String> {
+    let mut directives = Set::default();
+    for path in paths.iter() {
         watch_path(path, out_dir, &mut directives);
     }
-    directives
+    directives.into_sorted()
 }
 
 /// What the build itself writes is never watched, or it would never be up to date.
-fn watch_path(path: &Path, out_dir: &Path, directives: &mut BTreeSet<String>) {
+fn watch_path(path: &Path, out_dir: &Path, directives: &mut Set<String>) {
     if path.starts_with(out_dir) || (out_dir.starts_with(path) && is_cache(path)) {
         return;
     }
@@ -94,8 +94,8 @@ mod tests {
             std::fs::create_dir_all(path(folder)).unwrap();
         }
         std::fs::write(path("target/CACHEDIR.TAG"), "").unwrap();
-        let paths = [package.path().into(), path("target/debug/out/generated"), path("src/a\ncargo::error=x")].into();
+        let paths = [package.path().into(), path("target/debug/out/generated"), path("src/a\ncargo::error=x")].into_iter().collect();
         let expected = format!("cargo::rerun-if-changed={}", path("src").display());
-        assert_eq!(watch_directives(&paths, &path("target/debug/out")), [expected].into());
+        assert_eq!(watch_directives(&paths, &path("target/debug/out")), [expected]);
     }
 }

@@ -6,6 +6,7 @@
 use std::path::Path;
 use std::{fs, io};
 
+use crate::collections::Set;
 use crate::diagnostic::Diagnostic;
 use crate::emit::{Generated, sources_folder};
 
@@ -16,8 +17,9 @@ pub fn write(out_dir: &Path, name: &str, generated: &Generated) -> Result<(), Di
         replace(&sources.join(name), content.bytes())?;
     }
     replace(&out_dir.join(format!("{name}.rs")), generated.code.as_bytes())?;
+    let current: Set<&str> = generated.sources.iter().map(|(name, _)| &**name).collect();
     for entry in sources.read_dir().map_err(|error| cannot_write(&sources, &error))?.flatten() {
-        if !entry.file_name().to_str().is_some_and(|name| generated.sources.contains_key(name)) {
+        if !entry.file_name().to_str().is_some_and(|name| current.contains(name)) {
             fs::remove_file(entry.path()).map_err(|error| cannot_write(&entry.path(), &error))?;
         }
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::dialect::{self, Dialect};
 use super::words::{self, Header, Words, error};
 use super::{Output, Wrapper};
+use crate::collections::Map;
 use crate::diagnostic::Diagnostic;
-use crate::hash::Map;
 use crate::model::{Arg, Function, Passing, Word, WordClass};
 
 pub fn axes(function: &Function) -> Option<usize> {
@@ -129,7 +129,7 @@ fn check_writes(body: &[Word], headers: &[Header<'_>], parameters: &[(Arc<Arg>, 
         let is_declaration = target.first().is_some_and(|first| matches!(first.class, WordClass::Type(_)));
         let is_indirect =
             !is_declaration && (target[0].text == "*" || target.iter().any(|word| matches!(&*word.text, "[" | "->")));
-        let is_safe = match locals.get_mut(&*root.text) {
+        let is_safe = match locals.get_mut(&&*root.text) {
             Some(local) if !(local.is_address && is_indirect) => {
                 *local = Reach {
                     any: local.any | value.any,

@@ -11,7 +11,7 @@ use kernel_registry::pipeline::Input;
 use super::control::{self, Action, Control, Statement, Variable};
 use super::dialect::{self, Dialect};
 use super::{Output, Wrapper, words};
-use crate::hash::{Map, Set};
+use crate::collections::{Map, Set};
 use crate::model::{Pipeline, Step};
 
 const FLAGS: &str = "kgen_threadFlags";
@@ -270,7 +270,8 @@ impl Writer<'_> {
                     self.dialect.declare(namespace, ty, &mut self.output.text);
                 }
             }
-            let count = self.names.entry(stem.to_owned()).and_modify(|count| *count += 1).or_insert(1);
+            let count = self.names.entry(stem.to_owned()).or_default();
+*count += 1;
             let name = if *count == 1 { stem.to_owned() } else { format!("{stem}_{count}") };
             let name =
                 self.dialect.kernel(namespace, &name, &draft.parameters, &extents, &draft.body, &mut self.output.text);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use kernel_registry::Scalar;
 
-use crate::hash::Set;
+use crate::collections::Set;
 use crate::model::{Function, Module, Shape, Type, UseKind, WordClass};
 
 /// Sorted, and each once. Functions go by their names, so all overloads count.

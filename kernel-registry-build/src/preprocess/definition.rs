@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use crate::hash::{self, Map};
+use crate::collections::Map;
+use crate::hash;
 use crate::lex::{Keyword, Kind, Symbol, Token, flag, symbol};
 
 #[derive(Clone)]

@@ -4,8 +4,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::computed::has_computed_probes;
+use crate::collections::Map;
 use crate::diagnostic::Diagnostic;
-use crate::hash::Map;
 use crate::lex::{Kind, LexedFile, Symbol, Symbols, Token};
 use crate::limits;
 use crate::source::{SourceFile, Span};

@@ -4,6 +4,7 @@
 //! a marker macro, and where the definition is in doubt the include becomes a choice by those numbers.
 
 use super::{Choice, Walk};
+use crate::collections::Sort;
 use crate::hash;
 use crate::lex::{Directive, DirectiveKind, Symbol, Symbols, Token};
 use crate::preprocess::{Computed, Preprocessor, Site, UsedMacro};
@@ -108,7 +109,7 @@ impl Walk<'_, '_> {
         if lines.is_empty() {
             return String::new();
         }
-        lines.sort_unstable();
+        lines.order();
         lines.dedup();
         format!(
             "#ifdef __clang__\n#pragma clang diagnostic push\n#pragma clang diagnostic error \"-Wmacro-redefined\"\n#endif\n\

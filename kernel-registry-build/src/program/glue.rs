@@ -1,11 +1,11 @@
 //! The edits that carry out the choices for one inclusion of a file, and keep its line numbers.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Choice;
 use super::computed::{marker, number};
 use super::outline::Outline;
+use crate::collections::Sort;
 use crate::hash;
 use crate::lex::{DirectiveKind, Kind, LexedFile, Symbols};
 use crate::model::{Edit, Text};
@@ -51,19 +51,19 @@ pub(super) fn text(
             glue.replace(start, end, "1", "\\\n");
         }
     }
-    let mut inlined: BTreeSet<_> =
-        choices.iter().filter(|(_, choice)| choice.adds_lines()).map(|(at, _)| *at).collect();
+    let mut inlined: Vec<_> = choices.iter().filter(|(_, choice)| choice.adds_lines()).map(|(at, _)| *at).collect();
     for (directive, choice) in choices {
-        let is_followed = inlined.contains(&(directive + 1))
+        let is_followed = inlined.binary_search(&(directive + 1)).is_ok()
             && glue.is_adjacent_include(directive)
             && file.directives[directive].kind.is_include();
         glue.apply(directive, choice, is_followed);
     }
     inlined.extend(outline.operators.iter().filter_map(|&(.., before)| before.checked_sub(1)));
+    inlined.order();
     // A `#line` in a skipped branch does nothing, so the count is set right again after such a branch.
     for (index, directive) in file.directives.iter().enumerate().filter(|_| !inlined.is_empty()) {
         let continues = matches!(directive.kind, DirectiveKind::Elif(_) | DirectiveKind::Else | DirectiveKind::Endif);
-        if continues && inlined.range(directive.first..index).next().is_some() {
+        if continues && inlined.get(inlined.partition_point(|&at| at < directive.first)).is_some_and(|&at| at < index) {
             glue.resume_after(index);
         }
     }
@@ -73,7 +73,7 @@ pub(super) fn text(
     if !ending.is_empty() {
         glue.insert(length, ending);
     }
-    glue.edits.sort_by_key(|edit| edit.start);
+    glue.edits.order_by_key(|edit| edit.start);
     Text::new(file.source.clone(), glue.edits)
 }
 

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use kernel_registry::Language;
 
-use crate::hash::{self, Map};
+use crate::collections::Map;
+use crate::hash;
 use crate::lex::{Kind, LexedFile, Scanner, Symbols, flag};
 use crate::model::{Edit, Model, Text};
 use crate::source::{SourceFile, Span};

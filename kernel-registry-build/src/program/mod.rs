@@ -15,8 +15,9 @@ pub use minify::minify;
 
 use self::computed::Definitions;
 use self::outline::{Outline, Step};
+use crate::collections::{Map, Set};
 use crate::diagnostic::Diagnostic;
-use crate::hash::{self, Map, Set};
+use crate::hash;
 use crate::lex::Symbol;
 use crate::limits;
 use crate::model::{Edit, Text};
@@ -139,7 +140,7 @@ impl<'w, 'p> Walk<'w, 'p> {
     fn text(&mut self, id: FileId, outermost: Option<Site>, route: u64) -> Arc<Text> {
         let outline = self.outline(id);
         self.inclusions += 1;
-        self.undefined.extend(&outline.undefined);
+        self.undefined.extend(outline.undefined.iter().copied());
         self.open.push(id.0);
         if self.is_guarded(&outline) {
             self.seen.push(outline.original.0);

@@ -1,6 +1,6 @@
 //! The directives of a file that matter when it is put into a program.
 
-use crate::hash::Set;
+use crate::collections::Set;
 use crate::lex::{Directive, DirectiveKind, Kind, LexedFile, Symbol, Symbols, symbol};
 use crate::preprocess::{FileId, Header, Preprocessor};
 

@@ -1,8 +1,8 @@
 //! Asm4GCN blocks: their heads and bodies as written, since their assembler knows neither our macros nor our typedefs.
 
 use super::Reader;
+use crate::collections::Set;
 use crate::diagnostic::{Diagnostic, Warning};
-use crate::hash::Set;
 use crate::lex::{Assembly, AssemblyBody, Keyword, Kind, LexedFile, Symbols, Token, lex_fragment, symbol};
 use crate::model::{GcnBlock, GcnParam};
 

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::split::Pending;
 use super::{Found, Job, Reader, merge};
+use crate::collections::Sort;
 use crate::lex::{Token, symbol};
 use crate::model::{Arg, Kernel, Shape, Type};
 use crate::preprocess::Assumption;
@@ -74,7 +75,7 @@ impl Reader<'_> {
             if readings.len() < FRESH_READS && !readings.iter().any(|(known, _)| *known == assumptions) {
                 let found = self.read(job, Some(&assumptions)).map(|_| std::mem::take(&mut self.kernels));
                 let mut found = merge::kernels(found.unwrap_or_default(), job.target);
-                found.sort_by(|a, b| identity(&a.kernel).cmp(&identity(&b.kernel)));
+                found.order_by(|a, b| identity(&a.kernel).cmp(&identity(&b.kernel)));
                 readings.push((assumptions.clone(), found));
             }
             let reading = readings.iter().find(|(known, _)| *known == assumptions).map_or(&[][..], |(_, found)| found);

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::Found;
+use crate::collections::{Map, Set};
 use crate::declarations::Data;
-use crate::hash::{self, Map};
+use crate::hash;
 use crate::model::{Kernel, Passing, Texture, Variable};
 use crate::target::Target;
 
@@ -79,7 +80,7 @@ fn inherit(kernel: &mut Kernel, prototype: &Kernel) {
 /// The variables and the textures. A definition replaces an `extern` declaration.
 pub fn data(data: Vec<Data>) -> (Vec<Arc<Variable>>, Vec<Texture>) {
     let (mut variables, mut textures) = (Vec::<Arc<Variable>>::new(), Vec::<Texture>::new());
-    let (mut variable_index, mut texture_names) = (Map::default(), hash::Set::default());
+    let (mut variable_index, mut texture_names) = (Map::default(), Set::default());
     for item in data {
         match item {
             Data::Texture(texture) if texture_names.insert(texture.name.clone()) => textures.push(texture),

@@ -15,9 +15,10 @@ use std::sync::Arc;
 
 use self::replay::{Recording, RecordingStart};
 use self::split::Pending;
+use crate::collections::{Map, Sort};
 use crate::declarations::{Data, Environment, Head, Parser};
 use crate::diagnostic::Diagnostic;
-use crate::hash::{self, Map};
+use crate::hash;
 use crate::lex::{Symbol, Token, lex_fragment, symbol};
 use crate::model::{Arg, Compiled, Function, Kernel, Module, Number, Passing, Shape, Template, Type};
 use crate::preprocess::{self, Assumption, FileId, Loader, Preprocessor};
@@ -209,7 +210,7 @@ impl<'a> Reader<'a> {
             let number = self.parser(&tokens).number();
             constants.extend(number.map(|number| (self.preprocessor.symbols.text(name).to_owned(), number)));
         }
-        constants.sort_by(|(a, _), (b, _)| a.cmp(b));
+        constants.order_by(|(a, _), (b, _)| a.cmp(b));
         constants
     }
 

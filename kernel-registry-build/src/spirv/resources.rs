@@ -9,7 +9,7 @@ use super::binary::{Fault, Instruction};
 use super::index::{Entry, Index, is_variable};
 use super::numbers::{decoration, dimension, op, storage};
 use super::types::{EXPLICIT, Types};
-use crate::hash::Set;
+use crate::collections::{Set, Sort};
 use crate::model::{Arg, Passing, Shape, Type};
 
 /// By set and binding, and then the push constants.
@@ -27,9 +27,9 @@ pub fn of(entry: &Entry, index: &Index<'_>, types: &mut Types<'_>) -> Result<Vec
             }
         }
     }
-    variables.sort_by_key(|variable| variable.word);
+    variables.order_by_key(|variable| variable.word);
     let mut args: Vec<_> = variables.into_iter().filter_map(|variable| argument(variable, index, types)).collect();
-    args.sort_by_key(|arg| arg.resource.map_or((u32::MAX, u32::MAX), |resource| (resource.set(), resource.binding())));
+    args.order_by_key(|arg| arg.resource.map_or((u32::MAX, u32::MAX), |resource| (resource.set(), resource.binding())));
     Ok(args)
 }
 

@@ -55,7 +55,7 @@ impl Checks {
     pub fn of(module: &'static Module, kernels: &[&'static Kernel]) -> Self {
         let mut checks = Self::new(module);
         kernels.iter().for_each(|kernel| checks.add_kernel(kernel, &[]));
-        for (expectation, condition) in module.constants {
+        for (expectation, condition) in module.details.constants {
             // This builtin lets a constant expression have floating operands.
             let code = checks.assertion(&format!("__builtin_constant_p({condition}) ? ({condition}) : 0"));
             let code = checks.claim(Claim { kernel: None, arg: None, expectation: (*expectation).into() }, &code);

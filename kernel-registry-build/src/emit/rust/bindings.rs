@@ -9,15 +9,12 @@ use super::types::Types;
 use super::{Code, cuda, docs, opencl, pipelines};
 use crate::model::{Bindings, Kernel, Module, Number};
 
-/// `root` is the path from the module to the root of the generated code, and `idents` names its kernels.
-pub fn write(
-    module: &Module,
-    idents: &[Ident],
-    root: &TokenStream,
-    bindings: &Bindings,
-    types: &Types<'_>,
-    code: &mut Code,
-) {
+/// `depth` is that of the module below the root of the generated code, and `idents` names its kernels.
+pub fn write(module: &Module, idents: &[Ident], depth: usize, bindings: &Bindings, types: &Types<'_>, code: &mut Code) {
+    if !bindings.has_types() && module.constants.is_empty() {
+        return;
+    }
+    let root: TokenStream = (0..depth).map(|_| quote!(super::)).collect();
     let used = if bindings.has_types() { types.used_by(module) } else { Vec::new() };
     if !used.is_empty() {
         let aliases = names::allocate(Case::Camel, &[], used.iter().map(|definition| &*definition.plain_name));

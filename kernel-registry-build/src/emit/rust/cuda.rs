@@ -7,7 +7,7 @@ use quote::quote;
 use super::bindings::Names;
 use super::names::{self, Case};
 use super::types::Types;
-use super::{Code, docs, option};
+use super::{Code, docs};
 use crate::model::{Arg, Kernel, Module, Passing, Shape};
 
 /// Why a kernel can have no launcher, if it cannot.
@@ -89,7 +89,7 @@ pub fn write_data(module: &Module, types: &Types<'_>, code: &mut Code) {
             docs::escape(&format!("{} {}", variable.spelling, variable.name)),
             types.rust(&variable.ty, &quote!(ty::)),
         );
-        let symbol = option(module.compiled.symbols.get(&variable.name));
+        let symbol = module.compiled.symbols.get(&variable.name).map_or_else(|| quote!(None), |name| quote!(Some(#name)));
         quote!(#[doc = #doc] pub static #ident: cu::Symbol<#ty> = unsafe { cu::Symbol::new(&super::MODULE, #index, t::#symbol) };)
     });
     code.item(quote!(#[doc = "The `__constant__` and `__device__` variables."] pub mod data { use super::{cu, t, ty}; #(#symbols)* }));

@@ -1,62 +1,76 @@
 //! Documentation for generated items. A comment from a kernel is shown as text: it is never Markdown, and no doctest.
 
-use std::fmt::Write;
+use std::borrow::Cow;
 
+use super::put;
 use crate::model::{Kernel, Template};
 
 /// The kernel's comment, and its signature up to the `(`.
-pub fn kernel_head(kernel: &Kernel, missing_launcher: Option<String>) -> String {
+pub fn kernel_head(kernel: &Kernel, line: u32, missing_launcher: Option<String>) -> String {
     let mut doc =
         if kernel.doc.is_empty() { format!("The kernel {}.", escape(&kernel.name)) } else { escape(&kernel.doc) };
-    let _ = write!(doc, "\n\nDefined at {}:{}.", escape(&kernel.span.file.key), kernel.span.line());
+    put!(doc, "\n\nDefined at {}:{line}.", escape(&kernel.span.file.key));
     if let Some(condition) = &kernel.condition {
-        let _ = write!(doc, " Inactive unless {}.", escape(condition));
+        put!(doc, " Inactive unless {}.", escape(condition));
     }
     if let Some(unknown) = &kernel.incomplete {
-        let _ = write!(doc, " The arguments are incomplete: {} may stand for more.", escape(unknown));
+        put!(doc, " The arguments are incomplete: {} may stand for more.", escape(unknown));
     }
     if let Some(reason) = missing_launcher {
-        let _ = write!(doc, " It has no launcher: {}.", escape(&reason));
+        put!(doc, " It has no launcher: {}.", escape(&reason));
     }
     doc += "\n\n```text\n";
     if let Some(Template::Generic(parameters)) = &kernel.template {
-        let _ = writeln!(doc, "template <{}>", one_line(&parameters.join(", ")));
+        put!(doc, "template <{}>\n", one_line(&parameters.join(", ")));
     }
-    doc + "void " + &one_line(&kernel.name) + "("
+    put!(doc, "void {}(", one_line(&kernel.name));
+    doc
 }
 
 /// The rest of the signature. Many kernels may share it.
 pub fn kernel_tail(kernel: &Kernel) -> String {
-    let args = kernel
-        .args
-        .iter()
-        .map(|arg| one_line(&arg.declaration))
-        .chain(kernel.incomplete.as_ref().map(|_| "...".into()));
-    args.map(|arg| format!("    {arg}")).collect::<Vec<_>>().join(",\n") + ")\n```"
+    let (mut doc, mut separator) = (String::new(), "");
+    for arg in &kernel.args {
+        put!(doc, "{separator}    {}", one_line(&arg.declaration));
+        separator = ",\n";
+    }
+    if kernel.incomplete.is_some() {
+        put!(doc, "{separator}    ...");
+    }
+    doc + ")\n```"
 }
 
-fn one_line(code: &str) -> String {
-    code.replace(char::is_control, " ")
+fn one_line(code: &str) -> Cow<'_, str> {
+    let mut rest = code.as_bytes();
+    while let [b' '..=b'~', after @ ..] = rest {
+        rest = after;
+    }
+    if rest.is_empty() { code.into() } else { code.replace(char::is_control, " ").into() }
 }
 
 /// Text in which Markdown sees nothing but paragraphs.
 pub fn escape(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len() + 8);
-    let mut previous = '\n';
-    for c in text.chars() {
-        let follows_word = previous.is_ascii_alphanumeric();
-        let is_harmless =
-            matches!(c, ',' | ';' | '/' | '\'' | '"' | '?') || (c == '.' && previous.is_ascii_alphabetic());
-        match c {
-            ' ' | '\t' if previous == '\n' => continue,
-            '_' if follows_word => escaped.push(c),
-            _ if c.is_ascii_punctuation() && !is_harmless => escaped.extend(['\\', c]),
-            // Rust refuses the marks that turn the direction of text.
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {}
-            _ if c.is_control() && c != '\n' => escaped.push(' '),
-            _ => escaped.push(c),
+    let (bytes, mut escaped) = (text.as_bytes(), String::new());
+    let (mut at, mut copied, mut previous) = (0, 0, b'\n');
+    while at < bytes.len() {
+        // What is to stand in place of how many bytes.
+        let change = match (previous, bytes[at]) {
+            (_, b'a'..=b'z' | b'0'..=b'9' | b'A'..=b'Z' | b'\n' | b',' | b';' | b'/' | b'\'' | b'"' | b'?')
+            | (b'a'..=b'z' | b'0'..=b'9' | b'A'..=b'Z', b'_')
+            | (b'a'..=b'z' | b'A'..=b'Z', b'.') => None,
+            (b'\n', b' ' | b'\t') => Some(("", 1)),
+            (_, b'!'..=b'~') => Some(("\\", 0)),
+            (_, ..=0x1f | 0x7f) => Some((" ", 1)),
+            // The marks that turn the direction of text.
+            (_, 0xe2) if matches!(bytes[at + 1..], [0x80, 0xaa..=0xae, ..] | [0x81, 0xa6..=0xa9, ..]) => Some(("", 3)),
+            _ => None,
+        };
+        if let Some((new, length)) = change {
+            put!(escaped, "{}{new}", &text[copied..at]);
+            copied = at + length;
         }
-        previous = c;
+        previous = if matches!(change, Some(("", 1))) { b'\n' } else { bytes[at] };
+        at += 1;
     }
-    escaped
+    escaped + &text[copied..]
 }

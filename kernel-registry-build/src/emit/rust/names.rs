@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use proc_macro2::{Ident, Span};
 
-use crate::hash::{Map, Set};
+use crate::collections::{Map, Set};
 use crate::model::{Arg, Kernel};
 
 #[derive(Clone, Copy)]
@@ -21,7 +21,11 @@ pub enum Case {
 
 /// Names all items of one namespace. An item whose own name needs no change has the first claim to it; among the
 /// others, a name that is taken gets `_2`, `_3` and so on, in order.
-pub fn allocate<'a>(case: Case, reserved: &[&str], wanted: impl Iterator<Item = &'a str>) -> Vec<Ident> {
+pub fn allocate<'a>(case: Case, reserved: &[&str], mut wanted: impl Iterator<Item = &'a str>) -> Vec<Ident> {
+    allocate_all(case, reserved, &mut wanted)
+}
+
+fn allocate_all(case: Case, reserved: &[&str], wanted: &mut dyn Iterator<Item = &str>) -> Vec<Ident> {
     let mut names: Vec<_> = wanted.map(|name| (convert(name, case), name)).collect();
     let mut taken: Set<String> = reserved.iter().map(|&name| name.to_owned()).collect();
     let is_unchanged = |(converted, name): &(String, &str)| {

@@ -3,242 +3,249 @@
 //! All sources are referred to from this one Rust module. A second one would be another code generation unit, and the
 //! compiler would give it a copy of its own.
 
-use std::collections::BTreeMap;
-use std::fmt::Debug;
+use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{ToTokens, quote};
-
-use super::names::ident;
-use super::{Code, Embedded, docs, opencl, option, spirv};
-use crate::hash::{self, Map};
-use crate::model::{Arg, Compiled, GcnBlock, GcnParam, Kernel, Number, Passing, Shape, Text, Texture, Type, Variable};
+use super::{Embedded, List, docs, opencl, put, spirv};
+use crate::collections::Map;
+use crate::hash;
+use crate::model::{Arg, Compiled, GcnBlock, Kernel, Module, Passing, Shape, Text, Type, Variable};
 use crate::source::SourceFile;
 
+#[derive(Default)]
 pub struct Tables {
-    pub code: Code,
+    pub code: String,
     /// Macros that expand to the signatures in the docs, which must stand before their use.
-    pub macros: Code,
-    pub sources: BTreeMap<String, Embedded>,
+    pub macros: String,
+    /// By their name in the sources folder.
+    pub files: Vec<(String, Embedded)>,
     sources_folder: String,
+    /// By their hash: the index in `F` of each text file, and the name of each other file.
+    sources: Map<u64, usize>,
+    binaries: Map<u64, String>,
     /// By the first letter of their names and a hash of their content.
-    statics: Map<u64, Ident>,
-    signature_docs: Map<u64, TokenStream>,
+    statics: Map<u64, Name>,
+    signature_docs: Map<u64, String>,
 }
 
-/// The name of a fieldless variant of one of the runtime's enums.
-pub fn variant(value: impl Debug) -> Ident {
-    ident(&format!("{value:?}"))
+/// The name of a static.
+#[derive(Clone, Copy)]
+pub struct Name(char, usize);
+
+impl Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char(self.0)?;
+        self.1.fmt(f)
+    }
 }
 
 impl Tables {
     pub fn new(sources_folder: String) -> Self {
-        let (code, macros, sources, statics, signature_docs) = Default::default();
-        Self { code, macros, sources, sources_folder, statics, signature_docs }
+        Self { sources_folder, ..Self::default() }
     }
 
-    /// The name of the static with this content. `make` gives its type and its value, if it is not there yet.
-    fn intern(
-        &mut self,
-        letter: char,
-        content: u64,
-        make: impl FnOnce(&mut Self) -> (TokenStream, TokenStream),
-    ) -> Ident {
-        let key = hash::mix(content, letter as u64);
-        if let Some(name) = self.statics.get(&key) {
-            return name.clone();
+    /// Writes the statics that can only be complete at the end: `HEADERS`, and `F` for the text files.
+    pub fn finish(&mut self, headers: &[(String, Arc<SourceFile>)]) {
+        let rows: Vec<_> = headers.iter().map(|(path, file)| format!("({path:?}, F[{}])", self.source(file))).collect();
+        put!(self.code, "pub static HEADERS: &[(&str, &str)] = &[{}];\n", List("", &rows));
+        put!(self.code, "static F: [&str; {}] = [\n", self.sources.len());
+        for (name, file) in &self.files {
+            if let Embedded::Text(_) = file {
+                put!(self.code, "include_str!(\"{}/{name}\"),\n", self.sources_folder);
+            }
         }
-        let (ty, value) = make(self);
-        let name = ident(&format!("{letter}{}", self.statics.len()));
-        self.code.item(quote!(pub static #name: #ty = #value;));
-        self.statics.insert(key, name.clone());
-        name
+        self.code += "];\n";
     }
 
-    fn source(&mut self, file: &Arc<SourceFile>) -> Ident {
-        self.intern('F', file.hash, |this| {
-            let name = format!("{:016x}.txt", file.hash);
-            let path = format!("{}/{name}", this.sources_folder);
-            this.sources.insert(name, Embedded::Text(file.clone()));
-            (quote!(&str), quote!(include_str!(#path)))
-        })
+    /// The name of the static with this content. `make` gives its value, if it is not there yet.
+    fn intern(&mut self, letter: char, ty: &str, content: u64, make: &dyn Fn(&mut Self) -> String) -> Name {
+        let key = hash::mix(content, letter as u64);
+        if let Some(&name) = self.statics.get(&key) {
+            return name;
+        }
+        let value = make(self);
+        let name = Name(letter, self.statics.len());
+        put!(self.code, "pub static {name}: {ty} = {value};\n");
+        *self.statics.entry(key).or_insert(name)
     }
 
-    pub fn headers(&mut self, headers: &[(String, Arc<SourceFile>)]) -> Ident {
-        self.intern('H', 0, |this| {
-            let (paths, sources): (Vec<_>, Vec<_>) =
-                headers.iter().map(|(path, file)| (path, this.source(file))).unzip();
-            (quote!(&[(&str, &str)]), quote!(&[#((#paths, #sources)),*]))
-        })
+    fn source(&mut self, file: &Arc<SourceFile>) -> usize {
+        let next = self.sources.len();
+        let index = *self.sources.entry(file.hash).or_insert(next);
+        if index == next {
+            self.files.push((format!("{:016x}.txt", file.hash), Embedded::Text(file.clone())));
+        }
+        index
     }
 
-    pub fn text(&mut self, text: &Text) -> Ident {
-        self.intern('X', text.hash, |this| {
-            let source = this.source(&text.file);
-            let edits = text.edits.iter().map(|edit| {
-                let (start, end, glue) =
-                    (Literal::u32_unsuffixed(edit.start), Literal::u32_unsuffixed(edit.end), &edit.glue);
-                match edit.include.as_ref().map(|included| this.text(included)) {
-                    Some(included) => quote!(Edit::include(#start, #end, #glue, &#included)),
-                    None => quote!(Edit::replace(#start, #end, #glue)),
+    /// An expression for these bytes.
+    pub fn bytes(&mut self, bytes: &Arc<[u8]>, extension: &str) -> String {
+        let hash = hash::mix_bytes(0, bytes);
+        let name = self.binaries.entry(hash).or_insert_with(|| {
+            let name = format!("{hash:016x}.{extension}");
+            self.files.push((name.clone(), Embedded::Binary(bytes.clone())));
+            name
+        });
+        format!("include_bytes!(\"{}/{name}\")", self.sources_folder)
+    }
+
+    /// The runtime's `Text` has the form of the edits.
+    pub fn text(&mut self, text: &Text) -> Name {
+        self.intern('X', "Text", text.hash, &|this| {
+            let (mut edits, mut includes) = (String::new(), Vec::new());
+            for edit in &text.edits {
+                put!(edits, "{},{},{}:{}", edit.start, edit.end, edit.glue.len(), edit.glue);
+                if let Some(included) = &edit.include {
+                    edits.push('+');
+                    includes.push(this.text(included));
                 }
-            });
-            (quote!(Text), quote!(Text::new(#source, &[#(#edits),*])))
+            }
+            format!("Text::new(F[{}], {edits:?}, &[{}])", this.source(&text.file), List("&", &includes))
         })
     }
 
-    /// The path by which the generated code can include these bytes.
-    pub fn embed(&mut self, bytes: &Arc<[u8]>, extension: &str) -> String {
-        let name = format!("{:016x}.{extension}", hash::mix_bytes(0, bytes));
-        let path = format!("{}/{name}", self.sources_folder);
-        self.sources.insert(name, Embedded::Binary(bytes.clone()));
-        path
+    pub fn module_details(&mut self, module: &Module) -> Name {
+        let (language, prelude, options) = (module.language, self.text(&module.prelude), &module.options);
+        let options =
+            self.intern('O', "&[&str]", options.iter().fold(0, |hash, option| hash::mix_str(hash, option)), &|_| {
+                format!("&{options:?}")
+            });
+        let mut value = format!("ModuleDetails::new(Language::{language:?}, &{prelude}, {options})");
+        if let Some(name) = &module.variant {
+            put!(value, ".with_variant({name:?})");
+        }
+        if !module.compiled.architectures.is_empty() || module.compiled.checks.is_some() {
+            put!(value, ".with_compiled(&{})", self.compiled(&module.compiled));
+        }
+        if language == kernel_registry::Language::OpenCl && !module.constants.is_empty() {
+            let claims = module.constants.iter().filter_map(|(name, value)| opencl::constant_claim(name, *value));
+            put!(value, ".with_constants(&{:?})", claims.collect::<Vec<_>>());
+        }
+        if !module.variables.is_empty() || !module.textures.is_empty() {
+            put!(value, ".with_data({}, &[", self.variables(&module.variables));
+            for texture in &module.textures {
+                let (name, ty, dimensions) = (&texture.name, self.ty(&texture.ty), texture.dimensions);
+                let mode = texture.read_mode.map_or("None".into(), |mode| format!("Some(ReadMode::{mode:?})"));
+                put!(value, "Texture::new({name:?}, &{ty}, {dimensions:?}, {mode}), ");
+            }
+            value += "])";
+        }
+        if !module.gcn_blocks.is_empty() {
+            put!(
+                value,
+                ".with_gcn_blocks(&[{}])",
+                List("", &module.gcn_blocks.iter().map(gcn_block).collect::<Vec<_>>())
+            );
+        }
+        self.intern('D', "ModuleDetails", hash::mix_str(0, &value), &|_| value.clone())
     }
 
-    pub fn compiled(&mut self, compiled: &Compiled) -> Ident {
+    fn compiled(&mut self, compiled: &Compiled) -> String {
         let Compiled { architectures, newest, ptx, fatbin, checks, .. } = compiled;
-        let newest = newest.iter().copied().map(option);
-        let ptx: Vec<_> = ptx.iter().map(|file| self.source(file)).collect();
-        let checks = option(checks.as_ref().map(|file| self.source(file)));
-        let fatbin =
-            option(fatbin.as_ref().map(|bytes| self.embed(bytes, "fatbin")).map(|path| quote!(include_bytes!(#path))));
-        let value = quote!(Compiled::new(&[#(#architectures),*], &[#(#newest),*], &[#(#ptx),*], #fatbin, #checks));
-        self.intern('C', hash::mix_str(0, &value.to_string()), |_| (quote!(Compiled), value))
+        let ptx: Vec<_> = ptx.iter().map(|file| format!("F[{}]", self.source(file))).collect();
+        let checks = checks.as_ref().map_or("None".into(), |file| format!("Some(F[{}])", self.source(file)));
+        let fatbin = fatbin.as_ref().map_or("None".into(), |bytes| format!("Some({})", self.bytes(bytes, "fatbin")));
+        format!("Compiled::new(&{architectures:?}, &{newest:?}, &[{}], {fatbin}, {checks})", List("", &ptx))
     }
 
-    pub fn options(&mut self, options: &[String]) -> Ident {
-        let content = options.iter().fold(0, |hash, option| hash::mix_str(hash, option));
-        self.intern('O', content, |_| (quote!(&[&str]), quote!(&[#(#options),*])))
-    }
-
-    pub fn constants(&mut self, constants: &[(String, Number)]) -> Ident {
-        let (words, conditions): (Vec<_>, Vec<_>) =
-            constants.iter().filter_map(|(name, value)| opencl::constant_claim(name, *value)).unzip();
-        let content = conditions.iter().fold(0, |hash, condition| hash::mix_str(hash, condition));
-        self.intern('N', content, |_| (quote!(&[(&str, &str)]), quote!(&[#((#words, #conditions)),*])))
-    }
-
-    /// The static with the kernel's arguments, and an expression for their text in its docs.
-    pub fn signature(&mut self, kernel: &Kernel) -> (Ident, TokenStream) {
+    /// The static with the kernel's arguments, and an attribute that ends its docs with them.
+    pub fn signature(&mut self, kernel: &Kernel) -> (Name, &str) {
         const LONGEST_REPEATED: usize = 256;
-        let content =
-            kernel.args.iter().fold(kernel.incomplete.is_some().into(), |hash, arg| hash::mix(hash, arg.fingerprint));
-        let name = self.intern('S', content, |this| {
-            let args = kernel.args.iter().map(|arg| this.arg(arg));
-            (quote!(&[&Arg]), quote!(&[#(&#args),*]))
+        let (mut content, mut args) = (kernel.incomplete.is_some().into(), &kernel.args[..]);
+        while let [arg, rest @ ..] = args {
+            (content, args) = (hash::mix(content, arg.fingerprint), rest);
+        }
+        let name = self.intern('S', "&[&Arg]", content, &|this| {
+            format!("&[{}]", List("&", &kernel.args.iter().map(|arg| this.arg(arg)).collect::<Vec<_>>()))
         });
         let doc = self.signature_docs.entry(content).or_insert_with(|| {
             let text = docs::kernel_tail(kernel);
             if text.len() <= LONGEST_REPEATED {
-                return text.into_token_stream();
+                return format!("#[doc = {text:?}]");
             }
-            let name = ident(&format!("__kernel_signature_{}", name.to_string().to_lowercase()));
-            self.macros.item(quote!(macro_rules! #name { () => { #text }; }));
-            quote!(#name!())
+            put!(self.macros, "#[cfg(doc)] macro_rules! __signature_{} {{ () => {{ {text:?} }}; }}\n", name.1);
+            format!("#[cfg_attr(doc, doc = __signature_{}!())]", name.1)
         });
-        (name, doc.clone())
+        (name, doc)
     }
 
-    fn arg(&mut self, arg: &Arg) -> Ident {
-        self.intern('A', arg.fingerprint, |this| {
-            let (name, spelling, ty, kind) = (&arg.name, &arg.spelling, this.ty(&arg.ty), variant(arg.kind()));
-            let details = match arg.passing {
+    fn arg(&mut self, arg: &Arg) -> Name {
+        self.intern('A', "Arg", arg.fingerprint, &|this| {
+            let (name, spelling, ty, kind) = (&arg.name, &arg.spelling, this.ty(&arg.ty), arg.kind());
+            let mut value = format!("Arg::new({name:?}, {spelling:?}, &{ty}, ArgKind::{kind:?})");
+            match arg.passing {
                 Passing::Pointer { space, is_const, is_restrict } => {
-                    let space = option(space.map(variant).map(|space| quote!(AddressSpace::#space)));
-                    quote!(.with_pointer(#space, #is_const, #is_restrict))
+                    let space = space.map_or("None".into(), |space| format!("Some(AddressSpace::{space:?})"));
+                    put!(value, ".with_pointer({space}, {is_const}, {is_restrict})");
                 }
-                Passing::Image(access) | Passing::Pipe(access) => {
-                    let access = variant(access);
-                    quote!(.with_access(Access::#access))
-                }
-                Passing::Value | Passing::Sampler => TokenStream::new(),
-            };
-            let extent = arg.extent.map(|axis| quote!(.with_extent(#axis)));
-            let resource = arg.resource.map(spirv::resource);
-            (quote!(Arg), quote!(Arg::new(#name, #spelling, &#ty, ArgKind::#kind) #details #resource #extent))
+                Passing::Image(access) | Passing::Pipe(access) => put!(value, ".with_access(Access::{access:?})"),
+                Passing::Value | Passing::Sampler => {}
+            }
+            if let Some(resource) = arg.resource {
+                put!(value, ".with_resource(&{})", spirv::resource(resource));
+            }
+            if let Some(axis) = arg.extent {
+                put!(value, ".with_extent({axis})");
+            }
+            value
         })
     }
 
-    fn ty(&mut self, ty: &Type) -> Ident {
-        self.intern('T', ty.fingerprint, |this| {
-            let layout = option(
-                ty.layout.map(|layout| [layout.size, layout.align]).map(|[size, align]| quote!([#size, #align])),
-            );
-            let (name, kind) = (&ty.name, variant(ty.kind()));
-            let mut value = quote!(Type::new(#name, TypeKind::#kind, #layout));
+    fn ty(&mut self, ty: &Type) -> Name {
+        self.intern('T', "Type", ty.fingerprint, &|this| {
+            let layout = ty.layout.map(|layout| [layout.size, layout.align]);
+            let mut value = format!("Type::new({:?}, TypeKind::{:?}, {layout:?})", ty.name, ty.kind());
             if let Shape::Scalar(scalar) | Shape::Vector(scalar, _) | Shape::Enum(Some(scalar), _) = ty.shape {
-                let scalar = variant(scalar);
-                value.extend(quote!(.with_scalar(Scalar::#scalar)));
+                put!(value, ".with_scalar(Scalar::{scalar:?})");
             }
             if let Shape::Pointer(element) | Shape::Array(element, _) = &ty.shape {
-                let element = this.ty(element);
-                value.extend(quote!(.with_element(&#element)));
+                put!(value, ".with_element(&{})", this.ty(element));
             }
             match &ty.shape {
-                Shape::Vector(_, lanes) => value.extend([u64::from(*lanes)].map(|count| quote!(.with_count(#count)))),
-                Shape::Array(_, Some(count)) => value.extend(quote!(.with_count(#count))),
+                Shape::Vector(_, lanes) => put!(value, ".with_count({lanes})"),
+                Shape::Array(_, Some(count)) => put!(value, ".with_count({count})"),
                 Shape::Record(record) => {
-                    let fields = record.fields.iter().map(|field| {
-                        let (name, ty, offset) = (&field.name, this.ty(&field.ty), option(field.offset));
-                        quote!(Field::new(#name, &#ty, #offset))
-                    });
-                    value.extend(quote!(.with_fields(&[#(#fields),*])));
+                    value += ".with_fields(&[";
+                    for field in &record.fields {
+                        put!(value, "Field::new({:?}, &{}, {:?}), ", field.name, this.ty(&field.ty), field.offset);
+                    }
+                    value += "])";
                 }
                 Shape::Enum(_, enumerators) => {
-                    let known = enumerators.iter().filter_map(|item| {
-                        let (name, number) = (&item.name, Literal::i128_unsuffixed(item.value?));
-                        Some(quote!((#name, #number)))
-                    });
-                    value.extend(quote!(.with_enumerators(&[#(#known),*])));
+                    let known: Vec<_> = enumerators.iter().filter_map(|it| Some((&it.name, it.value?))).collect();
+                    put!(value, ".with_enumerators(&{known:?})");
                 }
                 _ => {}
             }
-            (quote!(Type), value)
+            value
         })
     }
 
-    pub fn variables(&mut self, variables: &[Arc<Variable>]) -> Ident {
+    pub fn variables(&mut self, variables: &[Arc<Variable>]) -> Name {
         let content = variables.iter().fold(0, |hash, variable| hash::mix(hash, variable_hash(variable)));
-        self.intern('L', content, |this| {
-            let variables = variables.iter().map(|variable| this.variable(variable));
-            (quote!(&[&Variable]), quote!(&[#(&#variables),*]))
+        self.intern('L', "&[&Variable]", content, &|this| {
+            format!("&[{}]", List("&", &variables.iter().map(|variable| this.variable(variable)).collect::<Vec<_>>()))
         })
     }
 
-    fn variable(&mut self, variable: &Variable) -> Ident {
-        self.intern('V', variable_hash(variable), |this| {
-            let Variable { name, spelling, is_initialized, .. } = variable;
-            let (ty, space) = (this.ty(&variable.ty), variant(variable.space));
-            (quote!(Variable), quote!(Variable::new(#name, #spelling, &#ty, AddressSpace::#space, #is_initialized)))
+    fn variable(&mut self, variable: &Variable) -> Name {
+        self.intern('V', "Variable", variable_hash(variable), &|this| {
+            let (Variable { name, spelling, space, is_initialized, .. }, ty) = (variable, this.ty(&variable.ty));
+            format!("Variable::new({name:?}, {spelling:?}, &{ty}, AddressSpace::{space:?}, {is_initialized})")
         })
-    }
-
-    pub fn gcn_blocks(&mut self, blocks: &[GcnBlock]) -> Ident {
-        let values = blocks.iter().map(|GcnBlock { name, span, params, body, code, body_line, condition }| {
-            let params = params
-                .iter()
-                .map(|GcnParam { name, spelling, gcn_type }| quote!(gcn::Param::new(#name, #spelling, #gcn_type)));
-            let (file, line, start, end) = (&span.file.key, span.line(), span.start, span.end);
-            let condition = option(condition.as_ref());
-            quote!(gcn::Block::new(#name, &[#(#params),*], [#body, #code], #file, [#start, #end], [#line, #body_line], #condition))
-        });
-        let value = quote!(&[#(#values),*]);
-        self.intern('G', hash::mix_str(0, &value.to_string()), |_| (quote!(&[gcn::Block]), value))
-    }
-
-    pub fn textures(&mut self, textures: &[Texture]) -> Ident {
-        let values = textures.iter().map(|texture| {
-            let (name, ty, dimensions) = (&texture.name, self.ty(&texture.ty), option(texture.dimensions));
-            let mode = option(texture.read_mode.map(variant).map(|mode| quote!(ReadMode::#mode)));
-            quote!(Texture::new(#name, &#ty, #dimensions, #mode))
-        });
-        let value = quote!(&[#(#values),*]);
-        self.intern('U', hash::mix_str(0, &value.to_string()), |_| (quote!(&[Texture]), value))
     }
 }
 
 fn variable_hash(variable: &Variable) -> u64 {
     let hash = hash::mix_str(hash::mix_str(variable.ty.fingerprint, &variable.name), &variable.spelling);
     hash::mix(hash, (variable.space as u64) << 1 | u64::from(variable.is_initialized))
+}
+
+fn gcn_block(GcnBlock { name, span, params, body, code, body_line, condition }: &GcnBlock) -> String {
+    let mut value = format!("gcn::Block::new({name:?}, &[");
+    for param in params {
+        put!(value, "gcn::Param::new({:?}, {:?}, {:?}), ", param.name, param.spelling, param.gcn_type);
+    }
+    let (file, range, lines) = (&span.file.key, [span.start, span.end], [span.line(), *body_line]);
+    value + &format!("], [{body:?}, {code:?}], {file:?}, {range:?}, {lines:?}, {condition:?})")
 }

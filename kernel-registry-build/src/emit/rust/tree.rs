@@ -1,18 +1,16 @@
 //! The tree of Rust modules: one for each folder, each file and each variant.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::Ident;
 
 use super::names::{self, Case};
-use crate::hash::Map;
+use crate::collections::{Map, Sort};
 use crate::model::Model;
 
 #[derive(Default)]
 pub struct Folder<'a> {
-    folders: BTreeMap<&'a str, Folder<'a>>,
+    folders: Map<&'a str, Folder<'a>>,
     /// The index in the model of each variant of each file.
-    files: BTreeMap<&'a str, Vec<usize>>,
+    files: Map<&'a str, Vec<usize>>,
 }
 
 pub enum Entry<'a> {
@@ -33,21 +31,22 @@ impl<'a> Folder<'a> {
     }
 
     /// Each entry with its name on disk and in Rust. A file keeps its extension only if the name is not its alone.
-    pub fn entries(&'a self, is_root: bool) -> impl Iterator<Item = (&'a str, Ident, Entry<'a>)> {
-        let stem = |file: &'a str| file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-        let reserved: &[&str] = if is_root { &["types"] } else { &[] };
-        let mut claims = Map::<String, usize>::default();
-        for name in reserved.iter().chain(self.folders.keys()).copied().chain(self.files.keys().map(|file| stem(file)))
-        {
-            *claims.entry(names::convert(name, Case::Snake)).or_default() += 1;
+    pub fn entries(&'a self, is_root: bool) -> Vec<(&'a str, Ident, Entry<'a>)> {
+        let mut entries: Vec<_> =
+            self.folders.entries().iter().map(|(name, it)| (*name, *name, Entry::Folder(it))).collect();
+        entries.order_by(|a, b| a.0.cmp(b.0));
+        for (name, variants) in self.files.entries() {
+            entries.push((name, name.rsplit_once('.').map_or(name, |(stem, _)| stem), Entry::File(variants)));
         }
-        let files = self
-            .files
-            .keys()
-            .map(|&file| if claims[&names::convert(stem(file), Case::Snake)] == 1 { stem(file) } else { file });
-        let idents = names::allocate(Case::Snake, reserved, self.folders.keys().copied().chain(files));
-        let folders = self.folders.iter().map(|(name, folder)| (*name, Entry::Folder(folder)));
-        let entries = folders.chain(self.files.iter().map(|(name, variants)| (*name, Entry::File(variants))));
-        entries.zip(idents).map(|((name, entry), ident)| (name, ident, entry))
+        let reserved: &[&str] = if is_root { &["types"] } else { &[] };
+        let stems: Vec<_> = entries.iter().map(|(_, stem, _)| names::convert(stem, Case::Snake)).collect();
+        let mut claims = Map::<&str, usize>::default();
+        for stem in stems.iter().map(String::as_str).chain(reserved.iter().copied()) {
+            *claims.entry(stem).or_default() += 1;
+        }
+        let wanted =
+            entries.iter().zip(&stems).map(|(&(name, stem, _), claim)| if claims[&**claim] == 1 { stem } else { name });
+        let idents = names::allocate(Case::Snake, reserved, wanted);
+        entries.into_iter().zip(idents).map(|((name, _, entry), ident)| (name, ident, entry)).collect()
     }
 }

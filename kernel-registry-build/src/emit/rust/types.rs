@@ -7,7 +7,8 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::names::{self, Case};
-use crate::hash::{self, Map, Set};
+use crate::collections::{Map, Set, Sort};
+use crate::hash;
 use crate::model::{Bindings, Field, Layout, Model, Module, Shape, Type, lane_name};
 
 pub struct Types<'a> {
@@ -164,7 +165,7 @@ impl<'a> Types<'a> {
                 _ => {}
             }
         }
-        used.sort_unstable();
+        used.order();
         used.dedup();
         used.into_iter().map(|&index: &usize| &self.definitions[index]).collect()
     }

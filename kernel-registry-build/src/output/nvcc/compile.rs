@@ -7,6 +7,7 @@ use std::{fs, io};
 
 use super::toolkit::Toolkit;
 use super::{Built, Task, cache, jobs};
+use crate::collections::Set;
 use crate::diagnostic::Diagnostic;
 use crate::nvcc::Output;
 use crate::options::Options;
@@ -25,7 +26,7 @@ struct Unit<'a> {
 pub fn all(
     tasks: &[Task<'_>],
     options: &Options,
-    watched: &mut BTreeSet<PathBuf>,
+    watched: &mut Set<PathBuf>,
 ) -> Result<(Vec<Built>, Vec<String>), Vec<Diagnostic>> {
     let home = work_folder(options).map_err(|error| vec![error])?;
     let toolkit = Toolkit::find(options, &home).map_err(|error| vec![error])?;

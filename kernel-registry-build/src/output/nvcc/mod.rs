@@ -9,11 +9,11 @@ mod jobs;
 #[cfg(feature = "nvcc")]
 mod toolkit;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
+use crate::collections::Set;
 use crate::cuda::Architecture;
 use crate::diagnostic::Diagnostic;
 use crate::nvcc::Nvcc;
@@ -43,7 +43,7 @@ pub struct Built {
 pub fn build_all(
     tasks: &[Task<'_>],
     options: &Options,
-    watched: &mut BTreeSet<PathBuf>,
+    watched: &mut Set<PathBuf>,
 ) -> Result<(Vec<Built>, Vec<String>), Vec<Diagnostic>> {
     #[cfg(feature = "nvcc")]
     if !tasks.is_empty() && !options.is_docs_build {

@@ -114,7 +114,7 @@ impl Nvrtc {
     pub fn compile(&self, architecture: u32) -> Result<Image, Error> {
         let module = self.module;
         let fault = |cause: &str| Error::in_module(ErrorKind::Build, module, cause);
-        let checks = module.compiled.checks.filter(|_| module.language() == Language::Cuda);
+        let checks = module.details.compiled.checks.filter(|_| module.language() == Language::Cuda);
         let checks =
             checks.ok_or_else(|| fault("NVRTC takes a CUDA source from a registry with `.cuda_launchers()`"))?;
         let known = session::architectures()?;
@@ -164,7 +164,7 @@ impl Nvrtc {
             Some(kernels) => kernels.iter().any(|&wanted| ptr::eq(wanted, kernel)),
             None => nearest.is_some_and(|nearest| kernel.architectures().contains(&nearest)),
         };
-        self.module.kernels().iter().map(|kernel| kernel.address.filter(|_| is_wanted(kernel))).collect()
+        self.module.kernels().iter().map(|kernel| kernel.details.address.filter(|_| is_wanted(kernel))).collect()
     }
 
     fn variable_address(&self, variable: &Variable) -> Option<String> {
