@@ -34,7 +34,8 @@ pub fn generate() -> Result<(), Error> {
     }
     fs::write(out.join("all.cl"), &source).unwrap();
     fs::write(out.join("cases.rs"), cases + "}").unwrap();
-    let host = "#include <stdbool.h>\n#define global\ntypedef unsigned uint;\ntypedef unsigned char uchar;\n";
+    let host = "#include <stdbool.h>\n#define global\ntypedef unsigned uint;\ntypedef unsigned char uchar;\n\
+        #define ulong unsigned long long\n";
     fs::write(out.join("serial.c"), host.to_owned() + &source).unwrap();
     cc::Build::new().file(out.join("serial.c")).include("pipelines").warnings(false).compile("serial");
     Builder::new()

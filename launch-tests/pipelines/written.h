@@ -31,6 +31,31 @@ void shared_stage(uint tid, REST) {
     kernel_store(tid, x, dst);
 }
 
+typedef uint Pair[2];
+#define TURNS (2)
+uint twice(uint x) { return 2 * x; }
+#define twice(x) twice(x + 1)
+void kernel_peek(uint* v, const uint* with) { *v = scramble(*v + *with); }
+
+// Its locals would give their initialisers the same names, and its words are macros by the end of the module.
+void odd_names(uint tid, REST) {
+    Pair value = {5, tid};
+    uint late = twice(tid), late_2 = 2;
+    { uint late = 3; kernel_mix(&late_2, late); }
+    for (int i = 0; i < TURNS; i++) {
+        State state = {late, i, 0};
+        kernel_stir(&state, &state.b);
+        kernel_peek(&value[i], &state.a);
+        kernel_rotate(value, &late);
+    }
+    kernel_peek(&late, &width);
+    kernel_peek(&late, &tid);
+    kernel_store(tid, late + late_2 + value[0], dst);
+}
+#define late 0
+
+void wide_ids(ulong tid, global uint* dst) { kernel_store(tid, 1, dst); }
+
 void kernel1D_double(int size, global const uint* src, global uint* dst) {
     for (int i = 0; i < size; i++) dst[i] += 2 * src[i];
 }

@@ -72,6 +72,7 @@ cases! {
     two_loops TwoLoopsPipeline TwoLoopsMegaArgs [tid];
     return_in_loop ReturnInLoopPipeline ReturnInLoopMegaArgs [tid];
     shared_stage SharedStagePipeline SharedStageMegaArgs [tid];
+    odd_names OddNamesPipeline OddNamesMegaArgs [tid];
 }
 
 include!(concat!(env!("OUT_DIR"), "/cases.rs"));
@@ -84,6 +85,15 @@ fn without_threads_nothing_is_launched() {
     let args = TwoLoopsMegaArgs { tid: 0, width: 0, height: 0, n: 1, src: &Null, dst: &mut Null };
     let mut runner = TwoLoopsPipeline::new(program).unwrap();
     assert!(unsafe { runner.run(&gpu.queue, Form::Split, args) }.unwrap().is_none());
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn too_many_threads_are_not_taken_for_none() {
+    let (gpu, program) = &*DEVICE;
+    let args = WideIdsMegaArgs { tid: u64::MAX, dst: &mut kernel_registry::opencl::Null };
+    let mut runner = WideIdsPipeline::new(program).unwrap();
+    assert!(unsafe { runner.run(&gpu.queue, Form::Split, args) }.is_err());
 }
 
 #[test]

@@ -14,6 +14,7 @@ pub struct Function {
     pub namespace: String,
     pub doc: String,
     pub is_on_device: bool,
+    pub is_template: bool,
     /// `None` if they could not all be read. Each has its declaration as written.
     pub parameters: Option<Vec<(Arc<Arg>, String)>>,
     /// Between its braces.
@@ -26,6 +27,8 @@ pub struct Word {
     pub text: String,
     pub span: Span,
     pub class: WordClass,
+    /// Whether it is the name of a macro, and came out of that macro.
+    pub is_own_expansion: bool,
 }
 
 #[derive(Clone)]

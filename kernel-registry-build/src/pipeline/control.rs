@@ -6,8 +6,10 @@ use kernel_registry::pipeline::Input;
 
 use super::dialect::Dialect;
 use super::words::{self, Words, error};
+use super::{Functions, expression};
 use crate::diagnostic::Diagnostic;
-use crate::model::{Arg, Function, Word, WordClass};
+use crate::hash::Map;
+use crate::model::{Arg, Function, Shape, Type, Word, WordClass};
 
 pub struct Control<'a> {
     pub function: &'a Function,
@@ -24,6 +26,8 @@ pub struct Local<'a> {
     pub ty: String,
     /// Its array bounds, or nothing.
     pub bounds: String,
+    /// By its bounds, or by a typedef.
+    pub is_array: bool,
 }
 
 pub enum Statement<'a> {
@@ -33,15 +37,26 @@ pub enum Statement<'a> {
 
 /// A stage call, or the initialiser of a local.
 pub struct Action<'a> {
+    pub kind: Kind,
+    /// The name of the stage or of the local.
+    pub name: &'a Word,
+    /// The whole call, or the initialiser without its `=`.
     pub words: &'a [Word],
-    /// The local that it initialises.
-    pub initializes: Option<usize>,
     /// For each word that names a variable of the control function: its index, and the variable.
     pub variables: Vec<(usize, Variable)>,
     pub exit: Option<Exit>,
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Call,
+    /// `T local = words`, with the index of the local.
+    Copy(usize),
+    /// C++'s `T local words`, where they are `(…)`, `{…}` or none.
+    Construct(usize),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Variable {
     Parameter(usize),
     Local(usize),
@@ -57,6 +72,7 @@ pub struct Exit {
     pub flag: u32,
 }
 
+const THREAD_IDS: [&str; 4] = ["tid", "tidX", "tidY", "tidZ"];
 /// One flag is for `return`.
 const DEEPEST_LOOP: usize = 31;
 const DEEPEST_BLOCK: usize = crate::limits::NESTING;
@@ -65,23 +81,38 @@ pub fn is_stage(name: &str) -> bool {
     name.starts_with("kernel_")
 }
 
-pub fn calls_stage(words: &[Word]) -> bool {
-    words.windows(2).any(|pair| is_stage(&pair[0].text) && pair[1].text == "(")
+/// The first call of a function with a stage's name, defined or not.
+pub fn stage_call<'w>(words: &'w [Word], functions: &Functions<'_>) -> Option<&'w Word> {
+    let is_call = |&at: &usize| {
+        let (name, next) = (&*words[at - 1].text, &*words[at].text);
+        is_stage(name)
+            && !words::is_member(words, at - 1)
+            && (next == "(" || next == "<" && functions.contains_key(name))
+    };
+    (1..words.len()).find(is_call).map(|at| &words[at - 1])
+}
+
+/// Without thread ids, host code and the callers of kernels named `kernel_*` are not meant as control functions.
+pub fn is_control(function: &Function, functions: &Functions<'_>) -> bool {
+    let has_ids = function.parameters.iter().flatten().any(|(arg, _)| THREAD_IDS.contains(&&*arg.name));
+    let is_meant = |stage: &Word| has_ids || function.is_on_device && functions.contains_key(&*stage.text);
+    !is_stage(&function.name.text) && stage_call(&function.body, functions).is_some_and(is_meant)
 }
 
 struct Parser<'a, 'c> {
     control: &'c mut Control<'a>,
-    functions: &'a [Function],
-    scope: Vec<(&'a str, Variable)>,
+    functions: &'c Functions<'a>,
+    dialect: &'c Dialect,
+    /// The innermost is last.
+    scopes: Vec<Map<&'a str, Variable>>,
     loops: usize,
-    blocks: usize,
 }
 
 impl<'a> Control<'a> {
-    pub fn parse(function: &'a Function, functions: &'a [Function], dialect: &Dialect) -> Result<Self, Diagnostic> {
+    pub fn parse(function: &'a Function, functions: &Functions<'a>, dialect: &Dialect) -> Result<Self, Diagnostic> {
         let parameters = dialect.parameters(function)?;
         let position = |name: &str| parameters.iter().position(|(arg, _)| arg.name == name);
-        let thread_ids = match ["tid", "tidX", "tidY", "tidZ"].map(position) {
+        let thread_ids = match THREAD_IDS.map(position) {
             [Some(x), None, None, None] | [None, Some(x), None, None] => vec![x],
             [None, Some(x), Some(y), z] => [x, y].into_iter().chain(z).collect(),
             _ => Vec::new(),
@@ -93,10 +124,13 @@ impl<'a> Control<'a> {
             );
             return Err(error(&function.name, message));
         }
+        if position(&function.name.text).is_some() {
+            return Err(error(&function.name, "a control function and its parameter cannot have the same name"));
+        }
         let scope =
             parameters.iter().enumerate().map(|(index, (arg, _))| (&*arg.name, Variable::Parameter(index))).collect();
         let mut control = Self { function, parameters, thread_ids, locals: Vec::new(), statements: Vec::new() };
-        let mut parser = Parser { control: &mut control, functions, scope, loops: 0, blocks: 0 };
+        let mut parser = Parser { control: &mut control, functions, dialect, scopes: vec![scope], loops: 0 };
         control.statements = parser.block(Words { rest: &function.body, fallback: &function.name })?;
         Ok(control)
     }
@@ -108,29 +142,31 @@ impl<'a> Control<'a> {
 
 impl<'a> Parser<'a, '_> {
     fn block(&mut self, mut words: Words<'a>) -> Result<Vec<Statement<'a>>, Diagnostic> {
-        if self.blocks == DEEPEST_BLOCK || self.loops > DEEPEST_LOOP {
+        if self.scopes.len() > DEEPEST_BLOCK || self.loops > DEEPEST_LOOP {
             return Err(error(words.here(), "loops or blocks are nested too deep for a pipeline"));
         }
-        let (names, mut statements) = (self.scope.len(), Vec::new());
-        self.blocks += 1;
+        let mut statements = Vec::new();
+        self.scopes.push(Map::default());
         while !words.rest.is_empty() {
             match words.peek() {
                 ";" => _ = words.take(1),
                 "{" => statements.extend(self.block(words.statement())?),
                 "for" => statements.push(self.counted_loop(&mut words)?),
                 "if" => statements.push(Statement::Action(self.exit(&mut words)?)),
-                name if is_stage(name) => statements.push(Statement::Action(self.call(words.until(&[";"]))?)),
+                _ if stage_name(&mut { words }).is_some() => {
+                    statements.push(Statement::Action(self.call(Words { rest: words.until(&[";"]), ..words })?))
+                }
                 _ => self.declaration(&mut words, &mut statements)?,
             }
         }
-        self.blocks -= 1;
-        self.scope.truncate(names);
+        self.scopes.pop();
         Ok(statements)
     }
 
     fn counted_loop(&mut self, words: &mut Words<'a>) -> Result<Statement<'a>, Diagnostic> {
         let header = words.header()?;
-        self.scope.push((&header.counter.text, Variable::Counter(self.loops, words::spell(header.ty))));
+        let counter = Variable::Counter(self.loops, words::spell(header.ty));
+        self.scopes.push(Map::from_iter([(&*header.counter.text, counter)]));
         let bound = match (words::literal(header.bound), self.look_up(header.bound)) {
             (Some(number), _) => Input::Constant(number),
             (_, Some(Variable::Parameter(index)))
@@ -148,7 +184,7 @@ impl<'a> Parser<'a, '_> {
         self.loops += 1;
         let body = self.block(words.statement())?;
         self.loops -= 1;
-        self.scope.pop();
+        self.scopes.pop();
         Ok(Statement::Loop { start: header.start, bound, body })
     }
 
@@ -162,60 +198,28 @@ impl<'a> Parser<'a, '_> {
         let mut condition = words.group("(").ok_or_else(|| fault.clone())?;
         let on = !condition.consume("!");
         let flag = match &*words::spell(words.statement().rest) {
-            _ if words.peek() == "else" || !is_stage(condition.peek()) => return Err(fault),
+            _ if words.peek() == "else" || stage_name(&mut { condition }).is_none() => return Err(fault),
             "return ;" => 1,
             "break ;" if self.loops > 0 => 1 << self.loops,
             _ => return Err(fault),
         };
-        Ok(Action { exit: Some(Exit { on, flag }), ..self.call(condition.rest)? })
+        Ok(Action { exit: Some(Exit { on, flag }), ..self.call(condition)? })
     }
 
-    fn call(&self, words: &'a [Word]) -> Result<Action<'a>, Diagnostic> {
-        let (name, list) = (&words[0], &words[1..]);
-        if list.first().is_none_or(|open| open.text != "(") || words::group_length(list) != Some(list.len()) {
+    fn call(&self, mut words: Words<'a>) -> Result<Action<'a>, Diagnostic> {
+        let all = words.rest;
+        let name = stage_name(&mut words).unwrap_or(words.fallback);
+        words.angles();
+        if words.group("(").is_none() || !words.rest.is_empty() {
             return Err(error(name, "a stage call must stand alone, or as the whole condition of an `if`"));
         }
-        if !self.functions.iter().any(|function| function.name.text == name.text && function.is_on_device) {
+        if !self.functions.get(&*name.text).is_some_and(|all| all.iter().any(|function| function.is_on_device)) {
             return Err(error(
                 name,
                 format!("the stage `{}` is not defined as a device function in this module", name.text),
             ));
         }
-        self.check_expression(list)?;
-        Ok(self.action(words, None))
-    }
-
-    /// What the threads compute between stages would be lost in the split form, or run at another time.
-    fn check_expression(&self, words: &[Word]) -> Result<(), Diagnostic> {
-        let is_designator = |at: usize| {
-            at > 2 && words[at].text == "=" && words[at - 2].text == "." && matches!(&*words[at - 3].text, "{" | ",")
-        };
-        if let Some(at) = (0..words.len()).find(|&at| {
-            (words::is_assignment(&words[at]) && !is_designator(at)) || calls_stage(&words[at..words.len().min(at + 2)])
-        }) {
-            return Err(error(
-                &words[at],
-                "an argument or an initialiser in a control function cannot assign, or call a stage",
-            ));
-        }
-        let has_address_taken = |&at: &usize| {
-            let before = words[..at].iter().rposition(|word| word.text != "(");
-            before.is_some_and(|before| words[before].text == "&" && !words::follows_operand(words, before))
-        };
-        let is_shared = |&at: &usize| match self.look_up(&words[at]) {
-            Some(Variable::Parameter(index)) => {
-                self.control.parameters[index].0.passing == crate::model::Passing::Value
-                    || !words.get(at + 1).is_some_and(|next| matches!(&*next.text, "[" | "->"))
-            }
-            variable => matches!(variable, Some(Variable::Counter(..))),
-        };
-        match words::variables(words).filter(has_address_taken).find(is_shared) {
-            Some(at) => Err(error(
-                &words[at],
-                "a stage cannot change a parameter or a counter; copy it to a local, and pass that",
-            )),
-            None => Ok(()),
-        }
+        self.action(Kind::Call, name, all)
     }
 
     fn declaration(&mut self, words: &mut Words<'a>, statements: &mut Vec<Statement<'a>>) -> Result<(), Diagnostic> {
@@ -223,58 +227,87 @@ impl<'a> Parser<'a, '_> {
             words.here(),
             "a control function can hold only locals, stage calls, `if (…) return;` or `break;`, and counted loops",
         );
-        let [ty @ .., name] = words.until(&["=", ",", ";", "["]) else { return Err(fault) };
-        let is_type = |word: &Word| !matches!(word.class, WordClass::Other) || matches!(&*word.text, "::" | "<" | ">");
-        let is_plain = |word: &Word| {
-            !matches!(
-                word.text.trim_matches('_'),
-                "return" | "goto" | "else" | "static" | "local" | "shared" | "constant" | "auto"
-            )
-        };
-        if ty.is_empty()
-            || !ty.iter().all(|word| is_type(word) && is_plain(word))
-            || !matches!(name.class, WordClass::Name)
-        {
+        let ty = words.specifiers();
+        let is_storage =
+            |word: &Word| matches!(word.text.trim_matches('_'), "static" | "local" | "shared" | "constant" | "auto");
+        if ty.is_empty() || ty.iter().any(|word| is_storage(word) && matches!(word.class, WordClass::Type(None))) {
             return Err(fault);
         }
-        let ty: Vec<_> = ty
-            .iter()
-            .filter(|word| !matches!(word.text.trim_matches('_'), "const" | "constexpr" | "private"))
-            .cloned()
-            .collect();
-        let mut name = name;
         loop {
-            let bounds = words::spell(words.until(&["=", ",", ";"]));
-            if !bounds.is_empty() && !bounds.starts_with('[') {
-                return Err(fault);
-            }
-            let index = self.control.locals.len();
-            self.control.locals.push(Local { name: &name.text, ty: words::spell(&ty), bounds });
-            self.scope.push((&name.text, Variable::Local(index)));
-            if words.consume("=") {
-                let value =
-                    Some(words.until(&[",", ";"])).filter(|value| !value.is_empty()).ok_or_else(|| fault.clone())?;
-                self.check_expression(value)?;
-                statements.push(Statement::Action(self.action(value, Some(index))));
+            let [name @ Word { class: WordClass::Name, .. }] = words.take(1) else { return Err(fault) };
+            let index = self.local(ty, name, words.until(&["=", ",", ";", "(", "{"]), &fault)?;
+            let kind = if words.consume("=") { Kind::Copy(index) } else { Kind::Construct(index) };
+            let value = words.until(&[",", ";"]);
+            match (kind, value) {
+                (Kind::Copy(_), []) => return Err(fault),
+                (Kind::Construct(_), [_, ..]) if !self.dialect.is_cuda => return Err(fault),
+                (_, []) if !self.dialect.is_cuda || named_type(ty).is_some_and(lacks_constructor) => {}
+                _ => statements.push(Statement::Action(self.action(kind, name, value)?)),
             }
             if !words.consume(",") {
                 return Ok(());
             }
-            name = words
-                .take(1)
-                .first()
-                .filter(|name| matches!(name.class, WordClass::Name))
-                .ok_or_else(|| fault.clone())?;
         }
     }
 
-    fn action(&self, words: &'a [Word], initializes: Option<usize>) -> Action<'a> {
+    /// Declares a local, and gives its index.
+    fn local(&mut self, ty: &[Word], name: &'a Word, bounds: &[Word], fault: &Diagnostic) -> Result<usize, Diagnostic> {
+        if bounds.first().is_some_and(|open| open.text != "[") {
+            return Err(fault.clone());
+        }
+        let names_variable = |words: &[Word]| words::variables(words).any(|at| self.look_up(&words[at]).is_some());
+        let arguments = &ty[ty.iter().position(|word| word.text == "<").unwrap_or(ty.len())..];
+        if names_variable(bounds) || names_variable(arguments) || bounds.get(1).is_some_and(|word| word.text == "]") {
+            return Err(error(name, "the size of a local must be written out, with no variable of its function"));
+        }
+        let is_kept = |word: &&Word| !matches!(word.text.trim_start_matches("__"), "const" | "constexpr" | "private");
+        let kept: Vec<_> = ty[..ty.len() - arguments.len()].iter().filter(is_kept).chain(arguments).cloned().collect();
+        let is_array = !bounds.is_empty() || named_type(ty).is_some_and(|ty| matches!(ty.shape, Shape::Array(..)));
+        let index = self.control.locals.len();
+        let (ty, bounds) = (words::spell(&kept), words::spell(bounds));
+        self.control.locals.push(Local { name: &name.text, ty, bounds, is_array });
+        self.scopes.last_mut().map(|scope| scope.insert(&name.text, Variable::Local(index)));
+        Ok(index)
+    }
+
+    fn action(&self, kind: Kind, name: &'a Word, words: &'a [Word]) -> Result<Action<'a>, Diagnostic> {
         let variables = words::variables(words).filter_map(|at| Some((at, self.look_up(&words[at])?))).collect();
-        Action { words, initializes, variables, exit: None }
+        let action = Action { kind, name, words, variables, exit: None };
+        expression::check(&action, self.control, self.functions).map(|()| action)
     }
 
     fn look_up(&self, word: &Word) -> Option<Variable> {
-        self.scope.iter().rev().find(|(name, _)| *name == word.text).map(|(_, variable)| variable.clone())
+        self.scopes.iter().rev().find_map(|scope| scope.get(&*word.text)).cloned()
+    }
+}
+
+/// Reads a stage's name with its namespaces.
+fn stage_name<'a>(words: &mut Words<'a>) -> Option<&'a Word> {
+    words.consume("::");
+    while words.rest.get(1).is_some_and(|next| next.text == "::") {
+        words.take(2);
+    }
+    let is_declaration = words.rest.get(1).is_some_and(|next| matches!(next.class, WordClass::Name));
+    words.take(1).first().filter(|name| is_stage(&name.text) && !is_declaration)
+}
+
+/// The type that a declaration names, unless it takes a look into a scope or a template to tell.
+fn named_type(specifiers: &[Word]) -> Option<&Type> {
+    let mut named = None;
+    for word in specifiers {
+        match &word.class {
+            WordClass::Type(ty) => named = ty.as_deref().or(named),
+            _ => return None,
+        }
+    }
+    named
+}
+
+fn lacks_constructor(ty: &Type) -> bool {
+    match &ty.innermost().shape {
+        Shape::Record(record) => record.is_pod == Some(true),
+        Shape::Vector(..) => ty.innermost().name != "dim3",
+        shape => matches!(shape, Shape::Scalar(_) | Shape::Enum(..) | Shape::Pointer(_)),
     }
 }
 
@@ -290,6 +323,6 @@ pub fn actions<'s, 'a>(statements: &'s [Statement<'a>]) -> Vec<&'s Action<'a>> {
 impl Action<'_> {
     /// The name of the stage that it calls.
     pub fn stage(&self) -> Option<&str> {
-        self.initializes.is_none().then(|| &*self.words[0].text)
+        (self.kind == Kind::Call).then_some(&self.name.text)
     }
 }

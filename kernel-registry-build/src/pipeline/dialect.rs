@@ -11,7 +11,7 @@ use crate::model::{Arg, Function, Passing};
 use crate::target::Target;
 
 pub struct Dialect {
-    is_cuda: bool,
+    pub is_cuda: bool,
     /// What stands before the type of a buffer's elements.
     pub global: &'static str,
     /// The type in which a loop's counter is passed.
@@ -80,6 +80,9 @@ impl Dialect {
         };
         if !function.is_on_device {
             return fault("it is not `__device__`".into());
+        }
+        if function.is_template {
+            return fault("it is a template".into());
         }
         for (arg, declaration) in parameters {
             let is_buffer = matches!(

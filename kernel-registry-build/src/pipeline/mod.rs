@@ -3,21 +3,24 @@
 //! The functions are read first, and wrappers for them are written as source text. The module is then read as usual
 //! with that text after it, so the wrappers are kernels like any other. Last, they get what only this module knows.
 
+mod attach;
 mod control;
 mod dialect;
+mod expression;
 mod loops;
 mod split;
 mod uses;
 mod words;
+mod writes;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
-
-use kernel_registry::pipeline::Input;
 
 use self::control::Control;
 use self::dialect::Dialect;
 use crate::diagnostic::Diagnostic;
-use crate::model::{Function, Kernel, Module, Pipeline, Step, Word};
+use crate::hash::{Map, Set};
+use crate::model::{Function, Pipeline, Word};
 use crate::source::SourceFile;
 use crate::target::Target;
 
@@ -37,12 +40,17 @@ pub struct Generated {
 struct Wrapper {
     /// Qualified.
     name: String,
-    /// The name of the function that it stands for, or else the first word of its statement.
+    /// The name of the function that it stands for, or of the local that it initialises.
     origin: Word,
     doc: String,
     /// The names of the arguments that are the number of threads along each axis.
     extents: Vec<String>,
+    /// The words of the user's that it runs.
+    runs: Vec<Word>,
 }
+
+/// By their names without a namespace.
+type Functions<'a> = Map<&'a str, Vec<&'a Function>>;
 
 #[derive(Default)]
 struct Output {
@@ -50,15 +58,20 @@ struct Output {
     wrappers: Vec<Wrapper>,
 }
 
-/// `None` if the module has no control function and no loop kernel.
-pub fn generate(functions: Vec<Function>, target: Target) -> Result<Option<Generated>, Vec<Diagnostic>> {
+/// `None` if the module has no control function and no loop kernel. `macros` are those that would expand the
+/// functions' words once more at the module's end.
+pub fn generate(
+    (functions, macros): (Vec<Function>, Vec<String>),
+    target: Target,
+) -> Result<Option<Generated>, Vec<Diagnostic>> {
     let (dialect, mut output, mut errors, mut controls) =
         (Dialect::new(target), Output::default(), Vec::new(), Vec::new());
+    let by_name = by_name(&functions);
     for function in &functions {
         let outcome = if let Some(axes) = loops::axes(function) {
             loops::write(function, axes, &dialect, &mut output)
-        } else if !control::is_stage(&function.name.text) && control::calls_stage(&function.body) {
-            Control::parse(function, &functions, &dialect).map(|control| controls.push(control))
+        } else if control::is_control(function, &by_name) {
+            Control::parse(function, &by_name, &dialect).map(|control| controls.push(control))
         } else {
             continue;
         };
@@ -72,8 +85,25 @@ pub fn generate(functions: Vec<Function>, target: Target) -> Result<Option<Gener
     if !errors.is_empty() {
         return Err(errors);
     }
-    let text = SourceFile::in_memory("<pipelines>", output.text);
+    let text = SourceFile::in_memory("<pipelines>", undefine(&macros, &output.text) + &output.text);
     Ok((!output.wrappers.is_empty()).then(|| Generated { text, wrappers: output.wrappers, pipelines, functions }))
+}
+
+fn by_name(functions: &[Function]) -> Functions<'_> {
+    let mut by_name = Functions::default();
+    functions.iter().for_each(|function| by_name.entry(&function.name.text).or_default().push(function));
+    by_name
+}
+
+fn unqualified(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or(name)
+}
+
+/// An `#undef` for each of the macros that the text names.
+fn undefine(macros: &[String], text: &str) -> String {
+    let names: Set<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').collect();
+    let named: BTreeSet<_> = macros.iter().filter(|name| names.contains(name.as_str())).collect();
+    named.into_iter().flat_map(|name| ["#undef ", name, "\n"]).collect()
 }
 
 /// The fused kernel only calls the control function.
@@ -89,14 +119,18 @@ fn write_fused(control: &Control<'_>, dialect: &Dialect, output: &mut Output) {
     let parameters: Vec<_> = control.parameters.iter().map(|(_, declaration)| declaration.clone()).collect();
     let name =
         dialect.kernel(&function.namespace, &format!("{name}Mega"), &parameters, &extents, &body, &mut output.text);
-    output.wrappers.push(Wrapper { name, origin: function.name.clone(), doc: function.doc.clone(), extents });
+    output.wrappers.push(Wrapper::of(function, name, extents));
 }
 
 fn collisions(functions: &[Function], wrappers: &[Wrapper]) -> Option<Diagnostic> {
+    let mut taken = Set::default();
+    if let Some(twin) = wrappers.iter().find(|wrapper| !taken.insert(&*wrapper.name)) {
+        let message = format!("`{}` is overloaded, and each would become the kernel `{}`", twin.origin.text, twin.name);
+        return Some(words::error(&twin.origin, message).help("rename one"));
+    }
+    let taken: Set<_> = taken.into_iter().map(unqualified).collect();
+    let is_reserved = |name: &str| name.starts_with(RESERVED) || taken.contains(name);
     for function in functions {
-        let is_reserved = |name: &str| {
-            name.starts_with(RESERVED) || wrappers.iter().any(|wrapper| wrapper.name.rsplit("::").next() == Some(name))
-        };
         let parameter = function.parameters.iter().flatten().map(|(arg, _)| (&arg.name, &function.name));
         let mut names =
             [&function.name].into_iter().chain(&function.body).map(|word| (&word.text, word)).chain(parameter);
@@ -111,62 +145,10 @@ fn collision(name: &str) -> Diagnostic {
     Diagnostic::error(format!("the name `{name}` is kept for the code that pipelines generate")).help("rename it")
 }
 
-impl Generated {
-    /// Completes the wrappers in the module that was read with them, and gives it its pipelines.
-    pub fn attach(self, module: &mut Module) -> Result<(), Diagnostic> {
-        let names = module
-            .kernels
-            .iter()
-            .filter(|kernel| !Arc::ptr_eq(&kernel.span.file, &self.text))
-            .map(|kernel| &kernel.name);
-        let is_taken =
-            |name: &&String| name.starts_with(RESERVED) || self.wrappers.iter().any(|wrapper| wrapper.name == **name);
-        if let Some(name) = names.chain(module.variables.iter().map(|variable| &variable.name)).find(is_taken) {
-            return Err(collision(name).at(self.wrappers[0].origin.span.clone()));
-        }
-        for wrapper in &self.wrappers {
-            let uses = uses::of(&wrapper.origin.text, &self.functions, module);
-            let Some(kernel) = module.kernels.iter_mut().find(|kernel| kernel.name == wrapper.name) else { continue };
-            (kernel.span, kernel.doc, kernel.uses) = (wrapper.origin.span.clone(), wrapper.doc.clone(), uses);
-            for arg in &mut kernel.args {
-                if let Some(axis) = wrapper.extents.iter().position(|name| *name == arg.name) {
-                    *arg = arg.with_extent(axis);
-                }
-            }
-        }
-        for mut pipeline in self.pipelines {
-            size_slots(&pipeline.steps, &module.kernels, &mut pipeline.scratch)?;
-            module.pipelines.push(pipeline);
-        }
-        Ok(())
+impl Wrapper {
+    /// For a kernel that runs the whole function.
+    fn of(function: &Function, name: String, extents: Vec<String>) -> Self {
+        let origin = function.name.clone();
+        Self { name, runs: vec![origin.clone()], origin, doc: function.doc.clone(), extents }
     }
-}
-
-/// A slot has the size that the reader found for the elements of the kernels' scratch arguments.
-fn size_slots(steps: &[Step], kernels: &[Kernel], scratch: &mut [(String, u64)]) -> Result<(), Diagnostic> {
-    for step in steps {
-        let (name, inputs) = match step {
-            Step::Loop(_, _, body) => {
-                size_slots(body, kernels, scratch)?;
-                continue;
-            }
-            Step::Launch(name, inputs) => (name, inputs),
-        };
-        let kernel = kernels
-            .iter()
-            .find(|kernel| kernel.name == *name && kernel.incomplete.is_none() && kernel.args.len() == inputs.len());
-        let kernel =
-            kernel.ok_or_else(|| Diagnostic::error(format!("the generated kernel `{name}` cannot be read back")))?;
-        for (arg, input) in kernel.args.iter().zip(inputs) {
-            let Input::Scratch(index) = *input else { continue };
-            let (local, size) = &mut scratch[index];
-            let unknown = || {
-                Diagnostic::error(format!(
-                    "the size of the local `{local}` is unknown, and the split form has to store it"
-                ))
-            };
-            *size = arg.payload().size().ok_or_else(|| unknown().at(kernel.span.clone()))?;
-        }
-    }
-    Ok(())
 }

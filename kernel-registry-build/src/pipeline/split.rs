@@ -1,18 +1,20 @@
 //! The split form: a kernel for each way in which a stage is called, and a plan for each control function.
 //!
-//! A kernel copies the locals that it names out of their scratch buffers, runs its statement, and copies them back. A
-//! thread that has left has a bit set in `kgen_threadFlags`, and runs no stage while any bit is set. The bit of a
-//! `break` is cleared when its loop ends, and that of `return` when the next run begins.
+//! An OpenCL kernel copies the locals that it names out of their scratch buffers, runs its statement, and copies them
+//! back, since stages take private pointers. A CUDA kernel works on the slots themselves, so that constructors run once
+//! and pointers to locals stay valid. A thread that has left has a bit set in `kgen_threadFlags`, and runs no stage
+//! while any bit is set. The bit of a `break` is cleared when its loop ends, and that of `return` when the next run
+//! begins.
 
 use std::fmt::Write;
 
 use kernel_registry::pipeline::Input;
 
-use super::control::{self, Action, Control, Statement, Variable};
+use super::control::{self, Action, Control, Kind, Local, Statement, Variable};
 use super::dialect::{self, Dialect};
 use super::{Output, Wrapper, words};
 use crate::hash::{Map, Set};
-use crate::model::{Pipeline, Step};
+use crate::model::{Pipeline, Step, Word};
 
 const FLAGS: &str = "kgen_threadFlags";
 
@@ -27,17 +29,18 @@ pub fn write_all(controls: &[Control<'_>], dialect: &Dialect, output: &mut Outpu
 /// and their stages in turn.
 fn need_flags(controls: &[Control<'_>]) -> Vec<bool> {
     let actions: Vec<_> = controls.iter().map(|control| control::actions(&control.statements)).collect();
-    let (mut needs, mut stages) = (vec![false; controls.len()], Set::default());
-    loop {
-        let is_reached =
-            |action: &&Action<'_>| action.exit.is_some() || action.stage().is_some_and(|stage| stages.contains(stage));
-        let Some(next) = (0..controls.len()).find(|&index| !needs[index] && actions[index].iter().any(is_reached))
-        else {
-            return needs;
-        };
-        needs[next] = true;
-        stages.extend(actions[next].iter().filter_map(|action| action.stage()));
+    let mut callers = Map::<&str, Vec<usize>>::default();
+    for (index, all) in actions.iter().enumerate() {
+        all.iter().filter_map(|action| action.stage()).for_each(|stage| callers.entry(stage).or_default().push(index));
     }
+    let has_exit = |&index: &usize| actions[index].iter().any(|action| action.exit.is_some());
+    let (mut needs, mut open) = (vec![false; controls.len()], (0..controls.len()).filter(has_exit).collect::<Vec<_>>());
+    while let Some(index) = open.pop() {
+        if !std::mem::replace(&mut needs[index], true) {
+            open.extend(actions[index].iter().filter_map(|action| callers.remove(action.stage()?)).flatten());
+        }
+    }
+    needs
 }
 
 struct Writer<'a> {
@@ -47,7 +50,7 @@ struct Writer<'a> {
     tested: Set<&'a str>,
     /// By their text with the variables numbered, the kernels that are written.
     kernels: Map<String, String>,
-    /// How many kernels each stem has named.
+    /// The names that are taken, each with the last number that was tried after it.
     names: Map<String, usize>,
 }
 
@@ -56,6 +59,8 @@ struct Plan<'a> {
     control: &'a Control<'a>,
     /// The locals that have a buffer, and `None` for the flags.
     scratch: Vec<Option<usize>>,
+    /// The index of each local's buffer.
+    buffers: Map<usize, usize>,
 }
 
 /// A kernel before it has a name.
@@ -65,11 +70,14 @@ struct Draft {
     parameters: Vec<String>,
     inputs: Vec<Input>,
     body: String,
+    /// What follows the statement.
+    stores: String,
 }
 
 impl Writer<'_> {
     fn pipeline(&mut self, control: &Control<'_>, has_flags: bool) -> Pipeline {
-        let mut plan = Plan { control, scratch: has_flags.then_some(None).into_iter().collect() };
+        let mut plan =
+            Plan { control, scratch: has_flags.then_some(None).into_iter().collect(), buffers: Map::default() };
         let mut steps: Vec<_> = has_flags.then(|| self.clear(&plan, 0)).into_iter().collect();
         steps.extend(self.steps(&control.statements, &mut plan, 1));
         let name = |slot: &Option<usize>| slot.map_or(FLAGS, |local| control.locals[local].name).to_owned();
@@ -110,14 +118,8 @@ impl Writer<'_> {
         draft.inputs.push(Input::Constant(keep));
         let _ = writeln!(draft.body, "    {FLAGS}[kgen_at] &= kgen_keep;");
         let key = format!("{:?} {}", draft.parameters, draft.body);
-        self.finish(
-            draft,
-            key,
-            "kgen_clearFlags",
-            &plan.control.function.name,
-            "Clears the flags of early exits.",
-            plan,
-        )
+        let wrapper = plan.wrapper("kgen_clearFlags", &plan.control.function.name, "Clears the flags of early exits.");
+        self.finish(draft, key, wrapper, plan)
     }
 
     fn launch(&mut self, action: &Action<'_>, plan: &mut Plan<'_>) -> Step {
@@ -125,16 +127,14 @@ impl Writer<'_> {
         let numbered = self.draft(action, plan, &|index, _| format!("kgen_{index}"));
         let key = format!("{} {:?} {}", numbered.types, numbered.parameters, numbered.body);
         let draft = self.draft(action, plan, &|_, name| name.to_owned());
-        let (stem, doc) = match (action.stage(), action.initializes) {
-            (Some(stage), _) => {
-                (format!("{stage}Split"), format!("Runs the stage {stage} for the split form of a pipeline."))
-            }
-            (_, local) => (
-                format!("kgen_init_{}", plan.control.locals[local.unwrap_or(0)].name),
-                "Initialises a local for the split form of a pipeline.".into(),
-            ),
+        let name = &action.name.text;
+        let (stem, doc) = match action.kind {
+            Kind::Call => (format!("{name}Split"), format!("Runs the stage {name} for the split form of a pipeline.")),
+            _ => (format!("kgen_init_{name}"), "Initialises a local for the split form of a pipeline.".into()),
         };
-        self.finish(draft, key, &stem, &action.words[0], &doc, plan)
+        let is_free = |at: &usize| action.variables.binary_search_by_key(at, |(at, _)| *at).is_err();
+        let runs = (0..action.words.len()).filter(is_free).map(|at| action.words[at].clone()).collect();
+        self.finish(draft, key, Wrapper { runs, ..plan.wrapper(&stem, action.name, &doc) }, plan)
     }
 
     /// The extents, the thread's offset, and the flags if the plan has them.
@@ -160,109 +160,95 @@ impl Writer<'_> {
         draft
     }
 
-    /// `rename` gives the name of the n-th variable of the action, other than a thread id.
+    /// `rename` gives the name of the n-th variable of the action.
     fn draft(&self, action: &Action<'_>, plan: &mut Plan<'_>, rename: &dyn Fn(usize, &str) -> String) -> Draft {
-        let (control, mut draft) = (plan.control, self.frame(plan));
-        let (mut words, mut known, mut loads, mut stores) =
-            (action.words.to_vec(), Vec::new(), String::new(), String::new());
-        let target = action.initializes.map(|local| (None, Variable::Local(local)));
-        for (at, variable) in
-            target.into_iter().chain(action.variables.iter().map(|(at, variable)| (Some(*at), variable.clone())))
-        {
-            let index = known.iter().position(|(other, _)| *other == variable).unwrap_or(known.len());
-            if index == known.len() {
-                let name = at
-                    .map_or_else(|| control.locals[action.initializes.unwrap_or(0)].name, |at| &action.words[at].text);
-                let name = rename(index, name);
-                known
-                    .push((variable.clone(), self.bind(&variable, &name, plan, &mut draft, [&mut loads, &mut stores])));
-            }
-            at.into_iter().for_each(|at| words[at].text.clone_from(&known[index].1));
-        }
-        let mut statement = words::spell(&words);
-        if let Some(local) = action.initializes.map(|local| &control.locals[local]) {
-            let (slot, name) = (self.slot_type(local, &mut String::new()), known[0].1.trim_end_matches(".value"));
-            let value = if local.bounds.is_empty() { statement } else { format!("{{ {statement} }}") };
-            statement = format!("{slot} kgen_value = {value}; {name} = kgen_value");
-        } else if action.stage().is_some_and(|stage| self.tested.contains(stage)) {
-            draft.parameters.extend(["unsigned kgen_ifTrue".into(), "unsigned kgen_ifFalse".into()]);
-            draft.inputs.extend(
-                [true, false]
-                    .map(|on| Input::Constant(action.exit.filter(|exit| exit.on == on).map_or(0, |exit| exit.flag))),
-            );
-            statement = format!("{FLAGS}[kgen_at] = {statement} ? kgen_ifTrue : kgen_ifFalse");
-        }
+        let (mut draft, mut words, mut known) = (self.frame(plan), action.words.to_vec(), Map::default());
         if plan.has_flags() {
             let _ = writeln!(draft.body, "    if ({FLAGS}[kgen_at]) return;");
         }
-        let _ = write!(draft.body, "    {{\n{loads}        {statement};\n{stores}    }}\n");
+        // In a block, the variables can hide the extents.
+        draft.body += "    {\n";
+        let target = rename(0, &action.name.text);
+        if let Kind::Copy(local) | Kind::Construct(local) = action.kind {
+            known.insert(Variable::Local(local), self.bind(&Variable::Local(local), &target, plan, &mut draft));
+        }
+        for (at, variable) in &action.variables {
+            let name = rename(known.len(), &words[*at].text);
+            let expression =
+                known.entry(variable.clone()).or_insert_with(|| self.bind(variable, &name, plan, &mut draft));
+            words[*at].text.clone_from(expression);
+        }
+        let statement = match action.kind {
+            Kind::Copy(local) | Kind::Construct(local) => {
+                self.initialize(&plan.control.locals[local], &target, action.kind, words::spell(&words))
+            }
+            Kind::Call if self.tested.contains(&*action.name.text) => {
+                let flag = |on| action.exit.filter(|exit| exit.on == on).map_or(0, |exit| exit.flag);
+                draft.parameters.extend(["unsigned kgen_ifTrue".into(), "unsigned kgen_ifFalse".into()]);
+                draft.inputs.extend([true, false].map(|on| Input::Constant(flag(on))));
+                format!("{FLAGS}[kgen_at] = {} ? kgen_ifTrue : kgen_ifFalse", words::spell(&words))
+            }
+            Kind::Call => words::spell(&words),
+        };
+        let _ = write!(draft.body, "        {statement};\n{}    }}\n", draft.stores);
         draft
     }
 
+    /// The statement that gives the local of this name its first value.
+    fn initialize(&self, local: &Local<'_>, name: &str, kind: Kind, value: String) -> String {
+        let slot = slot_type(local, &mut String::new());
+        let value = if local.is_array && !value.is_empty() { format!("{{ {value} }}") } else { value };
+        if !self.dialect.is_cuda {
+            return format!("{slot} kgen_value = {value}; {name} = kgen_value");
+        }
+        let is_expression = matches!(kind, Kind::Copy(_)) && !value.starts_with('{');
+        let value = if is_expression { format!("({value})") } else { value };
+        format!("typedef {slot} kgen_Slot; ::new ((void*)(kgen_slots_{name} + kgen_at)) kgen_Slot{value}")
+    }
+
     /// Makes a variable known in a kernel under this name, and gives the expression for it.
-    fn bind(
-        &self,
-        variable: &Variable,
-        name: &str,
-        plan: &mut Plan<'_>,
-        draft: &mut Draft,
-        [loads, stores]: [&mut String; 2],
-    ) -> String {
+    fn bind(&self, variable: &Variable, name: &str, plan: &mut Plan<'_>, draft: &mut Draft) -> String {
         let control = plan.control;
         match variable {
             Variable::Parameter(index) => {
                 let (arg, declaration) = &control.parameters[*index];
                 if let Some(axis) = control.thread_ids.iter().position(|id| id == index) {
-                    return format!("(({}){})", arg.spelling, dialect::id(axis));
+                    let _ = writeln!(draft.body, "        {} {name} = {};", arg.spelling, dialect::id(axis));
+                } else {
+                    let mut words: Vec<_> = declaration.split(' ').collect();
+                    words.iter_mut().rfind(|word| **word == arg.name).into_iter().for_each(|word| *word = name);
+                    draft.parameters.push(words.join(" "));
+                    draft.inputs.push(Input::Argument(*index));
                 }
-                draft.parameters.push(
-                    declaration
-                        .split(' ')
-                        .map(|word| if word == arg.name { name } else { word })
-                        .collect::<Vec<_>>()
-                        .join(" "),
-                );
-                draft.inputs.push(Input::Argument(*index));
             }
             Variable::Counter(depth, ty) => {
                 draft.parameters.push(format!("{} kgen_counter_{name}", self.dialect.counter));
                 draft.inputs.push(Input::Counter(*depth));
-                let _ = writeln!(loads, "        {ty} {name} = kgen_counter_{name};");
+                let _ = writeln!(draft.body, "        {ty} {name} = kgen_counter_{name};");
             }
             Variable::Local(index) => {
                 let local = &control.locals[*index];
-                let slot = self.slot_type(local, &mut draft.types);
+                let slot = slot_type(local, &mut draft.types);
                 draft.parameters.push(format!("{}{slot}* kgen_slots_{name}", self.dialect.global));
                 draft.inputs.push(Input::Scratch(plan.buffer(*index)));
-                let _ = writeln!(loads, "        {slot} {name} = kgen_slots_{name}[kgen_at];");
-                let _ = writeln!(stores, "        kgen_slots_{name}[kgen_at] = {name};");
-                return if local.bounds.is_empty() { name.to_owned() } else { format!("{name}.value") };
+                if self.dialect.is_cuda {
+                    let _ =
+                        writeln!(draft.body, "        [[maybe_unused]] {slot}& {name} = kgen_slots_{name}[kgen_at];");
+                } else {
+                    let _ = writeln!(draft.body, "        {slot} {name} = kgen_slots_{name}[kgen_at];");
+                    let _ = writeln!(draft.stores, "        kgen_slots_{name}[kgen_at] = {name};");
+                }
+                if local.is_array {
+                    return format!("{name}.kgen_array");
+                }
             }
         }
         name.to_owned()
     }
 
-    /// An array cannot be assigned, so its slot is a struct. That is added to `types`, on a line of its own.
-    fn slot_type(&self, local: &control::Local<'_>, types: &mut String) -> String {
-        if local.bounds.is_empty() {
-            return local.ty.clone();
-        }
-        let member = format!("{} value {}", local.ty, local.bounds);
-        let name = format!("kgen_Array{:08x}", crate::hash::mix_str(0, &member) >> 32);
-        let _ = writeln!(types, "typedef struct {{ {member}; }} {name};");
-        name
-    }
-
-    fn finish(
-        &mut self,
-        draft: Draft,
-        key: String,
-        stem: &str,
-        origin: &crate::model::Word,
-        doc: &str,
-        plan: &Plan<'_>,
-    ) -> Step {
-        let (namespace, extents) = (&plan.control.function.namespace, plan.control.extent_names());
+    /// Writes the kernel, unless one with this key is written. The wrapper's name is only the stem of its name.
+    fn finish(&mut self, draft: Draft, key: String, mut wrapper: Wrapper, plan: &Plan<'_>) -> Step {
+        let namespace = &plan.control.function.namespace;
         let key = format!("{namespace} {key}");
         if !self.kernels.contains_key(&key) {
             for ty in draft.types.lines() {
@@ -270,15 +256,36 @@ impl Writer<'_> {
                     self.dialect.declare(namespace, ty, &mut self.output.text);
                 }
             }
-            let count = self.names.entry(stem.to_owned()).and_modify(|count| *count += 1).or_insert(1);
-            let name = if *count == 1 { stem.to_owned() } else { format!("{stem}_{count}") };
-            let name =
-                self.dialect.kernel(namespace, &name, &draft.parameters, &extents, &draft.body, &mut self.output.text);
-            self.output.wrappers.push(Wrapper { name: name.clone(), origin: origin.clone(), doc: doc.into(), extents });
-            self.kernels.insert(key.clone(), name);
+            let (name, Draft { parameters, body, .. }) = (self.free_name(&wrapper.name), &draft);
+            wrapper.name =
+                self.dialect.kernel(namespace, &name, parameters, &wrapper.extents, body, &mut self.output.text);
+            self.kernels.insert(key.clone(), wrapper.name.clone());
+            self.output.wrappers.push(wrapper);
         }
         Step::Launch(self.kernels[&key].clone(), draft.inputs)
     }
+
+    /// The stem, or else `<stem>_2` and so on, which a local's own name may have taken.
+    fn free_name(&mut self, stem: &str) -> String {
+        let mut name = stem.to_owned();
+        while self.names.contains_key(&name) {
+            let number = self.names.entry(stem.to_owned()).and_modify(|number| *number += 1).or_default();
+            name = format!("{stem}_{number}");
+        }
+        self.names.insert(name.clone(), 1);
+        name
+    }
+}
+
+/// An array cannot be assigned, so its slot is a struct. That is added to `types`, on a line of its own.
+fn slot_type(local: &Local<'_>, types: &mut String) -> String {
+    if !local.is_array {
+        return local.ty.clone();
+    }
+    let member = format!("{} kgen_array {}", local.ty, local.bounds);
+    let name = format!("kgen_Array{:08x}", crate::hash::mix_str(0, &member) >> 32);
+    let _ = writeln!(types, "typedef struct {name} {{ {member}; }} {name};");
+    name
 }
 
 impl Plan<'_> {
@@ -286,9 +293,14 @@ impl Plan<'_> {
         self.scratch.first() == Some(&None)
     }
 
+    fn wrapper(&self, stem: &str, origin: &Word, doc: &str) -> Wrapper {
+        let extents = self.control.extent_names();
+        Wrapper { name: stem.into(), origin: origin.clone(), doc: doc.into(), extents, runs: Vec::new() }
+    }
+
     /// The index of a local's buffer.
     fn buffer(&mut self, local: usize) -> usize {
-        self.scratch.iter().position(|slot| *slot == Some(local)).unwrap_or_else(|| {
+        *self.buffers.entry(local).or_insert_with(|| {
             self.scratch.push(Some(local));
             self.scratch.len() - 1
         })

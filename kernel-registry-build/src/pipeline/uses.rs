@@ -1,59 +1,75 @@
-//! What a function uses, through all functions that it calls.
+//! What a generated kernel uses, through all functions that it calls.
 
 use std::collections::BTreeSet;
 
 use kernel_registry::Scalar;
 
-use crate::hash::Set;
-use crate::model::{Function, Module, Shape, Type, UseKind, WordClass};
+use super::{Functions, Wrapper, words};
+use crate::hash::{Map, Set};
+use crate::model::{Arg, Function, Module, Shape, Type, UseKind, Word, WordClass};
 
-/// Sorted, and each once. Functions go by their names, so all overloads count.
-pub fn of(name: &str, functions: &[Function], module: &Module) -> Vec<(UseKind, String)> {
-    let (mut uses, mut open, mut seen) = (BTreeSet::new(), vec![name], Set::default());
-    while let Some(name) = open.pop() {
-        for function in functions.iter().filter(|function| function.name.text == name) {
-            let mut types: Vec<&Type> = function.parameters.iter().flatten().map(|(arg, _)| &*arg.ty).collect();
-            let is_hidden = |text: &str| function.parameters.iter().flatten().any(|(arg, _)| arg.name == text);
-            let is_member = |at: usize| at > 0 && matches!(&*function.body[at - 1].text, "." | "->");
-            for (_, word) in
-                function.body.iter().enumerate().filter(|(at, word)| !is_member(*at) && !is_hidden(&word.text))
-            {
-                let (text, is_this) =
-                    (&*word.text, |qualified: &&String| qualified.rsplit("::").next() == Some(&word.text));
-                match &word.class {
-                    WordClass::Type(ty) => types.extend(ty.as_deref()),
-                    WordClass::Name if functions.iter().any(|other| other.name.text == text) => {
-                        uses.insert((UseKind::Function, text.to_owned()));
-                        open.extend(seen.insert(text).then_some(text));
-                    }
-                    WordClass::Name if text.starts_with("atomic") || text.starts_with("atom_") => {
-                        _ = uses.insert((UseKind::Feature, "atomics".into()))
-                    }
-                    WordClass::Name => {
-                        uses.extend(
-                            module
-                                .variables
-                                .iter()
-                                .map(|it| &it.name)
-                                .filter(is_this)
-                                .map(|it| (UseKind::Variable, it.clone())),
-                        );
-                        uses.extend(
-                            module
-                                .textures
-                                .iter()
-                                .map(|it| &it.name)
-                                .filter(is_this)
-                                .map(|it| (UseKind::Texture, it.clone())),
-                        );
-                    }
-                    WordClass::Other => {}
-                }
-            }
-            uses.extend(features(types).map(|feature| (UseKind::Feature, feature.to_owned())));
-        }
+type Found<'a> = BTreeSet<(UseKind, &'a str)>;
+
+pub struct Uses<'a> {
+    functions: &'a Functions<'a>,
+    /// The module's variables and textures, by their names without a namespace.
+    data: Map<&'a str, Vec<(UseKind, &'a str)>>,
+    /// What the functions of each name use themselves. All overloads count.
+    direct: Map<&'a str, Found<'a>>,
+}
+
+impl<'a> Uses<'a> {
+    pub fn new(functions: &'a Functions<'a>, module: &'a Module) -> Self {
+        let variables = module.variables.iter().map(|variable| (UseKind::Variable, &*variable.name));
+        let textures = module.textures.iter().map(|texture| (UseKind::Texture, &*texture.name));
+        let mut data = Map::<_, Vec<_>>::default();
+        variables.chain(textures).for_each(|used| data.entry(super::unqualified(used.1)).or_default().push(used));
+        Self { functions, data, direct: Map::default() }
     }
-    uses.into_iter().collect()
+
+    /// Sorted, and each once.
+    pub fn of(&mut self, wrapper: &'a Wrapper, args: impl Iterator<Item = &'a Arg>) -> Vec<(UseKind, String)> {
+        let mut open: Vec<_> =
+            self.in_words(&wrapper.runs, args.map(|arg| &*arg.ty).collect(), &Set::default()).into_iter().collect();
+        let mut found = Found::new();
+        while let Some(used @ (kind, name)) = open.pop() {
+            if found.insert(used) && kind == UseKind::Function {
+                if !self.direct.contains_key(name) {
+                    let direct = self.functions[name].iter().flat_map(|function| self.in_function(function)).collect();
+                    self.direct.insert(name, direct);
+                }
+                open.extend(&self.direct[name]);
+            }
+        }
+        // A control function or a loop kernel is the kernel, and no part of it.
+        let is_part = |name: &str| name != wrapper.origin.text || super::control::is_stage(name);
+        found.into_iter().filter(|(_, name)| is_part(name)).map(|(kind, name)| (kind, name.to_owned())).collect()
+    }
+
+    fn in_function(&self, function: &'a Function) -> Found<'a> {
+        let args = || function.parameters.iter().flatten().map(|(arg, _)| arg);
+        self.in_words(&function.body, args().map(|arg| &*arg.ty).collect(), &args().map(|arg| &*arg.name).collect())
+    }
+
+    /// `types` and `hidden` are the types and the names of the parameters.
+    fn in_words(&self, all: &'a [Word], mut types: Vec<&'a Type>, hidden: &Set<&str>) -> Found<'a> {
+        let mut found = Found::new();
+        for (at, word) in all.iter().enumerate() {
+            match (&word.class, &*word.text) {
+                (_, name) if words::is_member(all, at) || hidden.contains(name) => {}
+                (WordClass::Type(ty), _) => types.extend(ty.as_deref()),
+                (_, name) if self.functions.contains_key(name) => _ = found.insert((UseKind::Function, name)),
+                (_, name) if self.data.contains_key(name) => found.extend(&self.data[name]),
+                (_, name) if name.starts_with("atomic") || name.starts_with("atom_") => {
+                    found
+                        .extend(all.get(at + 1).filter(|next| next.text == "(").map(|_| (UseKind::Feature, "atomics")));
+                }
+                _ => {}
+            }
+        }
+        found.extend(features(types).map(|feature| (UseKind::Feature, feature)));
+        found
+    }
 }
 
 fn features(mut open: Vec<&Type>) -> impl Iterator<Item = &'static str> {

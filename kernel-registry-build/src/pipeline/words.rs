@@ -76,6 +76,42 @@ impl<'a> Words<'a> {
         }
     }
 
+    /// Reads the `<…>` that begins here, if it can be a template's arguments.
+    pub fn angles(&mut self) -> bool {
+        let mut depth = 0;
+        for (at, word) in self.rest.iter().enumerate() {
+            match &*word.text {
+                "<" => depth += 1,
+                ">" => depth -= 1,
+                ">>" => depth -= 2,
+                ";" | "{" | "}" | "=" | "&&" | "||" => break,
+                _ => {}
+            }
+            if depth <= 0 {
+                return at > 0 && !self.take(at + 1).is_empty();
+            }
+        }
+        false
+    }
+
+    /// Reads what would be the type of a declaration that begins here. One name in it may be of an unknown type.
+    pub fn specifiers(&mut self) -> &'a [Word] {
+        let (start, mut has_type) = (self.rest, false);
+        while let Some(word) = self.rest.first() {
+            has_type = match (&word.class, &*word.text) {
+                (_, "else" | "do" | "goto" | "case" | "delete") => break,
+                (_, "::") => false,
+                (WordClass::Type(None), text) => has_type || text == "auto",
+                (WordClass::Type(_), _) => true,
+                (WordClass::Name, _) if !has_type => true,
+                _ => break,
+            };
+            self.take(1);
+            self.angles();
+        }
+        &start[..start.len() - self.rest.len()]
+    }
+
     /// Reads the head of a counted loop, from its `for`.
     pub fn header(&mut self) -> Result<Header<'a>, Diagnostic> {
         let fault = error(
@@ -84,17 +120,19 @@ impl<'a> Words<'a> {
         );
         self.take(1);
         let mut inside = self.group("(").ok_or_else(|| fault.clone())?;
-        let ([ty @ .., counter, assign, start], [_, tested, less, bound, _, step @ ..]) =
-            (inside.until(&[";"]), inside.rest)
+        let ([ty @ .., counter, assign, start], _, [tested, less, bound @ ..], _, step) =
+            (inside.until(&[";"]), inside.take(1), inside.until(&[";"]), inside.take(1), inside.rest)
         else {
             return Err(fault);
         };
+        let [bound] = without_parentheses(bound) else { return Err(fault) };
         let (step, name) = (step.iter().map(|word| &*word.text).collect::<Vec<_>>(), &*counter.text);
         let is_counted =
             [&[name, "++"][..], &["++", name], &[name, "+=", "1"]].contains(&&step[..]) && tested.text == name;
-        let is_wide = ty
-            .iter()
-            .all(|word| matches!(&word.class, WordClass::Type(Some(ty)) if ty.is_integer() && ty.size() >= Some(4)));
+        let is_wide = spell(ty) == "std :: size_t"
+            || ty.iter().all(
+                |word| matches!(&word.class, WordClass::Type(Some(ty)) if ty.is_integer() && ty.size() >= Some(4)),
+            );
         match literal(start) {
             Some(start) if is_counted && is_wide && !ty.is_empty() && assign.text == "=" && less.text == "<" => {
                 Ok(Header { ty, counter, start: start.into(), bound })
@@ -114,6 +152,17 @@ pub fn group_length(words: &[Word]) -> Option<usize> {
     words.iter().position(is_last).map(|last| last + 1)
 }
 
+/// For a single word, which a macro often wraps in them.
+fn without_parentheses(mut words: &[Word]) -> &[Word] {
+    while let [open, inside @ .., close] = words {
+        if open.text != "(" || close.text != ")" {
+            break;
+        }
+        words = inside;
+    }
+    words
+}
+
 pub fn literal(word: &Word) -> Option<u32> {
     match word.text.trim_end_matches(['u', 'U', 'l', 'L']).to_ascii_lowercase() {
         text if text.starts_with("0x") => u32::from_str_radix(&text[2..], 16).ok(),
@@ -127,10 +176,17 @@ pub fn is_assignment(word: &Word) -> bool {
 
 /// The indices of the words that may name a variable, which a member's name does not.
 pub fn variables(words: &[Word]) -> impl Iterator<Item = usize> {
-    let is_member = |at: usize| at > 0 && matches!(&*words[at - 1].text, "." | "->" | "::");
+    let is_scope = |at: usize| words.get(at).is_some_and(|word| word.text == "::");
     (0..words.len()).filter(move |&at| {
-        words[at].text.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$') && !is_member(at)
+        let is_qualified = is_scope(at.wrapping_sub(1)) || is_scope(at + 1);
+        words[at].text.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$')
+            && !is_member(words, at)
+            && !is_qualified
     })
+}
+
+pub fn is_member(words: &[Word], at: usize) -> bool {
+    at > 0 && matches!(&*words[at - 1].text, "." | "->")
 }
 
 /// Whether the word before this one ends an operand, so that a `&` or `*` here stands between two.

@@ -115,6 +115,11 @@ fn anything_else_in_a_control_function_is_an_error_with_its_line() {
             ("float kgen_threadFlags;", "is kept for the code"),
             ("} void cMega() {", "is kept for the code"),
             ("} void no_ids(uint tidY) { kernel_s(tidY, 0);", "needs integer thread ids"),
+            ("float list[] = {1, 2};", "must be written out"),
+            ("const int size = 2; float list[size];", "must be written out"),
+            ("} void same(uint tid, int same) { kernel_s(tid, 0);", "the same name"),
+            ("} typedef struct { float* to; } R; void d(uint tid) { R r; kernel_s(tid, r.to);", "holds a pointer"),
+            ("} typedef struct { float a[2]; } P; void d(uint tid, P p) { kernel_s(tid, p.a);", "cannot change a"),
             ("DATA_T unknown; kernel_s(tid, &unknown);", "the size of the local `unknown` is unknown"),
         ],
     );
@@ -133,12 +138,177 @@ fn a_loop_kernel_whose_turns_depend_on_each_other_is_refused_with_the_reason() {
         (format!("{loops} p[y] += x;"), "a reduction"),
         (format!("{loops} p[p[y * w + x]]++;"), "a reduction"),
         (format!("{loops} {{ global int* row = p + y; if (x) ++row[0]; }}"), "a reduction"),
+        (format!("{loops} p[p[y * w + x]] = p[p[y * w + x]] + 1;"), "a reduction"),
+        (format!("{loops} {{ {{ int total = x + y; }} total += 1; }}"), "a reduction"),
+        (format!("{loops} {{ global int* all = p; all[0] = x + y; }}"), "a reduction"),
+        (format!("{loops} p++;"), "a reduction"),
         (format!("{loops} x++;"), "a reduction"),
         (format!("{loops} if (x) break;"), "jumps out of the loops"),
         (format!("{loops} {{ return; }}"), "jumps out of the loops"),
     ];
     let cases: Vec<_> = cases.iter().map(|(body, cause)| (&**body, *cause)).collect();
     assert_refused("void kernel2D_k(int w, int h, int total, global int* p) {", &cases);
+}
+
+/// The error for this CUDA source, or nothing.
+fn cuda_fault(source: &str) -> String {
+    let tree = Tree::new(&[("m.cu", source)]);
+    tree.builder().pipelines().read().err().map(|error| error.to_string()).unwrap_or_default()
+}
+
+#[test]
+fn a_loop_kernel_may_write_its_own_variables_and_elements() {
+    let fault = |body: &str| {
+        cuda_fault(&format!(
+            "struct P {{ float x; int n; }}; __device__ void kernel1D_k(int n, P* ps, float* out, int* to) {{
+                for (int i = 0; i < n; i++) {{ {body} }} }}"
+        ))
+    };
+    for body in [
+        "P& p = ps[i]; p.x += 1; p.n++;",
+        "auto* p = &ps[i]; p->x *= 2; ++p->n;",
+        "DATA_T sum = 0; ns::Vec<3> v(1); sum += 1; v[0] = sum; out[i] = sum;",
+        "for (int k = 0, m = 1; k < 3; k++, m *= 2) out[i] += m;",
+        "float sums[2] = {ps->x, 0}; sums[0] += 1; float& first = sums[0]; first = 2;",
+        "struct P p; p.x = 1; ps[to[i]] = p; if (i) ++ps[i].n; else ps[i].n--;",
+        "float* cell = out + 2 * i; *cell++ = 1; *cell = 2; *(out + i) += 1;",
+    ] {
+        assert_eq!(fault(body), "", "{body}");
+    }
+    for body in ["float& sum = *out; sum += i;", "int& size = n; size = i;", "P& p = ps[to[i]]; p.n++;", "global++;"] {
+        assert!(fault(body).contains("a reduction"), "{body}");
+    }
+}
+
+#[test]
+fn a_parameter_is_passed_by_reference_only_as_const() {
+    let fault = |call: &str| {
+        cuda_fault(&format!(
+            "struct C {{ int a[2], n; int* to; }}; __device__ int next(int& n) {{ return n++; }}
+            __device__ void kernel_ref(int& n) {{}} __device__ void kernel_pointer(int* n) {{}}
+            __device__ void kernel_read(const int& n, const int* a) {{}}
+            __device__ void c(int tid, int n, C c0, C* all) {{ for (int i = 0; i < n; i++) {call}; }}"
+        ))
+    };
+    let changing = ["ref(n)", "ref((i))", "ref(tid)", "ref(c0.a[1])", "pointer(c0.a)", "read(next(n), 0)"];
+    for call in changing {
+        assert!(fault(&format!("kernel_{call}")).contains("cannot change a parameter"), "{call}");
+    }
+    for call in ["read(n, &i)", "read(c0.n, c0.a)", "ref(c0.to[tid])", "pointer(&all[tid].n)", "ref(all->a[n & 1])"] {
+        assert_eq!(fault(&format!("kernel_{call}")), "", "{call}");
+    }
+}
+
+#[test]
+fn only_what_is_meant_as_a_control_function_is_one() {
+    let stage = "__host__ __device__ void kernel_s(int tid) {}";
+    assert_eq!(cuda_fault(&format!("{stage} int main() {{ while (1) kernel_s(0); }}")), "");
+    assert_eq!(cuda_fault("struct F; __device__ int size(int tid, F& f) { return f.kernel_size(); }"), "");
+    assert_eq!(read("m.cl", "kernel void kernel_a(int n) {} void helper() { kernel_a(1); }")["pipelines"].get(0), None);
+    let control = "__device__ void c(int tid) { kernel_s(tid); }";
+    assert!(cuda_fault(&format!("{stage} template <int N> {control}")).contains("it is a template"));
+    assert!(cuda_fault(&format!("{stage} {control} {}", control.replace("int", "long"))).contains("is overloaded"));
+}
+
+#[test]
+fn a_split_kernel_uses_its_stage_and_its_arguments() {
+    let source = "constant float gain = 1; bool kernel_s(float by) { return 1; }
+        void c(uint tid) { if (kernel_s(gain)) return; }";
+    let module = read("m.cl", source);
+    assert_eq!(column(&kernel(&module, "kernel_sSplit")["uses"], "name"), json!(["kernel_s", "gain"]));
+    assert_eq!(kernel(&module, "kgen_clearFlags")["uses"].get(0), None);
+}
+
+#[test]
+fn large_pipelines_take_linear_time() {
+    let each = |line: &dyn Fn(usize) -> String| (0..2000).map(line).collect::<String>();
+    let source = [
+        each(&|i| format!("bool kernel_s{i}(int* v) {{ return 1; }}\n")),
+        each(&|i| format!("void c{i}(int tid) {{ int v; kernel_s{i}(&v); kernel_s{}(&v); }}\n", (i + 1) % 2000)),
+        format!("void all(int tid) {{ {} }}", each(&|i| format!("int v{i}; if (kernel_s{i}(&v{i})) return;"))),
+        format!(
+            "void kernel1D_k(int n) {{ for (int i = 0; i < n; i++) {{ int t[] = {{ {} }}; }} }}",
+            "1,".repeat(50_000)
+        ),
+    ];
+    let start = std::time::Instant::now();
+    Tree::new(&[("m.cl", &source.concat())]).builder().pipelines().read().unwrap();
+    assert!(start.elapsed().as_secs() < 30);
+}
+
+#[test]
+fn mangled_pipelines_never_panic() {
+    let grid =
+        "void kernel1D_k ( int n , int * p ) { for ( int i = 0 ; i < n ; i ++ ) { int & a = p [ i ] ; a ++ ; } }";
+    let device = (SHRINK.to_owned() + grid).replace("void ", "__device__ void ").replace("bool ", "__device__ bool ");
+    let mut random = crate::support::Random(7);
+    for (name, source) in [("m.cl", SHRINK), ("m.cu", &*device.replace("global ", ""))] {
+        let words: Vec<_> = source.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        for _ in 0..400 {
+            let mut mangled = words.clone();
+            for _ in 0..=random.below(3) {
+                let odd = random.pick(&["", "::", "<", ">", "[", "]", "{", "}", "=", ".", "++", "&", "else "]);
+                let other = random.pick(&words);
+                mangled[random.below(words.len())] = random.pick(&[odd, other]);
+            }
+            _ = Tree::new(&[(name, &mangled.concat())]).builder().pipelines().read();
+        }
+    }
+}
+
+/// Constructors, references, a pointer from one local to another, and qualified and templated stages.
+const CPP: &str = "namespace n {
+    struct Path { int weight = 3; const int* seed; };
+    struct Rng { const int step; int state; __device__ Rng(int seed, int step) : step(step), state(seed) {} };
+    __device__ void kernel_link(Path& path, const Rng& rng) { path.seed = &rng.state; }
+    template <int N> __device__ bool kernel_next(Rng& rng) { return (rng.state += N * rng.step) % 3; }
+}
+__device__ void kernel_out(const n::Path* paths, int with, int& out) { out = paths->weight * *paths->seed + with; }
+__device__ void walk(int tid, int* out) {
+    n::Path paths[2];
+    n::Rng rng(tid, 2), other{tid, 5};
+    int offset = tid + 1;
+    n::kernel_link(paths[0], rng);
+    for (int i = 0; i < 2; i++) if (!n::kernel_next<2>(rng)) break;
+    kernel_out(paths, other.step + offset, out[tid]);
+}
+#define x 0
+";
+
+#[test]
+#[cfg(target_os = "linux")]
+fn cuda_locals_are_constructed_and_keep_their_addresses() {
+    use crate::support::{run, tool};
+    let tree = Tree::new(&[("m.cu", CPP)]);
+    let program = tree.builder().pipelines().read().unwrap().program("m.cu", None).unwrap();
+    let mut host = "#include <new>\n#include <stdlib.h>\n#define __device__\n#define __global__
+        struct { unsigned x; } blockIdx, blockDim, threadIdx;
+        struct Buffer { void* at = calloc(8, 64); template <class T> operator T*() { return (T*)at; } } scratch[8];
+        int argument0 = 8, argument1[8], expected[8];
+        #define EACH for (auto& [id] = threadIdx = {0}; id < 8; id++)\n"
+        .to_owned();
+    fn calls(steps: &Value) -> String {
+        let input = |input: &Value| match input.as_object().unwrap().iter().next().unwrap() {
+            (kind, index) if kind == "scratch" => format!("scratch[{index}]"),
+            (kind, index) if kind == "argument" => format!("argument{index}"),
+            (_, number) => number.to_string(),
+        };
+        let call = |step: &Value| match step["inputs"].as_array() {
+            Some(all) => {
+                let inputs: Vec<_> = all.iter().map(input).collect();
+                format!("EACH {}({});\n", step["kernel"].as_str().unwrap(), inputs.join(", "))
+            }
+            None => calls(&step["steps"]).repeat(2),
+        };
+        steps.as_array().unwrap().iter().map(call).collect()
+    }
+    let split = calls(&read("m.cu", CPP)["pipelines"][0]["steps"]);
+    host += &format!(
+        "{program}int main() {{ {split} EACH {{ walk(id, expected); if (expected[id] != argument1[id]) return 1; }} }}"
+    );
+    tree.write("host.cpp", host);
+    run(tool("CXX", "c++").current_dir(tree.root()).args(["-std=c++17", "host.cpp", "-o", "host"]));
+    run(&mut std::process::Command::new(tree.path("host")));
 }
 
 #[test]
@@ -155,7 +325,7 @@ fn the_cuda_forms_compile_bind_and_are_launched_by_the_plan() {
     let main = "fn main() {
         use kernel_registry::{cuda, pipeline::Form};
         use kernels::m::*;
-        assert!(MODULE.kernels().len() == 9 && MODULE.kernels().iter().all(|kernel| MODULE.ptx().unwrap().contains(kernel.symbol().unwrap())));
+        assert!(MODULE.kernels().len() == 18 && MODULE.kernels().iter().all(|kernel| MODULE.ptx().unwrap().contains(kernel.symbol().unwrap())));
         let context = cuda::context(0).unwrap();
         let (stream, mut shrink) = (context.default_stream(), ShrinkPipeline::new(&cuda::Program::load(&context, &MODULE).unwrap()).unwrap());
         let (src, mut dst) = (stream.alloc_zeros(1).unwrap(), stream.alloc_zeros(1).unwrap());
@@ -164,8 +334,11 @@ fn the_cuda_forms_compile_bind_and_are_launched_by_the_plan() {
         }
     }";
     let calls = ".dir(\"k\").pipelines().cuda_launchers().nvcc(kernel_registry_build::Nvcc::ptx())";
-    let consumer =
-        consumer("cuda_pipeline", calls, &[("k/m.cu", &(shrink + more)), ("src/main.rs", &format!("{INCLUDE}{main}"))]);
+    let consumer = consumer(
+        "cuda_pipeline",
+        calls,
+        &[("k/m.cu", &(shrink + more + CPP)), ("src/main.rs", &format!("{INCLUDE}{main}"))],
+    );
     let sizes = [
         ("shrinkMega", "4 4 8 8"),
         ("kgen_clearFlags", "4 8 4"),

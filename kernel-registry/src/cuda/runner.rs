@@ -4,7 +4,7 @@ use core::ptr;
 use std::sync::Arc;
 use std::vec::Vec;
 
-use cudarc::driver::{CudaSlice, CudaStream};
+use cudarc::driver::{CudaContext, CudaSlice, CudaStream};
 
 use super::{Error, ErrorKind, Grid, Launcher, MemoryMut, Program, Value};
 use crate::Kernel;
@@ -16,6 +16,7 @@ use crate::pipeline::{Form, Input, Pipeline};
 pub struct Runner {
     pipeline: &'static Pipeline,
     launchers: Vec<(&'static Kernel, Launcher)>,
+    context: Arc<CudaContext>,
     /// They only grow.
     scratch: Vec<CudaSlice<u8>>,
 }
@@ -24,7 +25,8 @@ pub struct Runner {
 impl Runner {
     pub fn new(program: &Program, pipeline: &'static Pipeline) -> Result<Self, Error> {
         let launchers = pipeline.kernels().into_iter().map(|kernel| Ok((kernel, Launcher::new(program, kernel)?)));
-        Ok(Self { pipeline, launchers: launchers.collect::<Result<_, Error>>()?, scratch: Vec::new() })
+        let launchers = launchers.collect::<Result<_, Error>>()?;
+        Ok(Self { pipeline, launchers, context: program.context().clone(), scratch: Vec::new() })
     }
 
     /// # Safety
@@ -38,6 +40,10 @@ impl Runner {
         integers: &[i64],
     ) -> Result<(), Error> {
         let fault = |cause| Error::in_kernel(ErrorKind::Launch, self.pipeline.fused(), cause);
+        // Scratch buffers of another context would outlast the launch that fails.
+        if *stream.context() != self.context {
+            return Err(fault("the stream belongs to another context than the program"));
+        }
         let (extents, axes) = self.pipeline.extents(integers);
         if extents.contains(&0) {
             return Ok(());
@@ -47,6 +53,7 @@ impl Runner {
             return Err(fault("there are too many threads"));
         };
         if form == Form::Split && self.scratch.iter().map(CudaSlice::len).lt(sizes.iter().copied()) {
+            self.scratch.clear();
             let slices = sizes.into_iter().map(|size| stream.alloc_zeros(size)).collect::<Result<_, _>>();
             self.scratch = slices.map_err(|code| fault("there is no room for its scratch buffers").with_code(code))?;
         }

@@ -53,7 +53,7 @@ impl Runner {
             .map(|axis| extents[axis].checked_next_multiple_of(GROUPS[axes - 1][axis]).unwrap_or(extents[axis]));
         let range = [Range::new(x), Range::new([x, y]), Range::new([x, y, z])][axes - 1];
         let Self { pipeline, launchers, scratch, last } = self;
-        pipeline.walk(form, integers, &mut |kernel, inputs, counters| {
+        let outcome = pipeline.walk(form, integers, &mut |kernel, inputs, counters| {
             let inputs: Vec<_> = inputs
                 .iter()
                 .map(|input| match input {
@@ -70,16 +70,23 @@ impl Runner {
                 *last = Some(unsafe { launcher.launch(queue, range.after(earlier.as_slice()), &inputs) }?);
             }
             Ok(())
-        })?;
+        });
+        // Another queue may only wait for the last launch once this one is flushed.
+        let fault = |code| {
+            Error::in_kernel(ErrorKind::Launch, pipeline.fused(), None, "the queue cannot be flushed").with_code(code)
+        };
+        let outcome = outcome.and(queue.flush().map_err(fault));
+        // After a failure the buffers may belong to a context in which the kernels cannot run.
+        outcome.inspect_err(|_| scratch.clear())?;
         Ok(self.last.as_ref())
     }
 
     fn reserve(&mut self, queue: &CommandQueue, extents: [usize; 3]) -> Result<(), Error> {
-        let fault = || {
-            Error::in_kernel(ErrorKind::Launch, self.pipeline.fused(), None, "there is no room for its scratch buffers")
-        };
+        let fused = self.pipeline.fused();
+        let fault = || Error::in_kernel(ErrorKind::Launch, fused, None, "there is no room for its scratch buffers");
         let sizes = self.pipeline.scratch_sizes(extents).ok_or_else(fault)?;
         if self.scratch.iter().map(|(_, size)| size).lt(&sizes) {
+            self.scratch.clear();
             let context = queue.context().map_err(|code| fault().with_code(code))?;
             let buffer = |size| {
                 // SAFETY: the context is the queue's, and no host memory is given. The driver keeps an old buffer for

@@ -1,7 +1,7 @@
 //! A pipeline's plan as static data, and the typed call that runs it in either form.
 
-use kernel_registry::Language;
 use kernel_registry::pipeline::Input;
+use kernel_registry::{Language, Scalar};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -9,7 +9,8 @@ use super::bindings::Names;
 use super::names::{self, Case};
 use super::types::Types;
 use super::{Code, cuda, docs, opencl};
-use crate::model::{Kernel, Module, Pipeline, Step};
+use crate::hash::Map;
+use crate::model::{Kernel, Module, Passing, Pipeline, Shape, Step};
 
 /// The name of the static for each of the module's pipelines, given those of its kernels.
 pub fn idents(module: &Module, kernels: &[Ident]) -> Vec<Ident> {
@@ -24,7 +25,8 @@ pub fn idents(module: &Module, kernels: &[Ident]) -> Vec<Ident> {
 
 /// `kernels` names the module's kernels.
 pub fn write_plan(pipeline: &Pipeline, ident: &Ident, module: &Module, kernels: &[Ident], code: &mut Code) {
-    let item = |name: &str| module.kernels.iter().position(|kernel| kernel.name == name).map(|index| &kernels[index]);
+    let items: Map<_, _> = module.kernels.iter().map(|kernel| &*kernel.name).zip(kernels).collect();
+    let item = |name: &str| items.get(name).copied();
     let (name, fused, steps) = (&pipeline.name, item(&pipeline.fused), steps(&pipeline.steps, &item));
     let scratch = pipeline.scratch.iter().map(|(name, size)| quote!(t::pipeline::Scratch::new(#name, #size)));
     let doc = format!("The pipeline {}: its fused kernel, and the plan of its split form.", docs::escape(name));
@@ -55,9 +57,13 @@ pub fn write_runner(fused: &Kernel, names: &Names<'_>, language: Language, types
     let Names { kernel: item, launcher: runner, args } = names;
     let fields = names::arguments(fused);
     let arguments = fused.args.iter().zip(&fields);
-    let integers =
-        arguments.clone().map(|(arg, field)| if arg.ty.is_integer() { quote!(args.#field as i64) } else { quote!(0) });
-    let elided = fused.args.iter().any(|arg| arg.passing != crate::model::Passing::Value).then(|| quote!(<'_>));
+    let integers = arguments.clone().map(|(arg, field)| match arg.ty.shape {
+        // As a negative number it would mean no threads, or no turns of a loop.
+        Shape::Scalar(Scalar::U64) => quote!((args.#field as i128).min(i64::MAX as i128) as i64),
+        _ if arg.ty.is_integer() => quote!(args.#field as i64),
+        _ => quote!(0),
+    });
+    let elided = fused.args.iter().any(|arg| arg.passing != Passing::Value).then(|| quote!(<'_>));
     let (runtime, stream, result, values): (_, _, _, Vec<_>) = match language {
         Language::OpenCl => (
             quote!(cl),
