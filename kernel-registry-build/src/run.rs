@@ -88,8 +88,8 @@ fn generate_pipelines(jobs: &mut [Job], disk: &mut Disk) -> Result<Vec<Option<Ge
     let (mut all, mut errors) = (Vec::new(), Vec::new());
     for job in jobs {
         // A module that cannot be read is reported when it is read for its kernels.
-        let functions = Reader::new(job.target, disk).functions(job).unwrap_or_default();
-        let generated = pipeline::generate(functions, job.target).map_err(|found| errors.extend(found)).ok().flatten();
+        let found = Reader::new(job.target, disk).functions(job).unwrap_or_default();
+        let generated = pipeline::generate(found, job.target).map_err(|found| errors.extend(found)).ok().flatten();
         job.appendix = generated.as_ref().map(|generated| generated.text.clone());
         all.push(generated);
     }
@@ -135,7 +135,8 @@ fn headers(modules: &[Module], mut files: Vec<Arc<SourceFile>>, disk: &Disk) -> 
         }
     }
     let mut headers: Map<_, _> = files.into_iter().map(|file| (file.key.clone(), file)).collect();
-    let aliases: Vec<_> = headers.entries().iter().filter_map(|(_, file)| Some((disk.alias(file)?, file.clone()))).collect();
+    let aliases: Vec<_> =
+        headers.entries().iter().filter_map(|(_, file)| Some((disk.alias(file)?, file.clone()))).collect();
     for (alias, file) in aliases {
         headers.entry(alias).or_insert(file);
     }

@@ -30,7 +30,10 @@ impl<K: Hash + Eq, V> Map<K, V> {
         Some(&self.entries[self.find(hash(key), key)?].1)
     }
 
-    pub fn get_mut(&mut self, key: &K) -> Option<&mut V> {
+    pub fn get_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
+    where
+        K: Borrow<Q>,
+    {
         let index = self.find(hash(key), key)?;
         Some(&mut self.entries[index].1)
     }

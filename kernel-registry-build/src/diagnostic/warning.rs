@@ -111,7 +111,8 @@ pub fn group(warnings: Vec<Diagnostic>, levels: &Levels) -> Vec<WarningGroup> {
         }
     }
     kinds
-        .into_sorted().into_iter()
+        .into_sorted()
+        .into_iter()
         .map(|(index, causes)| (NAMES[index].0, causes))
         .map(|(kind, causes)| WarningGroup { kind, denied: levels.denies(kind).is_some(), causes })
         .collect()

@@ -14,6 +14,7 @@ pub struct Function {
     pub namespace: String,
     pub doc: String,
     pub is_on_device: bool,
+    pub is_template: bool,
     /// `None` if they could not all be read. Each has its declaration as written.
     pub parameters: Option<Vec<(Arc<Arg>, String)>>,
     /// Between its braces.
@@ -26,6 +27,8 @@ pub struct Word {
     pub text: String,
     pub span: Span,
     pub class: WordClass,
+    /// Whether it is the name of a macro, and came out of that macro.
+    pub is_own_expansion: bool,
 }
 
 #[derive(Clone)]
@@ -53,7 +56,7 @@ pub enum Step {
 }
 
 /// What a generated kernel uses. The order is that of the runtime's `Use`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum UseKind {
     Function,
     Variable,

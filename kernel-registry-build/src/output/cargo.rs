@@ -94,7 +94,9 @@ mod tests {
             std::fs::create_dir_all(path(folder)).unwrap();
         }
         std::fs::write(path("target/CACHEDIR.TAG"), "").unwrap();
-        let paths = [package.path().into(), path("target/debug/out/generated"), path("src/a\ncargo::error=x")].into_iter().collect();
+        let paths = [package.path().into(), path("target/debug/out/generated"), path("src/a\ncargo::error=x")]
+            .into_iter()
+            .collect();
         let expected = format!("cargo::rerun-if-changed={}", path("src").display());
         assert_eq!(watch_directives(&paths, &path("target/debug/out")), [expected]);
     }

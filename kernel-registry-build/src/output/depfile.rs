@@ -16,7 +16,10 @@ pub struct Depfile {
 impl Depfile {
     pub fn new(path: &Path, disk: &Disk) -> Self {
         let watched = disk.watched.iter().flat_map(|path| folders_below(path));
-        Self { path: path.to_owned(), inputs: watched.chain(disk.files.iter().cloned()).collect::<Set<_>>().into_sorted() }
+        Self {
+            path: path.to_owned(),
+            inputs: watched.chain(disk.files.iter().cloned()).collect::<Set<_>>().into_sorted(),
+        }
     }
 
     /// Each input gets an empty rule as well, so that Make goes on when one is removed.

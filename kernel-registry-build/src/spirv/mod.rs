@@ -88,8 +88,11 @@ fn work_group_size(entry: &Entry, index: &Index<'_>) -> (Option<[u32; 3]>, [Opti
 }
 
 fn specialization_constants(index: &Index<'_>) -> Vec<SpecializationConstant> {
-    let specializable =
-        index.values.entries().iter().filter(|(_, value)| (op::SPEC_CONSTANT_TRUE..=op::SPEC_CONSTANT).contains(&value.opcode));
+    let specializable = index
+        .values
+        .entries()
+        .iter()
+        .filter(|(_, value)| (op::SPEC_CONSTANT_TRUE..=op::SPEC_CONSTANT).contains(&value.opcode));
     let constant = |&(id, ref value): &(u32, binary::Instruction<'_>)| {
         Some(SpecializationConstant {
             id: index.decoration(id, decoration::SPEC_ID)?,

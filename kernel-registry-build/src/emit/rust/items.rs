@@ -2,11 +2,11 @@
 
 use proc_macro2::Ident;
 
+use super::bindings::{self, Types, pipelines};
 use super::names::{self, Case};
 use super::tables::Tables;
 use super::tree::{Entry, Folder};
-use super::types::Types;
-use super::{Code, List, allowed_lints, bindings, docs, pipelines, put, spirv};
+use super::{Code, List, allowed_lints, docs, put, spirv};
 use crate::collections::Sort;
 use crate::model::{Kernel, Model, Module, Template};
 

@@ -4,17 +4,12 @@
 //! both, users' text only ever becomes a string literal (`{:?}` in a row) or a name from `names`.
 
 mod bindings;
-mod cuda;
-mod definitions;
 mod docs;
 mod items;
 mod names;
-mod opencl;
-mod pipelines;
 mod spirv;
 mod tables;
 mod tree;
-mod types;
 
 use std::fmt::{self, Display};
 use std::sync::Arc;
@@ -51,13 +46,13 @@ pub fn sources_folder(name: &str) -> String {
 
 pub fn rust(model: &Model, name: &str) -> Generated {
     let (mut tables, mut public, types) =
-        (Tables::new(sources_folder(name)), Code::default(), types::Types::new(model));
+        (Tables::new(sources_folder(name)), Code::default(), bindings::Types::new(model));
     let modules = items::Items::new(model, &types, &mut tables, &mut public).write_tree(&tree::Folder::new(model));
     tables.finish(&model.headers);
     let lints = allowed_lints(model);
     if model.bindings.has_types() {
         put!(public.0, "/// The types that the kernels take, with the device's layout.\n{lints}pub mod types {{\n");
-        definitions::write_all(&types, &model.bindings, &mut public);
+        bindings::write_types(&types, &model.bindings, &mut public);
         public.0 += "}\n";
     }
     let by_name: Vec<_> = model.kernels_by_name().into_iter().map(|(_, indices)| indices).collect();

@@ -6,7 +6,7 @@
 use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
-use super::{Embedded, List, docs, opencl, put, spirv};
+use super::{Embedded, List, bindings, docs, put, spirv};
 use crate::collections::Map;
 use crate::hash;
 use crate::model::{Arg, Compiled, GcnBlock, Kernel, Module, Passing, Shape, Text, Type, Variable};
@@ -118,7 +118,7 @@ impl Tables {
             put!(value, ".with_compiled(&{})", self.compiled(&module.compiled));
         }
         if language == kernel_registry::Language::OpenCl && !module.constants.is_empty() {
-            let claims = module.constants.iter().filter_map(|(name, value)| opencl::constant_claim(name, *value));
+            let claims = module.constants.iter().filter_map(|(name, value)| bindings::constant_claim(name, *value));
             put!(value, ".with_constants(&{:?})", claims.collect::<Vec<_>>());
         }
         if !module.variables.is_empty() || !module.textures.is_empty() {

@@ -4,10 +4,10 @@ use kernel_registry::Scalar;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::bindings::Names;
-use super::names::{self, Case};
+use super::Names;
 use super::types::Types;
-use super::{Code, docs};
+use crate::emit::rust::names::{self, Case};
+use crate::emit::rust::{Code, docs};
 use crate::model::{Arg, Kernel, Module, Passing, Shape};
 
 /// Why a kernel can have no launcher, if it cannot.

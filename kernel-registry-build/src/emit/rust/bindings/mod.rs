@@ -1,12 +1,20 @@
 //! What the options add to a file's Rust module: launchers, its types under their plain names, and constants.
 
+mod cuda;
+mod definitions;
+mod opencl;
+pub mod pipelines;
+mod types;
+
+pub use definitions::write_all as write_types;
 use kernel_registry::Language;
+pub use opencl::constant_claim;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
+pub use types::Types;
 
-use super::names::{self, Case};
-use super::types::Types;
-use super::{Code, cuda, docs, opencl, pipelines};
+use crate::emit::rust::names::{self, Case};
+use crate::emit::rust::{Code, docs};
 use crate::model::{Bindings, Kernel, Module, Number};
 
 /// `depth` is that of the module below the root of the generated code, and `idents` names its kernels.

@@ -6,8 +6,8 @@ use kernel_registry::{Language, Scalar};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote};
 
-use super::names::{self, Case};
 use crate::collections::{Map, Set, Sort};
+use crate::emit::rust::names::{self, Case};
 use crate::hash;
 use crate::model::{Bindings, Field, Layout, Model, Module, Shape, Type, lane_name};
 

@@ -7,9 +7,9 @@ use kernel_registry::Scalar;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::names::{self, Case};
 use super::types::{self, Definition, Types};
-use super::{Code, docs};
+use crate::emit::rust::names::{self, Case};
+use crate::emit::rust::{Code, docs};
 use crate::model::{Bindings, Enumerator, Layout, Record, Shape};
 
 /// A field of a Rust struct.
