@@ -39,6 +39,7 @@ pub mod opencl;
 pub mod pipeline;
 mod registry;
 pub mod spirv;
+mod sync;
 mod text;
 mod types;
 mod variable;

@@ -1,5 +1,6 @@
 """OpenCL signatures from libclang, which can leave function bodies out where the `clang` command cannot."""
 
+import contextlib
 import ctypes
 import ctypes.util
 import functools
@@ -8,6 +9,7 @@ import subprocess
 import tempfile
 from ctypes import CFUNCTYPE, POINTER, Structure, c_char_p, c_int, c_longlong, c_uint, c_void_p
 from pathlib import Path
+from typing import Iterator
 
 from . import Facts, Refused, Signature, ToolError
 
@@ -100,18 +102,20 @@ def signatures(file: Path, flags: list[str]) -> list[Signature]:
     with tempfile.NamedTemporaryFile("w", suffix=".h") as header:
         header.writelines(f"#undef {name}\n" for name in EXTENSIONS if name not in given)
         header.flush()
-        return parse(file, ["-include", header.name, *flags])
+        with parsed(file, ["-include", header.name, *flags]) as unit:
+            refuse_errors(unit)
+            return kernels(unit)
 
 
-def parse(file: Path, flags: list[str]) -> list[Signature]:
+@contextlib.contextmanager
+def parsed(file: Path, flags: list[str]) -> Iterator[int]:
     clang = library()
     options = [os.fsencode(option) for option in [*OPTIONS, f"-resource-dir={resource_dir()}", *flags]]
     index = clang.clang_createIndex(0, 0)
     argv = (c_char_p * len(options))(*options)
     unit = clang.clang_parseTranslationUnit(index, os.fsencode(file), argv, len(argv), None, 0, SKIP_FUNCTION_BODIES)
     try:
-        refuse_errors(unit)
-        return kernels(unit)
+        yield unit
     finally:
         clang.clang_disposeTranslationUnit(unit)
         clang.clang_disposeIndex(index)

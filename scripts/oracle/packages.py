@@ -56,11 +56,17 @@ PINNED = {
     ),
     "candle": Package(crate, "candle-kernels", "0.11.1", "src"),
 }
+ONEDNN = Package(crate, "onednn-src", "0.1.22", "oneDNN/src/gpu/intel")
 
 
 def fetch(name: str, cache: Path) -> tuple[Path, list[str]]:
     """The package's folder of kernels, and the options to read it with."""
     package = PINNED[name]
+    folder = unpack(package, cache) / package.kernels
+    return folder, [f"-I{folder}", *(f"-D{define}" for define in package.defines.split())]
+
+
+def unpack(package: Package, cache: Path) -> Path:
     home = cache.resolve() / f"{package.name}-{package.version}"
     if not home.exists():
         cache.mkdir(parents=True, exist_ok=True)
@@ -68,5 +74,4 @@ def fetch(name: str, cache: Path) -> tuple[Path, list[str]]:
         with tempfile.TemporaryDirectory(dir=home.parent) as scratch:
             package.download(package.name, package.version, Path(scratch))
             (Path(scratch) / "files").rename(home)
-    folder = home / package.kernels
-    return folder, [f"-I{folder}", *(f"-D{define}" for define in package.defines.split())]
+    return home

@@ -208,8 +208,14 @@ fn binary(binary: &Binary) -> String {
 
 /// The name of a variant of one of the runtime's enums: `storage_buffer` for `StorageBuffer`.
 pub fn snake_case(variant: impl std::fmt::Debug) -> String {
-    let with_gap = |c: char| c.is_ascii_uppercase().then_some('_').into_iter().chain([c.to_ascii_lowercase()]);
-    format!("{variant:?}").chars().flat_map(with_gap).skip(1).collect()
+    let mut name = String::new();
+    for c in format!("{variant:?}").chars() {
+        if c.is_ascii_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.push(c.to_ascii_lowercase());
+    }
+    name
 }
 
 fn variable(variable: &Variable) -> String {

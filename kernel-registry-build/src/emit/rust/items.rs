@@ -109,7 +109,7 @@ impl<'a> Items<'a> {
         let head = docs::kernel_head(kernel, line, bindings::missing_launcher(kernel, module, &self.model.bindings));
         let ((args, tail), code) = (self.tables.signature(kernel), &mut self.code.0);
         put!(code, "#[doc = {head:?}]\n{tail}\n");
-        put!(code, "pub static {ident}: t::Kernel = t::Kernel::new({name:?}, &MODULE, t::{args}, {line})");
+        put!(code, "pub static {ident}: t::Kernel = t::Kernel::new({name:?}, &MODULE, &t::{args}, {line})");
         if details.is_empty() { *code += ";\n" } else { put!(code, ".with(&t::USUAL_KERNEL{details});\n") }
     }
 
@@ -157,7 +157,7 @@ impl<'a> Items<'a> {
             put!(calls, ".with_cuda(&{architectures:?}, t::{address:?})");
         }
         if !kernel.shared.is_empty() || *dynamic_shared {
-            put!(calls, ".with_shared(t::{}, {dynamic_shared})", self.tables.variables(&kernel.shared));
+            put!(calls, ".with_shared(&t::{}, {dynamic_shared})", self.tables.variables(&kernel.shared));
         }
         calls
     }

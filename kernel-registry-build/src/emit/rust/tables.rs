@@ -1,7 +1,7 @@
 //! The private statics that kernels and modules share: texts, signatures, arguments and types, each written once.
 //!
 //! All sources are referred to from this one Rust module. A second one would be another code generation unit, and the
-//! compiler would give it a copy of its own.
+//! compiler would give it a copy of its own. For the same reason a shared list is an array, and no reference to one.
 
 use std::fmt::{self, Display, Write};
 use std::sync::Arc;
@@ -47,7 +47,7 @@ impl Tables {
     /// Writes the statics that can only be complete at the end: `HEADERS`, and `F` for the text files.
     pub fn finish(&mut self, headers: &[(String, Arc<SourceFile>)]) {
         let rows: Vec<_> = headers.iter().map(|(path, file)| format!("({path:?}, F[{}])", self.source(file))).collect();
-        put!(self.code, "pub static HEADERS: &[(&str, &str)] = &[{}];\n", List("", &rows));
+        put!(self.code, "pub static HEADERS: [(&str, &str); {}] = [{}];\n", rows.len(), List("", &rows));
         put!(self.code, "static F: [&str; {}] = [\n", self.sources.len());
         for (name, file) in &self.files {
             if let Embedded::Text(_) = file {
@@ -58,7 +58,7 @@ impl Tables {
     }
 
     /// The name of the static with this content. `make` gives its value, if it is not there yet.
-    fn intern(&mut self, letter: char, ty: &str, content: u64, make: &dyn Fn(&mut Self) -> String) -> Name {
+    fn intern(&mut self, letter: char, ty: &dyn Display, content: u64, make: &dyn Fn(&mut Self) -> String) -> Name {
         let key = hash::mix(content, letter as u64);
         if let Some(&name) = self.statics.get(&key) {
             return name;
@@ -91,7 +91,7 @@ impl Tables {
 
     /// The runtime's `Text` has the form of the edits.
     pub fn text(&mut self, text: &Text) -> Name {
-        self.intern('X', "Text", text.hash, &|this| {
+        self.intern('X', &"Text", text.hash, &|this| {
             let (mut edits, mut includes) = (String::new(), Vec::new());
             for edit in &text.edits {
                 put!(edits, "{},{},{}:{}", edit.start, edit.end, edit.glue.len(), edit.glue);
@@ -107,7 +107,7 @@ impl Tables {
     pub fn module_details(&mut self, module: &Module) -> Name {
         let (language, prelude, options) = (module.language, self.text(&module.prelude), &module.options);
         let options =
-            self.intern('O', "&[&str]", options.iter().fold(0, |hash, option| hash::mix_str(hash, option)), &|_| {
+            self.intern('O', &"&[&str]", options.iter().fold(0, |hash, option| hash::mix_str(hash, option)), &|_| {
                 format!("&{options:?}")
             });
         let mut value = format!("ModuleDetails::new(Language::{language:?}, &{prelude}, {options})");
@@ -122,7 +122,7 @@ impl Tables {
             put!(value, ".with_constants(&{:?})", claims.collect::<Vec<_>>());
         }
         if !module.variables.is_empty() || !module.textures.is_empty() {
-            put!(value, ".with_data({}, &[", self.variables(&module.variables));
+            put!(value, ".with_data(&{}, &[", self.variables(&module.variables));
             for texture in &module.textures {
                 let (name, ty, dimensions) = (&texture.name, self.ty(&texture.ty), texture.dimensions);
                 let mode = texture.read_mode.map_or("None".into(), |mode| format!("Some(ReadMode::{mode:?})"));
@@ -137,7 +137,7 @@ impl Tables {
                 List("", &module.gcn_blocks.iter().map(gcn_block).collect::<Vec<_>>())
             );
         }
-        self.intern('D', "ModuleDetails", hash::mix_str(0, &value), &|_| value.clone())
+        self.intern('D', &"ModuleDetails", hash::mix_str(0, &value), &|_| value.clone())
     }
 
     fn compiled(&mut self, compiled: &Compiled) -> String {
@@ -155,8 +155,8 @@ impl Tables {
         while let [arg, rest @ ..] = args {
             (content, args) = (hash::mix(content, arg.fingerprint), rest);
         }
-        let name = self.intern('S', "&[&Arg]", content, &|this| {
-            format!("&[{}]", List("&", &kernel.args.iter().map(|arg| this.arg(arg)).collect::<Vec<_>>()))
+        let name = self.intern('S', &format_args!("[&Arg; {}]", kernel.args.len()), content, &|this| {
+            format!("[{}]", List("&", &kernel.args.iter().map(|arg| this.arg(arg)).collect::<Vec<_>>()))
         });
         let doc = self.signature_docs.entry(content).or_insert_with(|| {
             let text = docs::kernel_tail(kernel);
@@ -170,7 +170,7 @@ impl Tables {
     }
 
     fn arg(&mut self, arg: &Arg) -> Name {
-        self.intern('A', "Arg", arg.fingerprint, &|this| {
+        self.intern('A', &"Arg", arg.fingerprint, &|this| {
             let (name, spelling, ty, kind) = (&arg.name, &arg.spelling, this.ty(&arg.ty), arg.kind());
             let mut value = format!("Arg::new({name:?}, {spelling:?}, &{ty}, ArgKind::{kind:?})");
             match arg.passing {
@@ -192,7 +192,7 @@ impl Tables {
     }
 
     fn ty(&mut self, ty: &Type) -> Name {
-        self.intern('T', "Type", ty.fingerprint, &|this| {
+        self.intern('T', &"Type", ty.fingerprint, &|this| {
             let layout = ty.layout.map(|layout| [layout.size, layout.align]);
             let mut value = format!("Type::new({:?}, TypeKind::{:?}, {layout:?})", ty.name, ty.kind());
             if let Shape::Scalar(scalar) | Shape::Vector(scalar, _) | Shape::Enum(Some(scalar), _) = ty.shape {
@@ -223,13 +223,13 @@ impl Tables {
 
     pub fn variables(&mut self, variables: &[Arc<Variable>]) -> Name {
         let content = variables.iter().fold(0, |hash, variable| hash::mix(hash, variable_hash(variable)));
-        self.intern('L', "&[&Variable]", content, &|this| {
-            format!("&[{}]", List("&", &variables.iter().map(|variable| this.variable(variable)).collect::<Vec<_>>()))
+        self.intern('L', &format_args!("[&Variable; {}]", variables.len()), content, &|this| {
+            format!("[{}]", List("&", &variables.iter().map(|variable| this.variable(variable)).collect::<Vec<_>>()))
         })
     }
 
     fn variable(&mut self, variable: &Variable) -> Name {
-        self.intern('V', "Variable", variable_hash(variable), &|this| {
+        self.intern('V', &"Variable", variable_hash(variable), &|this| {
             let (Variable { name, spelling, space, is_initialized, .. }, ty) = (variable, this.ty(&variable.ty));
             format!("Variable::new({name:?}, {spelling:?}, &{ty}, AddressSpace::{space:?}, {is_initialized})")
         })
