@@ -7,7 +7,7 @@ use kernel_registry::Language;
 
 use crate::options::{Define, Options, Variant};
 use crate::output::cargo;
-use crate::{Catalog, Error, Warning, reload, run};
+use crate::{Catalog, Error, Warning, run};
 
 /// Reads kernel folders and generates a registry of them.
 ///
@@ -74,7 +74,7 @@ impl Builder {
     ///
     /// As [`read`](Self::read), and if the module is gone or the plan of one of its pipelines has changed.
     pub fn reload(&self, module: &kernel_registry::Module) -> Result<String, Error> {
-        reload::program(&self.options, module)
+        run::reload(&self.options, module)
     }
 
     /// Adds a folder. Every `.cl`, `.cu`, `.ptx` and `.spv` file below it is a module, except for hidden ones. Links are followed.
@@ -253,6 +253,7 @@ impl Builder {
 
     /// Generates kernels from plain functions: a fused kernel and a split plan for each function that calls stages
     /// named `kernel_*`, and a grid kernel for each `kernel1D_*`, `kernel2D_*` and `kernel3D_*`.
+    #[cfg(feature = "pipelines")]
     pub fn pipelines(mut self) -> Self {
         self.options.pipelines = true;
         self

@@ -8,7 +8,8 @@ use crate::model::Model;
 use crate::output::depfile::Depfile;
 use crate::{Error, Warning, emit, output};
 
-/// Everything that [`Builder::read`](crate::Builder::read) found. It displays as a table for people.
+/// Everything that [`Builder::read`](crate::Builder::read) found. With the feature `inspect` it displays as a table for
+/// people.
 pub struct Catalog {
     pub(crate) name: String,
     pub(crate) model: Model,
@@ -29,6 +30,7 @@ impl Catalog {
     }
 
     /// The modules, kernels and arguments as JSON, in the format that the manual describes.
+    #[cfg(feature = "inspect")]
     pub fn to_json(&self) -> String {
         emit::json(&self.model)
     }
@@ -70,6 +72,7 @@ impl Catalog {
     }
 }
 
+#[cfg(feature = "inspect")]
 impl fmt::Display for Catalog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         emit::table(&self.model, f)

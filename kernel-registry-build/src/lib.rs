@@ -10,6 +10,9 @@
 //! The crate that is being built depends on `kernel-registry`, and takes the result in with
 //! `mod kernels { include!(concat!(env!("OUT_DIR"), "/kernels.rs")); }`. No compiler, driver or GPU is needed.
 
+// The model and the readers serve all features.
+#![cfg_attr(not(all(feature = "inspect", feature = "nvcc", feature = "pipelines")), allow(dead_code))]
+
 mod builder;
 mod catalog;
 mod check;
@@ -27,16 +30,15 @@ mod input;
 mod lex;
 mod limits;
 mod model;
-#[cfg_attr(not(feature = "nvcc"), allow(dead_code))]
 mod nvcc;
 mod options;
 mod output;
+#[cfg(feature = "pipelines")]
 mod pipeline;
 mod preprocess;
 mod program;
 mod ptx;
 mod read;
-mod reload;
 mod run;
 mod source;
 mod spirv;

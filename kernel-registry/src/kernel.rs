@@ -12,14 +12,14 @@ use crate::{Arg, Module, Variable};
 pub struct Kernel {
     name: &'static str,
     module: &'static Module,
-    args: &'static [&'static Arg],
     line: u32,
     pub(crate) details: &'static KernelDetails,
 }
 
-/// What most kernels have alike. It stands apart because the compiler's time goes by the size of each static.
+/// What many kernels have alike, and share: the compiler's time goes by the size of each static.
 #[derive(Clone, Copy, Debug)]
 pub struct KernelDetails {
+    args: &'static [&'static Arg],
     /// `None` if it is the name.
     symbol: Option<Option<&'static str>>,
     complete: bool,
@@ -70,7 +70,7 @@ impl Kernel {
 
     /// The arguments in order. See also [`has_complete_args`](Self::has_complete_args).
     pub const fn args(&self) -> &'static [&'static Arg] {
-        self.args
+        self.details.args
     }
 
     /// False if the parameter list holds an unknown macro or a parameter pack. The kernel may then take more
@@ -179,37 +179,35 @@ impl Kernel {
 
 #[doc(hidden)]
 impl Kernel {
-    pub const fn new(name: &'static str, module: &'static Module, args: &'static [&'static Arg], line: u32) -> Self {
-        Self { name, module, args, line, details: &USUAL_KERNEL }
-    }
-
-    pub const fn with(self, details: &'static KernelDetails) -> Self {
-        Self { details, ..self }
+    pub const fn new(name: &'static str, module: &'static Module, details: &'static KernelDetails, line: u32) -> Self {
+        Self { name, module, line, details }
     }
 }
 
-/// The details of a plain OpenCL kernel.
-pub static USUAL_KERNEL: KernelDetails = KernelDetails {
-    symbol: None,
-    complete: true,
-    file: None,
-    doc: "",
-    condition: None,
-    defined: true,
-    external: true,
-    template: None,
-    work_group_size: None,
-    launch_bounds: None,
-    shared: &[],
-    dynamic_shared: false,
-    entry_point: None,
-    uses: &[],
-    architectures: &[],
-    address: None,
-};
-
 #[doc(hidden)]
 impl KernelDetails {
+    pub const fn new(args: &'static [&'static Arg]) -> Self {
+        Self {
+            args,
+            symbol: None,
+            complete: true,
+            file: None,
+            doc: "",
+            condition: None,
+            defined: true,
+            external: true,
+            template: None,
+            work_group_size: None,
+            launch_bounds: None,
+            shared: &[],
+            dynamic_shared: false,
+            entry_point: None,
+            uses: &[],
+            architectures: &[],
+            address: None,
+        }
+    }
+
     pub const fn with_symbol(self, symbol: Option<&'static str>) -> Self {
         Self { symbol: Some(symbol), ..self }
     }
@@ -279,7 +277,7 @@ impl fmt::Display for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}(", self.name)?;
         let mut separator = "";
-        for arg in self.args {
+        for arg in self.args() {
             write!(f, "{separator}{arg}")?;
             separator = ", ";
         }

@@ -49,9 +49,9 @@ pub use arg::Arg;
 #[cfg(feature = "bytemuck")]
 #[doc(hidden)]
 pub use bytemuck;
-pub use kernel::{Kernel, LaunchBounds};
 #[doc(hidden)]
-pub use kernel::{KernelDetails, USUAL_KERNEL};
+pub use kernel::KernelDetails;
+pub use kernel::{Kernel, LaunchBounds};
 pub use module::Module;
 #[doc(hidden)]
 pub use module::{Compiled, ModuleDetails};

@@ -68,6 +68,12 @@ pub fn parse(file: &Arc<SourceFile>) -> Result<Ptx, Diagnostic> {
             _ => tokens.skip()?,
         }
     }
+    for entry in &entries {
+        names::check_decodable(&entry.symbol, &entry.span)?;
+    }
+    for variable in &variables {
+        names::check_decodable(&variable.name, &Span::new(file, 0, 0))?;
+    }
     let missing =
         |directive| Diagnostic::error(format!("this is not PTX: it has no `{directive}`")).at(Span::new(file, 0, 0));
     let (version, (architecture, newest)) =

@@ -1,6 +1,7 @@
 //! From a symbol in PTX back to the name in the source.
 
-use cpp_demangle::{DemangleOptions, Symbol};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
 
 pub struct Demangled {
     /// Qualified, with its template arguments, and without unnamed namespaces.
@@ -13,7 +14,22 @@ pub fn demangle(symbol: &str) -> Demangled {
     decode(symbol).unwrap_or_else(|| Demangled { name: symbol.to_owned(), parameters: None })
 }
 
+pub fn check_decodable(symbol: &str, place: &Span) -> Result<(), Diagnostic> {
+    if cfg!(feature = "demangle") || !(symbol.starts_with("_Z") || symbol.starts_with("__nv_static_")) {
+        return Ok(());
+    }
+    let error = Diagnostic::error(format!("the symbol `{symbol}` is mangled")).at(place.clone());
+    Err(error.help("turn on the feature `demangle` of kernel-registry-build"))
+}
+
+#[cfg(not(feature = "demangle"))]
+fn decode(_: &str) -> Option<Demangled> {
+    None
+}
+
+#[cfg(feature = "demangle")]
 fn decode(symbol: &str) -> Option<Demangled> {
+    use cpp_demangle::{DemangleOptions, Symbol};
     // With relocatable device code, nvcc puts a prefix of its own before the symbol of a `static` kernel.
     let mangled = if symbol.starts_with("__nv_static_") { &symbol[symbol.find("__Z")? + 1..] } else { symbol };
     let parsed = Symbol::new(Some(mangled).filter(|mangled| mangled.starts_with("_Z"))?).ok()?;

@@ -220,6 +220,13 @@ fn an_error_reads_like_a_compilers() {
 }
 
 #[test]
+fn a_mangled_symbol_asks_for_the_feature_that_reads_it() {
+    let files = [("src/lib.rs", ""), ("k/m.ptx", ".version 8.0\n.target sm_80\n.entry _Z1kv() {}")];
+    let messages = Consumer::new("mangled", 2024, "", ".dir(\"k\")", &files).fail(&["check"]);
+    assert!(messages.contains("k/m.ptx:3:") && messages.contains("the feature `demangle`"), "{messages}");
+}
+
+#[test]
 fn a_wrong_argument_is_a_compile_error() {
     let cases = [
         ("right", "n: 1, x, y", None),

@@ -159,7 +159,7 @@ fn nvccs_errors_come_through_and_wrong_bindings_are_one() {
 
 pub fn consumer(name: &str, calls: &str, files: &[(&str, &str)]) -> Consumer {
     let consumer = Consumer::new(name, 2024, "features = [\"cudarc-0_19\"]", calls, files);
-    consumer.add_build_features("\"nvcc\"");
+    consumer.add_build_features(r#""nvcc", "pipelines""#);
     let manifest = fs::read_to_string(consumer.tree.path("Cargo.toml")).unwrap();
     let cudarc = "[dependencies.cudarc]\nversion = \"0.19\"\ndefault-features = false\nfeatures = [\"cuda-13000\", \"dynamic-loading\", \"std\"]";
     consumer.tree.write("Cargo.toml", manifest + cudarc);

@@ -8,7 +8,7 @@ use super::tables::Tables;
 use super::tree::{Entry, Folder};
 use super::{Code, List, allowed_lints, docs, put, spirv};
 use crate::collections::Sort;
-use crate::model::{Kernel, Model, Module, Template};
+use crate::model::{Kernel, Model, Module};
 
 pub struct Items<'a> {
     model: &'a Model,
@@ -105,61 +105,15 @@ impl<'a> Items<'a> {
     }
 
     fn kernel(&mut self, kernel: &Kernel, ident: &Ident, module: &Module) {
-        let (name, line, details) = (&kernel.name, kernel.span.line(), self.details(kernel, module));
+        let (name, line, details) = (&kernel.name, kernel.span.line(), self.tables.kernel_details(kernel, module));
         let head = docs::kernel_head(kernel, line, bindings::missing_launcher(kernel, module, &self.model.bindings));
-        let ((args, tail), code) = (self.tables.signature(kernel), &mut self.code.0);
-        put!(code, "#[doc = {head:?}]\n{tail}\n");
-        put!(code, "pub static {ident}: t::Kernel = t::Kernel::new({name:?}, &MODULE, &t::{args}, {line})");
-        if details.is_empty() { *code += ";\n" } else { put!(code, ".with(&t::USUAL_KERNEL{details});\n") }
-    }
-
-    /// A call for each thing that differs from the usual, since the compiler's time goes by the size of the code.
-    fn details(&mut self, kernel: &Kernel, module: &Module) -> String {
-        let Kernel { symbol, doc, is_defined, is_external, dynamic_shared, architectures, address, .. } = kernel;
-        let (mut calls, file) = (String::new(), &kernel.span.file.key);
-        if symbol.as_ref() != Some(&kernel.name) {
-            put!(calls, ".with_symbol(t::{symbol:?})");
-        }
-        if kernel.incomplete.is_some() {
-            calls += ".with_incomplete_args()";
-        }
-        if *file != module.file.key {
-            put!(calls, ".with_file({file:?})");
-        }
-        if !doc.is_empty() {
-            put!(calls, ".with_doc({doc:?})");
-        }
-        if let Some(condition) = &kernel.condition {
-            put!(calls, ".with_condition({condition:?})");
-        }
-        if !is_defined || !is_external {
-            put!(calls, ".with_linkage({is_defined}, {is_external})");
-        }
-        match &kernel.template {
-            Some(Template::Generic(parameters)) => put!(calls, ".with_template(&{parameters:?})"),
-            Some(Template::Instance) => calls += ".with_template(&[])",
-            None => {}
-        }
-        if let Some(size) = kernel.work_group_size {
-            put!(calls, ".with_work_group_size({size:?})");
-        }
-        if let Some((threads, blocks)) = kernel.launch_bounds {
-            put!(calls, ".with_launch_bounds({threads}, t::{blocks:?})");
-        }
-        if !kernel.uses.is_empty() {
-            let uses: Vec<_> = kernel.uses.iter().map(|(kind, name)| format!("{kind:?}({name:?})")).collect();
-            put!(calls, ".with_uses(&[{}])", List("t::pipeline::Use::", &uses));
-        }
-        if let Some(entry) = kernel.spirv {
-            put!(calls, ".with_entry_point(&{})", spirv::entry_point(entry));
-        }
-        if !architectures.is_empty() || address.is_some() {
-            put!(calls, ".with_cuda(&{architectures:?}, t::{address:?})");
-        }
-        if !kernel.shared.is_empty() || *dynamic_shared {
-            put!(calls, ".with_shared(&t::{}, {dynamic_shared})", self.tables.variables(&kernel.shared));
-        }
-        calls
+        let entry_point = kernel.spirv.map(spirv::with_entry_point).unwrap_or_default();
+        put!(
+            self.code.0,
+            "#[doc = {head:?}]\n{}\n\
+             pub static {ident}: t::Kernel = t::Kernel::new({name:?}, &MODULE, &t::{details}{entry_point}, {line});\n",
+            self.tables.signature_doc(kernel)
+        );
     }
 }
 

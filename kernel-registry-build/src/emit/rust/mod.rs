@@ -4,6 +4,7 @@
 //! both, users' text only ever becomes a string literal (`{:?}` in a row) or a name from `names`.
 
 mod bindings;
+mod details;
 mod docs;
 mod items;
 mod names;

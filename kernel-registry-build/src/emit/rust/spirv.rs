@@ -17,8 +17,8 @@ pub fn write(binary: &Binary, tables: &mut Tables, code: &mut String) {
     *code += "]);\n";
 }
 
-pub fn entry_point(EntryPoint { model, size_ids: [x, y, z] }: EntryPoint) -> String {
-    format!("t::spirv::EntryPoint::new(&__BINARY, {}, [t::{x:?}, t::{y:?}, t::{z:?}])", model.0)
+pub fn with_entry_point(EntryPoint { model, size_ids: [x, y, z] }: EntryPoint) -> String {
+    format!(".with_entry_point(&t::spirv::EntryPoint::new(&__BINARY, {}, [t::{x:?}, t::{y:?}, t::{z:?}]))", model.0)
 }
 
 pub fn resource(resource: Resource) -> String {

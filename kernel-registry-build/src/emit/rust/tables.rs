@@ -6,10 +6,10 @@
 use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
-use super::{Embedded, List, bindings, docs, put, spirv};
+use super::{Embedded, List, docs, put, spirv};
 use crate::collections::Map;
 use crate::hash;
-use crate::model::{Arg, Compiled, GcnBlock, Kernel, Module, Passing, Shape, Text, Type, Variable};
+use crate::model::{Arg, Kernel, Passing, Shape, Text, Type, Variable};
 use crate::source::SourceFile;
 
 #[derive(Default)]
@@ -58,7 +58,7 @@ impl Tables {
     }
 
     /// The name of the static with this content. `make` gives its value, if it is not there yet.
-    fn intern(&mut self, letter: char, ty: &dyn Display, content: u64, make: &dyn Fn(&mut Self) -> String) -> Name {
+    pub fn intern(&mut self, letter: char, ty: &dyn Display, content: u64, make: &dyn Fn(&mut Self) -> String) -> Name {
         let key = hash::mix(content, letter as u64);
         if let Some(&name) = self.statics.get(&key) {
             return name;
@@ -69,7 +69,7 @@ impl Tables {
         *self.statics.entry(key).or_insert(name)
     }
 
-    fn source(&mut self, file: &Arc<SourceFile>) -> usize {
+    pub fn source(&mut self, file: &Arc<SourceFile>) -> usize {
         let next = self.sources.len();
         let index = *self.sources.entry(file.hash).or_insert(next);
         if index == next {
@@ -104,69 +104,24 @@ impl Tables {
         })
     }
 
-    pub fn module_details(&mut self, module: &Module) -> Name {
-        let (language, prelude, options) = (module.language, self.text(&module.prelude), &module.options);
-        let options =
-            self.intern('O', &"&[&str]", options.iter().fold(0, |hash, option| hash::mix_str(hash, option)), &|_| {
-                format!("&{options:?}")
-            });
-        let mut value = format!("ModuleDetails::new(Language::{language:?}, &{prelude}, {options})");
-        if let Some(name) = &module.variant {
-            put!(value, ".with_variant({name:?})");
-        }
-        if !module.compiled.architectures.is_empty() || module.compiled.checks.is_some() {
-            put!(value, ".with_compiled(&{})", self.compiled(&module.compiled));
-        }
-        if language == kernel_registry::Language::OpenCl && !module.constants.is_empty() {
-            let claims = module.constants.iter().filter_map(|(name, value)| bindings::constant_claim(name, *value));
-            put!(value, ".with_constants(&{:?})", claims.collect::<Vec<_>>());
-        }
-        if !module.variables.is_empty() || !module.textures.is_empty() {
-            put!(value, ".with_data(&{}, &[", self.variables(&module.variables));
-            for texture in &module.textures {
-                let (name, ty, dimensions) = (&texture.name, self.ty(&texture.ty), texture.dimensions);
-                let mode = texture.read_mode.map_or("None".into(), |mode| format!("Some(ReadMode::{mode:?})"));
-                put!(value, "Texture::new({name:?}, &{ty}, {dimensions:?}, {mode}), ");
-            }
-            value += "])";
-        }
-        if !module.gcn_blocks.is_empty() {
-            put!(
-                value,
-                ".with_gcn_blocks(&[{}])",
-                List("", &module.gcn_blocks.iter().map(gcn_block).collect::<Vec<_>>())
-            );
-        }
-        self.intern('D', &"ModuleDetails", hash::mix_str(0, &value), &|_| value.clone())
-    }
-
-    fn compiled(&mut self, compiled: &Compiled) -> String {
-        let Compiled { architectures, newest, ptx, fatbin, checks, .. } = compiled;
-        let ptx: Vec<_> = ptx.iter().map(|file| format!("F[{}]", self.source(file))).collect();
-        let checks = checks.as_ref().map_or("None".into(), |file| format!("Some(F[{}])", self.source(file)));
-        let fatbin = fatbin.as_ref().map_or("None".into(), |bytes| format!("Some({})", self.bytes(bytes, "fatbin")));
-        format!("Compiled::new(&{architectures:?}, &{newest:?}, &[{}], {fatbin}, {checks})", List("", &ptx))
-    }
-
-    /// The static with the kernel's arguments, and an attribute that ends its docs with them.
-    pub fn signature(&mut self, kernel: &Kernel) -> (Name, &str) {
-        const LONGEST_REPEATED: usize = 256;
-        let (mut content, mut args) = (kernel.incomplete.is_some().into(), &kernel.args[..]);
-        while let [arg, rest @ ..] = args {
-            (content, args) = (hash::mix(content, arg.fingerprint), rest);
-        }
-        let name = self.intern('S', &format_args!("[&Arg; {}]", kernel.args.len()), content, &|this| {
+    pub fn signature(&mut self, kernel: &Kernel) -> Name {
+        self.intern('S', &format_args!("[&Arg; {}]", kernel.args.len()), signature_hash(kernel), &|this| {
             format!("[{}]", List("&", &kernel.args.iter().map(|arg| this.arg(arg)).collect::<Vec<_>>()))
-        });
-        let doc = self.signature_docs.entry(content).or_insert_with(|| {
+        })
+    }
+
+    /// An attribute that ends a kernel's docs with its arguments.
+    pub fn signature_doc(&mut self, kernel: &Kernel) -> &str {
+        const LONGEST_REPEATED: usize = 256;
+        let number = self.signature_docs.len();
+        self.signature_docs.entry(signature_hash(kernel)).or_insert_with(|| {
             let text = docs::kernel_tail(kernel);
             if text.len() <= LONGEST_REPEATED {
                 return format!("#[doc = {text:?}]");
             }
-            put!(self.macros, "#[cfg(doc)] macro_rules! __signature_{} {{ () => {{ {text:?} }}; }}\n", name.1);
-            format!("#[cfg_attr(doc, doc = __signature_{}!())]", name.1)
-        });
-        (name, doc)
+            put!(self.macros, "#[cfg(doc)] macro_rules! __signature_{number} {{ () => {{ {text:?} }}; }}\n");
+            format!("#[cfg_attr(doc, doc = __signature_{number}!())]")
+        })
     }
 
     fn arg(&mut self, arg: &Arg) -> Name {
@@ -191,7 +146,7 @@ impl Tables {
         })
     }
 
-    fn ty(&mut self, ty: &Type) -> Name {
+    pub fn ty(&mut self, ty: &Type) -> Name {
         self.intern('T', &"Type", ty.fingerprint, &|this| {
             let layout = ty.layout.map(|layout| [layout.size, layout.align]);
             let mut value = format!("Type::new({:?}, TypeKind::{:?}, {layout:?})", ty.name, ty.kind());
@@ -241,11 +196,10 @@ fn variable_hash(variable: &Variable) -> u64 {
     hash::mix(hash, (variable.space as u64) << 1 | u64::from(variable.is_initialized))
 }
 
-fn gcn_block(GcnBlock { name, span, params, body, code, body_line, condition }: &GcnBlock) -> String {
-    let mut value = format!("gcn::Block::new({name:?}, &[");
-    for param in params {
-        put!(value, "gcn::Param::new({:?}, {:?}, {:?}), ", param.name, param.spelling, param.gcn_type);
+fn signature_hash(kernel: &Kernel) -> u64 {
+    let (mut hash, mut args) = (kernel.incomplete.is_some().into(), &kernel.args[..]);
+    while let [arg, rest @ ..] = args {
+        (hash, args) = (hash::mix(hash, arg.fingerprint), rest);
     }
-    let (file, range, lines) = (&span.file.key, [span.start, span.end], [span.line(), *body_line]);
-    value + &format!("], [{body:?}, {code:?}], {file:?}, {range:?}, {lines:?}, {condition:?})")
+    hash
 }

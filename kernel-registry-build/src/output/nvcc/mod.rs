@@ -20,7 +20,6 @@ use crate::nvcc::Nvcc;
 use crate::options::Options;
 use crate::source::SourceFile;
 
-#[cfg_attr(not(feature = "nvcc"), allow(dead_code))]
 pub struct Task<'a> {
     pub module: String,
     pub variant: Option<String>,

@@ -1,7 +1,13 @@
-//! The pipeline from folders to a checked model. It stops between phases once errors have gathered.
+//! One run, from folders to a checked model. It stops between phases once errors have gathered.
+
+#[cfg(feature = "pipelines")]
+mod pipelines;
+mod reload;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+
+pub use reload::reload;
 
 use crate::collections::{Map, Set, Sort};
 use crate::diagnostic::{self, Diagnostic};
@@ -9,7 +15,6 @@ use crate::input::{self, Disk, Filter};
 use crate::model::{Kernel, Model, Module, Text};
 use crate::options::Options;
 use crate::output::depfile::Depfile;
-use crate::pipeline::{self, Generated};
 use crate::read::{Job, Reader};
 use crate::source::SourceFile;
 use crate::{Catalog, Error, check, cuda, limits, program, ptx};
@@ -35,42 +40,19 @@ pub fn run(options: &Options) -> Outcome {
 fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     let name = check::registry_name(options.name.as_deref())?;
     let kernel_filter = Filter::new(&options.kernel_patterns)?;
-    let constant_filter = Filter::new(&options.constant_patterns)?;
-    let is_constant = |name: &str| constant_filter.accepts(name);
-    let constants = (!options.constant_patterns.include.is_empty()).then_some(&is_constant as &dyn Fn(&str) -> bool);
     let mut input = input::gather(options, disk);
-    let generated = if options.pipelines { generate_pipelines(&mut input.jobs, disk)? } else { Vec::new() };
-    let (mut modules, mut diagnostics) = read_all(&input.jobs, constants, disk);
-    diagnostics.splice(..0, std::mem::take(&mut disk.diagnostics));
-    let (errors, mut warnings): (Vec<_>, Vec<_>) = diagnostics.into_iter().partition(Diagnostic::is_error);
-    if !errors.is_empty() {
-        return Err(Error::new(&errors));
-    }
-
-    for (module, generated) in modules.iter_mut().zip(generated) {
-        generated.map_or(Ok(()), |generated| generated.attach(module))?;
-    }
-    for module in &mut modules {
-        // A plan needs all its kernels.
-        let is_planned =
-            |kernel: &Kernel| !module.pipelines.is_empty() && kernel.args.iter().any(|arg| arg.extent.is_some());
-        module.kernels.retain(|kernel| kernel_filter.accepts(&kernel.name) || is_planned(kernel));
-    }
+    let (mut modules, mut warnings) = read_sources(options, &mut input.jobs, disk)?;
+    keep_kernels(&mut modules, &kernel_filter);
     let (mut modules, links) = cuda::finish(options, &input, modules, &|name| kernel_filter.accepts(name), disk)
         .map_err(|errors| Error::new(&errors))?;
-    for mut module in input.ptx.iter().map(ptx::module).chain(input.binaries.drain(..)) {
-        module.kernels.retain(|kernel| kernel_filter.accepts(&kernel.name));
-        modules.push(module);
-    }
+    input.binaries.extend(input.ptx.iter().map(ptx::module));
+    keep_kernels(&mut input.binaries, &kernel_filter);
+    modules.append(&mut input.binaries);
     modules.order_by(|a, b| a.file.key.cmp(&b.file.key));
+
     let headers = headers(&modules, input.listed_headers, disk);
-    let mut model = Model {
-        modules,
-        headers,
-        bindings: options.bindings.clone(),
-        lists: input.lists,
-        c_prefix: options.c_prefix.clone(),
-    };
+    let (bindings, c_prefix) = (options.bindings.clone(), options.c_prefix.clone());
+    let mut model = Model { modules, headers, bindings, lists: input.lists, c_prefix };
     check::mappings(&model)?;
     check::c_files(&model, &name)?;
     if options.minify {
@@ -83,17 +65,24 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     if denied.is_empty() { Ok(Catalog { name, model, warnings, links, depfile }) } else { Err(Error::new(&denied)) }
 }
 
-/// For each job, what pipelines add to its module. The job is made to read that too.
-fn generate_pipelines(jobs: &mut [Job], disk: &mut Disk) -> Result<Vec<Option<Generated>>, Error> {
-    let (mut all, mut errors) = (Vec::new(), Vec::new());
-    for job in jobs {
-        // A module that cannot be read is reported when it is read for its kernels.
-        let found = Reader::new(job.target, disk).functions(job).unwrap_or_default();
-        let generated = pipeline::generate(found, job.target).map_err(|found| errors.extend(found)).ok().flatten();
-        job.appendix = generated.as_ref().map(|generated| generated.text.clone());
-        all.push(generated);
+/// A module for each job, and all warnings so far.
+fn read_sources(options: &Options, jobs: &mut [Job], disk: &mut Disk) -> Result<(Vec<Module>, Vec<Diagnostic>), Error> {
+    let filter = Filter::new(&options.constant_patterns)?;
+    let is_constant = |name: &str| filter.accepts(name);
+    let constants = (!options.constant_patterns.include.is_empty()).then_some(&is_constant as &dyn Fn(&str) -> bool);
+    #[cfg(feature = "pipelines")]
+    let generated = if options.pipelines { pipelines::generate(jobs, disk)? } else { Vec::new() };
+    let (mut modules, mut found) = read_all(jobs, constants, disk);
+    let mut diagnostics = std::mem::take(&mut disk.diagnostics);
+    diagnostics.append(&mut found);
+    let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.into_iter().partition(Diagnostic::is_error);
+    if !errors.is_empty() {
+        return Err(Error::new(&errors));
     }
-    if errors.is_empty() { Ok(all) } else { Err(Error::new(&errors)) }
+    modules.order_by(|a, b| a.file.key.cmp(&b.file.key));
+    #[cfg(feature = "pipelines")]
+    pipelines::attach(generated, &mut modules)?;
+    Ok((modules, warnings))
 }
 
 fn read_all(jobs: &[Job], constants: Option<&dyn Fn(&str) -> bool>, disk: &mut Disk) -> (Vec<Module>, Vec<Diagnostic>) {
@@ -117,8 +106,15 @@ fn read_all(jobs: &[Job], constants: Option<&dyn Fn(&str) -> bool>, disk: &mut D
             }
         }
     }
-    modules.order_by(|a, b| a.file.key.cmp(&b.file.key));
     (modules, diagnostics)
+}
+
+fn keep_kernels(modules: &mut [Module], filter: &Filter) {
+    for Module { kernels, pipelines, .. } in modules {
+        // A plan needs all its kernels.
+        let is_planned = |kernel: &Kernel| !pipelines.is_empty() && kernel.args.iter().any(|arg| arg.extent.is_some());
+        kernels.retain(|kernel| filter.accepts(&kernel.name) || is_planned(kernel));
+    }
 }
 
 /// Every file that a module includes or the user listed, under each of its paths.

@@ -6,9 +6,9 @@ use crate::collections::Sort;
 use crate::diagnostic::Diagnostic;
 use crate::model::{Pipeline, Step};
 use crate::options::{Options, Variant};
-use crate::{Error, Warning, run};
+use crate::{Error, Warning};
 
-pub fn program(options: &Options, module: &kernel_registry::Module) -> Result<String, Error> {
+pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<String, Error> {
     let variant = module.options().iter().fold(Variant::new(""), |variant, option| variant.argument(option));
     let is_generated = |kernel: &&kernel_registry::Kernel| kernel.args().iter().any(|arg| arg.extent().is_some());
     let mut architectures: Vec<_> = module.kernels().iter().flat_map(|kernel| kernel.architectures()).collect();
@@ -21,8 +21,12 @@ pub fn program(options: &Options, module: &kernel_registry::Module) -> Result<St
         pipelines: module.kernels().iter().any(is_generated),
         ..options.for_finding_files()
     };
+    if reading.pipelines && !cfg!(feature = "pipelines") {
+        let error = Diagnostic::error(format!("`{}` has pipelines", module.path()));
+        return Err(error.help("turn on the feature `pipelines` of this dependency on kernel-registry-build").into());
+    }
     reading.levels.allow(Warning::All);
-    let catalog = run::run(&reading).catalog?;
+    let catalog = super::run(&reading).catalog?;
     let now = catalog.model.modules.iter().flat_map(|module| &module.pipelines);
     if let Some(changed) = module.pipelines().iter().find(|built| !now.clone().any(|now| is_same(now, built))) {
         let message = format!("the control function `{}` has changed since the program was built", changed.name());
