@@ -9,7 +9,9 @@ use crate::{Kernel, Language, Text, Texture, Variable, gcn};
 pub struct Module {
     path: &'static str,
     hash: u64,
-    text: &'static Text,
+    /// With `edits` and the details' `includes`, the parts of its [`Text`].
+    source: &'static &'static str,
+    edits: &'static str,
     kernels: &'static [&'static Kernel],
     pub(crate) details: &'static ModuleDetails,
 }
@@ -20,6 +22,7 @@ pub struct ModuleDetails {
     language: Language,
     /// The defines and forced includes.
     prelude: &'static Text,
+    includes: &'static [&'static Text],
     variant: Option<&'static str>,
     options: &'static [&'static str],
     variables: &'static [&'static Variable],
@@ -84,7 +87,7 @@ impl Module {
 
     /// The file as written, in UTF-8 and with LF line ends.
     pub const fn source(&self) -> &'static str {
-        self.text.source
+        self.source
     }
 
     /// The text to hand to a driver: the defines, and the source with its includes in place.
@@ -105,7 +108,7 @@ impl Module {
     /// Only those of `out`.
     pub fn write_program(&self, out: &mut dyn fmt::Write) -> fmt::Result {
         self.details.prelude.write(out)?;
-        self.text.write(out)
+        Text::new(self.source, self.edits, self.details.includes).write(out)
     }
 
     /// A hash of the source, of every file that it includes under any branch, and of the options.
@@ -188,20 +191,27 @@ impl Module {
     pub const fn new(
         path: &'static str,
         hash: u64,
-        text: &'static Text,
+        source: &'static &'static str,
+        edits: &'static str,
         details: &'static ModuleDetails,
         kernels: &'static [&'static Kernel],
     ) -> Self {
-        Self { path, hash, text, kernels, details }
+        Self { path, hash, source, edits, kernels, details }
     }
 }
 
 #[doc(hidden)]
 impl ModuleDetails {
-    pub const fn new(language: Language, prelude: &'static Text, options: &'static [&'static str]) -> Self {
+    pub const fn new(
+        language: Language,
+        prelude: &'static Text,
+        includes: &'static [&'static Text],
+        options: &'static [&'static str],
+    ) -> Self {
         Self {
             language,
             prelude,
+            includes,
             variant: None,
             options,
             variables: &[],

@@ -5,7 +5,7 @@ use core::fmt;
 /// One inclusion of a file.
 #[derive(Debug)]
 pub struct Text {
-    pub(crate) source: &'static str,
+    source: &'static str,
     /// One string compiles far faster than a list. It has `start,end,length:glue` for each range of bytes to replace,
     /// in order, and then a `+` if the next of `includes` follows the glue.
     edits: &'static str,

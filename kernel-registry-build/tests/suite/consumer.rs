@@ -86,6 +86,10 @@ const AWKWARD: &[(&str, &str)] = &[
         "kernels/types.cl",
         "#include \"h \\\".h\"\nstruct S { char c; float3 v; union { int i; } u; };\nenum E { X };\nkernel void s(struct S s, enum E e) {}",
     ),
+    (
+        "kernels/aligned.cu",
+        "struct T { float x[3]; }; typedef T __attribute__((aligned(16))) Wide; __global__ void wide(Wide w) {}",
+    ),
     ("kernels/u32/gen.cl", "#if A\nkernel void off() {}\n#endif"),
 ];
 
@@ -157,13 +161,15 @@ fn any_name_works_without_warnings_in_every_edition_and_without_std() {
         let calls = ".dir(\"kernels\").types().allow(kernel_registry_build::Warning::MissingHeader)";
         let consumer = Consumer::new(&format!("edition{edition}"), edition, "default-features = false", calls, AWKWARD);
         consumer.tree.write("src/lib.rs", &library);
+        consumer.tree.write("kernels/long.cl", format!("kernel void k(int {}, int last) {{}}", "n".repeat(300)));
         let messages = consumer.succeed(&["clippy"]);
         assert!(!messages.contains("warning"), "{messages}");
         if edition == 2024 {
             consumer.succeed(&["test", "--doc"]);
             consumer.succeed(&["doc", "--no-deps"]);
-            let page =
-                fs::read_to_string(target_dir().join("doc/edition2024/kernels/my_file_v2/static.FN.html")).unwrap();
+            let page = |path| fs::read_to_string(target_dir().join("doc/edition2024/kernels").join(path)).unwrap();
+            assert!(page("long/static.K.html").contains("nn,\n    int last)"));
+            let page = page("my_file_v2/static.FN.html");
             assert!(
                 page.contains("Uses `ticks`, &lt;b&gt;tags&lt;/b&gt;, [links]")
                     && page.contains("void fn(\n    int self)"),

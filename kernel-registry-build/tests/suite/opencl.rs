@@ -174,3 +174,18 @@ fn other_text_is_no_kernel() {
     assert_eq!(column(&json(&tree.builder())["modules"][0]["kernels"], "name"), json!(["k"]));
     assert_eq!(tree.warnings(&tree.builder()), [""; 0]);
 }
+
+#[test]
+fn a_parameter_that_is_spelled_alike_follows_its_own_modules_types() {
+    let source = |member| {
+        format!(
+            "#include \"h.h\"\nstruct S {{ {member} m; }}; typedef {member} own;\nkernel void k(Late a, own b, struct S c) {{}}"
+        )
+    };
+    let tree = Tree::new(&[("h.h", "typedef struct S Late;"), ("a.cl", &source("char")), ("b.cl", &source("long"))]);
+    let modules = &json(&tree.builder())["modules"];
+    assert_eq!(
+        [0, 1].map(|index| column(&modules[index]["kernels"][0]["args"], "size")),
+        [json!([1, 1, 1]), json!([8, 8, 8])]
+    );
+}

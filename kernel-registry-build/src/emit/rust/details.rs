@@ -58,7 +58,9 @@ impl Tables {
             self.intern('O', &"&[&str]", options.iter().fold(0, |hash, option| hash::mix_str(hash, option)), &|_| {
                 format!("&{options:?}")
             });
-        let mut value = format!("ModuleDetails::new(Language::{language:?}, &{prelude}, {options})");
+        let includes = self.includes(&module.text);
+        let mut value =
+            format!("ModuleDetails::new(Language::{language:?}, &{prelude}, &[{}], {options})", List("&", &includes));
         if let Some(name) = &module.variant {
             put!(value, ".with_variant({name:?})");
         }

@@ -1,12 +1,10 @@
 //! The public items: a Rust module for each folder and file, and in it a static for each kernel.
 
-use proc_macro2::Ident;
-
 use super::bindings::{self, Types, pipelines};
-use super::names::{self, Case};
-use super::tables::Tables;
+use super::names::{self, Case, Ident};
+use super::tables::{self, Tables};
 use super::tree::{Entry, Folder};
-use super::{Code, List, allowed_lints, docs, put, spirv};
+use super::{List, allowed_lints, docs, put, spirv};
 use crate::collections::Sort;
 use crate::model::{Kernel, Model, Module};
 
@@ -14,7 +12,7 @@ pub struct Items<'a> {
     model: &'a Model,
     types: &'a Types<'a>,
     tables: &'a mut Tables,
-    code: &'a mut Code,
+    code: &'a mut String,
     /// The Rust modules that are open.
     path: Vec<String>,
     /// By the index of a module in the model: the path of its `MODULE`.
@@ -22,7 +20,7 @@ pub struct Items<'a> {
 }
 
 impl<'a> Items<'a> {
-    pub fn new(model: &'a Model, types: &'a Types<'a>, tables: &'a mut Tables, code: &'a mut Code) -> Self {
+    pub fn new(model: &'a Model, types: &'a Types<'a>, tables: &'a mut Tables, code: &'a mut String) -> Self {
         Self { model, types, tables, code, path: Vec::new(), paths: vec![String::new(); model.modules.len()] }
     }
 
@@ -64,39 +62,38 @@ impl<'a> Items<'a> {
     fn open(&mut self, ident: &Ident, what: &str, name: &str) {
         let doc = format!("{what} {}.", docs::escape(name));
         let lints = if self.path.is_empty() { allowed_lints(self.model) } else { "" };
-        put!(self.code.0, "#[doc = {doc:?}]\n{lints}pub mod {ident} {{\n");
+        put!(self.code, "#[doc = {doc:?}]\n{lints}pub mod {ident} {{\n");
         self.path.push(ident.to_string());
     }
 
     fn close(&mut self) {
         self.path.pop();
-        self.code.0 += "}\n";
+        *self.code += "}\n";
     }
 
     fn module(&mut self, index: usize) {
         let (module, depth) = (&self.model.modules[index], self.path.len());
         self.paths[index] = self.path.join("::") + "::MODULE";
-        put!(self.code.0, "use {}__tables as t;\n", "super::".repeat(depth));
+        put!(self.code, "use {}__tables as t;\n", "super::".repeat(depth));
 
         let idents = kernel_idents(module);
         let mut details = format!("t::{}", self.tables.module_details(module));
         if !module.pipelines.is_empty() {
-            let plans = pipelines::idents(module, &idents);
-            for (pipeline, ident) in module.pipelines.iter().zip(&plans) {
-                pipelines::write_plan(pipeline, ident, module, &idents, self.code);
-            }
-            put!(details, ".with_pipelines(&[{}])", List("&", &plans));
+            put!(details, ".with_pipelines(&[{}])", List("&", &pipelines::write_plans(module, &idents, self.code)));
         }
         if let Some(binary) = &module.compiled.spirv {
-            spirv::write(binary, self.tables, &mut self.code.0);
+            spirv::write(binary, self.tables, self.code);
             details += ".with_words(&__WORDS)";
         }
-        let (key, hash, text, kernels) =
-            (&module.file.key, module.hash, self.tables.text(&module.text), List("&", &idents));
         put!(
-            self.code.0,
-            "/// The file: its source, its program and its kernels.\n\
-             pub static MODULE: t::Module = t::Module::new({key:?}, {hash:#x}, &t::{text}, &{details}, &[{kernels}]);\n"
+            self.code,
+            "/// The file: its source, its program and its kernels.
+pub static MODULE: t::Module = t::Module::new({path:?}, {hash:#x}, &t::F[{source}], {edits:?}, &{details}, &[{kernels}]);\n",
+            path = module.file.key,
+            hash = module.hash,
+            source = self.tables.source(&module.text.file),
+            edits = tables::edits(&module.text),
+            kernels = List("&", &idents),
         );
         for (kernel, ident) in module.kernels.iter().zip(&idents) {
             self.kernel(kernel, ident, module);
@@ -109,7 +106,7 @@ impl<'a> Items<'a> {
         let head = docs::kernel_head(kernel, line, bindings::missing_launcher(kernel, module, &self.model.bindings));
         let entry_point = kernel.spirv.map(spirv::with_entry_point).unwrap_or_default();
         put!(
-            self.code.0,
+            self.code,
             "#[doc = {head:?}]\n{}\n\
              pub static {ident}: t::Kernel = t::Kernel::new({name:?}, &MODULE, &t::{details}{entry_point}, {line});\n",
             self.tables.signature_doc(kernel)

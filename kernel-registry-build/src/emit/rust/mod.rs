@@ -1,7 +1,7 @@
 //! The model as Rust: a public tree of modules that mirrors the folders, and private tables that they share.
 //!
-//! The tables are thousands of like rows, which are formatted directly; types and launchers are built with `quote`. In
-//! both, users' text only ever becomes a string literal (`{:?}` in a row) or a name from `names`.
+//! The code is formatted directly. Users' text only ever gets into it as a string literal (`{:?}`), as an `Ident`, or as
+//! a type that `check` has passed.
 
 mod bindings;
 mod details;
@@ -14,8 +14,6 @@ mod tree;
 
 use std::fmt::{self, Display};
 use std::sync::Arc;
-
-use proc_macro2::TokenStream;
 
 use self::tables::Tables;
 use crate::model::Model;
@@ -47,14 +45,14 @@ pub fn sources_folder(name: &str) -> String {
 
 pub fn rust(model: &Model, name: &str) -> Generated {
     let (mut tables, mut public, types) =
-        (Tables::new(sources_folder(name)), Code::default(), bindings::Types::new(model));
+        (Tables::new(sources_folder(name)), String::new(), bindings::Types::new(model));
     let modules = items::Items::new(model, &types, &mut tables, &mut public).write_tree(&tree::Folder::new(model));
     tables.finish(&model.headers);
     let lints = allowed_lints(model);
     if model.bindings.has_types() {
-        put!(public.0, "/// The types that the kernels take, with the device's layout.\n{lints}pub mod types {{\n");
+        put!(public, "/// The types that the kernels take, with the device's layout.\n{lints}pub mod types {{\n");
         bindings::write_types(&types, &model.bindings, &mut public);
-        public.0 += "}\n";
+        public += "}\n";
     }
     let by_name: Vec<_> = model.kernels_by_name().into_iter().map(|(_, indices)| indices).collect();
     let code = format!(
@@ -69,7 +67,6 @@ pub fn rust(model: &Model, name: &str) -> Generated {
         version = env!("CARGO_PKG_VERSION"),
         modules = List("&", &modules),
         macros = tables.macros,
-        public = public.0,
         statics = tables.code,
     );
     Generated { code, sources: tables.files }
@@ -85,16 +82,6 @@ fn allowed_lints(model: &Model) -> &'static str {
     } else {
         "#[allow(dead_code, unused_imports, unreachable_pub, unused_qualifications, nonstandard_style, clippy::all, \
          clippy::pedantic, clippy::nursery)]\n"
-    }
-}
-
-#[derive(Default)]
-struct Code(String);
-
-impl Code {
-    /// On a line of its own, so that the compiler's messages and a diff stay readable.
-    fn item(&mut self, item: TokenStream) {
-        put!(self.0, "{item}\n");
     }
 }
 

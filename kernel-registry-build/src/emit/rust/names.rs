@@ -1,11 +1,14 @@
 //! Rust names for things that may be called anything.
 
+use std::fmt;
 use std::sync::Arc;
-
-use proc_macro2::{Ident, Span};
 
 use crate::collections::{Map, Set};
 use crate::model::{Arg, Kernel};
+
+/// A name that Rust takes. A keyword displays as a raw identifier.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Ident(String);
 
 #[derive(Clone, Copy)]
 pub enum Case {
@@ -45,7 +48,7 @@ fn allocate_all(case: Case, reserved: &[&str], wanted: &mut dyn Iterator<Item = 
         }
         taken.insert(names[index].0.clone());
     }
-    names.iter().map(|(name, _)| ident(name)).collect()
+    names.into_iter().map(|(name, _)| Ident(name)).collect()
 }
 
 /// Letters and digits are kept, and each run of anything else becomes one `_`.
@@ -105,11 +108,19 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
     for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try type \
     typeof unsafe unsized use virtual where while yield";
 
-pub fn ident(name: &str) -> Ident {
-    let may_be_keyword = name.len() <= 8 && name.starts_with(|c: char| c.is_ascii_lowercase());
-    if may_be_keyword && KEYWORDS.split(' ').any(|keyword| keyword == name) {
-        Ident::new_raw(name, Span::call_site())
-    } else {
-        Ident::new(name, Span::call_site())
+impl Ident {
+    /// Without any `r#`.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Ident {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let may_be_keyword = self.0.len() <= 8 && matches!(self.0.as_bytes(), [b'a'..=b'z', ..]);
+        if may_be_keyword && KEYWORDS.split(' ').any(|keyword| keyword == self.0) {
+            f.write_str("r#")?;
+        }
+        f.write_str(&self.0)
     }
 }

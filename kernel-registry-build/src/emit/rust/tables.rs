@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::{Embedded, List, docs, put, spirv};
 use crate::collections::Map;
 use crate::hash;
-use crate::model::{Arg, Kernel, Passing, Shape, Text, Type, Variable};
+use crate::model::{Arg, Edit, Kernel, Passing, Shape, Text, Type, Variable};
 use crate::source::SourceFile;
 
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl Tables {
     pub fn finish(&mut self, headers: &[(String, Arc<SourceFile>)]) {
         let rows: Vec<_> = headers.iter().map(|(path, file)| format!("({path:?}, F[{}])", self.source(file))).collect();
         put!(self.code, "pub static HEADERS: [(&str, &str); {}] = [{}];\n", rows.len(), List("", &rows));
-        put!(self.code, "static F: [&str; {}] = [\n", self.sources.len());
+        put!(self.code, "pub static F: [&str; {}] = [\n", self.sources.len());
         for (name, file) in &self.files {
             if let Embedded::Text(_) = file {
                 put!(self.code, "include_str!(\"{}/{name}\"),\n", self.sources_folder);
@@ -89,19 +89,19 @@ impl Tables {
         format!("include_bytes!(\"{}/{name}\")", self.sources_folder)
     }
 
-    /// The runtime's `Text` has the form of the edits.
     pub fn text(&mut self, text: &Text) -> Name {
         self.intern('X', &"Text", text.hash, &|this| {
-            let (mut edits, mut includes) = (String::new(), Vec::new());
-            for edit in &text.edits {
-                put!(edits, "{},{},{}:{}", edit.start, edit.end, edit.glue.len(), edit.glue);
-                if let Some(included) = &edit.include {
-                    edits.push('+');
-                    includes.push(this.text(included));
-                }
-            }
-            format!("Text::new(F[{}], {edits:?}, &[{}])", this.source(&text.file), List("&", &includes))
+            format!(
+                "Text::new(F[{}], {:?}, &[{}])",
+                this.source(&text.file),
+                edits(text),
+                List("&", &this.includes(text))
+            )
         })
+    }
+
+    pub fn includes(&mut self, text: &Text) -> Vec<Name> {
+        text.edits.iter().filter_map(|edit| Some(self.text(edit.include.as_ref()?))).collect()
     }
 
     pub fn signature(&mut self, kernel: &Kernel) -> Name {
@@ -189,6 +189,15 @@ impl Tables {
             format!("Variable::new({name:?}, {spelling:?}, &{ty}, AddressSpace::{space:?}, {is_initialized})")
         })
     }
+}
+
+/// In the form that the runtime's `Text` describes.
+pub fn edits(text: &Text) -> String {
+    let mut edits = String::new();
+    for Edit { start, end, glue, include } in &text.edits {
+        put!(edits, "{start},{end},{}:{glue}{}", glue.len(), if include.is_some() { "+" } else { "" });
+    }
+    edits
 }
 
 fn variable_hash(variable: &Variable) -> u64 {

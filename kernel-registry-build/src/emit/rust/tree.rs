@@ -1,8 +1,6 @@
 //! The tree of Rust modules: one for each folder, each file and each variant.
 
-use proc_macro2::Ident;
-
-use super::names::{self, Case};
+use super::names::{self, Case, Ident};
 use crate::collections::{Map, Sort};
 use crate::model::Model;
 

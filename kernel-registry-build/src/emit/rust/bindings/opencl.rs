@@ -1,13 +1,11 @@
 //! A typed launcher for an OpenCL kernel. It only lists its arguments for the runtime's one `launch`.
 
 use kernel_registry::{Access, AddressSpace};
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
 
-use super::Names;
 use super::types::Types;
-use crate::emit::rust::names::{self, Case};
-use crate::emit::rust::{Code, docs};
+use super::{Argument, Names};
+use crate::emit::rust::names::{self, Case, Ident};
+use crate::emit::rust::{List, docs, put};
 use crate::model::{Arg, Kernel, Number, Passing};
 
 /// Why a kernel can have no launcher, if it cannot.
@@ -27,75 +25,72 @@ pub fn obstacle(kernel: &Kernel) -> Option<String> {
     })
 }
 
-pub fn write(kernel: &Kernel, names: &Names<'_>, types: &Types<'_>, code: &mut Code) {
-    let Names { kernel: item, launcher, args: args_name } = names;
-    let generics = Generics::new(kernel, &[&launcher.to_string(), &args_name.to_string()]);
-    let fields = names::arguments(kernel);
-    let (field_types, values): (Vec<_>, Vec<_>) =
-        kernel.args.iter().zip(&fields).map(|(arg, field)| argument(arg, field, generics.rust(arg, types))).unzip();
-    let field_docs = kernel.args.iter().map(|arg| docs::escape(&arg.declaration));
-
+pub fn write(kernel: &Kernel, names: &Names<'_>, types: &Types<'_>, code: &mut String) {
+    let Names { kernel: item, launcher, args } = names;
+    let generics = Generics::new(kernel, &[launcher.as_str(), args.as_str()]);
     let borrows = kernel
         .args
         .iter()
         .any(|arg| !matches!(arg.passing, Passing::Value | Passing::Pointer { space: Some(AddressSpace::Local), .. }));
-    let (lifetime, elided) = (borrows.then(|| quote!('a,)), borrows.then(|| quote!('_,)));
-    let (parameters, sizes) = (&generics.idents, generics.sizes(kernel));
-    let (launcher_doc, args_doc) = names.docs(kernel);
-    let launcher_doc = launcher_doc + &generics.doc();
-    code.item(quote! {
-        #[doc = #launcher_doc]
-        #[derive(Debug)]
-        pub struct #launcher<#(#parameters),*> { launcher: cl::Launcher, types: ::core::marker::PhantomData<fn(#(#parameters),*)> }
-    });
-    code.item(quote! {
-        #[doc = #args_doc]
-        pub struct #args_name<#lifetime #(#parameters),*> { #(#[doc = #field_docs] pub #fields: #field_types),* }
-    });
-    code.item(quote! {
-        impl<#(#parameters: ::core::marker::Copy),*> #launcher<#(#parameters),*> {
-            #[doc = "Takes the kernel from a program of its module."]
-            pub fn new(program: &cl::Program) -> ::core::result::Result<Self, cl::Error> {
-                let launcher = cl::Launcher::new(program, &#item, &[#(#sizes),*])?;
-                ::core::result::Result::Ok(Self { launcher, types: ::core::marker::PhantomData })
-            }
+    let (declared, elided) = (generics.list(borrows.then_some("'a"), ""), generics.list(borrows.then_some("'_"), ""));
+    let values =
+        names.write_args(kernel, &declared, &|arg, field| argument(arg, field, generics.rust(arg, types)), code);
+    put!(
+        code,
+        "#[doc = {doc:?}]
+#[derive(Debug)]
+pub struct {launcher}{parameters}(cl::Launcher, ::core::marker::PhantomData<fn({unknown})>);
+impl{bounded} {launcher}{parameters} {{
+    /// Takes the kernel from a program of its module.
+    pub fn new(program: &cl::Program) -> ::core::result::Result<Self, cl::Error> {{
+        ::core::result::Result::Ok(Self(cl::Launcher::new(program, &{item}, &[{sizes}])?, ::core::marker::PhantomData))
+    }}
 
-            #[doc = "Enqueues the kernel.\n\n# Safety\n\nThe kernel must stay inside the memory that it is given, and nothing may race with it. [`opencl`](::kernel_registry::opencl#safety) has the whole list."]
-            pub unsafe fn launch<'r>(
-                &mut self,
-                queue: &cl::opencl3::command_queue::CommandQueue,
-                range: impl ::core::convert::Into<cl::Range<'r>>,
-                args: #args_name<#elided #(#parameters),*>
-            ) -> ::core::result::Result<cl::opencl3::event::Event, cl::Error> {
-                unsafe { self.launcher.launch(queue, range.into(), &[#(#values),*]) }
-            }
-        }
-    });
+    /// Enqueues the kernel.
+    ///
+    /// # Safety
+    ///
+    /// The kernel must stay inside the memory that it is given, and nothing may race with it.
+    /// [`opencl`](::kernel_registry::opencl#safety) has the whole list.
+    pub unsafe fn launch<'r>(
+        &mut self,
+        queue: &cl::opencl3::command_queue::CommandQueue,
+        range: impl ::core::convert::Into<cl::Range<'r>>,
+        args: {args}{elided},
+    ) -> ::core::result::Result<cl::opencl3::event::Event, cl::Error> {{
+        unsafe {{ self.0.launch(queue, range.into(), &[{values}]) }}
+    }}
+}}
+",
+        doc = names.launcher_doc(kernel) + &generics.doc(),
+        parameters = generics.list(None, ""),
+        bounded = generics.list(None, ": ::core::marker::Copy"),
+        unknown = List("", &generics.idents),
+        sizes = generics.sizes(kernel),
+        values = List("", &values),
+    );
 }
 
-/// The type of an argument's field, and the expression that hands it over. `payload` is `None` for `void`.
-pub fn argument(arg: &Arg, field: &Ident, payload: Option<TokenStream>) -> (TokenStream, TokenStream) {
-    let borrow = |is_const| if is_const { quote!(&'a) } else { quote!(&'a mut) };
-    match arg.passing {
-        Passing::Value => (payload.unwrap_or_default(), quote!(cl::Value::of(&args.#field))),
+/// `payload` is `None` for `void`.
+pub fn argument(arg: &Arg, field: &Ident, payload: Option<String>) -> Argument {
+    let borrow = |is_const| if is_const { "&'a" } else { "&'a mut" };
+    let (ty, value) = match arg.passing {
+        Passing::Value => (payload.unwrap_or_default(), format!("cl::Value::of(&args.{field})")),
         Passing::Pointer { space: Some(AddressSpace::Local), .. } => {
-            let element = payload.unwrap_or_else(|| quote!(u8));
-            (quote!(cl::Local<#element>), quote!(cl::Value::local(&args.#field)))
+            (format!("cl::Local<{}>", payload.as_deref().unwrap_or("u8")), format!("cl::Value::local(&args.{field})"))
         }
         Passing::Pointer { is_const, .. } => {
-            let (borrow, memory) = (
-                borrow(is_const),
-                payload.map_or_else(|| quote!(cl::Memory), |element| quote!(cl::Elements<#element>)),
-            );
-            (quote!(#borrow dyn #memory), quote!(args.#field.as_argument()))
+            let memory = payload.map_or("Memory".into(), |element| format!("Elements<{element}>"));
+            (format!("{} dyn cl::{memory}", borrow(is_const)), format!("args.{field}.as_argument()"))
         }
         Passing::Image(access) => {
             let borrow = borrow(access == Access::ReadOnly);
-            (quote!(#borrow cl::opencl3::memory::Image), quote!(cl::Value::object(&*args.#field)))
+            (format!("{borrow} cl::opencl3::memory::Image"), format!("cl::Value::object(&*args.{field})"))
         }
-        Passing::Pipe(_) => (quote!(&'a cl::opencl3::memory::Pipe), quote!(cl::Value::object(args.#field))),
-        Passing::Sampler => (quote!(&'a cl::opencl3::memory::Sampler), quote!(cl::Value::sampler(args.#field))),
-    }
+        Passing::Pipe(_) => ("&'a cl::opencl3::memory::Pipe".into(), format!("cl::Value::object(args.{field})")),
+        Passing::Sampler => ("&'a cl::opencl3::memory::Sampler".into(), format!("cl::Value::sampler(args.{field})")),
+    };
+    Argument { ty, value }
 }
 
 /// That a macro has this value, in words and as a condition for the device's compiler.
@@ -150,13 +145,26 @@ impl<'a> Generics<'a> {
             .map(|index| &self.idents[index])
     }
 
-    fn rust(&self, arg: &Arg, types: &Types<'_>) -> Option<TokenStream> {
-        self.parameter(arg).map(|ident| quote!(#ident)).or_else(|| types.rust(arg.payload(), &quote!(ty::)))
+    /// The lifetime and the parameters in angle brackets, or nothing if there are none.
+    fn list(&self, lifetime: Option<&str>, bound: &str) -> String {
+        let mut all: Vec<_> = lifetime.iter().map(ToString::to_string).collect();
+        all.extend(self.idents.iter().map(|ident| format!("{ident}{bound}")));
+        if all.is_empty() { String::new() } else { format!("<{}>", List("", &all)) }
     }
 
-    fn sizes(&self, kernel: &Kernel) -> Vec<TokenStream> {
-        let generic = kernel.args.iter().enumerate().filter_map(|(index, arg)| Some((index, self.parameter(arg)?)));
-        generic.map(|(index, ident)| quote!((#index, ::core::mem::size_of::<#ident>()))).collect()
+    fn rust(&self, arg: &Arg, types: &Types<'_>) -> Option<String> {
+        self.parameter(arg).map(Ident::to_string).or_else(|| types.rust(arg.payload(), "ty::"))
+    }
+
+    /// The index and the size of each argument of unknown type.
+    fn sizes(&self, kernel: &Kernel) -> String {
+        let mut sizes = String::new();
+        for (index, arg) in kernel.args.iter().enumerate() {
+            if let Some(ident) = self.parameter(arg) {
+                put!(sizes, "({index}, ::core::mem::size_of::<{ident}>()), ");
+            }
+        }
+        sizes
     }
 
     fn doc(&self) -> String {

@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use kernel_registry::{Language, Scalar};
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{ToTokens, quote};
 
 use crate::collections::{Map, Set, Sort};
-use crate::emit::rust::names::{self, Case};
+use crate::emit::rust::names::{self, Case, Ident};
 use crate::hash;
 use crate::model::{Bindings, Field, Layout, Model, Module, Shape, Type, lane_name};
 
@@ -29,6 +27,7 @@ pub struct Definition {
     pub layout: Layout,
     /// Its name if it were the only one.
     pub plain_name: String,
+    /// Given once all are known.
     pub ident: Ident,
     language: Language,
 }
@@ -48,7 +47,11 @@ impl<'a> Types<'a> {
 
     /// `place` names the type if it has no name of its own.
     fn add(&mut self, ty: &Arc<Type>, place: &str, language: Language) {
-        let Some(layout) = ty.layout.filter(|_| self.met.insert(ty.fingerprint)) else { return };
+        let Some(mut layout) = ty.layout.filter(|_| self.met.insert(ty.fingerprint)) else { return };
+        // A typedef can align a struct beyond its size, which Rust cannot. The driver copies such an argument anyway.
+        while layout.size % layout.align != 0 {
+            layout.align /= 2;
+        }
         if let Some(rust) = self.mapping(ty) {
             return self.mapped.push((rust, ty.clone()));
         }
@@ -77,13 +80,7 @@ impl<'a> Types<'a> {
         let index = *self.by_content.entry(hash::mix(content, ty.kind() as u64)).or_insert(self.definitions.len());
         self.indices.insert(ty.fingerprint, index);
         if index == self.definitions.len() {
-            self.definitions.push(Definition {
-                ty: ty.clone(),
-                layout,
-                ident: names::ident(&plain_name),
-                plain_name,
-                language,
-            });
+            self.definitions.push(Definition { ty: ty.clone(), layout, ident: Ident::default(), plain_name, language });
         }
     }
 
@@ -94,7 +91,7 @@ impl<'a> Types<'a> {
             (None, Shape::Array(element, length)) if self.mapping(ty).is_none() => {
                 self.identity(hash::mix(!hash, length.unwrap_or(0)), element)
             }
-            (None, _) => hash::mix_str(hash, &self.rust(ty, &TokenStream::new()).unwrap_or_default().to_string()),
+            (None, _) => hash::mix_str(hash, &self.rust(ty, "").unwrap_or_default()),
         }
     }
 
@@ -118,34 +115,28 @@ impl<'a> Types<'a> {
     }
 
     /// The Rust type, given the path to the module of generated types. `None` if the type has no known size.
-    pub fn rust(&self, ty: &Type, types: &TokenStream) -> Option<TokenStream> {
+    pub fn rust(&self, ty: &Type, types: &str) -> Option<String> {
         let layout = ty.layout?;
         if let Some(rust) = self.mapping(ty) {
-            return rust.parse().ok();
+            return Some(rust.to_owned());
         }
         Some(match (&ty.shape, self.indices.get(&ty.fingerprint)) {
-            (_, Some(&index)) => {
-                let ident = &self.definitions[index].ident;
-                quote!(#types #ident)
-            }
+            (_, Some(&index)) => format!("{types}{}", self.definitions[index].ident),
             (Shape::Scalar(it), _) => scalar(*it),
             (Shape::Pointer(_), _) => scalar(if layout.size == 8 { Scalar::U64 } else { Scalar::U32 }),
-            (Shape::Array(element, length), _) => {
-                let (element, length) = (self.rust(element, types)?, Literal::u64_unsuffixed((*length)?));
-                quote!([#element; #length])
-            }
+            (Shape::Array(element, length), _) => format!("[{}; {}]", self.rust(element, types)?, (*length)?),
             _ => return None,
         })
     }
 
     /// The Rust type of one lane of a vector.
-    pub fn lane(&self, lane: Scalar) -> TokenStream {
+    pub fn lane(&self, lane: Scalar) -> String {
         self.mapped_lane(lane).unwrap_or_else(|| scalar(lane))
     }
 
-    pub fn mapped_lane(&self, lane: Scalar) -> Option<TokenStream> {
+    pub fn mapped_lane(&self, lane: Scalar) -> Option<String> {
         let mapped = self.bindings.mapped.iter().rev().find(|(name, _)| Some(&**name) == lane_name(lane));
-        mapped.and_then(|(_, rust)| rust.parse().ok())
+        mapped.map(|(_, rust)| rust.clone())
     }
 
     /// The definitions that a module's kernels and variables lead to.
@@ -193,11 +184,11 @@ pub fn field_name(field: &Field, index: usize) -> String {
 }
 
 /// `bool` is a byte: the device's memory may hold anything, and Rust's `bool` may not.
-pub fn scalar(scalar: Scalar) -> TokenStream {
+pub fn scalar(scalar: Scalar) -> String {
     match scalar {
-        Scalar::F16 => quote!(::kernel_registry::data::Half),
-        Scalar::Bf16 => quote!(::kernel_registry::data::Bfloat16),
-        Scalar::Bool => quote!(u8),
-        _ => names::ident(&format!("{scalar:?}").to_lowercase()).into_token_stream(),
+        Scalar::F16 => "::kernel_registry::data::Half".into(),
+        Scalar::Bf16 => "::kernel_registry::data::Bfloat16".into(),
+        Scalar::Bool => "u8".into(),
+        _ => format!("{scalar:?}").to_lowercase(),
     }
 }
