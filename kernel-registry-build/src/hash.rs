@@ -6,9 +6,10 @@ use std::hash::Hasher;
 
 /// The hash of a sequence that ends in `word`, given the hash of what precedes it.
 #[inline(always)]
+#[expect(clippy::manual_rotate, reason = "`rotate_left` is a call when it is not optimised")]
 pub fn mix(hash: u64, word: u64) -> u64 {
     let product = (hash ^ word ^ 0x243f_6a88_85a3_08d3) as u128 * 0x9e37_79b9_7f4a_7c15;
-    product as u64 ^ (product >> 64) as u64 ^ hash.rotate_left(23)
+    product as u64 ^ (product >> 64) as u64 ^ (hash << 23 | hash >> 41)
 }
 
 pub fn mix_bytes(hash: u64, bytes: &[u8]) -> u64 {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::{Kind, Scanner, Symbol, Symbols, Token, symbol};
+use super::{Kind, Scanner, Symbol, Symbols, Token, deferred, symbol};
 
 pub struct Directive {
     pub kind: DirectiveKind,
@@ -60,16 +60,24 @@ impl Directive {
         } else {
             DirectiveKind::named(name.symbol, symbols)
         };
-        let mut wants_header = kind.is_include();
+        let (mut wants_header, mut before_body) = (kind.is_include(), kind == DirectiveKind::Define);
         loop {
             let header = if wants_header { scanner.header_name(symbols) } else { None };
-            let token = header.unwrap_or_else(|| scanner.token(symbols, true));
+            let token = if let Some(header) = header { header } else { scanner.token(symbols, true) };
             if matches!(token.kind, Kind::End) {
                 break;
             }
             wants_header = token.is(symbol::OPEN_PAREN)
                 && matches!(tokens.last(), Some(Token { symbol: symbol::HAS_INCLUDE | symbol::HAS_INCLUDE_NEXT, .. }));
             tokens.push(token);
+            if before_body && (token.is(symbol::CLOSE_PAREN) || (tokens.len() == 1 && scanner.byte(scanner.at) != b'('))
+            {
+                before_body = false;
+                if let Some(end) = deferred::body_end(scanner) {
+                    let position = scanner.base + std::mem::replace(&mut scanner.at, end) as u32;
+                    tokens.push(Token::pseudo(Kind::Deferred, position as usize, position));
+                }
+            }
         }
         let (start, end, definition) = (start as u32, scanner.at as u32, Cell::new(0));
         Self { kind, tokens: tokens.into(), start, end, token, first: 0, previous: 0, next: 0, last: 0, definition }

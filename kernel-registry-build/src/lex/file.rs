@@ -77,6 +77,15 @@ impl LexedFile {
         fold.tokens.get_or_init(|| lex_fragment(text, self.base + fold.start, self.cpp, symbols).into()).clone()
     }
 
+    /// All tokens of the `#define` whose body this one stands for.
+    pub fn definition(&self, deferred: Token, symbols: &mut Symbols) -> Vec<Token> {
+        let start = deferred.position - self.base;
+        let directive = &self.directives[self.directives.partition_point(|directive| directive.end < start)];
+        let body =
+            lex_fragment(&self.text()[start as usize..directive.end as usize], deferred.position, self.cpp, symbols);
+        [&directive.tokens[..directive.tokens.len() - 1], &body].concat()
+    }
+
     /// The macro of its include guard, if all of the file stands in `#ifndef X`, and that defines `X` at once.
     pub fn guard(&self) -> Option<Symbol> {
         // `pack(…)`, `push_macro(…)` and `pop_macro(…)` act each time, so they must stand inside the guard.

@@ -105,12 +105,14 @@ fn is_notable(scanner: &Scanner<'_>, at: usize) -> bool {
         && NOTABLE.iter().any(|word| scanner.text[at..].starts_with(word))
 }
 
-static PLAIN: [bool; 256] = {
+static PLAIN: [bool; 256] = all_but(b"\n{}#_%/\"'");
+
+/// A table of all bytes, false for these.
+pub const fn all_but(mut special: &[u8]) -> [bool; 256] {
     let mut plain = [true; 256];
-    let mut special: &[u8] = b"\n{}#_%/\"'";
     while let [byte, rest @ ..] = special {
         plain[*byte as usize] = false;
         special = rest;
     }
     plain
-};
+}

@@ -2,9 +2,10 @@
 //!
 //! A file is lexed once, however many modules include it. Its directives are cut out and its conditionals linked, so
 //! that a branch is skipped in one step. Function bodies, which are most of any file, are not tokenised at all until
-//! someone needs them: see `fold`.
+//! someone needs them: see `fold`, and `deferred` for the macros that they call.
 
 mod assembly;
+mod deferred;
 mod directive;
 mod file;
 mod fold;

@@ -31,6 +31,8 @@ pub enum Kind {
     Directive,
     /// Stands for the file's fold with this index.
     Fold,
+    /// In a `#define`, stands for the whole body. Its index is its position, which tells it from any other.
+    Deferred,
     /// Stands for the file's Asm4GCN block with this index. Its keyword is `Kernel`.
     Assembly,
 

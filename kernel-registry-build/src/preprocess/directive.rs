@@ -18,7 +18,8 @@ impl Preprocessor<'_> {
         let (file, is_repeat) = (frame.file.clone(), frame.is_repeat);
         let directive = &file.directives[index];
         if !is_repeat {
-            self.allowance.earn(directive.tokens.len());
+            // By its length too, since a deferred body is one token.
+            self.allowance.earn(directive.tokens.len() + (directive.end - directive.start) as usize / cost::TEXT);
         } else if directive.definition.get() == 0 {
             let text = (directive.end - directive.start) as usize / cost::BYTES_PER_TOKEN;
             self.spend_on_text(cost::TEXT + 4 * directive.tokens.len() + text, file.tokens[directive.token]);

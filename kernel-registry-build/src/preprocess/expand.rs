@@ -24,7 +24,10 @@ pub struct Arguments {
 impl Preprocessor<'_> {
     /// Replaces a macro's name, and its arguments, by its body. False if the name stays as it is.
     pub(super) fn expand(&mut self, name: &mut Token, id: u32) -> bool {
-        let definition = self.macro_by_id(id).clone();
+        let mut definition = self.macro_by_id(id).clone();
+        if let [deferred @ Token { kind: Kind::Deferred, .. }] = *definition.body {
+            definition = self.read_deferred(id, deferred);
+        }
         let definition = &*definition;
         if definition.expanding.get() {
             name.flags |= flag::PAINTED;
@@ -64,6 +67,16 @@ impl Preprocessor<'_> {
         self.carried_flags = name.flags & (flag::SPACE | flag::MARGIN);
         self.push(tokens, origin);
         true
+    }
+
+    /// Gives a macro the body that the lexer put off.
+    fn read_deferred(&mut self, id: u32, deferred: Token) -> Rc<Macro> {
+        let tokens = self.files.at(deferred.position).definition(deferred, &mut self.symbols);
+        let slot = &mut self.macros[id as usize - 1];
+        if let Ok(Macro { body, pastes, .. }) = Macro::parse(&tokens) {
+            *slot = Rc::new(Macro { body, pastes, ..Macro::clone(slot) });
+        }
+        slot.clone()
     }
 
     /// Looks for the `(` of a call, past the ends of macros but not of files, and not past a directive.

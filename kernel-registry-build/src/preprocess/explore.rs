@@ -79,7 +79,7 @@ impl Preprocessor<'_> {
 
     fn may_make_kernel(&self, token: &Token, fears_pasting: bool, fuel: &mut usize) -> bool {
         if !matches!(token.kind, Kind::Name) {
-            return matches!(token.kind, Kind::Assembly);
+            return matches!(token.kind, Kind::Assembly | Kind::Deferred);
         }
         let Some(definition) = self.macro_named(token.symbol).filter(|found| !found.expanding.get()) else {
             return matches!(token.keyword, Keyword::Kernel);

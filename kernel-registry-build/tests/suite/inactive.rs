@@ -284,3 +284,15 @@ fn a_shared_header_reads_the_same_as_in_a_module_alone() {
         assert_eq!(together["modules"][index], alone["modules"][0], "module {index}");
     }
 }
+
+#[test]
+fn a_long_macro_of_statements_may_still_make_a_kernel() {
+    let source = "#define HEAD(name) kernel void name(global int* first)\n\
+        #define MAKE(name) HEAD(name) { first[0] = first[1] + first[2] + first[3] + first[4] + first[5]; }\n\
+        #ifdef MORE\nMAKE(inactive)\n#endif\nMAKE(active)";
+    let kernels = &module("m.cl", source)["kernels"];
+    assert_eq!(
+        (column(kernels, "name"), column(kernels, "active")),
+        (json!(["inactive", "active"]), json!([false, true]))
+    );
+}

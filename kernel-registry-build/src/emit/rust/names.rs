@@ -32,7 +32,8 @@ fn allocate_all(case: Case, reserved: &[&str], wanted: &mut dyn Iterator<Item = 
     let mut names: Vec<_> = wanted.map(|name| (convert(name, case), name)).collect();
     let mut taken: Set<String> = reserved.iter().map(|&name| name.to_owned()).collect();
     let is_unchanged = |(converted, name): &(String, &str)| {
-        converted.eq_ignore_ascii_case(name) && !name.bytes().any(|byte| byte.is_ascii_uppercase())
+        converted.eq_ignore_ascii_case(name)
+            && (is_snake_case(name) || !name.contains(|c: char| c.is_ascii_uppercase()))
     };
     let (first, second): (Vec<_>, Vec<_>) = (0..names.len()).partition(|&index| is_unchanged(&names[index]));
     let losers: Vec<_> =
@@ -53,11 +54,35 @@ fn allocate_all(case: Case, reserved: &[&str], wanted: &mut dyn Iterator<Item = 
 
 /// Letters and digits are kept, and each run of anything else becomes one `_`.
 pub fn convert(name: &str, case: Case) -> String {
-    let is_plain =
-        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && name.bytes().any(|byte| byte != b'_');
-    if matches!(case, Case::Field) && is_plain && !name.starts_with("__padding") {
+    let is_plain = || {
+        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && name.bytes().any(|byte| byte != b'_')
+    };
+    if matches!(case, Case::Field) && is_plain() && !name.starts_with("__padding") {
         return legal(name.to_owned());
     }
+    let mut words = if is_snake_case(name) { name.to_owned() } else { words(name) };
+    match case {
+        _ if words.is_empty() => return convert("unnamed", case),
+        Case::Snake | Case::Field => words.make_ascii_lowercase(),
+        Case::Upper => words.make_ascii_uppercase(),
+        Case::Camel => {
+            words = words.split('_').flat_map(|word| [word[..1].to_uppercase(), word[1..].to_lowercase()]).collect()
+        }
+    }
+    legal(words)
+}
+
+/// Whether `words` would leave it as it is, as it does most names.
+fn is_snake_case(name: &str) -> bool {
+    let mut rest = name.as_bytes();
+    while let [b'a'..=b'z' | b'0'..=b'9', b'_', after @ ..] | [b'a'..=b'z' | b'0'..=b'9', after @ ..] = rest {
+        rest = after;
+    }
+    rest.is_empty() && !name.ends_with('_')
+}
+
+/// The words of a name in ASCII, with `_` between them.
+fn words(name: &str) -> String {
     let (mut words, mut previous) = (String::with_capacity(name.len() + 4), '_');
     for (at, c) in name.char_indices() {
         let is_word = c.is_alphanumeric();
@@ -75,15 +100,7 @@ pub fn convert(name: &str, case: Case) -> String {
         }
         previous = c;
     }
-    match case {
-        _ if words.is_empty() => return convert("unnamed", case),
-        Case::Snake | Case::Field => words.make_ascii_lowercase(),
-        Case::Upper => words.make_ascii_uppercase(),
-        Case::Camel => {
-            words = words.split('_').flat_map(|word| [word[..1].to_uppercase(), word[1..].to_lowercase()]).collect()
-        }
-    }
-    legal(words)
+    words
 }
 
 fn legal(name: String) -> String {

@@ -201,3 +201,20 @@ fn what_gcc_refuses_is_reported() {
         assert_eq!(ours(Language::OpenCl, &[("main.c", text)]).faults, [message], "{text}");
     }
 }
+
+/// Each body is long and has a `;`, so the lexer defers it unless it has something that stands in the way.
+#[test]
+fn long_bodies_of_statements() {
+    let filler = "first = second + third * fourth - fifth / sixth % seventh;";
+    for body in [
+        "{ a##b = x##1; } /* two\n lines } */ c",
+        "(a) \"}\\\"\" '}' // { x",
+        "STRING(  x  y) a \\\n b M(2) SELF",
+        "#x a ## b",
+        "<% %> } { __COUNTER__ L\"x\" kernel",
+    ] {
+        agree(&format!(
+            "#define STRING(...) #__VA_ARGS__\n#define M(x){filler} {body}\n#define SELF (x) {filler} SELF\nM(1) SELF M(3)"
+        ));
+    }
+}
