@@ -1,6 +1,7 @@
 //! The `kernel-registry` command. It exits with 0 on success, 1 for bad input and 2 for bad usage.
 
 mod args;
+mod terminal;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -55,9 +56,9 @@ fn run(command: Command) -> Result<String, Box<dyn std::error::Error>> {
 }
 
 fn read(builder: Builder) -> Result<Catalog, Error> {
-    let catalog = builder.read()?;
+    let catalog = terminal::with_progress("Reading", || builder.read())?;
     for (_, warning) in catalog.warnings() {
-        let _ = writeln!(io::stderr(), "{warning}\n");
+        terminal::report(&(warning + "\n\n"));
     }
     Ok(catalog)
 }
@@ -68,6 +69,6 @@ fn exactly(text: &str) -> String {
 }
 
 fn fail(message: impl std::fmt::Display) -> ExitCode {
-    let _ = writeln!(io::stderr(), "{message}");
+    terminal::report(&message.to_string());
     ExitCode::FAILURE
 }

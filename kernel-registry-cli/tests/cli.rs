@@ -131,3 +131,20 @@ fn generate_fills_a_template_and_writes_a_depfile() {
     let root = format!("{}/", folder.path().canonicalize().unwrap().display());
     assert_snapshot!(fs::read_to_string(folder.path().join("d")).unwrap().replace(&root, ""));
 }
+
+#[test]
+fn messages_have_colour_only_where_it_is_wanted() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_kernel-registry"));
+    command.args(["inspect", "absent"]).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+    assert!(command.output().unwrap().stderr.starts_with(b"error: cannot read"));
+    assert!(command.env("CLICOLOR_FORCE", "1").output().unwrap().stderr.starts_with(b"\x1b[1m\x1b[31merror\x1b[0m"));
+}
+
+#[test]
+fn a_closed_pipe_is_no_fault() {
+    let (folder, (reader, writer)) = (folder(), std::io::pipe().unwrap());
+    drop(reader);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_kernel-registry"));
+    command.current_dir(&folder).args(["inspect", "k"]).stderr(writer.try_clone().unwrap()).stdout(writer);
+    assert!(command.status().unwrap().success());
+}

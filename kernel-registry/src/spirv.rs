@@ -6,13 +6,23 @@ use crate::Scalar;
 
 /// The stage that an entry point is for. It displays as its name in the SPIR-V specification.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ExecutionModel(pub u32);
+pub struct ExecutionModel(u32);
 
 impl ExecutionModel {
     /// A Vulkan or OpenGL compute shader.
     pub const GL_COMPUTE: Self = Self(5);
     /// An OpenCL kernel.
     pub const KERNEL: Self = Self(6);
+
+    /// The model with this number in the specification.
+    pub const fn new(number: u32) -> Self {
+        Self(number)
+    }
+
+    /// Its number in the specification.
+    pub const fn number(self) -> u32 {
+        self.0
+    }
 }
 
 impl fmt::Display for ExecutionModel {

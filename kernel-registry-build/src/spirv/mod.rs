@@ -56,7 +56,7 @@ fn read(file: &Arc<SourceFile>, bytes: &[u8], inspector: Option<Inspector<'_>>) 
 }
 
 fn kernel(entry: &Entry, file: &Arc<SourceFile>, index: &Index<'_>, types: &mut Types<'_>) -> Result<Kernel, Fault> {
-    let model = ExecutionModel(entry.model);
+    let model = ExecutionModel::new(entry.model);
     let args = if model == ExecutionModel::KERNEL {
         arguments::of(entry, index, types)?
     } else {

@@ -18,7 +18,10 @@ pub fn write(binary: &Binary, tables: &mut Tables, code: &mut String) {
 }
 
 pub fn with_entry_point(EntryPoint { model, size_ids: [x, y, z] }: EntryPoint) -> String {
-    format!(".with_entry_point(&t::spirv::EntryPoint::new(&__BINARY, {}, [t::{x:?}, t::{y:?}, t::{z:?}]))", model.0)
+    format!(
+        ".with_entry_point(&t::spirv::EntryPoint::new(&__BINARY, {}, [t::{x:?}, t::{y:?}, t::{z:?}]))",
+        model.number()
+    )
 }
 
 pub fn resource(resource: Resource) -> String {
