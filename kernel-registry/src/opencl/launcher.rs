@@ -91,6 +91,7 @@ impl Launcher {
     /// # Safety
     ///
     /// The values must be the kernel's arguments, and the conditions in the docs of [`opencl`](super) must hold.
+    #[inline]
     pub unsafe fn launch(
         &mut self,
         queue: &CommandQueue,
@@ -117,6 +118,7 @@ impl Launcher {
         .map_err(|code| self.refused(None, code))
     }
 
+    #[inline]
     unsafe fn set(&self, index: u32, value: Raw) -> Result<(), ClError> {
         // SAFETY: `Value` borrows the bytes or the object that it points to, and the driver copies them at once.
         unsafe {
