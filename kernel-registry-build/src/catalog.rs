@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::diagnostic::{Diagnostic, WarningGroup, render};
 use crate::model::Model;
 use crate::output::depfile::Depfile;
-use crate::{Error, Warning, emit, output};
+use crate::{Error, Language, Warning, emit, output};
 
 /// Everything that [`Builder::read`](crate::Builder::read) found. With the feature `inspect` it displays as a table for
 /// people.
@@ -39,15 +39,19 @@ impl Catalog {
     ///
     /// # Errors
     ///
-    /// If there is no such module or variant.
+    /// If there is no such module or variant, or if the module is SPIR-V, which has no text.
     pub fn program(&self, module: &str, variant: Option<&str>) -> Result<String, Error> {
         let mut candidates = self.model.modules.iter().filter(|found| found.file.key == module);
-        let found = candidates.find(|found| variant.is_none() || found.variant.as_deref() == variant);
-        found.map(|module| module.program()).ok_or_else(|| {
-            let variant = variant.map(|name| format!(" with a variant `{name}`")).unwrap_or_default();
-            let help = "name a module by its path below the kernel folder, such as `blas/saxpy.cl`";
-            Diagnostic::error(format!("there is no module `{module}`{variant}")).help(help).into()
-        })
+        let error = match candidates.find(|found| variant.is_none() || found.variant.as_deref() == variant) {
+            Some(found) if found.language != Language::SpirV => return Ok(found.program()),
+            Some(_) => Diagnostic::error(format!("`{module}` is a SPIR-V binary, and has no program text")),
+            None => {
+                let variant = variant.map(|name| format!(" with a variant `{name}`")).unwrap_or_default();
+                Diagnostic::error(format!("there is no module `{module}`{variant}"))
+                    .help("name a module by its path below the kernel folder, such as `blas/saxpy.cl`")
+            }
+        };
+        Err(error.into())
     }
 
     /// Writes what a build script would into this folder: `kernels.rs`, the sources in `kernels.sources`, and any

@@ -2,6 +2,8 @@
 
 use kernel_registry::Language;
 
+use crate::diagnostic::Diagnostic;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Target {
     pub language: Language,
@@ -38,5 +40,14 @@ impl Target {
     #[inline(always)]
     pub fn is_cuda(&self) -> bool {
         matches!(self.language, Language::Cuda)
+    }
+}
+
+/// A lone word, such as `windows` or `sm_80`, would pass for a 32-bit target and give wrong sizes.
+pub fn check_triple(triple: Option<&str>) -> Result<(), Diagnostic> {
+    match triple {
+        Some(word) if !word.contains('-') => Err(Diagnostic::error(format!("{word:?} is no Rust target triple"))
+            .help("give the host's, such as `x86_64-unknown-linux-gnu`, to `.target(…)`, or `--target` for the CLI")),
+        _ => Ok(()),
     }
 }

@@ -7,11 +7,17 @@ use kernel_registry_build::{Builder, Language, Warning};
 
 /// Reads OpenCL C, CUDA C++, PTX and SPIR-V kernels as their compilers would.
 #[derive(Parser)]
-#[command(name = "kernel-registry", version)]
+#[command(name = "kernel-registry", version, after_help = EXAMPLES)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
 }
+
+const EXAMPLES: &str = "\
+Examples:
+  kernel-registry inspect kernels -I include -D REAL=float
+  kernel-registry program kernels blas/saxpy.cl
+  kernel-registry generate kernels --out-dir out --launchers opencl";
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -43,7 +49,7 @@ pub enum Command {
     Program {
         /// The kernel folder
         dir: PathBuf,
-        /// The module's path below that folder
+        /// The module's path below that folder, as `inspect` prints it
         module: String,
         #[command(flatten)]
         reading: Reading,
@@ -52,7 +58,7 @@ pub enum Command {
     Grammar {
         /// A `spirv.core.grammar.json`
         file: PathBuf,
-        /// The instruction's name, or an alias of it
+        /// The instruction's name, such as OpIAdd, an alias of it, or its number
         #[arg(long, value_name = "NAME")]
         opcode: String,
     },
@@ -82,10 +88,10 @@ pub struct Writing {
     /// List headers by their path below this folder [default: the first -I that holds them]
     #[arg(long, value_name = "DIR")]
     header_root: Option<PathBuf>,
-    /// Write a C header and source with get_kernel_source and get_kernel_header
+    /// Write the C table: a header and a source with get_kernel_source and get_kernel_header
     #[arg(long)]
     c_table: bool,
-    /// The same, with this before the names of the functions
+    /// Write the C table with this before the names of its functions
     #[arg(long, value_name = "PREFIX")]
     c_prefix: Option<String>,
     /// Write what the output depends on, for Make, Ninja or CMake
@@ -154,13 +160,13 @@ pub struct Reading {
     /// Drop comments and indentation from the sources
     #[arg(long)]
     minify: bool,
-    /// Silence a kind of warning, or `all`
+    /// Silence a kind of warning, by the name in its brackets, such as `duplicate-name`, or `all`
     #[arg(long, value_name = "KIND", value_parser = warning)]
     allow: Vec<Warning>,
     /// Make a kind of warning, or `all`, an error
     #[arg(long, value_name = "KIND", value_parser = warning)]
     deny: Vec<Warning>,
-    /// The Rust target whose C++ ABI CUDA follows [default: this machine]
+    /// The host whose C++ ABI CUDA follows, such as x86_64-pc-windows-msvc [default: this machine]
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
 }

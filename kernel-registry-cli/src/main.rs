@@ -4,6 +4,7 @@ mod args;
 mod terminal;
 
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -27,18 +28,6 @@ fn main() -> ExitCode {
 /// Gives what belongs on standard output.
 fn run(command: Command) -> Result<String, Box<dyn std::error::Error>> {
     match command {
-        Command::Grammar { file, opcode } => {
-            let grammar = Grammar::load(&file)?;
-            let missing = || format!("error: {} has no instruction called {opcode:?}", file.display());
-            let instruction = grammar.instruction_named(&opcode).ok_or_else(missing)?;
-            let json = serde_json::json!({
-                "opcode": instruction.opcode(),
-                "name": instruction.name(),
-                "min_operands": instruction.min_operands(),
-                "max_operands": instruction.max_operands(),
-            });
-            Ok(format!("{json}\n"))
-        }
         Command::Inspect { paths, json, reading } => {
             let catalog = read(reading.builder(&paths))?;
             Ok(if json { catalog.to_json() } else { catalog.to_string() })
@@ -52,7 +41,27 @@ fn run(command: Command) -> Result<String, Box<dyn std::error::Error>> {
             let builder = reading.builder(&[dir]).include_paths(exactly(module)).allow(Warning::NoKernels);
             Ok(read(builder)?.program(module, None)?)
         }
+        Command::Grammar { file, opcode } => instruction(&file, &opcode),
     }
+}
+
+fn instruction(file: &Path, name_or_number: &str) -> Result<String, Box<dyn std::error::Error>> {
+    let grammar = Grammar::load(file)?;
+    let found = match name_or_number.parse() {
+        Ok(opcode) => grammar.instruction(opcode),
+        Err(_) => grammar.instruction_named(name_or_number),
+    };
+    let instruction = found.ok_or_else(|| {
+        let help = "give a name with its `Op`, such as `OpIAdd`, or a number";
+        format!("error: `{}` has no instruction `{name_or_number}`\n = help: {help}", file.display())
+    })?;
+    let json = serde_json::json!({
+        "opcode": instruction.opcode(),
+        "name": instruction.name(),
+        "min_operands": instruction.min_operands(),
+        "max_operands": instruction.max_operands(),
+    });
+    Ok(format!("{json}\n"))
 }
 
 fn read(builder: Builder) -> Result<Catalog, Error> {

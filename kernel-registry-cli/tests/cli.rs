@@ -94,6 +94,7 @@ fn grammar_prints_one_instruction() {
     fs::write(folder.path().join("g.json"), grammar).unwrap();
     let expected = "{\"max_operands\":null,\"min_operands\":1,\"name\":\"OpMany\",\"opcode\":7}\n";
     assert_eq!(run(&folder, "grammar g.json --opcode OpManyKHR"), (Some(0), expected.into(), String::new()));
+    assert_eq!(run(&folder, "grammar g.json --opcode 7").1, expected);
     assert_eq!(run(&folder, "grammar g.json --opcode OpNone").0, Some(1));
 }
 

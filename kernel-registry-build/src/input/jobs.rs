@@ -11,7 +11,7 @@ use crate::diagnostic::Diagnostic;
 use crate::options::{Options, Variant};
 use crate::read::{Job, Setup};
 use crate::source::SourceFile;
-use crate::target::Target;
+use crate::target::{self, Target};
 
 pub fn add_all(
     sources: &[(Arc<SourceFile>, Language)],
@@ -22,6 +22,7 @@ pub fn add_all(
     let includes = setup::forced_includes(options, disk)?;
     let compilers = compilers(options)?;
     if sources.iter().any(|(_, language)| *language == Language::Cuda) {
+        target::check_triple(options.target.as_deref())?;
         input.architectures = cuda::architectures(options)?;
     }
     let mut setups = Map::<String, Arc<Setup>>::default();

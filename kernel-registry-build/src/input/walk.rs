@@ -112,6 +112,7 @@ fn language(path: &Path, options: &Options) -> Option<Language> {
 }
 
 fn unknown_language(path: &Path) -> Diagnostic {
-    Diagnostic::error(format!("the extension of `{}` belongs to no kernel language", path.display()))
-        .help("map it to one with `.extension(…)`, or embed the file with `.header(…)`")
+    Diagnostic::error(format!("the extension of `{}` belongs to no kernel language", path.display())).help(
+        "map it to one with `.extension(…)`, or embed it with `.header(…)`; the CLI has `--extension` and `--header`",
+    )
 }

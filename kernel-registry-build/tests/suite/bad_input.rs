@@ -435,3 +435,11 @@ fn large_honest_input_is_within_the_limits() {
     assert_eq!(counts, [1, 60, 2000, 1, 1]);
     assert_eq!(modules[3]["constants"][0]["size"], 2_000_000);
 }
+
+#[test]
+fn a_target_that_is_no_triple_is_refused_where_sizes_depend_on_it() {
+    let tree = Tree::new(&[("a.cl", KERNEL), ("b.cu", "__global__ void b(long n) {}")]);
+    let builder = tree.builder().target("windows");
+    assert!(tree.error(&builder).starts_with("error: \"windows\" is no Rust target triple"));
+    assert!(builder.exclude_paths("cu$").read().is_ok());
+}

@@ -292,3 +292,11 @@ fn a_grammar_checks_and_names_each_instruction() {
     assert!(tree.builder().read().is_ok());
     assert!(tree.error(&builder).starts_with("error: m.spv: at word 5: "));
 }
+
+#[test]
+fn a_binary_has_no_program_text() {
+    let tree = Tree::new(&[]);
+    tree.write("m.spv", EXAMPLE);
+    let error = tree.builder().read().unwrap().program("m.spv", None).unwrap_err();
+    assert_eq!(error.to_string(), "error: `m.spv` is a SPIR-V binary, and has no program text");
+}
