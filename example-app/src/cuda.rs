@@ -30,7 +30,8 @@ fn gemv(stream: &Arc<CudaStream>) -> Result {
     use blas::gemv::{Gemv, GemvArgs, MODULE};
     let gemv = Gemv::new(&Program::load(stream.context(), &MODULE)?)?;
     let rows: Vec<_> = (0..N).map(|row| [row as f32, 1.0, -2.0]).collect();
-    let (matrix, x) = (stream.clone_htod(rows.as_flattened())?, stream.clone_htod(&[0.5, 3.0, 1.0])?);
+    let matrix = stream.clone_htod(rows.as_flattened())?;
+    let x = stream.clone_htod(&[0.5, 3.0, 1.0])?;
     let mut y = stream.alloc_zeros(rows.len())?;
     // SAFETY: the matrix has N rows of 3, `x` has 3 elements and `y` has N.
     unsafe {
@@ -44,7 +45,8 @@ fn grayscale(stream: &Arc<CudaStream>) -> Result {
     let program = Program::load(stream.context(), &MODULE)?;
     program.write(stream, &data::CHANNEL_WEIGHTS, &[0.25, 0.5, 0.25])?;
     let pixels: Vec<_> = (0..N).map(|i| Uchar4::new(i as u8, 10, 20, 255)).collect();
-    let (colour, mut brightness) = (stream.clone_htod(&pixels)?, stream.alloc_zeros(pixels.len())?);
+    let colour = stream.clone_htod(&pixels)?;
+    let mut brightness = stream.alloc_zeros(pixels.len())?;
     let args = GrayscaleArgs { pixels: N, colour: &colour, brightness: &mut brightness };
     // SAFETY: both slices have N elements.
     unsafe { Grayscale::new(&program)?.launch(stream, Grid::covering(N, 128), args) }?;
@@ -60,7 +62,8 @@ fn maximum(stream: &Arc<CudaStream>) -> Result {
     const BLOCK: usize = constants::GROUP_SIZE as usize;
     let partial_maxima = PartialMaxima::new(&Program::load(stream.context(), &MODULE)?)?;
     let values: Vec<_> = (0..N).map(|i| (i * 37 % 1009) as f32).collect();
-    let (input, mut maxima) = (stream.clone_htod(&values)?, stream.alloc_zeros(values.len().div_ceil(BLOCK))?);
+    let input = stream.clone_htod(&values)?;
+    let mut maxima = stream.alloc_zeros(values.len().div_ceil(BLOCK))?;
     let grid = Grid::covering(N, BLOCK as u32).shared::<f32>(BLOCK);
     // SAFETY: the input has N elements, each block has a maximum, and each thread a float of shared memory.
     unsafe { partial_maxima.launch(stream, grid, PartialMaximaArgs { n: N, input: &input, maxima: &mut maxima }) }?;
@@ -73,8 +76,8 @@ fn energy(stream: &Arc<CudaStream>) -> Result {
     use particles::energy::{MODULE, PhysicsTotalEnergy, PhysicsTotalEnergyArgs};
     let total_energy = PhysicsTotalEnergy::new(&Program::load(stream.context(), &MODULE)?)?;
     let at_height = |y: u32| Particle::new(Float3::new(0.0, y as f32, 0.0), Float3::new(3.0, 0.0, 4.0), 2.0);
-    let (particles, mut energies) =
-        (stream.clone_htod(&(0..N).map(at_height).collect::<Vec<_>>())?, stream.alloc_zeros(N as usize)?);
+    let particles = stream.clone_htod(&(0..N).map(at_height).collect::<Vec<_>>())?;
+    let mut energies = stream.alloc_zeros(N as usize)?;
     let args = PhysicsTotalEnergyArgs {
         n: N,
         gravity: [0.0, -10.0, 0.0].into(),

@@ -100,7 +100,7 @@ impl Builder {
         self
     }
 
-    /// Adds a folder for `#include` to search, as `-I` does.
+    /// Adds a folder for `#include` to search, as `-I` does. One that does not exist is ignored.
     pub fn include_dir(mut self, path: impl AsRef<Path>) -> Self {
         self.options.include_dirs.push(path.as_ref().into());
         self
@@ -182,7 +182,8 @@ impl Builder {
 
     /// Adds an architecture to read and compile CUDA modules for: `80`, `"8.6"` or `"sm_90a"`.
     ///
-    /// Without any, a build script takes `CUDA_COMPUTE_CAP`, then the [GPU's](Self::probe_gpu), and then 75.
+    /// Without any it is that of a define of `__CUDA_ARCH__`, then `CUDA_COMPUTE_CAP` (in [`generate`](Self::generate)
+    /// alone), then the [GPU's](Self::probe_gpu), and then 75.
     pub fn cuda_architecture(mut self, architecture: impl Display) -> Self {
         self.options.architectures.push(architecture.to_string());
         self
@@ -202,6 +203,8 @@ impl Builder {
     }
 
     /// Compiles CUDA modules with nvcc. Of several calls, each module takes the first whose paths match it.
+    ///
+    /// Needs the feature `nvcc`.
     #[cfg(feature = "nvcc")]
     pub fn nvcc(mut self, settings: crate::Nvcc) -> Self {
         self.options.nvcc.push(settings);
@@ -210,6 +213,8 @@ impl Builder {
 
     /// Checks each instruction of each SPIR-V module against this `spirv.core.grammar.json`, and has
     /// [`read`](Self::read) list them by name.
+    ///
+    /// Needs the feature `spirv-grammar`.
     #[cfg(feature = "spirv-grammar")]
     pub fn spirv_grammar(mut self, path: impl AsRef<Path>) -> Self {
         self.options.spirv_grammar = Some(path.as_ref().into());
@@ -253,6 +258,8 @@ impl Builder {
 
     /// Generates kernels from plain functions: a fused kernel and a split plan for each function that calls stages
     /// named `kernel_*`, and a grid kernel for each `kernel1D_*`, `kernel2D_*` and `kernel3D_*`.
+    ///
+    /// Needs the feature `pipelines`.
     #[cfg(feature = "pipelines")]
     pub fn pipelines(mut self) -> Self {
         self.options.pipelines = true;
@@ -296,6 +303,8 @@ impl Builder {
     }
 
     /// Writes the [C table](Self::c_table), compiles it and links it into the crate.
+    ///
+    /// Needs the feature `cc`.
     #[cfg(feature = "cc")]
     pub fn link_c_table(mut self) -> Self {
         self.options.links_c_table = true;
@@ -327,7 +336,7 @@ impl Builder {
     }
 
     /// Sets the Rust target triple whose C++ ABI CUDA follows: the size of `long`, for one. By default it is Cargo's
-    /// target, and outside a build script the running machine.
+    /// target for [`generate`](Self::generate), and the running machine for [`read`](Self::read).
     pub fn target(mut self, triple: impl Into<String>) -> Self {
         self.options.target = Some(triple.into());
         self

@@ -29,7 +29,9 @@ impl Catalog {
         self.warnings.iter().map(WarningGroup::summary)
     }
 
-    /// The modules, kernels and arguments as JSON, in the format that the manual describes.
+    /// The modules, kernels and arguments as JSON, in the format that `docs/cli.md` describes.
+    ///
+    /// Needs the feature `inspect`.
     #[cfg(feature = "inspect")]
     pub fn to_json(&self) -> String {
         emit::json(&self.model)
@@ -63,7 +65,8 @@ impl Catalog {
     ///
     /// If a file cannot be written. The files of the last good run then stay whole.
     pub fn write(&self, out_dir: impl AsRef<Path>) -> Result<(), Error> {
-        let (out_dir, c_files) = (out_dir.as_ref(), emit::c_files(&self.model, &self.name));
+        let out_dir = out_dir.as_ref();
+        let c_files = emit::c_files(&self.model, &self.name);
         output::files::write(out_dir, &self.name, &emit::rust(&self.model, &self.name))?;
         for (name, text) in &c_files {
             output::files::replace(&out_dir.join(name), text.as_bytes())?;

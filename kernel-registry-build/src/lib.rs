@@ -9,6 +9,19 @@
 //!
 //! The crate that is being built depends on `kernel-registry`, and takes the result in with
 //! `mod kernels { include!(concat!(env!("OUT_DIR"), "/kernels.rs")); }`. No compiler, driver or GPU is needed.
+//!
+//! # Features
+//!
+//! None is on by default.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `nvcc` | `Builder::nvcc`, to compile CUDA in the build script; it includes `demangle` |
+//! | `demangle` | Reading PTX with C++ symbols |
+//! | `pipelines` | `Builder::pipelines` |
+//! | `cc` | `Builder::link_c_table` |
+//! | `spirv-grammar` | The `grammar` module, and `Builder::spirv_grammar` |
+//! | `inspect` | A [`Catalog`] as JSON and as a table |
 
 // The model and the readers serve all features.
 #![cfg_attr(not(all(feature = "inspect", feature = "nvcc", feature = "pipelines")), allow(dead_code))]

@@ -1,4 +1,6 @@
-//! What CUDA takes from the host's C++ ABI. OpenCL C fixes all of it by itself.
+//! What a module is read for: its language, the host's C++ ABI, and a GPU architecture. Only CUDA depends on the last two.
+
+use std::fmt;
 
 use kernel_registry::Language;
 
@@ -49,5 +51,19 @@ pub fn check_triple(triple: Option<&str>) -> Result<(), Diagnostic> {
         Some(word) if !word.contains('-') => Err(Diagnostic::error(format!("{word:?} is no Rust target triple"))
             .help("give the host's, such as `x86_64-unknown-linux-gnu`, to `.target(…)`, or `--target` for the CLI")),
         _ => Ok(()),
+    }
+}
+
+/// A compute capability. It displays as nvcc spells it after `sm_`: `80`, or `90a`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Architecture {
+    pub number: u32,
+    pub suffix: Option<char>,
+}
+
+impl fmt::Display for Architecture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.number)?;
+        self.suffix.iter().try_for_each(|suffix| write!(f, "{suffix}"))
     }
 }

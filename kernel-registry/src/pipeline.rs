@@ -2,7 +2,9 @@
 
 use crate::Kernel;
 
-/// Which of a pipeline's two forms to run. They compute the same; which is faster depends on the device.
+/// Which of a pipeline's two forms to run. Which is faster depends on the device.
+///
+/// They compute the same only if no thread reads what another thread writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Form {
@@ -129,7 +131,8 @@ pub(crate) mod run {
     impl Pipeline {
         /// The fused kernel, and each kernel of the plan once.
         pub(crate) fn kernels(&self) -> Vec<&'static Kernel> {
-            let (mut kernels, mut open) = (alloc::vec![self.fused], alloc::vec![self.steps]);
+            let mut kernels = alloc::vec![self.fused];
+            let mut open = alloc::vec![self.steps];
             while let Some(steps) = open.pop() {
                 for step in steps {
                     match *step {

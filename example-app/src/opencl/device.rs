@@ -50,7 +50,8 @@ impl Gpu {
 
     pub fn download_image(&self, side: usize, image: &Image) -> Result<Vec<[f32; 4]>> {
         let mut pixels = vec![[0.0; 4]; side * side];
-        let (origin, region, target) = ([0; 3], [side, side, 1], ptr::from_mut(&mut pixels[..]).cast());
+        let (origin, region) = ([0; 3], [side, side, 1]);
+        let target = ptr::from_mut(&mut pixels[..]).cast();
         // SAFETY: the read blocks, and `pixels` has room for the region.
         unsafe {
             self.queue.enqueue_read_image(image, CL_BLOCKING, origin.as_ptr(), region.as_ptr(), 0, 0, target, &[])

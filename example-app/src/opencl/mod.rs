@@ -69,7 +69,8 @@ fn blur(gpu: &Gpu) -> Result {
     let mut blur = BoxBlur::new(&Program::build(&gpu.context, &MODULE)?)?;
     let pixels: Vec<_> =
         (0..SIDE * SIDE).map(|i| [(i * 7 % 13) as f32, (i % 2) as f32, (i / SIDE) as f32, 1.0]).collect();
-    let (source, mut target) = (gpu.upload_image(SIDE, &pixels)?, gpu.upload_image(SIDE, &pixels)?);
+    let source = gpu.upload_image(SIDE, &pixels)?;
+    let mut target = gpu.upload_image(SIDE, &pixels)?;
     let edge = Sampler::create(&gpu.context, 0, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST)?;
     // SAFETY: both images are 2D and as large as the range, and the sampler clamps.
     unsafe {

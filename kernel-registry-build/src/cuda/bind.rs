@@ -8,11 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::model::{Kernel, Layout, Module, Shape, Type, Variable};
 use crate::ptx::{self, Entry, Ptx, demangle};
 
-/// The template instances among the entries, as the demangler spells them.
-pub fn instance_names(all: &[&Ptx]) -> Vec<String> {
-    let names = all.iter().flat_map(|ptx| &ptx.entries).map(|entry| demangle(&entry.symbol).name);
-    names.filter(|name| name.ends_with('>')).collect::<Set<_>>().into_sorted()
-}
+const RECOMPILE: &str = "compile the PTX from this source, with the defines that the build script gives";
 
 /// `instances` has what the reader makes of those names: one kernel for each template that is so called.
 /// `has_instances` is false if nothing has made the compiler emit the instances that are listed already.
@@ -52,24 +48,35 @@ pub fn bind(
         });
         adopt(&mut kernels[index], entry, architecture)?;
     }
-    let is_missing = |(kernel, _): &(&Kernel, _)| {
+    check_all_are_bound(kernels, has_instances)
+}
+
+fn check_all_are_bound(kernels: &[Kernel], has_instances: bool) -> Result<(), Diagnostic> {
+    let is_missing = |kernel: &&Kernel| {
         let is_emitted = kernel.is_external
             && !kernel.is_generic()
             && kernel.is_defined
             && (has_instances || kernel.template.is_none());
         kernel.is_active() && is_emitted && kernel.architectures.is_empty()
     };
-    match kernels.iter().zip(&expected).find(is_missing) {
-        Some((kernel, _)) => Err(Diagnostic::error(format!("the PTX has no entry for the kernel `{}`", kernel.name))
+    match kernels.iter().find(is_missing) {
+        Some(kernel) => Err(Diagnostic::error(format!("the PTX has no entry for the kernel `{}`", kernel.name))
             .at(kernel.span.clone())
-            .help("compile the PTX from this source, with the defines that the build script gives")),
+            .help(RECOMPILE)),
         None => Ok(()),
     }
 }
 
+/// The template instances among the entries, as the demangler spells them.
+pub fn instance_names(all: &[&Ptx]) -> Vec<String> {
+    let names = all.iter().flat_map(|ptx| &ptx.entries).map(|entry| demangle(&entry.symbol).name);
+    names.filter(|name| name.ends_with('>')).collect::<Set<_>>().into_sorted()
+}
+
 /// An `extern "C"` variable in a namespace has a symbol without it.
 pub fn name_c_variables(module: &mut Module) {
-    let (variables, symbols) = (&module.variables, &mut module.compiled.symbols);
+    let variables = &module.variables;
+    let symbols = &mut module.compiled.symbols;
     for variable in variables {
         let Some((_, plain)) = variable.name.rsplit_once("::") else { continue };
         let is_other = |other: &Arc<Variable>| {
@@ -132,8 +139,5 @@ fn disagreement(kernel: &Kernel, entry: &Entry) -> Diagnostic {
         Diagnostic::error(format!("the parameters of `{}` are not those of its entry in the PTX", kernel.name));
     error.notes.push(format!("the source, with size/alignment: ({})", ours.join(", ")));
     error.notes.push(format!("the PTX, with size/alignment: ({})", theirs.join(", ")));
-    error
-        .at(kernel.span.clone())
-        .related(entry.span.clone(), "its entry")
-        .help("compile the PTX from this source, with the defines that the build script gives")
+    error.at(kernel.span.clone()).related(entry.span.clone(), "its entry").help(RECOMPILE)
 }

@@ -52,7 +52,9 @@ const OWN_NAMES: &str = "A B F G N T at bare count from inner is_const is_pointe
 /// Writes the checks, and gives each kernel the expression for its address.
 pub fn write(module: &mut Module) -> String {
     let names = Names::of(module);
-    let (mut types, mut spelled, mut text) = (Types::default(), String::new(), String::new());
+    let mut types = Types::default();
+    let mut spelled = String::new();
+    let mut text = String::new();
     for (index, kernel) in module.kernels.iter_mut().enumerate() {
         if kernel.is_generic() || !kernel.is_defined || !is_expression(&kernel.name) {
             continue;
@@ -210,7 +212,8 @@ impl Types {
                 Shape::Array(_, Some(0)) => {}
                 _ if name.is_empty() => {}
                 _ => {
-                    let (check, number) = (self.check(&field.ty, &format!("decltype(T::{name})")), self.fields);
+                    let check = self.check(&field.ty, &format!("decltype(T::{name})"));
+                    let number = self.fields;
                     self.fields += 1;
                     let what = format!("the member `{name}` of `{}`", owner.name);
                     let body = assertion(&format!("KERNEL_REGISTRY_OFFSET({name}) == {offset} && {check}"), &what);

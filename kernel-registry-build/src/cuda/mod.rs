@@ -2,25 +2,26 @@
 //! instances are added, nvcc is run if asked for, and kernels are bound to their entries in the PTX.
 
 mod address;
-mod architecture;
 mod bind;
 mod checks;
+mod instances;
+mod merge;
 mod overload;
 
 use std::sync::Arc;
 
-pub use architecture::{Architecture, architectures};
 use kernel_registry::Language;
 
 use crate::collections::Sort;
 use crate::diagnostic::Diagnostic;
 use crate::input::{Disk, Form, Input};
-use crate::model::{Compiled, Kernel, Module};
+use crate::model::{Compiled, Module};
 use crate::options::Options;
 use crate::output::nvcc::{self, Built};
 use crate::ptx::Ptx;
 use crate::read::{Job, Reader};
 use crate::source::SourceFile;
+pub use crate::target::Architecture;
 
 /// `modules` has one reading for each job. Gives the finished modules, and the directives that link a library.
 pub fn finish(
@@ -30,8 +31,8 @@ pub fn finish(
     is_wanted: &dyn Fn(&str) -> bool,
     disk: &mut Disk,
 ) -> Result<(Vec<Module>, Vec<String>), Vec<Diagnostic>> {
-    let mut units = architecture::merge(input.jobs.iter().zip(modules));
-    add_named_instances(options, &mut units, disk).map_err(|error| vec![error])?;
+    let mut units = merge::merge(input.jobs.iter().zip(modules));
+    instances::add_named(options, &mut units, disk).map_err(|error| vec![error])?;
     for (job, module) in units.iter_mut().filter(|(_, module)| module.language == Language::Cuda) {
         if options.bindings.cuda || matches!(input.forms.get(&job.file.key), Some(Form::Nvcc(_))) {
             module.compiled.checks = Some(SourceFile::in_memory("", checks::write(module)));
@@ -94,54 +95,4 @@ fn attach(
     module.compiled = Compiled { checks: module.compiled.checks.take(), ..Compiled::from_ptx(all) };
     bind::name_c_variables(module);
     Ok(())
-}
-
-/// Lists the instances that the build script named, in each module that has their template.
-fn add_named_instances(options: &Options, units: &mut [(&Job, Module)], disk: &mut Disk) -> Result<(), Diagnostic> {
-    let mut is_found = vec![false; options.instances.len()];
-    for (job, module) in units {
-        let template_of = |name: &str| module.kernels.iter().position(|kernel| is_template_of(kernel, name));
-        let wanted: Vec<_> = options
-            .instances
-            .iter()
-            .enumerate()
-            .filter_map(|(index, name)| Some((index, template_of(name)?)))
-            .collect();
-        if wanted.is_empty() {
-            continue;
-        }
-        let names: Vec<_> = wanted.iter().map(|&(index, _)| options.instances[index].clone()).collect();
-        for ((index, template), mut overloads) in
-            wanted.into_iter().zip(Reader::new(job.target, disk).instances(job, &names)?)
-        {
-            let (name, template) = (&options.instances[index], &module.kernels[template]);
-            let (Some(mut instance), true) = (overloads.pop(), overloads.is_empty() && checks::is_expression(name))
-            else {
-                let help = "it needs one template of that name, and an argument that is a known type or integer for each parameter";
-                return Err(Diagnostic::error(format!("cannot make the instance `{name}`"))
-                    .at(template.span.clone())
-                    .help(help));
-            };
-            (instance.doc, instance.architectures) = (template.doc.clone(), template.architectures.clone());
-            instance.address = Some(format!("&{name}"));
-            is_found[index] = true;
-            if !module.kernels.iter().any(|kernel| kernel.name == instance.name) {
-                module.kernels.push(instance);
-            }
-        }
-    }
-    match is_found.iter().position(|is_found| !is_found) {
-        Some(index) => Err(Diagnostic::error(format!(
-            "no module has an active kernel template for `{}`",
-            options.instances[index]
-        ))
-        .help("name it with its namespaces and its arguments, such as `linalg::scale<float, 8>`")),
-        None => Ok(()),
-    }
-}
-
-fn is_template_of(kernel: &Kernel, instance: &str) -> bool {
-    kernel.is_generic()
-        && kernel.is_active()
-        && instance.split_once('<').is_some_and(|(name, _)| name.trim() == kernel.name)
 }

@@ -60,7 +60,9 @@ impl Parser<'_> {
         if members != symbol::EMPTY {
             parser.scope = members;
         }
-        let (mut enumerators, mut next, mut is_whole) = (Vec::new(), Some(0), true);
+        let mut enumerators = Vec::new();
+        let mut next = Some(0);
+        let mut is_whole = true;
         while !parser.tokens.is_empty() {
             let name = parser.advance();
             if matches!(name.kind, Kind::Pack) {

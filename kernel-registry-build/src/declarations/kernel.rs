@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::attributes::Attributes;
 use super::parameters::Parameters;
+use super::parts::Parts;
 use super::scope::Entity;
 use super::template::{Form, Parameter, Template};
 use super::ty::Ty;
@@ -42,18 +43,6 @@ pub struct Generic {
     args: Vec<Arc<Arg>>,
     /// An earlier template of the same name.
     overload: Option<Rc<Template>>,
-}
-
-/// The parts of a function's head.
-struct Parts<'a> {
-    /// The namespaces before the name, without the last `::`.
-    qualifier: &'a [Token],
-    name: Token,
-    template_arguments: Option<&'a [Token]>,
-    parameters: &'a [Token],
-    /// All that stands before the qualified name, and after the parameters.
-    before: &'a [Token],
-    after: &'a [Token],
 }
 
 impl<'a> Parser<'a> {
@@ -151,7 +140,9 @@ impl<'a> Parser<'a> {
     fn generic(&mut self, parameters: Vec<Parameter>, body: &[Token]) -> Option<Head> {
         let parts = self.parts()?;
         self.enter_qualifier(&parts)?;
-        let (name, scope, mark) = (parts.name.symbol, self.scope, self.state.mark());
+        let name = parts.name.symbol;
+        let scope = self.scope;
+        let mark = self.state.mark();
         self.scope = self.hidden_scope(scope, "<>");
         self.bind_unknown(&parameters);
         let mut head = self.head(&parts, body);
@@ -164,7 +155,9 @@ impl<'a> Parser<'a> {
         let body = if head.shared.is_empty() { Vec::new() } else { body.to_vec() };
         let overload = self.kernel_template(name).filter(|overload| overload.scope == scope);
         let generic = Generic { body, dynamic_shared: head.dynamic_shared, args: head.args.clone(), overload };
-        let (parameters, tokens, form) = (parameters.into(), self.tokens.into(), Form::Kernel(Rc::new(generic)));
+        let parameters = parameters.into();
+        let tokens = self.tokens.into();
+        let form = Form::Kernel(Rc::new(generic));
         let template = Template { name, scope, parameters, tokens, form, partials: Vec::new() };
         self.bind(name, Entity::Template(Rc::new(template)));
         Some(head)
@@ -178,7 +171,8 @@ impl<'a> Parser<'a> {
     }
 
     fn head(&mut self, parts: &Parts<'a>, body: &[Token]) -> Head {
-        let (mut attributes, mut linkage) = (Attributes::default(), Linkage::default());
+        let mut attributes = Attributes::default();
+        let mut linkage = Linkage::default();
         for around in [parts.before, parts.after] {
             let Some(mut parser) = self.on(around) else { continue };
             while !parser.tokens.is_empty() {
@@ -206,72 +200,6 @@ impl<'a> Parser<'a> {
             dynamic_shared,
         }
     }
-
-    /// Finds the name and the parameters among attributes and unknown macros, which look the same: `WORD(…)`.
-    fn parts(&mut self) -> Option<Parts<'a>> {
-        let all = self.tokens;
-        let mut at = all.iter().position(|token| matches!(token.keyword, Keyword::Kernel)).unwrap_or(0);
-        let mut best: Option<((bool, bool), Parts<'a>)> = None;
-        let mut has_return_type = all[..at].iter().any(|token| matches!(token.keyword, Keyword::Void));
-        while at < all.len() {
-            let name_at = at;
-            let name = match all[at..] {
-                [open, name, close, next, ..]
-                    if next.is(symbol::OPEN_PAREN) && open.is(symbol::OPEN_PAREN) && close.is(symbol::CLOSE_PAREN) =>
-                {
-                    name
-                }
-                _ => all[at],
-            };
-            at += tokens::group_length(&all[at..])?;
-            has_return_type |= matches!(name.keyword, Keyword::Void | Keyword::Auto);
-            let angles = if name.is_identifier() && self.ahead(at).is(symbol::LESS) {
-                tokens::angle_length(&all[at..])?
-            } else {
-                0
-            };
-            let mut open = at + angles;
-            if self.ahead(open).is(symbol::OPEN_BRACKET) {
-                open += tokens::group_length(&all[open..])?;
-            }
-            if !name.is_identifier() || !self.ahead(open).is(symbol::OPEN_PAREN) {
-                continue;
-            }
-            at = open + tokens::group_length(&all[open..])?;
-            if self.ahead(at).is(symbol::OPEN_PAREN) {
-                // `MAKE_NAME(x)(…)`: an unknown macro makes the name.
-                return None;
-            }
-            let mut start = name_at;
-            while start >= 2 && all[start - 1].is(symbol::SCOPE) && all[start - 2].is_identifier() {
-                start -= 2;
-            }
-            let parts = Parts {
-                qualifier: &all[start..start.max(name_at.saturating_sub(1))],
-                name,
-                template_arguments: (angles > 0).then(|| &all[name_at + 2..name_at + angles]),
-                parameters: &all[open + 1..at - 1],
-                before: &all[..start],
-                after: &all[at..],
-            };
-            let is_only = best.is_none() && at == all.len();
-            let rank = (
-                has_return_type,
-                is_only || declares_something(parts.parameters) || tokens::macro_likeness(name, self.symbols) == 0,
-            );
-            if best.as_ref().is_none_or(|(best, _)| rank > *best || !rank.1 && rank == *best) {
-                best = Some((rank, parts));
-            }
-        }
-        best.map(|(_, parts)| parts)
-    }
-}
-
-/// Whether a list has what the arguments of an attribute do not: a type keyword, or a word and then a name.
-fn declares_something(list: &[Token]) -> bool {
-    let is_keyword = |token: &Token| token.keyword.is_type_word() || token.keyword.is_qualifier();
-    list.first().is_none_or(is_keyword)
-        || list.windows(2).any(|pair| pair[0].kind == Kind::Name && pair[1].kind == Kind::Name)
 }
 
 /// The template parameters that stand as `T` or `T*` among the generic arguments, with the actual types.

@@ -26,7 +26,8 @@ impl Parser<'_> {
         let name = &qualified[start..];
         match (name, &self.split_list(list)?[..]) {
             ("array", [element, length]) => {
-                let (element, length) = (self.element(element)?, self.size(length).filter(|&length| length > 0)?);
+                let element = self.element(element)?;
+                let length = self.size(length).filter(|&length| length > 0)?;
                 let name = format!("{qualified}<{}, {length}>", element.name);
                 Some(self.instance_of(&name, &[("elements", Type::array(element, Some(length), ""))], None))
             }

@@ -17,6 +17,7 @@ mod names;
 mod number;
 mod operand;
 mod parameters;
+mod parts;
 mod record;
 mod scope;
 mod signature;

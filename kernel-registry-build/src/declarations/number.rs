@@ -35,7 +35,8 @@ impl Parser<'_> {
                 if parser.tokens.is_empty() {
                     return parser.number_of(inside);
                 }
-                let (ty, value) = (parser.known_type(inside)?.ty, parser.number_of(parser.tokens)?.to_f64());
+                let ty = parser.known_type(inside)?.ty;
+                let value = parser.number_of(parser.tokens)?.to_f64();
                 match ty.shape {
                     Shape::Scalar(kernel_registry::Scalar::F32) => Some(Number::Single(value as f32)),
                     Shape::Scalar(kernel_registry::Scalar::F64) => Some(Number::Double(value)),

@@ -10,7 +10,8 @@ impl Parser<'_> {
     /// Reads `(…)`. Each parameter comes with its tokens. `None` if there may be more of them.
     pub fn function_parameters(&mut self) -> Option<Vec<(Arc<Arg>, Vec<Token>)>> {
         let list = self.group(symbol::OPEN_PAREN)?;
-        let (parameters, items) = (self.parameters(list), self.split_list(list)?);
+        let parameters = self.parameters(list);
+        let items = self.split_list(list)?;
         let without_default =
             |item: &[Token]| item.iter().take_while(|token| !token.is(symbol::ASSIGN)).copied().collect();
         parameters

@@ -24,9 +24,14 @@ impl<'a> Parser<'a> {
     /// `None` if they name no type.
     pub(super) fn specifiers(&mut self) -> Option<Specifiers<'a>> {
         let start = self.tokens;
-        let (mut named, mut words, mut qualifiers) = (None, Words::NONE, Qualifiers::NONE);
+        let mut named = None;
+        let mut words = Words::NONE;
+        let mut qualifiers = Qualifiers::NONE;
         let mut attributes = Attributes::default();
-        let (mut is_static, mut is_extern, mut defines_type, mut tag) = (false, false, false, None);
+        let mut is_static = false;
+        let mut is_extern = false;
+        let mut defines_type = false;
+        let mut tag = None;
         loop {
             let token = self.peek();
             let has_type = named.is_some() || !words.is_empty();

@@ -278,8 +278,8 @@ impl Argument {
     pub fn spelling(&self) -> String {
         match self {
             Self::Type(ty) if matches!(ty.ty.shape, Shape::Pointer(_)) => {
-                let (before, after) =
-                    (ty.pointee.is_const.then_some("const "), ty.qualifiers.is_const.then_some(" const"));
+                let before = ty.pointee.is_const.then_some("const ");
+                let after = ty.qualifiers.is_const.then_some(" const");
                 let (stem, last) = match ty.ty.name.strip_suffix('*') {
                     Some(stem) if ty.is_reference => (stem, "&"),
                     _ => (&*ty.ty.name, ""),

@@ -193,9 +193,13 @@ impl Parser<'_> {
                 let prefix = self.symbols.text(self.scope).len() + 2;
                 for data in self.on(&all[..end]).map(|mut parser| parser.declaration()).unwrap_or_default() {
                     let Data::Variable(found) = data else { continue };
-                    let Variable { name, spelling, ty, .. } = &*found;
-                    let (name, spelling, ty) = (name[prefix..].to_owned(), spelling.clone(), ty.clone());
-                    variables.push(Arc::new(Variable { name, spelling, ty, ..*found }));
+                    let name = found.name[prefix..].to_owned();
+                    variables.push(Arc::new(Variable {
+                        name,
+                        spelling: found.spelling.clone(),
+                        ty: found.ty.clone(),
+                        ..*found
+                    }));
                 }
             }
             self.take(end);

@@ -71,7 +71,8 @@ pub fn character(text: &str, widths: Widths) -> Outcome {
 
 /// The bytes of a plain string literal, without the final zero.
 pub fn string_length(text: &str) -> Option<u64> {
-    let (mut rest, mut length) = (text.strip_prefix('"')?.strip_suffix('"')?, 0);
+    let mut rest = text.strip_prefix('"')?.strip_suffix('"')?;
+    let mut length = 0;
     while !rest.is_empty() {
         unit(&mut rest)?;
         length += 1;

@@ -140,7 +140,8 @@ impl<'a> Reader<'a> {
         for (index, item) in list.iter().enumerate() {
             let name = json::text(item, fields.name).map_err(|fault| format!("{noun} {}: {fault}", index + 1))?;
             let mut record = self.record(item, name, fields).map_err(|fault| format!("{noun} `{name}`: {fault}"))?;
-            let (aliases, capabilities) = (record.aliases.split_off(0), record.capabilities.split_off(0));
+            let aliases = record.aliases.split_off(0);
+            let capabilities = record.capabilities.split_off(0);
             let first = records.entry(record.number).or_insert(record);
             for spelling in [name].into_iter().chain(aliases) {
                 match numbers.entry(spelling) {

@@ -30,8 +30,8 @@ pub fn read_all(locations: &[PathBuf], options: &Options, disk: &mut Disk) -> Ve
 fn read(locations: &[PathBuf], inspector: Option<Inspector<'_>>, disk: &mut Disk) -> Vec<Result<Module, Diagnostic>> {
     disk.files.extend_from_slice(locations);
     let module = |location: &PathBuf| {
-        let (key, shown) =
-            (disk.keys.key(location, location), disk.keys.shown(location).unwrap_or_else(|| location.clone()));
+        let key = disk.keys.key(location, location);
+        let shown = disk.keys.shown(location).unwrap_or_else(|| location.clone());
         let bytes = super::text::bytes(location)
             .map_err(|error| Diagnostic::error(format!("cannot read `{}`: {error}", shown.display())))?;
         let identity = crate::hash::mix_bytes(0, &bytes);

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use kernel_registry::Language;
 
-use super::{Disk, Filter, Form, Input, setup};
+use super::{Disk, Filter, Form, Input, architectures, setup};
 use crate::collections::Map;
-use crate::cuda;
 use crate::diagnostic::Diagnostic;
 use crate::options::{Options, Variant};
 use crate::read::{Job, Setup};
@@ -23,7 +22,7 @@ pub fn add_all(
     let compilers = compilers(options)?;
     if sources.iter().any(|(_, language)| *language == Language::Cuda) {
         target::check_triple(options.target.as_deref())?;
-        input.architectures = cuda::architectures(options)?;
+        input.architectures = architectures::choose(options)?;
     }
     let mut setups = Map::<String, Arc<Setup>>::default();
     for (file, language) in sources {
@@ -31,17 +30,16 @@ pub fn add_all(
             options.variants.iter().filter(|(module, _)| *module == file.key).map(|(_, variant)| variant).collect();
         let compiler =
             compilers.iter().position(|compiler| *language == Language::Cuda && compiler.paths.accepts(&file.key));
-        let flags =
-            compiler.iter().flat_map(|&index| &compilers[index].flags).filter(|(paths, _)| paths.accepts(&file.key));
+        let flags = compiler.map_or(Variant::new(""), |index| compilers[index].flags_for(&file.key));
         let architectures = match language {
             Language::Cuda => choose_form(file, compiler, variants.is_empty(), input),
             _ => vec![None],
         };
-        let (plain, target) = (Variant::new(""), Target::new(*language, options.target.as_deref()));
+        let plain = Variant::new("");
+        let target = Target::new(*language, options.target.as_deref());
         for variant in variants.iter().copied().chain(variants.is_empty().then_some(&plain)) {
             let name = (!variants.is_empty()).then(|| variant.name.clone());
-            let with_flags =
-                flags.clone().fold(Variant::new(""), |all, (_, flag)| all.argument(flag)).followed_by(variant);
+            let with_flags = flags.clone().followed_by(variant);
             for &architecture in &architectures {
                 let key = format!("{architecture:?} {with_flags:?}");
                 if !setups.contains_key(&key) {
@@ -84,6 +82,14 @@ fn choose_form(file: &SourceFile, compiler: Option<usize>, is_plain: bool, input
 struct Compiler<'a> {
     paths: Filter,
     flags: Vec<(Filter, &'a str)>,
+}
+
+impl Compiler<'_> {
+    /// The flags for the module at this path, as a variant without a name.
+    fn flags_for(&self, module: &str) -> Variant {
+        let flags = self.flags.iter().filter(|(paths, _)| paths.accepts(module));
+        flags.fold(Variant::new(""), |all, (_, flag)| all.argument(flag))
+    }
 }
 
 fn compilers(options: &Options) -> Result<Vec<Compiler<'_>>, Diagnostic> {

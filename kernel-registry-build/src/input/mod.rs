@@ -1,5 +1,6 @@
 //! The reading end: folders and files on disk become a sorted list of jobs, and a loader for their includes.
 
+mod architectures;
 mod binaries;
 mod disk;
 mod filter;
@@ -18,13 +19,13 @@ use kernel_registry::Language;
 pub use walk::{folders_below, is_cache, is_hidden};
 
 use crate::collections::{Map, Sort};
-use crate::cuda::Architecture;
 use crate::diagnostic::Diagnostic;
 use crate::model::{List, Module};
 use crate::options::Options;
 use crate::ptx::{self, Ptx};
 use crate::read::Job;
 use crate::source::SourceFile;
+use crate::target::Architecture;
 
 #[derive(Default)]
 pub struct Input {
@@ -50,7 +51,9 @@ pub enum Form {
 
 /// Whatever cannot be read is left out, and reported in `disk.diagnostics`.
 pub fn gather(options: &Options, disk: &mut Disk) -> Input {
-    let (mut input, mut sources, mut errors) = (Input::default(), Vec::new(), Vec::new());
+    let mut input = Input::default();
+    let mut sources = Vec::new();
+    let mut errors = Vec::new();
     let (binaries, texts): (Vec<_>, Vec<_>) =
         walk::modules(options, disk).into_iter().partition(|(_, language)| *language == Language::SpirV);
     let binaries: Vec<_> = binaries.into_iter().map(|(location, _)| location).collect();

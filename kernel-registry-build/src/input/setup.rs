@@ -22,7 +22,9 @@ pub fn setup(
     let is_last = |&(index, define): &(usize, &&Define)| {
         !all[index + 1..].iter().any(|later| later.macro_name() == define.macro_name())
     };
-    let (mut defines, mut default_defines, mut flags) = (String::new(), String::new(), Vec::new());
+    let mut defines = String::new();
+    let mut default_defines = String::new();
+    let mut flags = Vec::new();
     for (_, define) in all.iter().enumerate().filter(is_last) {
         let (line, name) = (definition(define)?, define.macro_name());
         defines += &line;
@@ -83,7 +85,8 @@ fn leaves_something_open(value: &str) -> bool {
     if !value.contains("/*") && !value.contains("R\"") {
         return false;
     }
-    let (mut scanner, mut symbols) = (Scanner::new(value, 0, true), Symbols::new(Language::Cuda));
+    let mut scanner = Scanner::new(value, 0, true);
+    let mut symbols = Symbols::new(Language::Cuda);
     while scanner.token(&mut symbols, true).kind != Kind::End {}
     scanner.unterminated.is_some()
 }

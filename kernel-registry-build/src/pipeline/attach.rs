@@ -21,7 +21,8 @@ impl Generated {
             return Err(collision(name).at(self.wrappers[0].origin.span.clone()));
         }
         let functions = by_name(&self.functions);
-        let (mut uses, mut completed) = (Uses::new(&functions, module), Vec::new());
+        let mut uses = Uses::new(&functions, module);
+        let mut completed = Vec::new();
         for (index, kernel) in module.kernels.iter().enumerate() {
             let Some(&wrapper) = wrappers.get(&*kernel.name) else { continue };
             completed.push((index, wrapper, uses.of(wrapper, kernel.args.iter().map(|arg| &**arg))));

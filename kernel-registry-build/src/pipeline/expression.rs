@@ -38,7 +38,9 @@ pub fn check(action: &Action<'_>, control: &Control<'_>, functions: &Functions<'
 type Arguments<'f> = Map<(usize, usize), (&'f [&'f Function], usize)>;
 
 fn arguments<'f>(words: &[Word], functions: &'f Functions<'_>) -> Arguments<'f> {
-    let (mut arguments, mut open, mut callee) = (Map::default(), Vec::new(), &[][..]);
+    let mut arguments = Map::default();
+    let mut open = Vec::new();
+    let mut callee = &[][..];
     for (at, word) in words.iter().enumerate() {
         match &*word.text {
             "(" | "[" | "{" => open.push((std::mem::take(&mut callee), 0, at + 1)),
@@ -58,7 +60,8 @@ fn arguments<'f>(words: &[Word], functions: &'f Functions<'_>) -> Arguments<'f> 
 fn may_change(words: &[Word], at: usize, ty: Option<&Type>, arguments: &Arguments<'_>) -> bool {
     let Some((mut end, ty)) = part(words, at, ty) else { return false };
     let is_whole_argument = |start, end| arguments.get(&(start, end)).filter(|(callee, _)| !callee.is_empty());
-    let (mut start, mut is_address) = (at, ty.is_some_and(|ty| matches!(ty.shape, Shape::Array(..))));
+    let mut start = at;
+    let mut is_address = ty.is_some_and(|ty| matches!(ty.shape, Shape::Array(..)));
     while start > 0 && is_whole_argument(start, end).is_none() {
         match &*words[start - 1].text {
             "(" if words.get(end).is_some_and(|next| next.text == ")") => end += 1,

@@ -1,13 +1,15 @@
 //! Loop kernels: `kernel2D_*` and its kin, whose nested loops become the grid. The innermost loop is the x axis.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use super::dialect::{self, Dialect};
 use super::words::{self, Header, Words, error};
 use super::{Output, Wrapper, writes};
 use crate::diagnostic::Diagnostic;
-use crate::model::{Function, Word};
+use crate::model::{Arg, Function, Word};
 
+/// `None` if the function is no loop kernel.
 pub fn axes(function: &Function) -> Option<usize> {
     ["kernel1D_", "kernel2D_", "kernel3D_"]
         .iter()
@@ -17,7 +19,38 @@ pub fn axes(function: &Function) -> Option<usize> {
 
 pub fn write(function: &Function, axes: usize, dialect: &Dialect, output: &mut Output) -> Result<(), Diagnostic> {
     let parameters = dialect.parameters(function)?;
-    let (mut body, mut headers) = (Words { rest: &function.body, fallback: &function.name }, Vec::new());
+    let (headers, body) = nest(function, axes, parameters)?;
+    check_jumps(body)?;
+    writes::check(body.rest, &headers, parameters)?;
+
+    // Each counter has a scope of its own, as it had. `continue` ends the thread's turn.
+    let mut text = String::new();
+    for (axis, header) in headers.iter().enumerate().rev() {
+        let _ = writeln!(text, "    {{ {} {} = {};", words::spell(header.ty), header.counter.text, dialect::id(axis));
+    }
+    let _ = writeln!(text, "    do {{ {} }} while (0);\n    {}", words::spell(body.rest), "}".repeat(axes));
+    let extents: Vec<_> = headers.iter().map(|header| header.bound.text.clone()).collect();
+    let declarations: Vec<_> = parameters.iter().map(|(_, declaration)| declaration.clone()).collect();
+    let name = dialect.kernel(
+        &function.namespace,
+        &format!("{}Grid", function.name.text),
+        &declarations,
+        &extents,
+        &text,
+        &mut output.text,
+    );
+    output.wrappers.push(Wrapper::of(function, name, extents));
+    Ok(())
+}
+
+/// The loops' headers, the innermost first, and the body inside them all.
+fn nest<'f>(
+    function: &'f Function,
+    axes: usize,
+    parameters: &[(Arc<Arg>, String)],
+) -> Result<(Vec<Header<'f>>, Words<'f>), Diagnostic> {
+    let mut body = Words { rest: &function.body, fallback: &function.name };
+    let mut headers = Vec::new();
     for _ in 0..axes {
         let message = format!(
             "the body of `{}` must be {axes} perfectly nested `for` loops, with no statement around them",
@@ -42,27 +75,7 @@ pub fn write(function: &Function, axes: usize, dialect: &Dialect, output: &mut O
         }
         body = inner;
     }
-    check_jumps(body)?;
-    writes::check(body.rest, &headers, parameters)?;
-
-    // Each counter has a scope of its own, as it had. `continue` ends the thread's turn.
-    let mut text = String::new();
-    for (axis, header) in headers.iter().enumerate().rev() {
-        let _ = writeln!(text, "    {{ {} {} = {};", words::spell(header.ty), header.counter.text, dialect::id(axis));
-    }
-    let _ = writeln!(text, "    do {{ {} }} while (0);\n    {}", words::spell(body.rest), "}".repeat(axes));
-    let extents: Vec<_> = headers.iter().map(|header| header.bound.text.clone()).collect();
-    let declarations: Vec<_> = parameters.iter().map(|(_, declaration)| declaration.clone()).collect();
-    let name = dialect.kernel(
-        &function.namespace,
-        &format!("{}Grid", function.name.text),
-        &declarations,
-        &extents,
-        &text,
-        &mut output.text,
-    );
-    output.wrappers.push(Wrapper::of(function, name, extents));
-    Ok(())
+    Ok((headers, body))
 }
 
 /// A `break` is only in order inside a loop or a `switch` of the body's own.

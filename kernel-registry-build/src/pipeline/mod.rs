@@ -63,8 +63,10 @@ pub fn generate(
     (functions, macros): (Vec<Function>, Vec<String>),
     target: Target,
 ) -> Result<Option<Generated>, Vec<Diagnostic>> {
-    let (dialect, mut output, mut errors, mut controls) =
-        (Dialect::new(target), Output::default(), Vec::new(), Vec::new());
+    let dialect = Dialect::new(target);
+    let mut output = Output::default();
+    let mut errors = Vec::new();
+    let mut controls = Vec::new();
     let by_name = by_name(&functions);
     for function in &functions {
         let outcome = if let Some(axes) = loops::axes(function) {

@@ -164,7 +164,9 @@ impl Writer<'_> {
 
     /// `rename` gives the name of the n-th variable of the action.
     fn draft(&self, action: &Action<'_>, plan: &mut Plan<'_>, rename: &dyn Fn(usize, &str) -> String) -> Draft {
-        let (mut draft, mut words, mut known) = (self.frame(plan), action.words.to_vec(), Map::default());
+        let mut draft = self.frame(plan);
+        let mut words = action.words.to_vec();
+        let mut known = Map::default();
         if plan.has_flags() {
             let _ = writeln!(draft.body, "    if ({FLAGS}[kgen_at]) return;");
         }

@@ -126,7 +126,8 @@ impl<'a> Words<'a> {
             return Err(fault);
         };
         let [bound] = without_parentheses(bound) else { return Err(fault) };
-        let (step, name) = (step.iter().map(|word| &*word.text).collect::<Vec<_>>(), &*counter.text);
+        let step = step.iter().map(|word| &*word.text).collect::<Vec<_>>();
+        let name = &*counter.text;
         let is_counted =
             [&[name, "++"][..], &["++", name], &[name, "+=", "1"]].contains(&&step[..]) && tested.text == name;
         let is_wide = spell(ty) == "std :: size_t"

@@ -46,7 +46,8 @@ pub fn check(body: &[Word], headers: &[Header<'_>], parameters: &[(Arc<Arg>, Str
         let reach = Reach { any: 1 << axis, direct: 1 << axis, is_address: false };
         scopes.declare(&header.counter.text, Storage::Shared, reach);
     }
-    let (all, mut initializers) = ((1 << headers.len()) - 1, Set::default());
+    let all = (1 << headers.len()) - 1;
+    let mut initializers = Set::default();
     for (at, word) in body.iter().enumerate() {
         let before = |count| at.checked_sub(count).map_or(";", |at| &body[at].text);
         if matches!((before(2), before(1)), (_, ";" | "{" | "}") | ("for" | "if", "(")) {
@@ -80,7 +81,8 @@ impl<'a> Scopes<'a> {
 
     /// Declares the variables of the statement, if it is a declaration, and gives the indices of their `=`.
     fn declaration(&mut self, statement: &'a [Word]) -> Vec<usize> {
-        let (mut words, mut signs) = (Words { rest: statement, fallback: &statement[0] }, Vec::new());
+        let mut words = Words { rest: statement, fallback: &statement[0] };
+        let mut signs = Vec::new();
         let specifiers = words.specifiers();
         // A typedef, a macro or `auto` may stand for a pointer.
         let is_value =
@@ -191,7 +193,9 @@ fn target(body: &[Word], at: usize) -> &[Word] {
 
 /// The words before an operator that are its operand. In `*p++` that is `p`.
 fn operand_before(body: &[Word], at: usize) -> &[Word] {
-    let (mut start, mut depth, mut group_end) = (at, 0, at);
+    let mut start = at;
+    let mut depth = 0;
+    let mut group_end = at;
     while start > 0 {
         let word = &body[start - 1];
         match &*word.text {

@@ -56,7 +56,10 @@ pub struct Declared {
 
 pub fn parse(file: &Arc<SourceFile>) -> Result<Ptx, Diagnostic> {
     let mut tokens = Tokens::new(file);
-    let (mut version, mut architecture, mut entries, mut variables) = (None, None, Vec::new(), Vec::new());
+    let mut version = None;
+    let mut architecture = None;
+    let mut entries = Vec::new();
+    let mut variables = Vec::new();
     loop {
         match tokens.peek()? {
             "" => break,
@@ -76,8 +79,8 @@ pub fn parse(file: &Arc<SourceFile>) -> Result<Ptx, Diagnostic> {
     }
     let missing =
         |directive| Diagnostic::error(format!("this is not PTX: it has no `{directive}`")).at(Span::new(file, 0, 0));
-    let (version, (architecture, newest)) =
-        (version.ok_or_else(|| missing(".version"))?, architecture.ok_or_else(|| missing(".target"))?);
+    let version = version.ok_or_else(|| missing(".version"))?;
+    let (architecture, newest) = architecture.ok_or_else(|| missing(".target"))?;
     Ok(Ptx { file: file.clone(), version, architecture, newest, entries, variables })
 }
 

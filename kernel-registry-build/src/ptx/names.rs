@@ -34,8 +34,8 @@ fn decode(symbol: &str) -> Option<Demangled> {
     let mangled = if symbol.starts_with("__nv_static_") { &symbol[symbol.find("__Z")? + 1..] } else { symbol };
     let parsed = Symbol::new(Some(mangled).filter(|mangled| mangled.starts_with("_Z"))?).ok()?;
     let options = DemangleOptions::new().no_return_type();
-    let (name, whole) =
-        (parsed.demangle_with_options(&options.no_params()).ok()?, parsed.demangle_with_options(&options).ok()?);
+    let name = parsed.demangle_with_options(&options.no_params()).ok()?;
+    let whole = parsed.demangle_with_options(&options).ok()?;
     let list = whole.strip_prefix(&name).and_then(|rest| rest.strip_prefix('(')?.strip_suffix(')'));
     Some(Demangled { name: visible(&name), parameters: list.map(|list| split_list(&visible(list))) })
 }

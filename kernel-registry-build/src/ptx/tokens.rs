@@ -79,7 +79,9 @@ impl<'a> Tokens<'a> {
 
     /// Steps to the end of the brackets that are open. Bodies are most of a file, so this looks at bytes, not tokens.
     pub fn skip_rest_of_group(&mut self) -> Result<(), Diagnostic> {
-        let (bytes, opening, mut depth) = (self.file.text.as_bytes(), self.last_span(), 1);
+        let bytes = self.file.text.as_bytes();
+        let opening = self.last_span();
+        let mut depth = 1;
         while depth > 0 {
             while self.end < bytes.len()
                 && !matches!(bytes[self.end], b'{' | b'}' | b'(' | b')' | b'/' | b'"' | b'[' | b']')

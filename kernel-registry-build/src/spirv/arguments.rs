@@ -22,7 +22,8 @@ pub fn of(entry: &Entry, index: &Index<'_>, types: &mut Types<'_>) -> Result<Vec
             .filter(|list| list.len() == parameters.len())
             .unwrap_or_default()
     };
-    let (spellings, qualifiers) = (kept("kernel_arg_type"), kept("kernel_arg_type_qual"));
+    let spellings = kept("kernel_arg_type");
+    let qualifiers = kept("kernel_arg_type_qual");
     let argument = |(at, parameter)| {
         let source = Source {
             spelling: spellings.get(at).copied(),

@@ -47,7 +47,8 @@ fn read(file: &Arc<SourceFile>, bytes: &[u8], inspector: Option<Inspector<'_>>) 
     let mut types = Types::new(&index);
     let kernels =
         index.entries.iter().map(|entry| kernel(entry, file, &index, &mut types)).collect::<Result<_, _>>()?;
-    let (capabilities, constants) = (index.capabilities.clone(), specialization_constants(&index));
+    let capabilities = index.capabilities.clone();
+    let constants = specialization_constants(&index);
     let bytes: Arc<[u8]> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
     let mut module = Module::without_source(file, Language::SpirV, kernels);
     module.hash = hash::mix_bytes(0, &bytes);

@@ -14,7 +14,9 @@ use crate::model::{Arg, Passing, Shape, Type};
 
 /// By set and binding, and then the push constants.
 pub fn of(entry: &Entry, index: &Index<'_>, types: &mut Types<'_>) -> Result<Vec<Arc<Arg>>, Fault> {
-    let (mut open, mut seen, mut variables) = (vec![entry.function], Set::default(), Vec::new());
+    let mut open = vec![entry.function];
+    let mut seen = Set::default();
+    let mut variables = Vec::new();
     while let Some(id) = open.pop() {
         match (index.functions.get(&id), index.values.get(&id)) {
             (Some(function), _) => open.extend(function.uses.iter().filter(|&&used| seen.insert(used))),
@@ -36,18 +38,7 @@ pub fn of(entry: &Entry, index: &Index<'_>, types: &mut Types<'_>) -> Result<Vec
 /// `None` for a variable that the host does not supply, such as an input or shared memory.
 fn argument(variable: &Instruction<'_>, index: &Index<'_>, types: &mut Types<'_>) -> Option<Arc<Arg>> {
     let (id, class) = (variable.operands[1], variable.operands[2]);
-    let pointee = match variable.opcode {
-        op::UNTYPED_VARIABLE => variable.operands.get(3),
-        _ => {
-            index.types.get(&variable.operands[0]).filter(|pointer| pointer.opcode == op::TYPE_POINTER)?.operands.get(2)
-        }
-    };
-    let (mut declaration, mut count) = (index.types.get(pointee?)?, Some(1u32));
-    while matches!(declaration.opcode, op::TYPE_ARRAY | op::TYPE_RUNTIME_ARRAY) {
-        count =
-            count.zip(index.length(declaration)).and_then(|(count, length)| count.checked_mul(length.try_into().ok()?));
-        declaration = index.types.get(&declaration.operands[1])?;
-    }
+    let (declaration, count) = element(variable, index)?;
     let ty = types.get(declaration.operands[0], EXPLICIT);
     // A block without an instance name goes by its own.
     let name = [index.name(id), index.name(declaration.operands[0])]
@@ -83,9 +74,27 @@ fn argument(variable: &Instruction<'_>, index: &Index<'_>, types: &mut Types<'_>
             (ty, Passing::Image(if forbids(decoration::NON_READABLE) { Access::WriteOnly } else { Access::ReadWrite }))
         }
     };
-    let (set, binding) =
-        (index.decoration(id, decoration::DESCRIPTOR_SET).unwrap_or(0), index.decoration(id, decoration::BINDING)?);
+    let set = index.decoration(id, decoration::DESCRIPTOR_SET).unwrap_or(0);
+    let binding = index.decoration(id, decoration::BINDING)?;
     Some(Arg::new(name, spelling, ty, passing).with_resource(Resource::new(set, binding, descriptor, count, is_const)))
+}
+
+/// The declaration of a variable's type without the arrays around it, and how many of it there are if that is known.
+fn element<'i, 'w>(variable: &Instruction<'_>, index: &'i Index<'w>) -> Option<(&'i Instruction<'w>, Option<u32>)> {
+    let pointee = match variable.opcode {
+        op::UNTYPED_VARIABLE => variable.operands.get(3),
+        _ => {
+            index.types.get(&variable.operands[0]).filter(|pointer| pointer.opcode == op::TYPE_POINTER)?.operands.get(2)
+        }
+    };
+    let mut declaration = index.types.get(pointee?)?;
+    let mut count = Some(1u32);
+    while matches!(declaration.opcode, op::TYPE_ARRAY | op::TYPE_RUNTIME_ARRAY) {
+        count =
+            count.zip(index.length(declaration)).and_then(|(count, length)| count.checked_mul(length.try_into().ok()?));
+        declaration = index.types.get(&declaration.operands[1])?;
+    }
+    Some((declaration, count))
 }
 
 /// A block that is nothing but a run-time array is a buffer of that array's elements.

@@ -86,7 +86,9 @@ impl<'a> Types<'a> {
     fn structure(&mut self, id: u32, members: &[u32], rules: Rules) -> Arc<Type> {
         let index = self.index;
         let is_packed = index.decoration(id, decoration::C_PACKED).is_some();
-        let (mut fields, mut end, mut align) = (Vec::new(), Some(0), 1);
+        let mut fields = Vec::new();
+        let mut end = Some(0);
+        let mut align = 1;
         for (member, &ty) in (0..).zip(members) {
             let decorated = |wanted| index.member_decoration(id, member, wanted);
             let explicit =

@@ -104,7 +104,8 @@ impl Launcher {
             self.allow_shared(shared_bytes)
                 .map_err(|code| fault("the device has too little shared memory").with_code(code))?;
         }
-        let (function, stream) = (self.function.cu_function(), stream.cu_stream());
+        let function = self.function.cu_function();
+        let stream = stream.cu_stream();
         // SAFETY: the driver copies the parameters before it returns, and the caller vouches for the rest.
         unsafe { result::launch_kernel(function, blocks.into(), threads.into(), shared_bytes, stream, parameters) }
             .map_err(|code| fault("the driver refused the launch").with_code(code))

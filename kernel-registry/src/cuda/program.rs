@@ -64,7 +64,8 @@ impl Program {
         if module.fatbin().is_none() && module.ptx().is_none() {
             return Nvrtc::new(module).load(context);
         }
-        let (device, compiled) = (architecture(context, module)?, module.architectures());
+        let device = architecture(context, module)?;
+        let compiled = module.architectures();
         let Some(architecture) = module.code_for(device).map(|index| compiled[index]) else {
             let cause = format_args!("it is compiled for the architectures {compiled:?}, and the device has {device}");
             return Err(Error::in_module(ErrorKind::Load, module, cause));

@@ -110,7 +110,9 @@ impl Launcher {
         let local = range.local.map(|size| size.filled(1)).or(self.required_size);
         let offset = range.offset.map(|offset| offset.filled(0));
         let pointer = |extent: &Option<[usize; 3]>| extent.as_ref().map_or(ptr::null(), |extent| extent.as_ptr());
-        let (kernel, offset, local) = (self.object.get(), pointer(&offset), pointer(&local));
+        let kernel = self.object.get();
+        let offset = pointer(&offset);
+        let local = pointer(&local);
         // SAFETY: each array has three elements and outlives the call, and the caller vouches for the rest.
         unsafe {
             queue.enqueue_nd_range_kernel(kernel, dimensions as u32, offset, global.as_ptr(), local, range.wait_list)

@@ -41,7 +41,8 @@ pub fn architectures() -> Result<Vec<u32>, Error> {
 
 impl Session {
     pub fn new(source: &str, name: &str, headers: &[(&CStr, &CStr)]) -> Option<Self> {
-        let (source, name) = (CString::new(source).ok()?, CString::new(name).ok()?);
+        let source = CString::new(source).ok()?;
+        let name = CString::new(name).ok()?;
         let (names, texts): (Vec<_>, Vec<_>) =
             headers.iter().map(|(name, text)| (name.as_ptr(), text.as_ptr())).unzip();
         let mut program = ptr::null_mut();
