@@ -15,6 +15,7 @@ kernel void undeclared(global struct Op* op, global const union Any* any, int n)
 typedef enum { Near, Far } Reach;
 typedef struct { Reach Reach; int reach; } Probe;
 kernel void probe(Probe probe) {}
+kernel void k1(int n) {}
 
 #ifdef SHORT_DATA
 #define DATA_T short

@@ -101,7 +101,9 @@ fn of_two_kernels_in_exclusive_branches_only_the_built_one_loads() {
 #[ignore = "needs OpenCL"]
 fn later_macros_array_parameters_and_undeclared_structs_are_no_mismatch() {
     let program = Gpu::open().build(&awkward::MODULE);
-    assert_eq!(program.as_raw().kernel_names(), "early;later;arrays;undeclared;probe");
+    assert_eq!(program.as_raw().kernel_names(), "early;later;arrays;undeclared;probe;k1");
+    assert_eq!(awkward::K1.name(), "k1");
+    awkward::K1::new(&program).unwrap();
     awkward::Early::new(&program).unwrap();
     awkward::Arrays::new(&program).unwrap();
     awkward::Undeclared::new(&program).unwrap();

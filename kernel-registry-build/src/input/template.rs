@@ -8,12 +8,10 @@ use crate::diagnostic::Diagnostic;
 use crate::model::{List, Part};
 use crate::source::{SourceFile, Span};
 
-/// Each name for definitions, followed by that for the entries that use them.
-const NAMES: [(&str, Part); 4] = [
-    ("KER_LIST_EXTERN", Part::Sources),
-    ("KER_LIST_ENTRIES", Part::Kernels),
-    ("KER_HEADERS_EXTERN", Part::Headers),
-    ("KER_HEADER_LIST_ENTRIES", Part::HeaderPaths),
+/// The placeholders for one kind of string: that which defines them, and that for the entries that use them.
+const PAIRS: [[(&str, Part); 2]; 2] = [
+    [("KER_LIST_EXTERN", Part::Sources), ("KER_LIST_ENTRIES", Part::Kernels)],
+    [("KER_HEADERS_EXTERN", Part::Headers), ("KER_HEADER_LIST_ENTRIES", Part::HeaderPaths)],
 ];
 
 pub fn read(path: &Path, values: &[(String, String)], disk: &mut Disk) -> Result<List, Vec<Diagnostic>> {
@@ -23,38 +21,56 @@ pub fn read(path: &Path, values: &[(String, String)], disk: &mut Disk) -> Result
         let error = Diagnostic::error(format!("the name of the template `{}` does not end in `.in`", path.display()));
         return Err(vec![error.help("`list.cpp.in` is filled in as `list.cpp`")]);
     };
-    let (mut parts, mut errors, mut copied) = (Vec::new(), Vec::new(), 0);
+    let (mut template, mut errors, mut copied) = (Template::default(), Vec::new(), 0);
     while let Some(span) = next_placeholder(&file, copied) {
         let (start, end) = (span.start as usize, span.end as usize);
-        parts.push(Part::Text(file.text[copied..start].to_owned()));
-        match part(&file.text[start + 1..end - 1], values, &parts) {
-            Ok(part) => parts.push(part),
-            Err(error) => errors.push(error.at(span)),
+        template.parts.push(Part::Text(file.text[copied..start].to_owned()));
+        if let Err(error) = template.add(&file.text[start + 1..end - 1], values) {
+            errors.push(error.at(span));
         }
         copied = end;
     }
-    parts.push(Part::Text(file.text[copied..].to_owned()));
-    if errors.is_empty() { Ok(List { file_name: file_name.to_owned(), parts }) } else { Err(errors) }
+    template.parts.push(Part::Text(file.text[copied..].to_owned()));
+    if errors.is_empty() { Ok(List { file_name: file_name.to_owned(), parts: template.parts }) } else { Err(errors) }
 }
 
+/// A name has the characters that CMake's `configure_file` takes.
 fn next_placeholder(file: &Arc<SourceFile>, from: usize) -> Option<Span> {
     file.text[from..].match_indices('@').find_map(|(at, _)| {
         let (start, rest) = (from + at, &file.text[from + at + 1..]);
-        let length = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?;
+        let length = rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_-+./".contains(c))?;
         (length > 0 && rest[length..].starts_with('@'))
             .then(|| Span::new(file, start as u32, (start + length + 2) as u32))
     })
 }
 
-fn part(name: &str, values: &[(String, String)], earlier: &[Part]) -> Result<Part, Diagnostic> {
-    let value = values.iter().rev().find(|(known, _)| known == name);
-    match (value, NAMES.iter().position(|(known, _)| *known == name)) {
-        (Some((_, value)), _) => Ok(Part::Text(value.clone())),
-        (None, Some(index)) if index % 2 == 1 && !earlier.contains(&NAMES[index - 1].1) => {
-            Err(Diagnostic::error(format!("`@{name}@` needs the strings of `@{}@` above it", NAMES[index - 1].0)))
+#[derive(Default)]
+struct Template {
+    parts: Vec<Part>,
+    /// For each of `PAIRS`, the latest place for definitions. It stays empty until entries use it, since compilers warn
+    /// of a string that nothing uses.
+    places: [Option<usize>; 2],
+}
+
+impl Template {
+    fn add(&mut self, name: &str, values: &[(String, String)]) -> Result<(), Diagnostic> {
+        if let Some((_, value)) = values.iter().rev().find(|(known, _)| known == name) {
+            self.parts.push(Part::Text(value.clone()));
+            return Ok(());
         }
-        (None, Some(index)) => Ok(NAMES[index].1.clone()),
-        (None, None) => Err(Diagnostic::error(format!("`@{name}@` has no value"))
-            .help(format!("add `.template_value({name:?}, …)`, or `--value {name}=…` for the CLI"))),
+        for ([(defines, definitions), (lists, entries)], place) in PAIRS.into_iter().zip(&mut self.places) {
+            if name == defines {
+                *place = Some(self.parts.len());
+                self.parts.push(Part::Text(String::new()));
+                return Ok(());
+            } else if name == lists {
+                let too_early = || Diagnostic::error(format!("`@{name}@` needs the strings of `@{defines}@` above it"));
+                self.parts[place.ok_or_else(too_early)?] = definitions;
+                self.parts.push(entries);
+                return Ok(());
+            }
+        }
+        Err(Diagnostic::error(format!("`@{name}@` has no value"))
+            .help(format!("add `.template_value({name:?}, …)`, or `--value {name}=…` for the CLI")))
     }
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::assembly::Blocks;
 use super::fold::{self, Fold, Stop};
 use super::splice::Spliced;
 use super::{Assembly, Directive, DirectiveKind, Keyword, Kind, Scanner, Symbol, Symbols, Token, lex_fragment, symbol};
@@ -67,6 +68,12 @@ impl LexedFile {
         Span::new(&self.source, self.spliced.original_offset(start), self.spliced.original_offset(end))
     }
 
+    /// The same for a range that ends with a token, without any splice that follows it.
+    pub fn token_span(&self, start: u32, end: u32) -> Span {
+        let span = self.span(start, end - 1);
+        Span { end: span.end + 1, ..span }
+    }
+
     pub fn directive_span(&self, directive: &Directive) -> Span {
         self.span(directive.start, directive.end)
     }
@@ -111,6 +118,7 @@ struct Lexer<'a> {
     directives: Vec<Directive>,
     folds: Vec<Fold>,
     assembly: Vec<Assembly>,
+    blocks: Blocks,
     /// How deep in a body the next directive seems to be. Macros and conditionals can make this wrong, which only
     /// costs time.
     body_depth: i32,
@@ -120,8 +128,8 @@ struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     fn new(scanner: Scanner<'a>, base: u32) -> Self {
-        let (tokens, directives, folds, assembly) = Default::default();
-        Self { scanner, base, tokens, directives, folds, assembly, body_depth: 0, no_fold_before: 0 }
+        let (tokens, directives, folds, assembly, blocks) = Default::default();
+        Self { scanner, base, tokens, directives, folds, assembly, blocks, body_depth: 0, no_fold_before: 0 }
     }
 
     fn run(&mut self, symbols: &mut Symbols) {
@@ -139,7 +147,7 @@ impl<'a> Lexer<'a> {
             } else if token.is(symbol::ASSEMBLY) && !self.scanner.cpp {
                 let block = Token::pseudo(Kind::Assembly, self.assembly.len(), token.position);
                 self.tokens.push(Token { keyword: Keyword::Kernel, ..block });
-                self.assembly.push(Assembly::read(&mut self.scanner, symbols, token.position - self.base));
+                self.assembly.push(self.blocks.read(&mut self.scanner, symbols, token.position - self.base));
                 self.body_depth = 0;
             } else {
                 self.tokens.push(token);

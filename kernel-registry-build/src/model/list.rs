@@ -5,7 +5,7 @@ pub struct List {
     pub parts: Vec<Part>,
 }
 
-#[derive(Clone, PartialEq, Eq)]
+/// Entries use the nearest definitions above them.
 pub enum Part {
     Text(String),
     /// The definitions of the modules' strings.

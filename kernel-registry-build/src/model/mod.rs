@@ -33,6 +33,8 @@ pub struct Model {
     pub bindings: Bindings,
     /// The users' templates.
     pub lists: Vec<List>,
+    /// Each header once, under the path that templates give it. Sorted by that.
+    pub list_headers: Vec<(String, Arc<SourceFile>)>,
     /// If the C table is wanted: what its functions' names begin with.
     pub c_prefix: Option<String>,
 }
@@ -48,9 +50,21 @@ impl Model {
         }
         for (_, mut namesakes) in by_name.into_sorted() {
             namesakes.order_by_key(|(kernel, _)| kernel.preference());
+            let home = self.home_of_first(&namesakes).unwrap_or(0);
+            namesakes[..=home].rotate_right(1);
             kernels.append(&mut namesakes);
         }
         kernels
+    }
+
+    /// Where one module includes another, the kernel is in both, and only the `source()` of one shows it.
+    fn home_of_first(&self, namesakes: &[(&Kernel, [usize; 2])]) -> Option<usize> {
+        let (first, _) = namesakes[0];
+        namesakes.iter().position(|&(kernel, [module, _])| {
+            self.modules[module].file.key == first.span.file.key
+                && kernel.span.place() == first.span.place()
+                && kernel.preference() == first.preference()
+        })
     }
 }
 

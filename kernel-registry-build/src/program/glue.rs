@@ -7,9 +7,10 @@ use super::computed::{marker, number};
 use super::outline::Outline;
 use crate::collections::Sort;
 use crate::hash;
-use crate::lex::{DirectiveKind, Kind, LexedFile, Symbols};
+use crate::lex::{Assembly, DirectiveKind, Kind, LexedFile, Symbols};
 use crate::model::{Edit, Text};
 use crate::preprocess::{FileId, Preprocessor, quote};
+use crate::source::Span;
 
 /// `is_once_by_macro`: the file needs a guard although no `#pragma once` is written in it.
 pub(super) fn text(
@@ -27,7 +28,6 @@ pub(super) fn text(
         lines: &outline.lines,
         edits: Vec::new(),
     };
-    let length = file.source.text.len() as u32;
     let original = &preprocessor.files.get(outline.original).file.source.key;
     let once = format!("KERNEL_REGISTRY_ONCE_{:016X}", hash::mix_str(0, original));
     let is_once = is_once_by_macro || outline.spells_once();
@@ -38,41 +38,24 @@ pub(super) fn text(
     for &pragma in &outline.pragmas {
         glue.replace_directive(pragma, &format!("#define {once}"));
     }
-    for (start, body) in file.assembly.iter().filter_map(|block| Some((block.start, block.body.as_ref()?))) {
-        glue.replace(start, body.block_end, " ", "\n");
-    }
     for &(start, end, before) in &outline.operators {
-        let resume = glue.line_directive(before, file.source.line(file.span(start, end).start));
-        glue.replace(start, end, &format!("\n#define {once}\n{resume}\n"), "\n");
+        let span = file.token_span(start, end);
+        let resume = glue.line_directive(before, span.line());
+        glue.replace(span, &format!("\n#define {once}\n{resume}\n"), "\n");
+    }
+    for block in file.assembly.iter().filter_map(Assembly::range) {
+        glue.replace(file.token_span(block.start, block.end), " ", "\n");
     }
     for &(start, end) in &outline.probes {
         let holds = |at: usize| (file.directives[at].start..file.directives[at].end).contains(&start);
         if !choices.iter().any(|(at, choice)| matches!(choice, Choice::Condition(_)) && holds(*at)) {
-            glue.replace(start, end, "1", "\\\n");
+            glue.replace(file.token_span(start, end), "1", "\\\n");
         }
     }
-    let mut inlined: Vec<_> = choices.iter().filter(|(_, choice)| choice.adds_lines()).map(|(at, _)| *at).collect();
-    for (directive, choice) in choices {
-        let is_followed = inlined.binary_search(&(directive + 1)).is_ok()
-            && glue.is_adjacent_include(directive)
-            && file.directives[directive].kind.is_include();
-        glue.apply(directive, choice, is_followed);
-    }
-    inlined.extend(outline.operators.iter().filter_map(|&(.., before)| before.checked_sub(1)));
-    inlined.order();
-    // A `#line` in a skipped branch does nothing, so the count is set right again after such a branch.
-    for (index, directive) in file.directives.iter().enumerate().filter(|_| !inlined.is_empty()) {
-        let continues = matches!(directive.kind, DirectiveKind::Elif(_) | DirectiveKind::Else | DirectiveKind::Endif);
-        if continues && inlined.get(inlined.partition_point(|&at| at < directive.first)).is_some_and(|&at| at < index) {
-            glue.resume_after(index);
-        }
-    }
-    // A last line without a line end, or one that ends in a backslash, must not run into what follows.
-    let ends_well = length == 0 || (file.source.text.ends_with('\n') && file.text().ends_with('\n'));
-    let ending = [if ends_well { "" } else { "\n\n" }, if is_once { "\n#endif\n" } else { "" }].concat();
-    if !ending.is_empty() {
-        glue.insert(length, ending);
-    }
+    let mut adding_lines = glue.apply_all(choices);
+    adding_lines.extend(outline.operators.iter().filter_map(|&(.., before)| before.checked_sub(1)));
+    glue.resume_after_branches(adding_lines);
+    glue.end(is_once);
     glue.edits.order_by_key(|edit| edit.start);
     Text::new(file.source.clone(), glue.edits)
 }
@@ -93,6 +76,42 @@ impl Choice {
 }
 
 impl Glue<'_> {
+    /// Gives the directives whose choices add lines.
+    fn apply_all(&mut self, choices: Vec<(usize, Choice)>) -> Vec<usize> {
+        let adding_lines: Vec<_> =
+            choices.iter().filter(|(_, choice)| choice.adds_lines()).map(|(at, _)| *at).collect();
+        for (directive, choice) in choices {
+            let is_followed = adding_lines.binary_search(&(directive + 1)).is_ok()
+                && self.is_adjacent_include(directive)
+                && self.file.directives[directive].kind.is_include();
+            self.apply(directive, choice, is_followed);
+        }
+        adding_lines
+    }
+
+    /// A `#line` in a skipped branch does nothing, so the count is set right after each branch with such a directive.
+    fn resume_after_branches(&mut self, mut adding_lines: Vec<usize>) {
+        adding_lines.order();
+        for (index, directive) in self.file.directives.iter().enumerate().filter(|_| !adding_lines.is_empty()) {
+            let continues =
+                matches!(directive.kind, DirectiveKind::Elif(_) | DirectiveKind::Else | DirectiveKind::Endif);
+            let first_inside = || adding_lines.get(adding_lines.partition_point(|&at| at < directive.first));
+            if continues && first_inside().is_some_and(|&at| at < index) {
+                self.resume_after(index);
+            }
+        }
+    }
+
+    /// A last line without a line end, or one that ends in a backslash, must not run into what follows.
+    fn end(&mut self, is_guarded: bool) {
+        let text = &self.file.source.text;
+        let ends_well = text.is_empty() || (text.ends_with('\n') && self.file.text().ends_with('\n'));
+        let ending = [if ends_well { "" } else { "\n\n" }, if is_guarded { "\n#endif\n" } else { "" }].concat();
+        if !ending.is_empty() {
+            self.insert(text.len() as u32, ending);
+        }
+    }
+
     /// `is_followed`: the next line is another header, so that the line count need not be set right in between.
     fn apply(&mut self, directive: usize, choice: Choice, is_followed: bool) {
         let span = self.file.directive_span(&self.file.directives[directive]);
@@ -105,8 +124,8 @@ impl Glue<'_> {
             }
             Choice::Condition(condition) => {
                 let directive = &self.file.directives[directive];
-                let start = directive.tokens[0].position - self.file.base;
-                return self.replace(start, directive.end, &format!(" {}", self.symbols.text(condition)), "\\\n");
+                let span = self.file.span(directive.tokens[0].position - self.file.base, directive.end);
+                return self.replace(span, &format!(" {}", self.symbols.text(condition)), "\\\n");
             }
             Choice::Mark => {
                 let directive = &self.file.directives[directive];
@@ -175,20 +194,13 @@ impl Glue<'_> {
     }
 
     fn replace_directive(&mut self, directive: usize, glue: &str) {
-        let directive = &self.file.directives[directive];
-        self.replace(directive.start, directive.end, glue, "\n");
+        self.replace(self.file.directive_span(&self.file.directives[directive]), glue, "\n");
     }
 
-    /// Replaces a range of the joined text, with `line_end` for each line end that it had.
-    fn replace(&mut self, start: u32, end: u32, glue: &str, line_end: &str) {
-        let span = self.file.span(start, end);
-        let lines = self.file.source.text[span.start as usize..span.end as usize].matches('\n').count();
-        self.edits.push(Edit {
-            start: span.start,
-            end: span.end,
-            glue: [glue, &line_end.repeat(lines)].concat(),
-            include: None,
-        });
+    /// Replaces a range, with `line_end` for each line end that it had.
+    fn replace(&mut self, Span { file, start, end }: Span, glue: &str, line_end: &str) {
+        let lines = file.text[start as usize..end as usize].matches('\n').count();
+        self.edits.push(Edit { start, end, glue: [glue, &line_end.repeat(lines)].concat(), include: None });
     }
 }
 

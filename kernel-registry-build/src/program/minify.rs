@@ -1,15 +1,16 @@
 //! Dropping comments and spare white space from the embedded files.
 //!
 //! Tokens are copied as written, on their own lines. Space between two of them shrinks to one blank and never to
-//! none, since `#` and `#define F (x)` can tell the difference.
+//! none, since `#` and `#define F (x)` can tell the difference. An Asm4GCN block is no C, and is copied whole.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use kernel_registry::Language;
 
-use crate::collections::Map;
+use crate::collections::{Map, Sort};
 use crate::hash;
-use crate::lex::{Kind, LexedFile, Scanner, Symbols, flag};
+use crate::lex::{Assembly, Kind, LexedFile, Scanner, Symbols, flag};
 use crate::model::{Edit, Model, Text};
 use crate::source::{SourceFile, Span};
 
@@ -28,13 +29,14 @@ pub fn minify(model: &mut Model) {
             module.hash = hash::mix(module.hash, module.text.hash);
         }
     }
-    for (_, file) in &mut model.headers {
+    for (_, file) in model.headers.iter_mut().chain(&mut model.list_headers) {
         *file = minifier.file(file, true).file.clone();
     }
 }
 
 #[derive(Default)]
 struct Minifier {
+    /// By path and text: a copy of a file keeps its own path.
     files: Map<u64, Minified>,
     texts: Map<u64, Arc<Text>>,
 }
@@ -62,7 +64,7 @@ impl Minifier {
     }
 
     fn file(&mut self, file: &Arc<SourceFile>, cpp: bool) -> &Minified {
-        self.files.entry(file.hash).or_insert_with(|| Minified::new(file, cpp))
+        self.files.entry(hash::mix_str(file.hash, &file.key)).or_insert_with(|| Minified::new(file, cpp))
     }
 }
 
@@ -70,18 +72,19 @@ impl Minified {
     fn new(original: &Arc<SourceFile>, cpp: bool) -> Self {
         let mut symbols = Symbols::new(if cpp { Language::Cuda } else { Language::OpenCl });
         let lexed = LexedFile::new(original.clone(), 0, cpp, &mut symbols);
-        let mut header_names = lexed
-            .directives
-            .iter()
-            .flat_map(|directive| directive.tokens.iter())
-            .filter(|token| token.kind == Kind::HeaderName)
-            .peekable();
+        let wholes = wholes(&lexed, &symbols);
+        let mut wholes = &wholes[..];
         let mut scanner = Scanner::new(lexed.text(), 0, cpp);
         let (mut text, mut anchors, mut copied) = (String::new(), Vec::new(), 0);
         loop {
             let token = scanner.token(&mut symbols, false);
-            if let Some(name) = header_names.next_if(|name| name.position == token.position) {
-                scanner.at = name.position as usize + name.spelling(&symbols).len();
+            while let [whole, rest @ ..] = wholes
+                && whole.start <= token.position
+            {
+                if whole.start == token.position {
+                    scanner.at = whole.end as usize;
+                }
+                wholes = rest;
             }
             // The last byte stands for the end, so that a splice after the token is not taken for a part of it.
             let span = lexed.span(token.position, token.position.max(scanner.at.saturating_sub(1) as u32));
@@ -115,4 +118,16 @@ impl Minified {
                 .map_or(0, |last| last.1),
         }
     }
+}
+
+/// What must not be cut into tokens of C, in order: the names of headers, and Asm4GCN blocks.
+fn wholes(file: &LexedFile, symbols: &Symbols) -> Vec<Range<u32>> {
+    let mut wholes: Vec<_> = file.assembly.iter().filter_map(Assembly::range).collect();
+    for directive in &file.directives {
+        for name in directive.tokens.iter().filter(|token| token.kind == Kind::HeaderName) {
+            wholes.push(name.position..name.position + name.spelling(symbols).len() as u32);
+        }
+    }
+    wholes.order_by_key(|whole| whole.start);
+    wholes
 }

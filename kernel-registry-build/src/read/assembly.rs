@@ -5,6 +5,7 @@ use crate::collections::Set;
 use crate::diagnostic::{Diagnostic, Warning};
 use crate::lex::{Assembly, AssemblyBody, Keyword, Kind, LexedFile, Symbols, Token, lex_fragment, symbol};
 use crate::model::{GcnBlock, GcnParam};
+use crate::source::Span;
 
 impl Reader<'_> {
     pub(super) fn assembly_block(&mut self, token: Token) {
@@ -13,7 +14,7 @@ impl Reader<'_> {
     }
 
     /// Each block that the module has come to, once. Its first reading counts, or else its first active one.
-    pub(super) fn gcn_blocks(&mut self) -> Result<Vec<GcnBlock>, Diagnostic> {
+    pub(super) fn gcn_blocks(&mut self, errors: &mut Vec<Diagnostic>) -> Vec<GcnBlock> {
         let found = std::mem::take(&mut self.assembly);
         let active: Set<_> = found.iter().filter(|(_, when)| when.is_none()).map(|(token, _)| token.position).collect();
         let (mut blocks, mut seen, mut files) = (Vec::new(), Set::default(), Set::default());
@@ -23,11 +24,14 @@ impl Reader<'_> {
             }
             let file = self.preprocessor.files.at(token.position).clone();
             if files.insert(file.base) {
-                refuse_templates(&file, &mut self.preprocessor.symbols)?;
+                errors.extend(refuse_templates(&file, &mut self.preprocessor.symbols).err());
             }
-            blocks.push(self.gcn_block(&file, &file.assembly[token.index()], condition)?);
+            match self.gcn_block(&file, &file.assembly[token.index()], condition) {
+                Ok(block) => blocks.push(block),
+                Err(error) => errors.push(error),
+            }
         }
-        Ok(blocks)
+        blocks
     }
 
     fn gcn_block(
@@ -55,14 +59,14 @@ impl Reader<'_> {
                 params.push(self.gcn_param(tokens, params.len(), *name)?);
             }
         }
-        let inside = file.span(body.start, body.end);
+        let inside = Span { start: file.token_span(block.start, body.start).end, ..file.span(body.start, body.end) };
         Ok(GcnBlock {
             name: name.spelling(&self.preprocessor.symbols).to_owned(),
-            span: file.span(block.start, body.block_end),
+            span: file.token_span(block.start, body.block_end),
             params,
             body_line: inside.line(),
             body: file.source.text[inside.start as usize..inside.end as usize].to_owned(),
-            code: without_comments(file, body),
+            code: without_comments(file, body, &inside),
             condition,
         })
     }
@@ -78,7 +82,7 @@ impl Reader<'_> {
         };
         let spelling = Token::join(ty, symbols) + &Token::join(bounds, symbols);
         let words: Vec<_> = ty.iter().filter(|token| is_type(token)).map(|token| token.spelling(symbols)).collect();
-        let is_pointer = matches!(words[..], [_, .., "*"]) || !(bounds.is_empty() || words.is_empty());
+        let is_pointer = matches!(&words[..], [_, rest @ ..] if rest.contains(&"*") || !bounds.is_empty());
         let Some(gcn_type) = is_pointer.then_some("s4u").or_else(|| scalar(words)) else {
             let error = Diagnostic::error(format!("`{spelling}` is no type that an Asm4GCN block can take"));
             let help =
@@ -114,8 +118,8 @@ fn scalar(mut words: Vec<&str>) -> Option<&'static str> {
 }
 
 /// Every line stays where it was, and a comment still parts the words on its two sides.
-fn without_comments(file: &LexedFile, body: &AssemblyBody) -> String {
-    let (text, inside) = (&file.source.text, file.span(body.start, body.end));
+fn without_comments(file: &LexedFile, body: &AssemblyBody, inside: &Span) -> String {
+    let text = &file.source.text;
     let (mut code, mut copied) = (String::new(), inside.start as usize);
     for span in body.comments.iter().map(|&(start, end)| file.span(start, end)) {
         let comment = &text[span.start as usize..span.end as usize];

@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The module and its warnings. `constants` picks the macros whose values are wanted.
+    /// The module, and the faults that did not stop its reading. `constants` picks the macros whose values are wanted.
     pub fn module(
         &mut self,
         job: &Job,
@@ -121,8 +121,9 @@ impl<'a> Reader<'a> {
             text = text.followed_by(format!("\n#line 1 \"{}\"\n{}", appendix.key, appendix.text));
         }
         let constants = constants.map(|is_wanted| self.constants(is_wanted)).unwrap_or_default();
-        let gcn_blocks = self.gcn_blocks()?;
-        let warnings = std::mem::take(&mut self.preprocessor.warnings);
+        let mut diagnostics = Vec::new();
+        let gcn_blocks = self.gcn_blocks(&mut diagnostics);
+        diagnostics.append(&mut self.preprocessor.warnings);
         let (variables, textures) = merge::data(std::mem::take(&mut self.data));
         let mut kernels = merge::kernels(std::mem::take(&mut self.kernels), job.target);
         self.settle_inactive(job, &mut kernels);
@@ -143,7 +144,7 @@ impl<'a> Reader<'a> {
             pipelines: Vec::new(),
             gcn_blocks,
         };
-        Ok((module, warnings))
+        Ok((module, diagnostics))
     }
 
     /// For each name such as `scale<float, 8>`, that instance of each of the module's kernel templates so called.

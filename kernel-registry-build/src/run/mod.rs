@@ -1,22 +1,21 @@
 //! One run, from folders to a checked model. It stops between phases once errors have gathered.
 
+mod headers;
 #[cfg(feature = "pipelines")]
 mod pipelines;
 mod reload;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 pub use reload::reload;
 
-use crate::collections::{Map, Set, Sort};
+use crate::collections::{Set, Sort};
 use crate::diagnostic::{self, Diagnostic};
 use crate::input::{self, Disk, Filter};
-use crate::model::{Kernel, Model, Module, Text};
+use crate::model::{Kernel, Model, Module};
 use crate::options::Options;
 use crate::output::depfile::Depfile;
 use crate::read::{Job, Reader};
-use crate::source::SourceFile;
 use crate::{Catalog, Error, check, cuda, limits, program, ptx};
 
 pub struct Outcome {
@@ -50,9 +49,15 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     modules.append(&mut input.binaries);
     modules.order_by(|a, b| a.file.key.cmp(&b.file.key));
 
-    let headers = headers(&modules, input.listed_headers, disk);
-    let (bindings, c_prefix) = (options.bindings.clone(), options.c_prefix.clone());
-    let mut model = Model { modules, headers, bindings, lists: input.lists, c_prefix };
+    let files = headers::files(&modules, input.listed_headers);
+    let mut model = Model {
+        modules,
+        headers: headers::under_each_path(&files, disk),
+        bindings: options.bindings.clone(),
+        list_headers: if input.lists.is_empty() { Vec::new() } else { headers::under_one_path(&files, disk) },
+        lists: input.lists,
+        c_prefix: options.c_prefix.clone(),
+    };
     check::mappings(&model)?;
     check::c_files(&model, &name)?;
     if options.minify {
@@ -94,9 +99,9 @@ fn read_all(jobs: &[Job], constants: Option<&dyn Fn(&str) -> bool>, disk: &mut D
         let mut reader = Reader::new(target, disk);
         for job in jobs.iter().filter(|job| job.target == target) {
             match reader.module(job, constants) {
-                Ok((module, warnings)) => {
+                Ok((module, found)) => {
                     modules.push(module);
-                    diagnostics.extend(warnings);
+                    diagnostics.extend(found);
                 }
                 Err(error) => diagnostics.push(error),
             }
@@ -115,26 +120,4 @@ fn keep_kernels(modules: &mut [Module], filter: &Filter) {
         let is_planned = |kernel: &Kernel| !pipelines.is_empty() && kernel.args.iter().any(|arg| arg.extent.is_some());
         kernels.retain(|kernel| filter.accepts(&kernel.name) || is_planned(kernel));
     }
-}
-
-/// Every file that a module includes or the user listed, under each of its paths.
-fn headers(modules: &[Module], mut files: Vec<Arc<SourceFile>>, disk: &Disk) -> Vec<(String, Arc<SourceFile>)> {
-    let forced = modules.iter().flat_map(|module| &module.prelude.edits).filter_map(|edit| edit.include.as_deref());
-    let mut open: Vec<&Text> = modules.iter().map(|module| &*module.text).chain(forced).collect();
-    let mut seen = Set::default();
-    while let Some(text) = open.pop() {
-        for included in
-            text.edits.iter().filter_map(|edit| edit.include.as_ref()).filter(|included| seen.insert(included.hash))
-        {
-            files.push(included.file.clone());
-            open.push(included);
-        }
-    }
-    let mut headers: Map<_, _> = files.into_iter().map(|file| (file.key.clone(), file)).collect();
-    let aliases: Vec<_> =
-        headers.entries().iter().filter_map(|(_, file)| Some((disk.alias(file)?, file.clone()))).collect();
-    for (alias, file) in aliases {
-        headers.entry(alias).or_insert(file);
-    }
-    headers.into_sorted()
 }

@@ -78,6 +78,53 @@ fn a_filled_template_gives_every_file_byte_for_byte() {
 }
 
 #[test]
+#[ignore = "needs a C++ compiler"]
+fn definitions_may_stand_twice_or_unused() {
+    let tree = Tree::new(&[("m.cl", "#include \"h.h\"\nkernel void k() {}"), ("h.h", "")]);
+    let list = "@KER_LIST_EXTERN@ @KER_HEADERS_EXTERN@ entry @NAME@[] = { @KER_LIST_ENTRIES@ };\n";
+    let lists = list.replace("@NAME@", "a") + &list.replace("@NAME@", "b");
+    let main = "int main() { std::printf(\"%s %s\", a[0].name, b[0].name); }";
+    tree.write(
+        "list.cpp.in",
+        format!("#include <cstdio>\nstruct entry {{ const char *name, *text; }};\n{lists}{main}"),
+    );
+    tree.builder().template(tree.path("list.cpp.in")).read().unwrap().write(tree.path("out")).unwrap();
+    assert_eq!(compile_and_run(&tree, tool("CXX", "c++"), "-Wunused-const-variable list.cpp"), "k k");
+}
+
+/// Each path in the entries of a filled template, with the first line of its text.
+fn entries(tree: &Tree, builder: Builder, template: &str) -> Vec<String> {
+    tree.write("list.in", template);
+    builder.template(tree.path("list.in")).read().unwrap().write(tree.path("out")).unwrap();
+    let filled = fs::read_to_string(tree.path("out/list")).unwrap();
+    let entry = |line: &str| {
+        let (key, name) = line.strip_prefix("    { \"")?.strip_suffix(" },")?.split_once("\", ")?;
+        let text = filled.split_once(&format!("{name}[] =\n"))?.1.split(['"', '\\']).nth(1)?;
+        Some(format!("{key}: {text}"))
+    };
+    filled.lines().filter_map(entry).collect()
+}
+
+#[test]
+fn each_header_is_listed_once_whatever_paths_and_texts_meet() {
+    let source = "#include \"h.h\"\n#include \"lib/h.h\"\n#include \"lib/lib/h.h\"\n#include \"copy.h\"";
+    let files = [("h.h", "int a;"), ("lib/h.h", "int b;"), ("lib/lib/h.h", "int c;"), ("copy.h", "int a;")];
+    let tree = Tree::new(&files);
+    tree.write("m.cl", source);
+    let builder = tree.builder().header_root(tree.path("lib"));
+    for builder in [builder.clone(), builder.minify()] {
+        let listed = entries(&tree, builder, "@KER_HEADERS_EXTERN@ @KER_HEADER_LIST_ENTRIES@\n");
+        assert_eq!(listed, ["copy.h: int a;", "h.h: int a;", "lib/h.h: int b;", "lib/lib/h.h: int c;"]);
+    }
+}
+
+#[test]
+fn a_kernel_comes_from_the_module_that_it_is_written_in() {
+    let tree = Tree::new(&[("a.cl", "#include \"b.cl\"\n"), ("b.cl", "kernel void k() {}")]);
+    assert_eq!(entries(&tree, tree.builder(), "@KER_LIST_EXTERN@ @KER_LIST_ENTRIES@\n"), ["k: kernel void k() {}"]);
+}
+
+#[test]
 fn the_c_table_answers_lookups() {
     let tree = tree();
     builder(&tree).c_table().read().unwrap().write(tree.path("out")).unwrap();

@@ -44,18 +44,37 @@ fn the_program_lacks_the_blocks_and_keeps_every_line() {
 }
 
 #[test]
-fn the_range_follows_minifying() {
-    let tree = Tree::new(&[("m.cl", "/* gone */   __asm4GCN  a() {  x  } /* gone */\n")]);
-    assert_eq!(
-        json(&tree.builder().minify())["modules"][0]["gcn_blocks"][0]["range"],
-        json!([0, "__asm4GCN a() { x }".len()])
-    );
+fn minifying_moves_a_block_and_leaves_it_whole() {
+    let block = "__asm4GCN  a() {  it's  /* kept */ }";
+    let tree = Tree::new(&[("m.cl", &format!("/* gone */   {block} /* gone */\n"))]);
+    assert_eq!(json(&tree.builder().minify())["modules"][0]["gcn_blocks"][0]["range"], json!([0, block.len()]));
+}
+
+#[test]
+fn a_block_ends_at_its_own_brace() {
+    for body in [r" '\'' '}' '\}' ", " my__asm4GCN __asm4GCN2 ", "\\\n x \\\n"] {
+        let block = format!("__asm4GCN f() {{{body}}}");
+        let module = module("m.cl", &format!("{block}\\\n kernel void k() {{}}"));
+        let found = &module["gcn_blocks"][0];
+        assert_eq!([&found["body"], &found["range"]], [&json!(body), &json!([0, block.len()])]);
+        assert_eq!(column(&module["kernels"], "name"), json!(["k"]));
+    }
+}
+
+#[test]
+fn every_bad_block_is_reported() {
+    let tree = Tree::new(&[("m.cl", "__asm4GCN f(half) {}\n__asm4GCN g(float2) {}")]);
+    let error = tree.error(&tree.builder());
+    assert!(error.contains("`half` is no type") && error.contains("`float2` is no type"), "{error}");
 }
 
 #[test]
 fn every_type_has_its_gcn_type() {
     let cases = [
-        ("s4u", "void*,global const float4 * restrict p,struct S**,int a[],uint,unsigned,unsigned int x"),
+        (
+            "s4u",
+            "void*,global const float4 * restrict p,struct S**,int* __attribute__((x)) q,int a[],uint,unsigned,unsigned int x",
+        ),
         ("s1i", "char,signed char"),
         ("s2i", "short,signed short,short int"),
         ("s4i", "int,signed int,signed,const int n"),

@@ -10,7 +10,8 @@ const HEADER: (&str, &str) = ("common.h", include_str!("mutation/common.h"));
 
 const INSERTIONS: &str = "(|)|{|}|[|]|<|>|>>|,|;|:|::|*|&|=|...|#|##|\\|\\\n|\n|\"|'|/*|*/|//|R\"(|é|\u{feff}|0|-1|\
     0xffffffffffffffff|1<<62|kernel |__global__ |struct |union |enum |typedef |template |namespace |using |sizeof|\
-    void |const |__attribute__((aligned(|__VA_OPT__(|_Pragma(|defined|\n#if 0\n|\n#if X\n|\n#else\n|\n#endif\n|\
+    void |const |__attribute__((aligned(|__VA_OPT__(|_Pragma(|defined|__asm4GCN |[[|\
+    \n#if 0\n|\n#if X\n|\n#else\n|\n#endif\n|\
     \n#define |\n#undef |\n#include |\n#pragma pack(";
 
 /// Words, and single other characters.

@@ -67,7 +67,7 @@ impl Program {
         let device = architecture(context, module)?;
         let compiled = module.architectures();
         let Some(architecture) = module.code_for(device).map(|index| compiled[index]) else {
-            let cause = format_args!("it is compiled for the architectures {compiled:?}, and the device has {device}");
+            let cause = std::format!("it is compiled for the architectures {compiled:?}, and the device has {device}");
             return Err(Error::in_module(ErrorKind::Load, module, cause));
         };
         let code = match module.fatbin() {

@@ -16,6 +16,11 @@ constant float weights[] = {1.f, [4] = 2e-1f}, bias = 0x1p2;
 constant char title[] = "caf\xc3\xa9 é";
 constant sampler_t nearest = CLK_FILTER_NEAREST;
 
+__asm4GCN twice(float*, unsigned int) {
+    #s_pool s20 /* } */
+    v_add_f32 v1, v1, v1 // it's "no C
+};
+
 UNARY(negate, *= -1)
 UNARY(scale, *= a, const real a)
 

@@ -29,16 +29,16 @@ pub fn write(kernel: &Kernel, names: &Names<'_>, types: &Types<'_>, code: &mut S
         code,
         "#[doc = {doc:?}]
 #[derive(Clone, Debug)]
-pub struct {launcher}(cu::Launcher);
+pub struct {launcher} {{ launcher: cu::Launcher }}
 impl {launcher} {{
     /// Takes the kernel from a program of its module.
     pub fn new(program: &cu::Program) -> ::core::result::Result<Self, cu::Error> {{
-        cu::Launcher::new(program, &{item}).map(Self)
+        ::core::result::Result::Ok(Self {{ launcher: cu::Launcher::new(program, &{item})? }})
     }}
 
     /// The driver's function, for its attributes and occupancy.
     pub fn function(&self) -> &cu::cudarc::driver::CudaFunction {{
-        self.0.function()
+        self.launcher.function()
     }}
 
     /// Enqueues the kernel.
@@ -53,7 +53,7 @@ impl {launcher} {{
         grid: impl ::core::convert::Into<cu::Grid>,
         args: {args}{elided},
     ) -> ::core::result::Result<(), cu::Error> {{
-        unsafe {{ self.0.launch(stream, grid.into(), &[{values}]) }}
+        unsafe {{ self.launcher.launch(stream, grid.into(), &[{values}]) }}
     }}
 }}
 ",

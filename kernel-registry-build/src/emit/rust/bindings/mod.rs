@@ -89,6 +89,7 @@ pub struct Argument {
 /// The Rust names of one kernel's items.
 pub struct Names<'a> {
     pub kernel: &'a Ident,
+    /// It may equal `kernel`, as `K1` does. So a launcher is no tuple struct, whose name would be a value's too.
     pub launcher: &'a Ident,
     pub args: &'a Ident,
 }

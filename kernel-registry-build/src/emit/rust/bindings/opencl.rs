@@ -39,11 +39,12 @@ pub fn write(kernel: &Kernel, names: &Names<'_>, types: &Types<'_>, code: &mut S
         code,
         "#[doc = {doc:?}]
 #[derive(Debug)]
-pub struct {launcher}{parameters}(cl::Launcher, ::core::marker::PhantomData<fn({unknown})>);
+pub struct {launcher}{parameters} {{ launcher: cl::Launcher, types: ::core::marker::PhantomData<fn({unknown})> }}
 impl{bounded} {launcher}{parameters} {{
     /// Takes the kernel from a program of its module.
     pub fn new(program: &cl::Program) -> ::core::result::Result<Self, cl::Error> {{
-        ::core::result::Result::Ok(Self(cl::Launcher::new(program, &{item}, &[{sizes}])?, ::core::marker::PhantomData))
+        let launcher = cl::Launcher::new(program, &{item}, &[{sizes}])?;
+        ::core::result::Result::Ok(Self {{ launcher, types: ::core::marker::PhantomData }})
     }}
 
     /// Enqueues the kernel.
@@ -58,7 +59,7 @@ impl{bounded} {launcher}{parameters} {{
         range: impl ::core::convert::Into<cl::Range<'r>>,
         args: {args}{elided},
     ) -> ::core::result::Result<cl::opencl3::event::Event, cl::Error> {{
-        unsafe {{ self.0.launch(queue, range.into(), &[{values}]) }}
+        unsafe {{ self.launcher.launch(queue, range.into(), &[{values}]) }}
     }}
 }}
 ",
