@@ -13,7 +13,9 @@ pub struct Kernel {
     name: &'static str,
     module: &'static Module,
     line: u32,
-    pub(crate) details: &'static KernelDetails,
+    /// An index into the module's table, which compiles faster than a reference.
+    details: u32,
+    entry_point: Option<&'static EntryPoint>,
 }
 
 /// What many kernels have alike, and share: the compiler's time goes by the size of each static.
@@ -33,7 +35,6 @@ pub struct KernelDetails {
     launch_bounds: Option<LaunchBounds>,
     shared: &'static [&'static Variable],
     dynamic_shared: bool,
-    entry_point: Option<&'static EntryPoint>,
     uses: &'static [Use],
     architectures: &'static [u32],
     /// C++ for its address, which NVRTC turns into its symbol.
@@ -57,7 +58,7 @@ impl Kernel {
 
     /// What the driver is asked for. `None` for a C++ name whose mangled form is not known.
     pub const fn symbol(&self) -> Option<&'static str> {
-        match self.details.symbol {
+        match self.details().symbol {
             Some(symbol) => symbol,
             None => Some(self.name),
         }
@@ -70,13 +71,13 @@ impl Kernel {
 
     /// The arguments in order. See also [`has_complete_args`](Self::has_complete_args).
     pub const fn args(&self) -> &'static [&'static Arg] {
-        self.details.args
+        self.details().args
     }
 
     /// False if the parameter list holds an unknown macro or a parameter pack. The kernel may then take more
     /// arguments than are listed, anywhere in the list.
     pub const fn has_complete_args(&self) -> bool {
-        self.details.complete
+        self.details().complete
     }
 
     /// The file of its module, as written.
@@ -92,7 +93,7 @@ impl Kernel {
 
     /// The path of the file that defines it: its module or a header.
     pub const fn file(&self) -> &'static str {
-        match self.details.file {
+        match self.details().file {
             Some(file) => file,
             None => self.module.path(),
         }
@@ -105,37 +106,37 @@ impl Kernel {
 
     /// The comment right above it, without the comment marks. Empty if there is none.
     pub const fn doc(&self) -> &'static str {
-        self.details.doc
+        self.details().doc
     }
 
     /// Whether the compiler sees this kernel, given the defines of the build script.
     pub const fn is_active(&self) -> bool {
-        self.details.condition.is_none()
+        self.details().condition.is_none()
     }
 
     /// For an inactive kernel, the preprocessor condition that it stands under, such as `defined(USE_FP64)`.
     pub const fn condition(&self) -> Option<&'static str> {
-        self.details.condition
+        self.details().condition
     }
 
     /// False for an OpenCL kernel of which this module has only a prototype.
     pub const fn is_defined(&self) -> bool {
-        self.details.defined
+        self.details().defined
     }
 
     /// False for a kernel that is `static` or in an unnamed namespace.
     pub const fn is_external(&self) -> bool {
-        self.details.external
+        self.details().external
     }
 
     /// Whether it is a C++ template or an instance of one.
     pub const fn is_template(&self) -> bool {
-        self.details.template.is_some()
+        self.details().template.is_some()
     }
 
     /// The parameters of a template as written, such as `typename T` and `int N = 4`. An instance has none.
     pub const fn template_params(&self) -> &'static [&'static str] {
-        match self.details.template {
+        match self.details().template {
             Some(params) => params,
             None => &[],
         }
@@ -143,44 +144,52 @@ impl Kernel {
 
     /// The size that `reqd_work_group_size` or compiled code requires, if that can be evaluated.
     pub const fn work_group_size(&self) -> Option<[u32; 3]> {
-        self.details.work_group_size
+        self.details().work_group_size
     }
 
     /// Its `__launch_bounds__`, if it has any that can be evaluated.
     pub const fn launch_bounds(&self) -> Option<LaunchBounds> {
-        self.details.launch_bounds
+        self.details().launch_bounds
     }
 
     /// For a kernel that a pipeline generated: the functions, variables, textures and features that it uses, each once.
     pub const fn uses(&self) -> &'static [Use] {
-        self.details.uses
+        self.details().uses
     }
 
     /// For a kernel of a SPIR-V module: the module's words, its execution model and its specialisation constants.
     pub const fn spirv(&self) -> Option<&'static EntryPoint> {
-        self.details.entry_point
+        self.entry_point
     }
 
     /// Of the CUDA architectures that its module was read or compiled for, those that have it, such as `[80, 90]`.
     pub const fn architectures(&self) -> &'static [u32] {
-        self.details.architectures
+        self.details().architectures
     }
 
     /// The `__shared__` variables that its body declares.
     pub const fn shared_variables(&self) -> &'static [&'static Variable] {
-        self.details.shared
+        self.details().shared
     }
 
     /// Whether it uses an `extern __shared__` array, whose size is given at launch.
     pub const fn takes_dynamic_shared_memory(&self) -> bool {
-        self.details.dynamic_shared
+        self.details().dynamic_shared
+    }
+
+    pub(crate) const fn details(&self) -> &'static KernelDetails {
+        self.module.details.shared.kernels[self.details as usize]
     }
 }
 
 #[doc(hidden)]
 impl Kernel {
-    pub const fn new(name: &'static str, module: &'static Module, details: &'static KernelDetails, line: u32) -> Self {
-        Self { name, module, line, details }
+    pub const fn new(name: &'static str, module: &'static Module, details: u32, line: u32) -> Self {
+        Self { name, module, line, details, entry_point: None }
+    }
+
+    pub const fn with_entry_point(self, entry_point: &'static EntryPoint) -> Self {
+        Self { entry_point: Some(entry_point), ..self }
     }
 }
 
@@ -201,7 +210,6 @@ impl KernelDetails {
             launch_bounds: None,
             shared: &[],
             dynamic_shared: false,
-            entry_point: None,
             uses: &[],
             architectures: &[],
             address: None,
@@ -244,10 +252,6 @@ impl KernelDetails {
         Self { launch_bounds: Some(LaunchBounds { max_threads, min_blocks }), ..self }
     }
 
-    pub const fn with_entry_point(self, entry_point: &'static EntryPoint) -> Self {
-        Self { entry_point: Some(entry_point), ..self }
-    }
-
     pub const fn with_uses(self, uses: &'static [Use]) -> Self {
         Self { uses, ..self }
     }
@@ -281,7 +285,7 @@ impl fmt::Display for Kernel {
             write!(f, "{separator}{arg}")?;
             separator = ", ";
         }
-        if !self.details.complete {
+        if !self.details().complete {
             write!(f, "{separator}...")?;
         }
         f.write_str(")")

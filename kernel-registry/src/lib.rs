@@ -54,7 +54,7 @@ pub use kernel::KernelDetails;
 pub use kernel::{Kernel, LaunchBounds};
 pub use module::Module;
 #[doc(hidden)]
-pub use module::{Compiled, ModuleDetails};
+pub use module::{Compiled, ModuleDetails, Shared};
 pub use registry::Registry;
 #[doc(hidden)]
 pub use text::Text;

@@ -3,14 +3,14 @@
 use core::fmt;
 
 use crate::pipeline::Pipeline;
-use crate::{Kernel, Language, Text, Texture, Variable, gcn};
+use crate::{Kernel, KernelDetails, Language, Text, Texture, Variable, gcn};
 
 /// A source file and what it declares. A file with variants gives one module per variant.
 pub struct Module {
     path: &'static str,
     hash: u64,
-    /// With `edits` and the details' `includes`, the parts of its [`Text`].
-    source: &'static &'static str,
+    /// An index into the shared sources. With `edits` and the details' `includes`, the parts of its [`Text`].
+    source: u32,
     edits: &'static str,
     kernels: &'static [&'static Kernel],
     pub(crate) details: &'static ModuleDetails,
@@ -19,6 +19,7 @@ pub struct Module {
 /// What many modules have alike, and share.
 #[derive(Clone, Copy, Debug)]
 pub struct ModuleDetails {
+    pub(crate) shared: &'static Shared,
     language: Language,
     /// The defines and forced includes.
     prelude: &'static Text,
@@ -34,6 +35,20 @@ pub struct ModuleDetails {
     /// For each macro that became a Rust constant: that it has its value, in words and as a condition in OpenCL C.
     #[cfg_attr(not(feature = "opencl3-0_12"), allow(dead_code))]
     pub(crate) constants: &'static [(&'static str, &'static str)],
+}
+
+/// The tables of a registry that its modules and kernels hold indices into.
+#[derive(Debug)]
+pub struct Shared {
+    sources: &'static [&'static str],
+    pub(crate) kernels: &'static [&'static KernelDetails],
+}
+
+#[doc(hidden)]
+impl Shared {
+    pub const fn new(sources: &'static [&'static str], kernels: &'static [&'static KernelDetails]) -> Self {
+        Self { sources, kernels }
+    }
 }
 
 /// What a CUDA or PTX module has beside its source.
@@ -87,7 +102,7 @@ impl Module {
 
     /// The file as written, in UTF-8 and with LF line ends.
     pub const fn source(&self) -> &'static str {
-        self.source
+        self.details.shared.sources[self.source as usize]
     }
 
     /// The text to hand to a driver: the defines, and the source with its includes in place.
@@ -108,7 +123,7 @@ impl Module {
     /// Only those of `out`.
     pub fn write_program(&self, out: &mut dyn fmt::Write) -> fmt::Result {
         self.details.prelude.write(out)?;
-        Text::new(self.source, self.edits, self.details.includes).write(out)
+        Text::new(self.source(), self.edits, self.details.includes).write(out)
     }
 
     /// A hash of the source, of every file that it includes under any branch, and of the options.
@@ -191,7 +206,7 @@ impl Module {
     pub const fn new(
         path: &'static str,
         hash: u64,
-        source: &'static &'static str,
+        source: u32,
         edits: &'static str,
         details: &'static ModuleDetails,
         kernels: &'static [&'static Kernel],
@@ -203,12 +218,14 @@ impl Module {
 #[doc(hidden)]
 impl ModuleDetails {
     pub const fn new(
+        shared: &'static Shared,
         language: Language,
         prelude: &'static Text,
         includes: &'static [&'static Text],
         options: &'static [&'static str],
     ) -> Self {
         Self {
+            shared,
             language,
             prelude,
             includes,

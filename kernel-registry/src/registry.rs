@@ -7,8 +7,9 @@ use crate::{Kernel, Module};
 pub struct Registry {
     /// Sorted by path.
     modules: &'static [&'static Module],
-    /// Indices of a module and of a kernel in it, sorted by name and then by preference.
-    by_name: &'static [[u32; 2]],
+    /// Indices of a module and of a kernel in it, sorted by name and then by preference. They are little-endian
+    /// bytes, since one literal compiles far faster than a list.
+    by_name: &'static [[[u8; 4]; 2]],
     /// Sorted by path.
     headers: &'static [(&'static str, &'static str)],
 }
@@ -17,10 +18,10 @@ impl Registry {
     #[doc(hidden)]
     pub const fn new(
         modules: &'static [&'static Module],
-        by_name: &'static [[u32; 2]],
+        by_name: &'static [u8],
         headers: &'static [(&'static str, &'static str)],
     ) -> Self {
-        Self { modules, by_name, headers }
+        Self { modules, by_name: by_name.as_chunks().0.as_chunks().0, headers }
     }
 
     /// The kernel of this name. CUDA names are qualified: `outer::inner::k`.
@@ -34,7 +35,10 @@ impl Registry {
     /// All kernels of this name, in the order that [`kernel`](Self::kernel) prefers them.
     pub fn kernels_named(&self, name: &str) -> impl ExactSizeIterator<Item = &'static Kernel> + Clone + use<> {
         let modules = self.modules;
-        let resolve = move |&[module, kernel]: &[u32; 2]| modules[module as usize].kernels()[kernel as usize];
+        let resolve = move |entry: &[[u8; 4]; 2]| {
+            let [module, kernel] = entry.map(|bytes| u32::from_le_bytes(bytes) as usize);
+            modules[module].kernels()[kernel]
+        };
         let start = self.by_name.partition_point(|entry| resolve(entry).name() < name);
         let end = self.by_name.partition_point(|entry| resolve(entry).name() <= name);
         self.by_name[start..end].iter().map(resolve)

@@ -7,7 +7,7 @@ use crate::model::{Compiled, GcnBlock, Kernel, Module, Template};
 
 impl Tables {
     /// A call for each thing that differs from the usual, since the compiler's time goes by the size of the code.
-    pub fn kernel_details(&mut self, kernel: &Kernel, module: &Module) -> Name {
+    pub fn kernel_details(&mut self, kernel: &Kernel, module: &Module) -> usize {
         let Kernel { symbol, doc, is_defined, is_external, dynamic_shared, architectures, address, .. } = kernel;
         let (mut value, file) = (format!("KernelDetails::new(&{})", self.signature(kernel)), &kernel.span.file.key);
         if symbol.as_ref() != Some(&kernel.name) {
@@ -49,7 +49,7 @@ impl Tables {
         if !kernel.shared.is_empty() || *dynamic_shared {
             put!(value, ".with_shared(&{}, {dynamic_shared})", self.variables(&kernel.shared));
         }
-        self.intern('K', &"KernelDetails", hash::mix_str(0, &value), &|_| value.clone())
+        self.share_details(&value)
     }
 
     pub fn module_details(&mut self, module: &Module) -> Name {
@@ -59,8 +59,10 @@ impl Tables {
                 format!("&{options:?}")
             });
         let includes = self.includes(&module.text);
-        let mut value =
-            format!("ModuleDetails::new(Language::{language:?}, &{prelude}, &[{}], {options})", List("&", &includes));
+        let mut value = format!(
+            "ModuleDetails::new(&SHARED, Language::{language:?}, &{prelude}, &[{}], {options})",
+            List("&", &includes)
+        );
         if let Some(name) = &module.variant {
             put!(value, ".with_variant({name:?})");
         }

@@ -88,7 +88,7 @@ impl<'a> Items<'a> {
         put!(
             self.code,
             "/// The file: its source, its program and its kernels.
-pub static MODULE: t::Module = t::Module::new({path:?}, {hash:#x}, &t::F[{source}], {edits:?}, &{details}, &[{kernels}]);\n",
+pub static MODULE: t::Module = t::Module::new({path:?}, {hash:#x}, {source}, {edits:?}, &{details}, &[{kernels}]);\n",
             path = module.file.key,
             hash = module.hash,
             source = self.tables.source(&module.text.file),
@@ -108,7 +108,7 @@ pub static MODULE: t::Module = t::Module::new({path:?}, {hash:#x}, &t::F[{source
         put!(
             self.code,
             "#[doc = {head:?}]\n{}\n\
-             pub static {ident}: t::Kernel = t::Kernel::new({name:?}, &MODULE, &t::{details}{entry_point}, {line});\n",
+             pub static {ident}: t::Kernel = t::Kernel::new({name:?}, &MODULE, {details}, {line}){entry_point};\n",
             self.tables.signature_doc(kernel)
         );
     }

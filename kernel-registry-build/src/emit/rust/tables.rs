@@ -26,6 +26,9 @@ pub struct Tables {
     /// By the first letter of their names and a hash of their content.
     statics: Map<u64, Name>,
     signature_docs: Map<u64, String>,
+    /// The kernels' details in `SHARED`, and by their hash the index of each.
+    details: Vec<Name>,
+    details_indices: Map<u64, usize>,
 }
 
 /// The name of a static.
@@ -44,8 +47,9 @@ impl Tables {
         Self { sources_folder, ..Self::default() }
     }
 
-    /// Writes the statics that can only be complete at the end: `HEADERS`, and `F` for the text files.
+    /// Writes the statics that can only be complete at the end: `SHARED`, `HEADERS`, and `F` for the text files.
     pub fn finish(&mut self, headers: &[(String, Arc<SourceFile>)]) {
+        put!(self.code, "pub static SHARED: Shared = Shared::new(&F, &[{}]);\n", List("&", &self.details));
         let rows: Vec<_> = headers.iter().map(|(path, file)| format!("({path:?}, F[{}])", self.source(file))).collect();
         put!(self.code, "pub static HEADERS: [(&str, &str); {}] = [{}];\n", rows.len(), List("", &rows));
         put!(self.code, "pub static F: [&str; {}] = [\n", self.sources.len());
@@ -67,6 +71,17 @@ impl Tables {
         let name = Name(letter, self.statics.len());
         put!(self.code, "pub static {name}: {ty} = {value};\n");
         *self.statics.entry(key).or_insert(name)
+    }
+
+    /// The index in `SHARED` of the kernel details with this value.
+    pub fn share_details(&mut self, value: &str) -> usize {
+        let (content, next) = (hash::mix_str(0, value), self.details.len());
+        let index = *self.details_indices.entry(content).or_insert(next);
+        if index == next {
+            let name = self.intern('K', &"KernelDetails", content, &|_| value.into());
+            self.details.push(name);
+        }
+        index
     }
 
     pub fn source(&mut self, file: &Arc<SourceFile>) -> usize {
@@ -106,7 +121,7 @@ impl Tables {
 
     pub fn signature(&mut self, kernel: &Kernel) -> Name {
         self.intern('S', &format_args!("[&Arg; {}]", kernel.args.len()), signature_hash(kernel), &|this| {
-            format!("[{}]", List("&", &kernel.args.iter().map(|arg| this.arg(arg)).collect::<Vec<_>>()))
+            format!("[{}]", List("", &kernel.args.iter().map(|arg| this.arg(arg)).collect::<Vec<_>>()))
         })
     }
 
@@ -125,9 +140,9 @@ impl Tables {
     }
 
     fn arg(&mut self, arg: &Arg) -> Name {
-        self.intern('A', &"Arg", arg.fingerprint, &|this| {
+        self.intern('A', &"&Arg", arg.fingerprint, &|this| {
             let (name, spelling, ty, kind) = (&arg.name, &arg.spelling, this.ty(&arg.ty), arg.kind());
-            let mut value = format!("Arg::new({name:?}, {spelling:?}, &{ty}, ArgKind::{kind:?})");
+            let mut value = format!("&Arg::new({name:?}, {spelling:?}, &{ty}, ArgKind::{kind:?})");
             match arg.passing {
                 Passing::Pointer { space, is_const, is_restrict } => {
                     let space = space.map_or("None".into(), |space| format!("Some(AddressSpace::{space:?})"));

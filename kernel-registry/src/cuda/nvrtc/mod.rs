@@ -164,7 +164,7 @@ impl Nvrtc {
             Some(kernels) => kernels.iter().any(|&wanted| ptr::eq(wanted, kernel)),
             None => nearest.is_some_and(|nearest| kernel.architectures().contains(&nearest)),
         };
-        self.module.kernels().iter().map(|kernel| kernel.details.address.filter(|_| is_wanted(kernel))).collect()
+        self.module.kernels().iter().map(|kernel| kernel.details().address.filter(|_| is_wanted(kernel))).collect()
     }
 
     fn variable_address(&self, variable: &Variable) -> Option<String> {
