@@ -108,7 +108,7 @@ impl Names<'_> {
         code: &mut String,
     ) -> Vec<String> {
         let (Self { launcher, args, .. }, mut values) = (self, Vec::new());
-        put!(code, "/// The arguments of [`{launcher}`].\npub struct {args}{generics} {{\n");
+        put!(code, "/// The arguments of [`struct@{launcher}`].\npub struct {args}{generics} {{\n");
         for (arg, field) in kernel.args.iter().zip(names::arguments(kernel)) {
             let Argument { ty, value } = argument(arg, &field);
             put!(code, "    #[doc = {:?}]\n    pub {field}: {ty},\n", docs::escape(&arg.declaration));

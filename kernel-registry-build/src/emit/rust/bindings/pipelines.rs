@@ -74,7 +74,7 @@ pub fn write_runner(fused: &Kernel, names: &Names<'_>, language: Language, types
     };
     put!(
         code,
-        "/// Runs [`{item}`] in either form, and keeps its scratch buffers from one run to the next.
+        "/// Runs [`static@{item}`] in either form, and keeps its scratch buffers from one run to the next.
 #[derive(Debug)]
 pub struct {runner}({runtime}::Runner);
 impl {runner} {{
