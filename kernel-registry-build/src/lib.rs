@@ -26,43 +26,20 @@
 // The model and the readers serve all features.
 #![cfg_attr(not(all(feature = "inspect", feature = "nvcc", feature = "pipelines")), allow(dead_code))]
 
-mod builder;
-mod catalog;
-mod check;
-mod collections;
-mod cuda;
-mod declarations;
-mod diagnostic;
-mod emit;
-mod error;
-mod expression;
-#[cfg(feature = "spirv-grammar")]
-pub mod grammar;
-mod hash;
-mod input;
-mod lex;
-mod limits;
-mod model;
-mod nvcc;
-mod options;
-mod output;
-#[cfg(feature = "pipelines")]
-mod pipeline;
-mod preprocess;
-mod program;
-mod ptx;
-mod read;
-mod run;
-mod source;
-mod spirv;
-mod state;
-mod target;
+mod api;
+mod back;
+mod base;
+mod driver;
+mod front;
+mod host;
+mod ir;
+mod passes;
 
-pub use builder::Builder;
-pub use catalog::Catalog;
-pub use diagnostic::Warning;
-pub use error::Error;
-pub use kernel_registry::Language;
+pub use api::{Builder, Catalog, Error};
+pub use base::diagnostic::Warning;
+pub use driver::options::Variant;
 #[cfg(feature = "nvcc")]
-pub use nvcc::Nvcc;
-pub use options::Variant;
+pub use front::cuda::nvcc::Nvcc;
+#[cfg(feature = "spirv-grammar")]
+pub use front::spirv::grammar;
+pub use kernel_registry::Language;

@@ -1,0 +1,353 @@
+//! The public way in. It only gathers options; `run` does the work.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use kernel_registry::Language;
+
+use crate::Catalog;
+use crate::Error;
+use crate::Warning;
+use crate::driver as run;
+use crate::driver::options::{Define, Options, Variant};
+use crate::host::cargo;
+
+/// Reads kernel folders and generates a registry of them.
+///
+/// ```no_run
+/// # fn main() -> Result<(), kernel_registry_build::Error> {
+/// kernel_registry_build::Builder::new()
+///     .dir("kernels")
+///     .include_dir("kernels/include")
+///     .define("TILE", 16)
+///     .generate()?;
+/// # Ok(())
+/// # }
+/// ```
+///
+/// Relative paths are taken from the working folder, which for a build script is that of its package.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Builder {
+    options: Options,
+}
+
+impl Builder {
+    /// A builder without any kernel folder.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Writes `$OUT_DIR/kernels.rs`, and tells Cargo of the warnings and of when to run again.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read or written, if a source is beyond repair or beyond a limit, or if a denied warning
+    /// arises. The files of the last good run then stay as they are.
+    pub fn generate(&self) -> Result<(), Error> {
+        let (options, out_dir) = cargo::complete(&self.options)?;
+        let outcome = run::run(&options);
+        cargo::watch(&outcome.watched, &out_dir);
+        let catalog = outcome.catalog?;
+        catalog.warning_lines().for_each(|line| cargo::warn(&line));
+        catalog.links.iter().for_each(|link| cargo::directive(link));
+        catalog.write(&out_dir)?;
+        #[cfg(feature = "cc")]
+        if options.links_c_table {
+            crate::host::c_table::link(&out_dir, &catalog.name)?;
+        }
+        Ok(())
+    }
+
+    /// Reads everything and writes no registry, for tools that are no build script.
+    ///
+    /// # Errors
+    ///
+    /// As [`generate`](Self::generate).
+    pub fn read(&self) -> Result<Catalog, Error> {
+        run::run(&self.options).catalog
+    }
+
+    /// The self-contained program of one module as it is on disk now, for use at run time while kernels are being
+    /// edited. Give it to `ProgramBuilder::source` or `Nvrtc::source`, which confirm the bindings as usual.
+    ///
+    /// The builder needs the folders and headers that the build script had. The defines are the module's own.
+    ///
+    /// # Errors
+    ///
+    /// As [`read`](Self::read), and if the module is gone or the plan of one of its pipelines has changed.
+    pub fn reload(&self, module: &kernel_registry::Module) -> Result<String, Error> {
+        run::reload(&self.options, module)
+    }
+
+    /// Adds a folder. Every `.cl`, `.cu`, `.ptx` and `.spv` file below it is a module, except for hidden ones. Links are followed.
+    pub fn dir(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.paths.push(path.as_ref().into());
+        self
+    }
+
+    /// Adds one module. Its path in the registry is its file name.
+    pub fn file(self, path: impl AsRef<Path>) -> Self {
+        self.dir(path)
+    }
+
+    /// Embeds a header even if no module includes it.
+    pub fn header(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.headers.push(path.as_ref().into());
+        self
+    }
+
+    /// Supplies a header as text. `#include` finds it by this name, before it looks in the include folders.
+    pub fn header_text(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.options.supplied_headers.push((name.into(), text.into()));
+        self
+    }
+
+    /// Adds a folder for `#include` to search, as `-I` does. One that does not exist is ignored.
+    pub fn include_dir(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.include_dirs.push(path.as_ref().into());
+        self
+    }
+
+    /// Includes a header before the first line of every module, as `-include` does. It may be a path, a name in an
+    /// include folder, or a name given to [`header_text`](Self::header_text).
+    pub fn force_include(mut self, header: impl AsRef<Path>) -> Self {
+        self.options.forced_includes.push(header.as_ref().into());
+        self
+    }
+
+    /// Defines a macro, as `-D` does. The name may have parameters: `.define("SQUARE(x)", "((x) * (x))")`.
+    pub fn define(mut self, name: impl Display, value: impl Display) -> Self {
+        self.options.defines.push(Define::new(name, value));
+        self
+    }
+
+    /// Adds a variant of the module at this path. A module with variants is read once for each, and not without one.
+    ///
+    /// ```
+    /// use kernel_registry_build::{Builder, Variant};
+    ///
+    /// let builder = Builder::new()
+    ///     .dir("kernels")
+    ///     .variant("blas/scale.cl", Variant::new("f32").define("REAL", "float"))
+    ///     .variant("blas/scale.cl", Variant::new("f64").define("REAL", "double"));
+    /// ```
+    pub fn variant(mut self, module: impl Into<String>, variant: Variant) -> Self {
+        self.options.variants.push((module.into(), variant));
+        self
+    }
+
+    /// Makes files with this extension modules of a language.
+    pub fn extension(mut self, extension: impl AsRef<str>, language: Language) -> Self {
+        self.options.extensions.push((extension.as_ref().trim_start_matches('.').into(), language));
+        self
+    }
+
+    /// Keeps only the modules whose path matches this regular expression, or another one given here.
+    ///
+    /// The path is that in the registry, such as `blas/saxpy.cl`. A pattern matches anywhere unless it is anchored.
+    pub fn include_paths(mut self, pattern: impl Into<String>) -> Self {
+        self.options.path_patterns.include.push(pattern.into());
+        self
+    }
+
+    /// Leaves out the modules whose path matches. They can still be included by others.
+    pub fn exclude_paths(mut self, pattern: impl Into<String>) -> Self {
+        self.options.path_patterns.exclude.push(pattern.into());
+        self
+    }
+
+    /// Keeps only the kernels whose name matches this regular expression, or another one given here.
+    pub fn include_kernels(mut self, pattern: impl Into<String>) -> Self {
+        self.options.kernel_patterns.include.push(pattern.into());
+        self
+    }
+
+    /// Leaves out the kernels whose name matches.
+    pub fn exclude_kernels(mut self, pattern: impl Into<String>) -> Self {
+        self.options.kernel_patterns.exclude.push(pattern.into());
+        self
+    }
+
+    /// Generates a typed launcher for each OpenCL kernel, and the [`types`](Self::types) that they take. The code needs
+    /// the feature `opencl3-0_12` of `kernel-registry`.
+    pub fn opencl_launchers(mut self) -> Self {
+        self.options.bindings.opencl = true;
+        self
+    }
+
+    /// Generates a typed launcher for each CUDA and PTX kernel, and the [`types`](Self::types) that they take. The code
+    /// needs the feature `cudarc-0_19` of `kernel-registry`.
+    pub fn cuda_launchers(mut self) -> Self {
+        self.options.bindings.cuda = true;
+        self
+    }
+
+    /// Adds an architecture to read and compile CUDA modules for: `80`, `"8.6"` or `"sm_90a"`.
+    ///
+    /// Without any it is that of a define of `__CUDA_ARCH__`, then `CUDA_COMPUTE_CAP` (in [`generate`](Self::generate)
+    /// alone), then the [GPU's](Self::probe_gpu), and then 75.
+    pub fn cuda_architecture(mut self, architecture: impl Display) -> Self {
+        self.options.architectures.push(architecture.to_string());
+        self
+    }
+
+    /// Asks `nvidia-smi` for the architecture if nothing else names one. The result then depends on the machine.
+    pub fn probe_gpu(mut self) -> Self {
+        self.options.probes_gpu = true;
+        self
+    }
+
+    /// Lists an instance of a kernel template, such as `linalg::scale<float, 8>`, as a kernel of its own, and has the
+    /// compiler emit it.
+    pub fn instance(mut self, name: impl Into<String>) -> Self {
+        self.options.instances.push(name.into());
+        self
+    }
+
+    /// Compiles CUDA modules with nvcc. Of several calls, each module takes the first whose paths match it.
+    ///
+    /// Needs the feature `nvcc`.
+    #[cfg(feature = "nvcc")]
+    pub fn nvcc(mut self, settings: crate::Nvcc) -> Self {
+        self.options.nvcc.push(settings);
+        self
+    }
+
+    /// Checks each instruction of each SPIR-V module against this `spirv.core.grammar.json`, and has
+    /// [`read`](Self::read) list them by name.
+    ///
+    /// Needs the feature `spirv-grammar`.
+    #[cfg(feature = "spirv-grammar")]
+    pub fn spirv_grammar(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.spirv_grammar = Some(path.as_ref().into());
+        self
+    }
+
+    /// Sets the folder that the registry is written to and that nvcc works in, in place of `OUT_DIR`.
+    pub fn out_dir(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.out_dir = Some(path.as_ref().into());
+        self
+    }
+
+    /// Generates a Rust type with the device's layout for each struct, union, enum and vector that a kernel takes.
+    pub fn types(mut self) -> Self {
+        self.options.bindings.types = true;
+        self
+    }
+
+    /// Generates the [`types`](Self::types) with `bytemuck::Pod`. The code needs the feature `bytemuck` of
+    /// `kernel-registry`.
+    pub fn pod(mut self) -> Self {
+        self.options.bindings.pod = true;
+        self
+    }
+
+    /// Uses a Rust type of your own for a C type: `.map_type("half", "half::f16")`. Its size is asserted.
+    ///
+    /// The path must hold from any module, so it begins with a crate's name or with `crate`. The type must be `Copy`,
+    /// `Debug` and `PartialEq`, must have no padding, and any bytes must be a valid value of it: generated code relies on
+    /// that.
+    pub fn map_type(mut self, c_type: impl Into<String>, rust_type: impl Into<String>) -> Self {
+        self.options.bindings.mapped.push((c_type.into(), rust_type.into()));
+        self
+    }
+
+    /// Makes a Rust constant of each macro whose name matches this regular expression and that stands for a number.
+    pub fn constants(mut self, pattern: impl Into<String>) -> Self {
+        self.options.constant_patterns.include.push(pattern.into());
+        self
+    }
+
+    /// Generates kernels from plain functions: a fused kernel and a split plan for each function that calls stages
+    /// named `kernel_*`, and a grid kernel for each `kernel1D_*`, `kernel2D_*` and `kernel3D_*`.
+    ///
+    /// Needs the feature `pipelines`.
+    #[cfg(feature = "pipelines")]
+    pub fn pipelines(mut self) -> Self {
+        self.options.pipelines = true;
+        self
+    }
+
+    /// Fills in a C or C++ template, such as oneDNN's kernel list. `list.cpp.in` becomes `$OUT_DIR/list.cpp`.
+    ///
+    /// | Placeholder | Becomes |
+    /// |---|---|
+    /// | `@KER_LIST_EXTERN@`, `@KER_HEADERS_EXTERN@` | the definitions of the sources, and of the headers |
+    /// | `@KER_LIST_ENTRIES@` | `{ "name", source },` for each kernel |
+    /// | `@KER_HEADER_LIST_ENTRIES@` | `{ "path", header },` for each header |
+    pub fn template(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.templates.push(path.as_ref().into());
+        self
+    }
+
+    /// Gives the text that stands for `@name@` in the templates.
+    pub fn template_value(mut self, name: impl Into<String>, value: impl Display) -> Self {
+        self.options.template_values.push((name.into(), value.to_string()));
+        self
+    }
+
+    /// Lists the headers below this folder by their path from it, and not from the first include folder that holds them.
+    pub fn header_root(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.header_root = Some(path.as_ref().into());
+        self
+    }
+
+    /// Writes `kernels.h` and `kernels.c` too, with the functions `get_kernel_source` and `get_kernel_header`.
+    pub fn c_table(mut self) -> Self {
+        self.options.c_prefix.get_or_insert_default();
+        self
+    }
+
+    /// Writes the [C table](Self::c_table) with this before its functions' names, so that a program can have several.
+    pub fn c_prefix(mut self, prefix: impl Into<String>) -> Self {
+        self.options.c_prefix = Some(prefix.into());
+        self
+    }
+
+    /// Writes the [C table](Self::c_table), compiles it and links it into the crate.
+    ///
+    /// Needs the feature `cc`.
+    #[cfg(feature = "cc")]
+    pub fn link_c_table(mut self) -> Self {
+        self.options.links_c_table = true;
+        self.c_table()
+    }
+
+    /// Writes the files and folders that the output depends on to this path, as a rule for Make, Ninja or CMake.
+    pub fn depfile(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.depfile = Some(path.as_ref().into());
+        self
+    }
+
+    /// Embeds the sources without comments and indentation. No token changes, and each stays on its line.
+    pub fn minify(mut self) -> Self {
+        self.options.minify = true;
+        self
+    }
+
+    /// Silences a kind of warning, or [all](Warning::All). Of this and [`deny`](Self::deny), the later call holds.
+    pub fn allow(mut self, warning: Warning) -> Self {
+        self.options.levels.allow(warning);
+        self
+    }
+
+    /// Makes a kind of warning, or [all](Warning::All), an error.
+    pub fn deny(mut self, warning: Warning) -> Self {
+        self.options.levels.deny(warning);
+        self
+    }
+
+    /// Sets the Rust target triple whose C++ ABI CUDA follows: the size of `long`, for one. By default it is Cargo's
+    /// target for [`generate`](Self::generate), and the running machine for [`read`](Self::read).
+    pub fn target(mut self, triple: impl Into<String>) -> Self {
+        self.options.target = Some(triple.into());
+        self
+    }
+
+    /// Names the generated file `<name>.rs` instead of `kernels.rs`, so that one crate can have several registries.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.options.name = Some(name.into());
+        self
+    }
+}

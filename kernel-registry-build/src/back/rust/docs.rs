@@ -1,0 +1,76 @@
+//! Documentation for generated items. A comment from a kernel is shown as text: it is never Markdown, and no doctest.
+
+use std::borrow::Cow;
+
+use super::put;
+use crate::ir::{Kernel, Template};
+
+/// The kernel's comment, and its signature up to the `(`.
+pub fn kernel_head(kernel: &Kernel, line: u32, missing_launcher: Option<String>) -> String {
+    let mut doc =
+        if kernel.doc.is_empty() { format!("The kernel {}.", escape(&kernel.name)) } else { escape(&kernel.doc) };
+    put!(doc, "\n\nDefined at {}:{line}.", escape(&kernel.span.file.key));
+    if let Some(condition) = &kernel.condition {
+        put!(doc, " Inactive unless {}.", escape(condition));
+    }
+    if let Some(unknown) = &kernel.incomplete {
+        put!(doc, " The arguments are incomplete: {} may stand for more.", escape(unknown));
+    }
+    if let Some(reason) = missing_launcher {
+        put!(doc, " It has no launcher: {}.", escape(&reason));
+    }
+    doc += "\n\n```text\n";
+    if let Some(Template::Generic(parameters)) = &kernel.template {
+        put!(doc, "template <{}>\n", one_line(&parameters.join(", ")));
+    }
+    put!(doc, "void {}(", one_line(&kernel.name));
+    doc
+}
+
+/// The rest of the signature. Many kernels may share it.
+pub fn kernel_tail(kernel: &Kernel) -> String {
+    let (mut doc, mut separator) = (String::new(), "");
+    for arg in &kernel.args {
+        put!(doc, "{separator}    {}", one_line(&arg.declaration));
+        separator = ",\n";
+    }
+    if kernel.incomplete.is_some() {
+        put!(doc, "{separator}    ...");
+    }
+    doc + ")\n```"
+}
+
+fn one_line(code: &str) -> Cow<'_, str> {
+    let mut rest = code.as_bytes();
+    while let [b' '..=b'~', after @ ..] = rest {
+        rest = after;
+    }
+    if rest.is_empty() { code.into() } else { code.replace(char::is_control, " ").into() }
+}
+
+/// Text in which Markdown sees nothing but paragraphs.
+pub fn escape(text: &str) -> String {
+    let (bytes, mut escaped) = (text.as_bytes(), String::new());
+    let (mut at, mut copied, mut previous) = (0, 0, b'\n');
+    while at < bytes.len() {
+        // What is to stand in place of how many bytes.
+        let change = match (previous, bytes[at]) {
+            (_, b'a'..=b'z' | b'0'..=b'9' | b'A'..=b'Z' | b'\n' | b',' | b';' | b'/' | b'\'' | b'"' | b'?')
+            | (b'a'..=b'z' | b'0'..=b'9' | b'A'..=b'Z', b'_')
+            | (b'a'..=b'z' | b'A'..=b'Z', b'.') => None,
+            (b'\n', b' ' | b'\t') => Some(("", 1)),
+            (_, b'!'..=b'~') => Some(("\\", 0)),
+            (_, ..=0x1f | 0x7f) => Some((" ", 1)),
+            // The marks that turn the direction of text.
+            (_, 0xe2) if matches!(bytes[at + 1..], [0x80, 0xaa..=0xae, ..] | [0x81, 0xa6..=0xa9, ..]) => Some(("", 3)),
+            _ => None,
+        };
+        if let Some((new, length)) = change {
+            put!(escaped, "{}{new}", &text[copied..at]);
+            copied = at + length;
+        }
+        previous = if matches!(change, Some(("", 1))) { b'\n' } else { bytes[at] };
+        at += 1;
+    }
+    escaped + &text[copied..]
+}

@@ -1,0 +1,143 @@
+//! Rust names for things that may be called anything.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::base::collections::{Map, Set};
+use crate::ir::{Arg, Kernel};
+
+/// A name that Rust takes. A keyword displays as a raw identifier.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Ident(String);
+
+#[derive(Clone, Copy)]
+pub enum Case {
+    /// `mat_mul`, for modules.
+    Snake,
+    /// `MAT_MUL`, for statics.
+    Upper,
+    /// `MatMul`, for types.
+    Camel,
+    /// As in C wherever Rust allows it, for fields and constants: `A` and `a` are often both there.
+    Field,
+}
+
+/// Names all items of one namespace. An item whose own name needs no change has the first claim to it; among the
+/// others, a name that is taken gets `_2`, `_3` and so on, in order.
+pub fn allocate<'a>(case: Case, reserved: &[&str], mut wanted: impl Iterator<Item = &'a str>) -> Vec<Ident> {
+    allocate_all(case, reserved, &mut wanted)
+}
+
+fn allocate_all(case: Case, reserved: &[&str], wanted: &mut dyn Iterator<Item = &str>) -> Vec<Ident> {
+    let mut names: Vec<_> = wanted.map(|name| (convert(name, case), name)).collect();
+    let mut taken: Set<String> = reserved.iter().map(|&name| name.to_owned()).collect();
+    let is_unchanged = |(converted, name): &(String, &str)| {
+        converted.eq_ignore_ascii_case(name)
+            && (is_snake_case(name) || !name.contains(|c: char| c.is_ascii_uppercase()))
+    };
+    let (first, second): (Vec<_>, Vec<_>) = (0..names.len()).partition(|&index| is_unchanged(&names[index]));
+    let losers: Vec<_> =
+        first.into_iter().chain(second).filter(|&index| !taken.insert(names[index].0.clone())).collect();
+    let mut counts = Map::<String, usize>::default();
+    for index in losers {
+        let base = names[index].0.trim_end_matches('_').to_owned();
+        let count = counts.entry(base.clone()).or_insert(1);
+        while taken.contains(&names[index].0) {
+            *count += 1;
+            names[index].0 =
+                if matches!(case, Case::Camel) { format!("{base}{count}") } else { format!("{base}_{count}") };
+        }
+        taken.insert(names[index].0.clone());
+    }
+    names.into_iter().map(|(name, _)| Ident(name)).collect()
+}
+
+/// Letters and digits are kept, and each run of anything else becomes one `_`.
+pub fn convert(name: &str, case: Case) -> String {
+    let is_plain = || {
+        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && name.bytes().any(|byte| byte != b'_')
+    };
+    if matches!(case, Case::Field) && is_plain() && !name.starts_with("__padding") {
+        return legal(name.to_owned());
+    }
+    let mut words = if is_snake_case(name) { name.to_owned() } else { words(name) };
+    match case {
+        _ if words.is_empty() => return convert("unnamed", case),
+        Case::Snake | Case::Field => words.make_ascii_lowercase(),
+        Case::Upper => words.make_ascii_uppercase(),
+        Case::Camel => {
+            words = words.split('_').flat_map(|word| [word[..1].to_uppercase(), word[1..].to_lowercase()]).collect()
+        }
+    }
+    legal(words)
+}
+
+/// Whether `words` would leave it as it is, as it does most names.
+fn is_snake_case(name: &str) -> bool {
+    let mut rest = name.as_bytes();
+    while let [b'a'..=b'z' | b'0'..=b'9', b'_', after @ ..] | [b'a'..=b'z' | b'0'..=b'9', after @ ..] = rest {
+        rest = after;
+    }
+    rest.is_empty() && !name.ends_with('_')
+}
+
+/// The words of a name in ASCII, with `_` between them.
+fn words(name: &str) -> String {
+    let (mut words, mut previous) = (String::with_capacity(name.len() + 4), '_');
+    for (at, c) in name.char_indices() {
+        let is_word = c.is_alphanumeric();
+        // `step2Mega` has two words, and `kernel1D` one.
+        let ends_lower = || previous.is_ascii_digit() && name[at + 1..].starts_with(|c: char| c.is_ascii_lowercase());
+        let begins_word =
+            !previous.is_alphanumeric() || (c.is_ascii_uppercase() && (previous.is_ascii_lowercase() || ends_lower()));
+        if is_word && !words.is_empty() && (begins_word || !c.is_ascii() || !previous.is_ascii()) {
+            words.push('_');
+        }
+        if c.is_ascii_alphanumeric() {
+            words.push(c);
+        } else if is_word {
+            words += &format!("u{:x}", c as u32);
+        }
+        previous = c;
+    }
+    words
+}
+
+fn legal(name: String) -> String {
+    match name.as_bytes() {
+        [b'0'..=b'9', ..] => format!("_{name}"),
+        // These cannot be raw identifiers, or cannot be the name of a parameter.
+        b"self" | b"Self" | b"super" | b"crate" | b"None" | b"Some" | b"Ok" | b"Err" => name + "_",
+        _ => name,
+    }
+}
+
+/// The fields for a kernel's arguments. One without a name is called after its place.
+pub fn arguments(kernel: &Kernel) -> Vec<Ident> {
+    let name =
+        |(index, arg): (usize, &Arc<Arg>)| if arg.name.is_empty() { format!("arg{index}") } else { arg.name.clone() };
+    let wanted: Vec<_> = kernel.args.iter().enumerate().map(name).collect();
+    allocate(Case::Field, &[], wanted.iter().map(String::as_str))
+}
+
+/// Reserved in any edition.
+const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn \
+    for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try type \
+    typeof unsafe unsized use virtual where while yield";
+
+impl Ident {
+    /// Without any `r#`.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Ident {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let may_be_keyword = self.0.len() <= 8 && matches!(self.0.as_bytes(), [b'a'..=b'z', ..]);
+        if may_be_keyword && KEYWORDS.split(' ').any(|keyword| keyword == self.0) {
+            f.write_str("r#")?;
+        }
+        f.write_str(&self.0)
+    }
+}

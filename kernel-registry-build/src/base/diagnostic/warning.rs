@@ -1,0 +1,162 @@
+//! The kinds of warning, their levels, and how many warnings become few.
+
+use std::fmt::{self, Write};
+use std::str::FromStr;
+
+use super::Diagnostic;
+use crate::Error;
+use crate::base::collections::{Map, Set};
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// A kind of warning, for [`Builder::allow`](crate::Builder::allow) and
+        /// [`Builder::deny`](crate::Builder::deny). It displays and parses as the name that messages show.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Warning {
+            $($(#[$doc])* $variant,)*
+        }
+
+        const NAMES: &[(Warning, &str)] = &[$((Warning::$variant, $name),)*];
+    };
+}
+
+kinds! {
+    /// Every kind at once.
+    All = "all",
+    /// A file holds bytes that are not UTF-8. They were replaced by U+FFFD.
+    Encoding = "encoding",
+    /// A symbolic link leads back to a folder above it, or to nothing.
+    BadLink = "bad-link",
+    /// A header of your own was not found.
+    MissingHeader = "missing-header",
+    /// An `#error` was reached.
+    ErrorDirective = "error-directive",
+    /// An `#if` cannot be evaluated, so its branch was not taken.
+    UnknownCondition = "unknown-condition",
+    /// A directive or a macro call that a compiler would refuse was stepped over.
+    Preprocessor = "preprocessor",
+    /// A brace is missing or surplus.
+    UnbalancedBraces = "unbalanced-braces",
+    /// A declaration has the kernel keyword, but its name cannot be made out.
+    UnreadKernel = "unread-kernel",
+    /// The parameter list of an active kernel holds an unknown macro.
+    IncompleteArgs = "incomplete-args",
+    /// An argument of an active kernel has a type whose size is unknown.
+    UnknownType = "unknown-type",
+    /// Several kernels have one name.
+    DuplicateName = "duplicate-name",
+    /// A parameter of an Asm4GCN block has a name, which its assembler ignores.
+    GcnParamName = "gcn-param-name",
+    /// No kernel was found at all.
+    NoKernels = "no-kernels",
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(NAMES[*self as usize].1)
+    }
+}
+
+impl FromStr for Warning {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        NAMES.iter().find(|(_, known)| *known == name).map(|(kind, _)| *kind).ok_or_else(|| {
+            let names: Vec<_> = NAMES.iter().map(|(_, name)| *name).collect();
+            Diagnostic::error(format!("no warning is called `{name}`; there are {}", names.join(", "))).into()
+        })
+    }
+}
+
+/// The `allow` and `deny` calls in order. The last one that covers a kind decides.
+#[derive(Clone, Debug, Default)]
+pub struct Levels(Vec<(Warning, bool)>);
+
+impl Levels {
+    pub fn allow(&mut self, kind: Warning) {
+        self.0.push((kind, false));
+    }
+
+    pub fn deny(&mut self, kind: Warning) {
+        self.0.push((kind, true));
+    }
+
+    fn denies(&self, kind: Warning) -> Option<bool> {
+        self.0.iter().rev().find(|(named, _)| *named == kind || *named == Warning::All).map(|(_, deny)| *deny)
+    }
+}
+
+/// All warnings of one kind.
+pub struct WarningGroup {
+    pub kind: Warning,
+    pub denied: bool,
+    /// The first warning of each cause, and the number of further places that have it.
+    pub causes: Vec<(Diagnostic, usize)>,
+}
+
+/// Groups warnings by kind and cause, and drops the allowed ones.
+pub fn group(warnings: Vec<Diagnostic>, levels: &Levels) -> Vec<WarningGroup> {
+    let mut kinds = Map::<usize, Vec<(Diagnostic, usize)>>::default();
+    let (mut positions, mut seen) = (Map::default(), Set::default());
+    for warning in warnings {
+        let Some(kind) = warning.kind.filter(|&kind| levels.denies(kind) != Some(false)) else { continue };
+        let causes = kinds.entry(kind as usize).or_default();
+        let position = *positions.entry((kind, warning.message.clone())).or_insert(causes.len());
+        // A header is read for every module that includes it.
+        let is_new_place = seen.insert((kind, position, warning.span.as_ref().map(|span| span.place())));
+        match causes.get_mut(position) {
+            Some((_, more)) => *more += usize::from(is_new_place),
+            None => causes.push((warning, 0)),
+        }
+    }
+    kinds
+        .into_sorted()
+        .into_iter()
+        .map(|(index, causes)| (NAMES[index].0, causes))
+        .map(|(kind, causes)| WarningGroup { kind, denied: levels.denies(kind).is_some(), causes })
+        .collect()
+}
+
+impl WarningGroup {
+    /// One line, as Cargo shows a build script's warnings.
+    pub fn summary(&self) -> String {
+        const SHOWN: usize = 4;
+        let causes: Vec<_> = self.causes.iter().take(SHOWN).map(describe).collect();
+        let mut line = format!("[{}] {}", self.kind, causes.join("; "));
+        if self.causes.len() > SHOWN {
+            let _ = write!(line, "; and {} more (`kernel-registry inspect` lists all)", self.causes.len() - SHOWN);
+        }
+        for note in &self.causes[0].0.notes {
+            let _ = write!(line, "; {note}");
+        }
+        line
+    }
+
+    /// The first cause in full, with a note for each of the others.
+    pub fn diagnostic(&self) -> Diagnostic {
+        let (mut first, more) = self.causes[0].clone();
+        let mut notes = Vec::new();
+        if more > 0 {
+            notes.push(format!("also in {}", other_places(more)));
+        }
+        notes.extend(self.causes[1..].iter().map(describe));
+        let mut seen = Set::default();
+        notes.extend(self.causes.iter().flat_map(|(cause, _)| &cause.notes).filter(|note| seen.insert(*note)).cloned());
+        first.notes = notes;
+        first
+    }
+}
+
+fn describe((warning, more): &(Diagnostic, usize)) -> String {
+    let places = warning.span.iter().chain(warning.related.iter().map(|(span, _)| span));
+    let mut places: Vec<_> = places.map(ToString::to_string).collect();
+    if *more > 0 {
+        places.push(other_places(*more));
+    }
+    if places.is_empty() { warning.message.clone() } else { format!("{} ({})", warning.message, places.join(" and ")) }
+}
+
+fn other_places(count: usize) -> String {
+    format!("{count} other place{}", if count == 1 { "" } else { "s" })
+}

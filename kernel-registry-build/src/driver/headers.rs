@@ -1,0 +1,57 @@
+//! The headers to embed, and the paths that they are looked up by.
+
+use std::sync::Arc;
+
+use crate::base::collections::{Map, Set};
+use crate::base::source::SourceFile;
+use crate::host::Disk;
+use crate::ir::{Module, Text};
+
+type ByPath = Map<String, Arc<SourceFile>>;
+
+/// Every file that the user listed or a module includes, by its key.
+pub fn files(modules: &[Module], mut files: Vec<Arc<SourceFile>>) -> ByPath {
+    let forced = modules.iter().flat_map(|module| &module.prelude.edits).filter_map(|edit| edit.include.as_deref());
+    let mut open: Vec<&Text> = modules.iter().map(|module| &*module.text).chain(forced).collect();
+    let mut seen = Set::default();
+    while let Some(text) = open.pop() {
+        for included in
+            text.edits.iter().filter_map(|edit| edit.include.as_ref()).filter(|included| seen.insert(included.hash))
+        {
+            files.push(included.file.clone());
+            open.push(included);
+        }
+    }
+    files.into_iter().map(|file| (file.key.clone(), file)).collect()
+}
+
+/// Under its key, and under its alias if that is free.
+pub fn under_each_path(files: &ByPath, disk: &Disk) -> Vec<(String, Arc<SourceFile>)> {
+    let mut paths = ByPath::default();
+    for (key, file) in files.entries() {
+        paths.insert(key.clone(), file.clone());
+        if let Some(alias) = disk.alias(file) {
+            paths.entry(alias).or_insert(file.clone());
+        }
+    }
+    paths.into_sorted()
+}
+
+/// Under its alias, unless it has none or another file goes by that path. The key that it leaves is free for others.
+pub fn under_one_path(files: &ByPath, disk: &Disk) -> Vec<(String, Arc<SourceFile>)> {
+    let (mut paths, mut moving) = (ByPath::default(), Vec::new());
+    for (key, file) in files.entries() {
+        match disk.alias(file).filter(|alias| alias != key) {
+            Some(alias) => moving.push((alias, file)),
+            None => drop(paths.insert(key.clone(), file.clone())),
+        }
+    }
+    for (alias, file) in moving {
+        let mut path = if paths.get(&alias).is_none() { alias } else { file.key.clone() };
+        while paths.get(&path).is_some() {
+            path.insert_str(0, "_/");
+        }
+        paths.insert(path, file.clone());
+    }
+    paths.into_sorted()
+}

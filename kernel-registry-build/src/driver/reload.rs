@@ -1,0 +1,54 @@
+//! Reading one module of a generated registry again, in the running program.
+
+use kernel_registry::pipeline as built;
+
+use crate::Error;
+use crate::Warning;
+use crate::base::collections::Sort;
+use crate::base::diagnostic::Diagnostic;
+use crate::driver::options::{Options, Variant};
+use crate::ir::{Pipeline, Step};
+
+pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<String, Error> {
+    let variant = module.options().iter().fold(Variant::new(""), |variant, option| variant.argument(option));
+    let is_generated = |kernel: &&kernel_registry::Kernel| kernel.args().iter().any(|arg| arg.extent().is_some());
+    let mut architectures: Vec<_> = module.kernels().iter().flat_map(|kernel| kernel.architectures()).collect();
+    architectures.order();
+    architectures.dedup();
+    let mut reading = Options {
+        only_module: Some(module.path().into()),
+        variants: vec![(module.path().into(), variant)],
+        architectures: architectures.iter().map(ToString::to_string).collect(),
+        pipelines: module.kernels().iter().any(is_generated),
+        ..options.for_finding_files()
+    };
+    if reading.pipelines && !cfg!(feature = "pipelines") {
+        let error = Diagnostic::error(format!("`{}` has pipelines", module.path()));
+        return Err(error.help("turn on the feature `pipelines` of this dependency on kernel-registry-build").into());
+    }
+    reading.levels.allow(Warning::All);
+    let catalog = super::run(&reading).catalog?;
+    let now = catalog.model.modules.iter().flat_map(|module| &module.pipelines);
+    if let Some(changed) = module.pipelines().iter().find(|built| !now.clone().any(|now| is_same(now, built))) {
+        let message = format!("the control function `{}` has changed since the program was built", changed.name());
+        return Err(Diagnostic::error(message).help("its plan is part of the Rust code, so build that again").into());
+    }
+    catalog.program(module.path(), None)
+}
+
+fn is_same(now: &Pipeline, built: &built::Pipeline) -> bool {
+    now.name == built.name()
+        && now.scratch.iter().map(|(_, size)| *size).eq(built.scratch().iter().map(built::Scratch::slot_size))
+        && are_same(&now.steps, built.steps())
+}
+
+fn are_same(now: &[Step], built: &[built::Step]) -> bool {
+    let is_same = |pair: (&Step, &built::Step)| match pair {
+        (Step::Launch(name, inputs), &built::Step::Launch(kernel, built)) => name == kernel.name() && inputs == built,
+        (Step::Loop(start, bound, body), &built::Step::Loop(built_start, built_bound, built)) => {
+            (*start, *bound) == (built_start, built_bound) && are_same(body, built)
+        }
+        _ => false,
+    };
+    now.len() == built.len() && now.iter().zip(built).all(is_same)
+}

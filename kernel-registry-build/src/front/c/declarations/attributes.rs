@@ -1,0 +1,124 @@
+//! `__attribute__((…))`, `[[…]]`, `alignas` and their kin.
+
+use super::Parser;
+use crate::front::c::lex::{Keyword, Token, symbol};
+
+#[derive(Clone, Copy, Default)]
+pub struct Attributes {
+    pub align: Option<u64>,
+    pub is_packed: bool,
+    pub vector: Option<Vector>,
+    /// Whether something here changes the layout in a way that is not known.
+    pub is_unknown: bool,
+    pub work_group_size: Option<[u32; 3]>,
+    pub launch_bounds: Option<(u32, Option<u32>)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Vector {
+    /// `ext_vector_type(n)`.
+    Lanes(u64),
+    /// `vector_size(n)`.
+    Bytes(u64),
+}
+
+/// What `aligned` without a number means to GCC and clang on every target that has a GPU compiler.
+const DEFAULT_ALIGN: u64 = 16;
+
+impl Attributes {
+    pub fn joined(&self, other: &Self) -> Self {
+        Self {
+            align: self.align.max(other.align),
+            is_packed: self.is_packed || other.is_packed,
+            vector: self.vector.or(other.vector),
+            is_unknown: self.is_unknown || other.is_unknown,
+            work_group_size: self.work_group_size.or(other.work_group_size),
+            launch_bounds: self.launch_bounds.or(other.launch_bounds),
+        }
+    }
+
+    fn align_to(&mut self, align: Option<u64>) {
+        match align {
+            Some(0) => {}
+            Some(align) if align.is_power_of_two() && align <= 1 << 29 => self.align = self.align.max(Some(align)),
+            _ => self.is_unknown = true,
+        }
+    }
+}
+
+impl Parser<'_> {
+    /// Reads any attributes that begin here. False if none does.
+    pub(super) fn attributes(&mut self, into: &mut Attributes) -> bool {
+        let before = self.tokens.len();
+        loop {
+            let token = self.peek();
+            if token.keyword.is_attribute() {
+                self.advance();
+                let inside = self.group(symbol::OPEN_PAREN).unwrap_or_default();
+                self.keyword_attribute(token.keyword, inside, into);
+            } else if token.is(symbol::OPEN_BRACKET)
+                && self.ahead(1).is(symbol::OPEN_BRACKET)
+                && let Some([_, list @ .., _]) = self.group(symbol::OPEN_BRACKET)
+            {
+                self.attribute_list(list, into);
+            } else {
+                return self.tokens.len() < before;
+            }
+        }
+    }
+
+    fn keyword_attribute(&mut self, keyword: Keyword, inside: &[Token], into: &mut Attributes) {
+        match (keyword, inside) {
+            (Keyword::Attribute, [_, list @ .., _]) | (Keyword::Declspec, list) => self.attribute_list(list, into),
+            (Keyword::Alignas, _) => {
+                let of_type = self.known_type(inside).map(|ty| ty.layout().map(|layout| layout.align));
+                into.align_to(of_type.unwrap_or_else(|| self.size(inside)));
+            }
+            (Keyword::LaunchBounds, _) => self.attribute("launch_bounds", inside, into),
+            _ => {}
+        }
+    }
+
+    fn attribute_list(&mut self, list: &[Token], into: &mut Attributes) {
+        let Some(items) = self.split_list(list) else { return into.is_unknown = true };
+        for item in items {
+            let open = item.iter().position(|token| token.is(symbol::OPEN_PAREN)).unwrap_or(item.len());
+            if let Some(name) = item[..open].last() {
+                let name = name.spelling(self.symbols).trim_matches('_').to_owned();
+                self.attribute(&name, item.get(open + 1..item.len() - 1).unwrap_or_default(), into);
+            }
+        }
+    }
+
+    fn attribute(&mut self, name: &str, arguments: &[Token], into: &mut Attributes) {
+        match name {
+            "packed" => into.is_packed = true,
+            "aligned" if arguments.is_empty() => into.align_to(Some(DEFAULT_ALIGN)),
+            "aligned" | "align" => into.align_to(self.size(arguments)),
+            "ext_vector_type" | "vector_size" => match self.size(arguments) {
+                Some(count) => {
+                    into.vector = Some(if name == "vector_size" { Vector::Bytes(count) } else { Vector::Lanes(count) })
+                }
+                None => into.is_unknown = true,
+            },
+            "mode" | "no_unique_address" | "ms_struct" | "empty_bases" | "matrix_type" => into.is_unknown = true,
+            "reqd_work_group_size" => {
+                if let [Some(x), Some(y), Some(z)] = self.counts(arguments)[..] {
+                    into.work_group_size = Some([x, y, z]);
+                }
+            }
+            "launch_bounds" => {
+                if let [Some(threads), ref rest @ ..] = self.counts(arguments)[..] {
+                    into.launch_bounds = Some((threads, rest.first().copied().flatten()));
+                }
+            }
+            // An unknown macro, which may well be `packed`.
+            _ => into.is_unknown |= !name.bytes().any(|byte| byte.is_ascii_lowercase()),
+        }
+    }
+
+    fn counts(&mut self, list: &[Token]) -> Vec<Option<u32>> {
+        let items = self.split_list(list).unwrap_or_default();
+        items.into_iter().map(|item| self.size(item)?.try_into().ok()).collect()
+    }
+}

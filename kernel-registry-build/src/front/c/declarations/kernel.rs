@@ -1,0 +1,217 @@
+//! The declaration of a kernel, of a kernel template, or of an instance of one.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::attributes::Attributes;
+use super::parameters::Parameters;
+use super::parts::Parts;
+use super::scope::Entity;
+use super::template::{Form, Parameter, Template};
+use super::ty::Ty;
+use super::{Parser, tokens};
+use crate::front::c::lex::{Keyword, Kind, Symbol, Token, symbol};
+use crate::front::c::state::Column;
+use crate::ir::{self, Arg, Passing, Shape, Variable};
+
+/// A kernel as far as its own tokens tell.
+pub struct Head {
+    pub name: String,
+    pub name_token: Token,
+    pub args: Vec<Arc<Arg>>,
+    pub incomplete: Option<String>,
+    pub linkage: Linkage,
+    pub template: Option<ir::Template>,
+    pub work_group_size: Option<[u32; 3]>,
+    pub launch_bounds: Option<(u32, Option<u32>)>,
+    pub shared: Vec<Arc<Variable>>,
+    pub dynamic_shared: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Linkage {
+    /// `Some(true)` for `extern "C"`, and `Some(false)` for `extern "C++"`.
+    pub is_c: Option<bool>,
+    pub is_static: bool,
+}
+
+/// What a kernel template keeps beside its tokens.
+pub struct Generic {
+    /// Its body, if that declares shared memory.
+    body: Vec<Token>,
+    dynamic_shared: bool,
+    args: Vec<Arc<Arg>>,
+    /// An earlier template of the same name.
+    overload: Option<Rc<Template>>,
+}
+
+impl<'a> Parser<'a> {
+    /// Reads a declaration that has the kernel keyword. `None` if no name can be made out.
+    pub fn kernel(&mut self, body: &[Token]) -> Option<Head> {
+        let template = self
+            .tokens
+            .iter()
+            .take_while(|token| token.keyword != Keyword::Kernel)
+            .position(|token| token.keyword == Keyword::Template);
+        let Some(template) = template else {
+            let parts = self.parts()?;
+            self.enter_qualifier(&parts)?;
+            return Some(self.head(&parts, body));
+        };
+        self.take(template);
+        let is_specialization = self.ahead(1).is(symbol::LESS) && self.ahead(2).is(symbol::GREATER);
+        if is_specialization || !self.ahead(1).is(symbol::LESS) {
+            return self.instance(is_specialization.then_some(body));
+        }
+        let parameters = self.template_parameters()?;
+        self.generic(parameters, body)
+    }
+
+    /// Reads an explicit instantiation or specialisation, which need not repeat the kernel keyword.
+    pub fn instance(&mut self, own_body: Option<&[Token]>) -> Option<Head> {
+        self.consume_keyword(Keyword::Template).then_some(())?;
+        self.angles();
+        let parts = self.parts()?;
+        self.enter_qualifier(&parts)?;
+        let mut candidate = self.kernel_template(parts.name.symbol);
+        (candidate.is_some() || parts.before.iter().any(|token| token.keyword == Keyword::Kernel)).then_some(())?;
+        let mut own = self.head(&parts, own_body.unwrap_or_default());
+        let list = parts.template_arguments.unwrap_or_default();
+        while let Some(template) = candidate {
+            let Form::Kernel(generic) = &template.form else { break };
+            let has_own_types =
+                |head: &Head| head.args.iter().map(|arg| &arg.ty.name).eq(own.args.iter().map(|arg| &arg.ty.name));
+            if let Some(head) =
+                self.instantiate_kernel(&template, list, &deduce(&generic.args, &own.args)).filter(has_own_types)
+            {
+                return Some(match own_body {
+                    Some(_) => Head { name: head.name, template: head.template, ..own },
+                    None => Head { name_token: own.name_token, ..head },
+                });
+            }
+            candidate = generic.overload.clone();
+        }
+        own.name = format!("{}<{}>", own.name, tokens::spell(list, self.symbols, |_| false));
+        Some(Head { template: Some(ir::Template::Instance), ..own })
+    }
+
+    /// Reads `ns::name<arguments>`, and makes that instance of each kernel template so called.
+    pub fn named_instances(&mut self) -> Vec<Head> {
+        let name = self.take(self.tokens.iter().position(|token| token.is(symbol::LESS)).unwrap_or(0));
+        let (Some(Entity::Template(template)), Some(list)) =
+            (self.on(name).and_then(|mut parser| parser.name()), self.angles())
+        else {
+            return Vec::new();
+        };
+        let overload = |template: &Rc<Template>| match &template.form {
+            Form::Kernel(generic) => generic.overload.clone(),
+            _ => None,
+        };
+        let templates = std::iter::successors(Some(template).filter(|_| self.tokens.is_empty()), overload);
+        let mut heads: Vec<_> =
+            templates.filter_map(|template| self.instantiate_kernel(&template, list, &[])).collect();
+        // A template's prototype follows its definition in this list.
+        heads.dedup_by(|a, b| {
+            a.args.iter().map(|arg| arg.ty.fingerprint).eq(b.args.iter().map(|arg| arg.ty.fingerprint))
+        });
+        heads
+    }
+
+    fn kernel_template(&self, name: Symbol) -> Option<Rc<Template>> {
+        match self.look_up(Column::Name, name)? {
+            Entity::Template(template) if matches!(template.form, Form::Kernel(_)) => Some(template),
+            _ => None,
+        }
+    }
+
+    fn instantiate_kernel(&mut self, template: &Template, list: &[Token], deduced: &[(String, Ty)]) -> Option<Head> {
+        let Form::Kernel(generic) = &template.form else { return None };
+        let arguments = self.template_arguments(template, list, deduced)?;
+        let scope = self.instance_key(template, &arguments);
+        self.enter_instance(template, scope, &template.parameters, &arguments);
+        let mut parser = self.on(&template.tokens)?;
+        parser.scope = scope;
+        let parts = parser.parts()?;
+        let head = parser.head(&parts, &generic.body);
+        let name = self.symbols.text(scope).to_owned();
+        Some(Head { name, template: Some(ir::Template::Instance), dynamic_shared: generic.dynamic_shared, ..head })
+    }
+
+    fn generic(&mut self, parameters: Vec<Parameter>, body: &[Token]) -> Option<Head> {
+        let parts = self.parts()?;
+        self.enter_qualifier(&parts)?;
+        let name = parts.name.symbol;
+        let scope = self.scope;
+        let mark = self.state.mark();
+        self.scope = self.hidden_scope(scope, "<>");
+        self.bind_unknown(&parameters);
+        let mut head = self.head(&parts, body);
+        self.state.roll_back(mark);
+        self.scope = scope;
+        head.name = self.qualified_name(name);
+        head.template =
+            Some(ir::Template::Generic(parameters.iter().map(|parameter| parameter.spelling.clone()).collect()));
+
+        let body = if head.shared.is_empty() { Vec::new() } else { body.to_vec() };
+        let overload = self.kernel_template(name).filter(|overload| overload.scope == scope);
+        let generic = Generic { body, dynamic_shared: head.dynamic_shared, args: head.args.clone(), overload };
+        let parameters = parameters.into();
+        let tokens = self.tokens.into();
+        let form = Form::Kernel(Rc::new(generic));
+        let template = Template { name, scope, parameters, tokens, form, partials: Vec::new() };
+        self.bind(name, Entity::Template(Rc::new(template)));
+        Some(head)
+    }
+
+    fn enter_qualifier(&mut self, parts: &Parts<'a>) -> Option<()> {
+        if !parts.qualifier.is_empty() {
+            self.scope = self.on(parts.qualifier)?.namespace_name();
+        }
+        Some(())
+    }
+
+    fn head(&mut self, parts: &Parts<'a>, body: &[Token]) -> Head {
+        let mut attributes = Attributes::default();
+        let mut linkage = Linkage::default();
+        for around in [parts.before, parts.after] {
+            let Some(mut parser) = self.on(around) else { continue };
+            while !parser.tokens.is_empty() {
+                if !parser.attributes(&mut attributes) {
+                    let (token, next) = (parser.advance(), parser.peek());
+                    linkage.is_static |= matches!(token.keyword, Keyword::Static);
+                    if matches!((token.keyword, next.kind), (Keyword::Extern, Kind::String)) {
+                        linkage.is_c = Some(next.is(symbol::C_LINKAGE));
+                    }
+                }
+            }
+        }
+        let Parameters { args, incomplete } = self.parameters(parts.parameters);
+        let (shared, dynamic_shared) = self.shared_memory(body);
+        Head {
+            name: self.qualified_name(parts.name.symbol),
+            name_token: parts.name,
+            args,
+            incomplete,
+            linkage,
+            template: None,
+            work_group_size: attributes.work_group_size,
+            launch_bounds: attributes.launch_bounds,
+            shared,
+            dynamic_shared,
+        }
+    }
+}
+
+/// The template parameters that stand as `T` or `T*` among the generic arguments, with the actual types.
+fn deduce(generic: &[Arc<Arg>], actual: &[Arc<Arg>]) -> Vec<(String, Ty)> {
+    let is_const = |arg: &Arg| matches!(arg.passing, Passing::Pointer { is_const: true, .. });
+    let pairs = generic.iter().zip(actual).filter(|(generic, _)| matches!(generic.payload().shape, Shape::Unknown));
+    let deduced = pairs.map(|(generic, actual)| {
+        let is_pointer = matches!(generic.ty.shape, Shape::Pointer(_));
+        let mut ty = Ty::new(if is_pointer { actual.payload() } else { &actual.ty }.clone());
+        let qualifiers = if is_pointer { &mut ty.qualifiers } else { &mut ty.pointee };
+        qualifiers.is_const = is_const(actual) && !is_const(generic);
+        (generic.payload().name.clone(), ty)
+    });
+    deduced.collect()
+}

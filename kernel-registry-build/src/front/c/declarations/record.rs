@@ -1,0 +1,314 @@
+//! Structs, classes and unions: their heads and their members. `layout` places the members.
+
+use super::attributes::Attributes;
+use super::layout::{Definition, Member};
+use super::scope::Entity;
+use super::specifiers::Specifiers;
+use super::tokens::MISSING_TEXT;
+use super::ty::Ty;
+use super::{Item, Parser, tokens};
+use crate::front::c::lex::{Keyword, Kind, Symbol, Token, symbol};
+use crate::front::c::preprocess::UNKNOWN_PACK;
+use crate::front::c::state::Column;
+use crate::ir::{Shape, Type};
+
+/// What `struct …`, `union …` or `enum …` in a declaration comes to.
+pub struct Tagged {
+    pub ty: Ty,
+    pub is_definition: bool,
+    pub key: Option<Symbol>,
+}
+
+impl Parser<'_> {
+    /// Reads from the keyword on. A template instance is defined under the key that is given.
+    pub(super) fn record(&mut self, instance: Option<Symbol>) -> Option<Tagged> {
+        let keyword = self.advance().keyword;
+        let word = if keyword == Keyword::Union { "union" } else { "struct" };
+        let mut definition = Definition::new(keyword == Keyword::Union);
+        self.attributes(&mut definition.attributes);
+        if !self.has_body() {
+            return self.tag_reference(word);
+        }
+        definition.attributes.is_unknown |= self.stray.is_some_and(|it| tokens::may_change_layout(it, self.symbols));
+        let scope = self.qualifier()?;
+        let name = self.tag_name(&mut definition.attributes);
+        let key = instance.or(name.map(|name| self.key(scope, name)));
+        let spelling = self.tag_spelling(word, key);
+        let members = match key {
+            _ if !self.target.is_cuda() => symbol::EMPTY,
+            Some(key) => key,
+            None => self.unnamed_scope(),
+        };
+        if let (Some(key), Some(name)) = (key, name) {
+            // So that members can point to it.
+            let declared = Ty { members, ..Ty::new(Type::new(spelling.clone(), None, Shape::Incomplete(key.0))) };
+            if instance.is_some() {
+                let own_name = self.key(key, name);
+                self.bind_key(Column::Name, own_name, Entity::Type(declared.clone()));
+            }
+            self.define_tag(Some(key), declared);
+        }
+        let bases = self.take(tokens::top_level(self.tokens).find(|&at| self.tokens[at].is(symbol::OPEN_BRACE))?);
+        let body = self.group(symbol::OPEN_BRACE)?;
+        self.trailing_attributes(&mut definition.attributes);
+        let is_read = self.on(body).and_then(|mut parser| {
+            parser.scope = members;
+            let dependent_bases = parser.bases(bases.get(1..).unwrap_or_default(), &mut definition);
+            parser.members(name, keyword != Keyword::Class, &mut definition);
+            for base in dependent_bases? {
+                parser.use_scope(members, base);
+            }
+            Some(())
+        });
+        definition.attributes.is_unknown |= is_read.is_none();
+        Some(self.define_tag(key, Ty { members, ..Ty::new(definition.lay_out(spelling, self.target)) }))
+    }
+
+    /// The scope of a class without a tag. The name that is declared with it tells it from others.
+    fn unnamed_scope(&mut self) -> Symbol {
+        let name = tokens::top_level(self.tokens).map(|at| self.tokens[at]).filter(Token::is_identifier).last();
+        let name = format!("(unnamed {})", name.map_or("", |name| name.spelling(self.symbols)));
+        self.hidden_scope(self.scope, &name)
+    }
+
+    /// After the keyword: whether a `{` comes before anything that only a declarator has.
+    pub(super) fn has_body(&self) -> bool {
+        let mut is_plain = true;
+        for token in tokens::top_level(self.tokens).map(|at| self.tokens[at]) {
+            match token.symbol {
+                symbol::OPEN_BRACE => return true,
+                symbol::COLON | symbol::LESS => is_plain = false,
+                symbol::ASSIGN => return false,
+                symbol::STAR | symbol::AMPERSAND | symbol::COMMA | symbol::OPEN_BRACKET if is_plain => return false,
+                _ => {}
+            }
+        }
+        false
+    }
+
+    /// Reads up to the `:` or `{` of a definition. More than one name means an unknown macro.
+    pub(super) fn tag_name(&mut self, attributes: &mut Attributes) -> Option<Symbol> {
+        let mut name: Option<Token> = None;
+        while !self.tokens.is_empty() && !matches!(self.peek().symbol, symbol::COLON | symbol::OPEN_BRACE) {
+            if self.attributes(attributes) || self.angles().is_some() {
+                continue;
+            }
+            let token = self.advance();
+            if self.group(symbol::OPEN_PAREN).is_some() || !token.is_identifier() {
+                attributes.is_unknown = true;
+            } else if name.is_none() || !token.is(symbol::FINAL) {
+                attributes.is_unknown |= name.replace(token).is_some();
+            }
+        }
+        name.map(|name| name.symbol)
+    }
+
+    /// Reads the attributes after a `}`, and notes an unknown macro that stands where they would.
+    pub(super) fn trailing_attributes(&mut self, attributes: &mut Attributes) {
+        while self.peek().keyword == Keyword::Attribute {
+            self.attributes(attributes);
+        }
+        let (first, second) = (self.peek(), self.ahead(1));
+        attributes.is_unknown |= first.is_identifier() && (second.is_identifier() || second.is(symbol::OPEN_PAREN));
+        // `struct S { … } PACKED;` could declare a variable, but not one with such a name.
+        attributes.is_unknown |= !self.is_typedef && tokens::may_change_layout(first, self.symbols);
+    }
+
+    /// Reads the name after `struct` where no body follows.
+    pub(super) fn tag_reference(&mut self, word: &str) -> Option<Tagged> {
+        let (start, name) = (self.tokens, self.peek());
+        let is_declaration = self.tokens.len() == 1 && !self.is_typedef;
+        let key = self.key(self.scope, name.symbol);
+        let found = if name.is(symbol::SCOPE) || matches!(self.ahead(1).symbol, symbol::SCOPE | symbol::LESS) {
+            let found = self.name();
+            found.or_else(|| Some(Entity::Type(Ty::new(Type::unknown(self.spell_type(self.since(start)))))))
+        } else if !self.advance().is_identifier() {
+            return None;
+        } else if is_declaration {
+            self.bound(Column::Tag, key)
+        } else {
+            let declared = self.look_up(Column::Tag, name.symbol);
+            declared.or_else(|| self.target.is_cuda().then(|| self.builtin(name.symbol).map(Entity::Type))?)
+        };
+        let ty = match found {
+            Some(Entity::Type(ty)) => self.complete(&ty),
+            _ => {
+                let declared = Type::new(self.tag_spelling(word, Some(key)), None, Shape::Incomplete(key.0));
+                self.define_tag(Some(key), Ty::new(declared)).ty
+            }
+        };
+        Some(Tagged { ty, is_definition: false, key: None })
+    }
+
+    pub(super) fn tag_spelling(&self, word: &str, key: Option<Symbol>) -> String {
+        match key {
+            Some(key) if self.target.is_cuda() => self.symbols.text(key).to_owned(),
+            Some(key) => format!("{word} {}", self.symbols.text(key)),
+            None => format!("{word} (unnamed)"),
+        }
+    }
+
+    pub(super) fn define_tag(&mut self, key: Option<Symbol>, ty: Ty) -> Tagged {
+        if let Some(key) = key {
+            self.bind_key(Column::Tag, key, Entity::Type(ty.clone()));
+            if self.target.is_cuda() {
+                self.bind_key(Column::Name, key, Entity::Type(ty.clone()));
+            }
+        }
+        Tagged { ty, is_definition: true, key }
+    }
+
+    /// Gives the scopes of the bases that depend on a template's parameters. The class's own members do not see them.
+    fn bases(&mut self, list: &[Token], definition: &mut Definition) -> Option<Vec<Symbol>> {
+        let mut dependent = Vec::new();
+        for base in self.split_list(list)? {
+            let is_dependent = base.iter().any(|token| self.is_template_parameter(token.symbol));
+            let mut parser = self.on(base)?;
+            while parser.consume_keyword(Keyword::Public) || parser.consume_keyword(Keyword::NonPublic) {}
+            // A virtual base, too, ends here.
+            let Entity::Type(base) = parser.name()? else { return None };
+            let base = parser.tokens.is_empty().then(|| parser.complete(&base))?;
+            match base.members {
+                symbol::EMPTY => {}
+                scope if is_dependent => dependent.push(scope),
+                scope => self.use_scope(self.scope, scope),
+            }
+            // Compilers differ on whether a typedef can align a base.
+            definition.attributes.is_unknown |= base.align.is_some();
+            definition.bases.push(base.ty);
+            definition.is_pod = Some(false);
+        }
+        Some(dependent)
+    }
+
+    /// Reads all members, even after one that leaves the layout unknown: constants and types may follow.
+    fn members(&mut self, name: Option<Symbol>, mut is_public: bool, definition: &mut Definition) {
+        if self.peek().kind == Kind::Pack {
+            match self.advance().index() {
+                0 => {}
+                pack if pack == UNKNOWN_PACK as usize || pack == MISSING_TEXT => {
+                    definition.attributes.is_unknown = true
+                }
+                pack => definition.pack = Some(pack as u64),
+            }
+        }
+        while !self.tokens.is_empty() {
+            if matches!(self.peek().keyword, Keyword::Public | Keyword::NonPublic) {
+                is_public = self.take(2)[0].keyword == Keyword::Public;
+                continue;
+            }
+            let end = tokens::top_level(self.tokens).find(|&at| self.tokens[at].is(symbol::SEMICOLON));
+            let member = self.take(end.unwrap_or(self.tokens.len()));
+            self.advance();
+            let fields = definition.members.len();
+            let is_read =
+                member.is_empty() || self.on(member).and_then(|mut parser| parser.member(name, definition)).is_some();
+            definition.attributes.is_unknown |= !is_read;
+            if !is_public && definition.members.len() > fields {
+                definition.is_pod = Some(false);
+            }
+        }
+    }
+
+    /// `None` if the member may add something unknown to the layout.
+    fn member(&mut self, class: Option<Symbol>, definition: &mut Definition) -> Option<()> {
+        self.in_record = true;
+        if self.target.is_cuda() && self.special_member(class, definition)? {
+            return Some(());
+        }
+        if self.peek().keyword == Keyword::StaticAssert {
+            return Some(());
+        }
+        let is_static = self
+            .tokens
+            .iter()
+            .take_while(|token| !tokens::opens(**token))
+            .any(|token| token.keyword == Keyword::Static);
+        let Some((specifiers, items)) = self.simple_declaration().filter(|_| self.stray.is_none()) else {
+            return is_static.then_some(());
+        };
+        if self.is_typedef || specifiers.is_static {
+            return Some(());
+        }
+        if items.is_empty() && specifiers.defines_type && specifiers.tag.is_none() {
+            let is_record = matches!(specifiers.ty.ty.shape, Shape::Record(_));
+            let Specifiers { ty, mut attributes, .. } = specifiers;
+            // GCC ignores an attribute before an anonymous member.
+            attributes.is_unknown |= self.target.is_cuda() && (attributes.align.is_some() || attributes.is_packed);
+            definition.members.extend(is_record.then_some(Member { name: String::new(), ty, attributes, width: None }));
+            return Some(());
+        }
+        // A lone name is a macro.
+        (!items.is_empty() || specifiers.tokens.iter().any(|token| token.keyword.is_tag())).then_some(())?;
+        items.into_iter().try_for_each(|item| self.field(&specifiers, item, definition))
+    }
+
+    fn field(&mut self, specifiers: &Specifiers<'_>, item: Item<'_>, definition: &mut Definition) -> Option<()> {
+        let Item { declarator, width, initializer } = item;
+        let mut ty = declarator.ty;
+        if matches!(ty.ty.shape, Shape::Function) {
+            return Some(());
+        }
+        if initializer.is_some() || ty.is_reference {
+            definition.is_pod = Some(false);
+        }
+        if let (true, Shape::Array(element, _)) = (declarator.is_unbounded, &ty.ty.shape) {
+            ty.ty = Type::array(element.clone(), Some(0), "");
+        }
+        let name = declarator.name.map_or("", |name| name.spelling(self.symbols)).to_owned();
+        let width = match width {
+            Some(width) => Some(self.size(width)?),
+            None if name.is_empty() => return None,
+            None => None,
+        };
+        let attributes = specifiers.attributes.joined(&declarator.attributes);
+        definition.members.push(Member { name, ty, attributes, width });
+        Some(())
+    }
+
+    /// Deals with the C++ members that have no plain declarator. False if this is none of them.
+    fn special_member(&mut self, class: Option<Symbol>, definition: &mut Definition) -> Option<bool> {
+        if self.peek().keyword == Keyword::Using {
+            self.using();
+            return Some(true);
+        }
+        let is_template = self.peek().keyword == Keyword::Template;
+        let start = if is_template { 1 + tokens::angle_length(&self.tokens[1..])? } else { 0 };
+        let all = &self.tokens[start..];
+        let symbol_at = |at: usize| all.get(at).map_or(symbol::EMPTY, |token| token.symbol);
+        let is_structor = |at: usize| {
+            Some(all[at].symbol) == class
+                && symbol_at(at + 1) == symbol::OPEN_PAREN
+                && symbol_at(at + 2) != symbol::STAR
+        };
+        let special = tokens::top_level(all)
+            .take_while(|&at| !matches!(all[at].symbol, symbol::OPEN_BRACE | symbol::ASSIGN))
+            .find(|&at| {
+                matches!(all[at].keyword, Keyword::Virtual | Keyword::Friend | Keyword::Operator) || is_structor(at)
+            });
+        let Some(at) = special else {
+            if is_template {
+                self.template_declaration();
+            }
+            return Some(is_template);
+        };
+        let assigns = symbol_at(at + 1) == symbol::ASSIGN;
+        let copies = !is_template && is_copy_parameter(all.get(at + 2..).unwrap_or_default(), class);
+        let is_defaulted = matches!(all, [.., Token { symbol: symbol::ASSIGN, .. }, _]);
+        match all[at].keyword {
+            Keyword::Virtual => (definition.is_dynamic, definition.is_pod) = (true, Some(false)),
+            Keyword::Friend => {}
+            Keyword::Operator if !assigns => {}
+            // Of assignments only a copy counts, and compilers differ on `= default`.
+            _ if is_defaulted || (assigns && !copies) => definition.is_pod = definition.is_pod.filter(|is_pod| !is_pod),
+            _ => definition.is_pod = Some(false),
+        }
+        Some(true)
+    }
+}
+
+/// Whether a parameter list begins `(const Class&`.
+fn is_copy_parameter(list: &[Token], class: Option<Symbol>) -> bool {
+    matches!(list, [_, Token { keyword: Keyword::Const, .. }, name, Token { symbol: symbol::AMPERSAND, .. }, ..]
+        if Some(name.symbol) == class)
+}

@@ -1,0 +1,379 @@
+//! The C preprocessor: translation phase 4.
+//!
+//! Tokens are pulled one at a time from a stack of cursors. A file, a macro's replacement and an argument being
+//! expanded are each a cursor. A macro is switched off while its cursor is on the stack, and its name, if read in that
+//! time, is painted so that it never expands (C11 6.10.3.4). This is how GCC and clang work, which matters in the corners
+//! that the standard leaves open.
+//!
+//! Beside tokens, the reader is told of two things that it may act on: a branch that was skipped, which it may
+//! `explore`, and a header whose effect it may have recorded for an earlier module (see `history`).
+
+mod allowance;
+mod assume;
+mod computed;
+mod conditional;
+mod definition;
+mod directive;
+mod expand;
+mod explore;
+mod files;
+mod history;
+mod include;
+mod pragma;
+mod predefined;
+mod substitute;
+mod system;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use std::rc::Rc;
+
+pub use assume::Assumption;
+pub use computed::{Computed, ComputedInclude, Site, UsedMacro};
+pub use files::{FileId, Files, Header, Loader, Search};
+pub use pragma::UNKNOWN_PACK;
+pub use predefined::predefined;
+pub use substitute::quote;
+
+use self::allowance::{Allowance, cost};
+use self::computed::MacroSets;
+use self::conditional::Conditional;
+use self::definition::Macro;
+use self::explore::Exploration;
+use self::pragma::Saved;
+use crate::base::collections::Map;
+use crate::base::diagnostic::{Diagnostic, Warning};
+use crate::base::source::Span;
+use crate::front::c::lex::{Kind, LexedFile, Symbol, Symbols, Token, flag};
+use crate::front::c::state::{Column, Counter, Mark, State};
+use crate::ir::target::Target;
+
+/// Reads any number of modules of one language, one after the other, and shares its work between them.
+pub struct Preprocessor<'a> {
+    pub symbols: Symbols,
+    pub state: State,
+    pub files: Files<'a>,
+    pub target: Target,
+    /// The warnings of this module.
+    pub warnings: Vec<Diagnostic>,
+    /// What stopped this module. From then on every token is `End`.
+    pub error: Option<Diagnostic>,
+    pub computed_includes: Vec<ComputedInclude>,
+    /// How many macro calls have been replaced so far.
+    pub expansions: u64,
+
+    cursor: Cursor,
+    suspended: Vec<Cursor>,
+    frames: Vec<Frame>,
+    conditionals: Vec<Conditional>,
+    /// The spacing of a replaced macro's name, which goes to the next token.
+    carried_flags: u8,
+    /// Above zero while arguments are collected or expanded, when the reader cannot be told of anything.
+    nesting: usize,
+    in_condition: bool,
+    /// While the reader steps over a body: how many braces deep it is.
+    body_depth: i32,
+    allowance: Allowance,
+    /// While an include's operand is expanded: the ids of the macros that were replaced.
+    traced: Option<Vec<u32>>,
+    /// Whether any `__has_include` found a header of the user's. `None` if there was none since this was cleared.
+    probe_found: Option<bool>,
+
+    /// Arenas, indexed from 1 by `state`.
+    macros: Vec<Rc<Macro>>,
+    saved: Vec<Saved>,
+    macro_sets: MacroSets,
+    /// The state with nothing but the built-in macros.
+    pristine: Mark,
+
+    history: Option<u64>,
+    /// Names that `#define` and `#undef` must leave alone.
+    pinned: Vec<Symbol>,
+    reports_branches: bool,
+    exploration: Option<Exploration>,
+    /// How often each branch was explored in this module.
+    visits: Map<u32, u32>,
+}
+
+struct Cursor {
+    tokens: Rc<[Token]>,
+    at: usize,
+    end: usize,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+enum Origin {
+    File,
+    /// A fold of the current file, or tokens that the reader gave back.
+    Text,
+    /// A macro's body as defined, whose tokens get the position of the call.
+    Body {
+        id: u32,
+        position: u32,
+    },
+    /// A macro's body with its arguments in place.
+    Replacement {
+        id: u32,
+    },
+    /// Tokens that are expanded by themselves: reading stops at their end.
+    Isolated,
+}
+
+/// A file being read.
+struct Frame {
+    id: FileId,
+    file: Rc<LexedFile>,
+    /// The index of the directive being carried out, which for all but the top frame is an `#include`.
+    directive: usize,
+    /// Whether the module has read the file before, so that its text takes from the allowance and adds nothing.
+    is_repeat: bool,
+    /// What `#line` has made of `__LINE__` and `__FILE__`.
+    line_offset: i64,
+    name: Option<Symbol>,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(target: Target, loader: &'a mut dyn Loader) -> Self {
+        let mut preprocessor = Self {
+            symbols: Symbols::new(target.language),
+            state: State::default(),
+            files: Files::new(loader, target.is_cuda()),
+            target,
+            warnings: Vec::new(),
+            error: None,
+            computed_includes: Vec::new(),
+            expansions: 0,
+            cursor: Cursor { tokens: Rc::new([]), at: 0, end: 0, origin: Origin::Isolated },
+            suspended: Vec::new(),
+            frames: Vec::new(),
+            conditionals: Vec::new(),
+            carried_flags: 0,
+            nesting: 0,
+            in_condition: false,
+            body_depth: 0,
+            allowance: Allowance::new(),
+            traced: None,
+            probe_found: None,
+            macro_sets: MacroSets::default(),
+            macros: Vec::new(),
+            saved: Vec::new(),
+            pristine: Mark::default(),
+            history: None,
+            pinned: Vec::new(),
+            reports_branches: false,
+            exploration: None,
+            visits: Map::default(),
+        };
+        preprocessor.define_builtins();
+        preprocessor.pristine = preprocessor.state.mark();
+        preprocessor
+    }
+
+    /// Forgets the last module. Given assumptions, this one is read under them and its skipped branches go unreported.
+    pub fn begin_module(&mut self, assumptions: Option<&[Assumption]>) {
+        self.unwind(0, 0);
+        self.state.roll_back(self.pristine);
+        self.conditionals.clear();
+        self.warnings.clear();
+        self.computed_includes.clear();
+        self.visits = Map::default();
+        self.error = None;
+        self.allowance = Allowance::new();
+        self.reports_branches = assumptions.is_none();
+        self.history = Some(self.reports_branches.into());
+        self.pin(assumptions.unwrap_or_default());
+    }
+
+    /// Goes on with another file of the same module, once the last has ended.
+    pub fn begin_file(&mut self, id: FileId) {
+        self.end_history_after_text();
+        self.unwind(0, 0);
+        self.enter(id);
+    }
+
+    /// The next token after macro expansion.
+    pub fn next(&mut self) -> Token {
+        loop {
+            let mut token = self.next_unexpanded();
+            if !matches!(token.kind, Kind::Name) {
+                return token;
+            }
+            let id = self.state.get(Column::Macro, token.symbol.0);
+            if id == 0 || token.has(flag::PAINTED) || !self.expand(&mut token, id) {
+                return token;
+            }
+        }
+    }
+
+    /// Like `next`, for a reader that is `depth` braces deep in a body and cares for nothing but its end. A fold that
+    /// cannot hold that end comes as one token: see [`fold_depth`](Self::fold_depth).
+    pub fn next_in_body(&mut self, depth: i32) -> Token {
+        self.body_depth = if self.state.counter(Counter::WatchBodies) == 0 { depth } else { 0 };
+        let token = self.next();
+        self.body_depth = 0;
+        token
+    }
+
+    /// What the fold just returned adds to the depth of braces.
+    pub fn fold_depth(&self, fold: Token) -> i32 {
+        self.frame().file.folds[fold.index()].net
+    }
+
+    /// Makes tokens that were read already come again.
+    pub fn give_back(&mut self, tokens: &[Token]) {
+        let mut again = Vec::new();
+        for &token in tokens {
+            if token.kind == Kind::Fold {
+                let file = self.files.at(token.position).clone();
+                again.extend_from_slice(&file.unfold(token.index(), &mut self.symbols));
+            } else {
+                again.push(Token { flags: token.flags & !flag::MARGIN | flag::PAINTED, ..token });
+            }
+        }
+        self.push(again.into(), Origin::Text);
+    }
+
+    fn next_unexpanded(&mut self) -> Token {
+        loop {
+            if self.cursor.at == self.cursor.end {
+                match self.leave_cursor() {
+                    Some(token) => return token,
+                    None => continue,
+                }
+            }
+            let mut token = self.cursor.tokens[self.cursor.at];
+            self.cursor.at += 1;
+            match token.kind {
+                Kind::Directive => {
+                    if let Some(event) = self.directive(token.index()) {
+                        return Token::new(event, crate::front::c::lex::symbol::EMPTY, token.position);
+                    }
+                }
+                Kind::Fold => {
+                    let file = &self.frames[self.frames.len() - 1].file;
+                    if self.nesting == 0 && self.body_depth + file.folds[token.index()].lowest > 0 {
+                        return token;
+                    }
+                    self.unfold(token);
+                }
+                Kind::Placemarker => self.carried_flags |= token.flags,
+                _ => {
+                    if let Origin::Body { position, .. } = self.cursor.origin {
+                        token.position = position;
+                    }
+                    token.flags |= self.carried_flags;
+                    self.carried_flags = 0;
+                    return token;
+                }
+            }
+        }
+    }
+
+    fn unfold(&mut self, fold: Token) {
+        let tokens = self.frames[self.frames.len() - 1].file.unfold(fold.index(), &mut self.symbols);
+        self.account_for_text(tokens.len(), fold);
+        self.push(tokens, Origin::Text);
+    }
+
+    /// For tokens of the current file that are about to be read.
+    fn account_for_text(&mut self, tokens: usize, place: Token) {
+        if self.frame().is_repeat { self.spend_on_text(2 * tokens, place) } else { self.allowance.earn(tokens) }
+    }
+
+    /// Pops a cursor that has run out, unless reading ends with it.
+    fn leave_cursor(&mut self) -> Option<Token> {
+        match self.cursor.origin {
+            _ if self.error.is_some() => Some(Token::END),
+            Origin::Isolated => Some(Token::END),
+            Origin::File => self.leave_file(),
+            _ => {
+                self.pop();
+                None
+            }
+        }
+    }
+
+    fn push(&mut self, tokens: Rc<[Token]>, origin: Origin) {
+        let end = if self.error.is_some() { 0 } else { tokens.len() };
+        if let Origin::Body { id, .. } | Origin::Replacement { id } = origin {
+            self.macro_by_id(id).expanding.set(true);
+        }
+        self.suspended.push(std::mem::replace(&mut self.cursor, Cursor { tokens, at: 0, end, origin }));
+    }
+
+    fn pop(&mut self) {
+        if let Origin::Body { id, .. } | Origin::Replacement { id } = self.cursor.origin {
+            self.macro_by_id(id).expanding.set(false);
+        }
+        if let Some(cursor) = self.suspended.pop() {
+            self.cursor = cursor;
+        }
+        if self.error.is_some() {
+            self.cursor.at = self.cursor.end;
+        }
+    }
+
+    /// Drops cursors and frames down to these heights.
+    fn unwind(&mut self, cursors: usize, frames: usize) {
+        while self.suspended.len() > cursors {
+            self.pop();
+        }
+        self.frames.truncate(frames);
+        self.carried_flags = 0;
+    }
+
+    fn frame(&self) -> &Frame {
+        &self.frames[self.frames.len() - 1]
+    }
+
+    fn macro_by_id(&self, id: u32) -> &Rc<Macro> {
+        &self.macros[id as usize - 1]
+    }
+
+    /// The place of a token in its file. For one that a macro made, the macro's name.
+    pub fn span(&self, token: Token) -> Span {
+        self.files.span(token.position)
+    }
+
+    /// Adds a warning, unless it is about a branch that the compiler does not see.
+    pub fn warn(&mut self, kind: Warning, message: impl Into<String>, span: Span) {
+        self.report(Diagnostic::warning(kind, message).at(span));
+    }
+
+    pub fn report(&mut self, warning: Diagnostic) {
+        self.allowance.owe(cost::EVENT + warning.message.len() / cost::BYTES_PER_TOKEN);
+        if self.exploration.is_none() && self.error.is_none() {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Stops the module, and adds the macros and includes that led here.
+    pub fn fail(&mut self, mut error: Diagnostic) {
+        const SHOWN: usize = 5;
+        // The macro that is written at the error has left the stack if its body ended in a call.
+        let word = error.span.as_ref().and_then(|span| span.file.text.get(span.start as usize..span.end as usize));
+        let written = word.map(|word| self.symbols.intern(word)).and_then(|name| self.macro_named(name)?.name_position);
+        let cursors = self.suspended.iter().chain([&self.cursor]);
+        let macros = cursors.filter_map(|cursor| match cursor.origin {
+            Origin::Body { id, .. } | Origin::Replacement { id } => self.macro_by_id(id).name_position,
+            _ => None,
+        });
+        let macros = written
+            .into_iter()
+            .chain(macros)
+            .map(|position| (self.files.span(position), "in the expansion of this macro"));
+        let including = self.frames.iter().take(self.frames.len().saturating_sub(1));
+        let includes = including
+            .map(|frame| (frame.file.directive_span(&frame.file.directives[frame.directive]), "included from here"));
+        for (span, label) in macros.take(SHOWN).chain(includes.take(2 * SHOWN)) {
+            let mut shown = error.span.iter().chain(error.related.iter().map(|(known, _)| known));
+            if !shown.any(|known| known.place() == span.place()) {
+                error = error.related(span, label);
+            }
+        }
+        self.error.get_or_insert(error);
+        self.cursor.at = self.cursor.end;
+    }
+}

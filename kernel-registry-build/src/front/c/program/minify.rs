@@ -1,0 +1,133 @@
+//! Dropping comments and spare white space from the embedded files.
+//!
+//! Tokens are copied as written, on their own lines. Space between two of them shrinks to one blank and never to
+//! none, since `#` and `#define F (x)` can tell the difference. An Asm4GCN block is no C, and is copied whole.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use kernel_registry::Language;
+
+use crate::base::collections::{Map, Sort};
+use crate::base::hash;
+use crate::base::source::{SourceFile, Span};
+use crate::front::c::lex::{Assembly, Kind, LexedFile, Scanner, Symbols, flag};
+use crate::ir::{Edit, Model, Text};
+
+pub fn minify(model: &mut Model) {
+    let mut minifier = Minifier::default();
+    // A header of both languages is cut as C++, which has all of C's tokens and more.
+    for (language, is_cuda) in [(Language::Cuda, true), (Language::OpenCl, false)] {
+        for module in model.modules.iter_mut().filter(|module| module.language == language) {
+            (module.prelude, module.text) =
+                (minifier.text(&module.prelude, is_cuda), minifier.text(&module.text, is_cuda));
+            for block in &mut module.gcn_blocks {
+                let Span { file, start, end } = &block.span;
+                let minified = minifier.file(file, is_cuda);
+                block.span = Span::new(&minified.file, minified.offset(file, *start), minified.offset(file, *end));
+            }
+            module.hash = hash::mix(module.hash, module.text.hash);
+        }
+    }
+    for (_, file) in model.headers.iter_mut().chain(&mut model.list_headers) {
+        *file = minifier.file(file, true).file.clone();
+    }
+}
+
+#[derive(Default)]
+struct Minifier {
+    /// By path and text: a copy of a file keeps its own path.
+    files: Map<u64, Minified>,
+    texts: Map<u64, Arc<Text>>,
+}
+
+struct Minified {
+    file: Arc<SourceFile>,
+    /// Where each token begins and ends, in the original and here.
+    anchors: Vec<(u32, u32)>,
+}
+
+impl Minifier {
+    fn text(&mut self, text: &Text, cpp: bool) -> Arc<Text> {
+        if let Some(known) = self.texts.get(&text.hash) {
+            return known.clone();
+        }
+        let mut edits = Vec::new();
+        for edit in &text.edits {
+            let include = edit.include.as_ref().map(|included| self.text(included, cpp));
+            let minified = self.file(&text.file, cpp);
+            let [start, end] = [edit.start, edit.end].map(|offset| minified.offset(&text.file, offset));
+            edits.push(Edit { start, end, glue: edit.glue.clone(), include });
+        }
+        let minified = Text::new(self.file(&text.file, cpp).file.clone(), edits);
+        self.texts.entry(text.hash).or_insert(minified).clone()
+    }
+
+    fn file(&mut self, file: &Arc<SourceFile>, cpp: bool) -> &Minified {
+        self.files.entry(hash::mix_str(file.hash, &file.key)).or_insert_with(|| Minified::new(file, cpp))
+    }
+}
+
+impl Minified {
+    fn new(original: &Arc<SourceFile>, cpp: bool) -> Self {
+        let mut symbols = Symbols::new(if cpp { Language::Cuda } else { Language::OpenCl });
+        let lexed = LexedFile::new(original.clone(), 0, cpp, &mut symbols);
+        let wholes = wholes(&lexed, &symbols);
+        let mut wholes = &wholes[..];
+        let mut scanner = Scanner::new(lexed.text(), 0, cpp);
+        let (mut text, mut anchors, mut copied) = (String::new(), Vec::new(), 0);
+        loop {
+            let token = scanner.token(&mut symbols, false);
+            while let [whole, rest @ ..] = wholes
+                && whole.start <= token.position
+            {
+                if whole.start == token.position {
+                    scanner.at = whole.end as usize;
+                }
+                wholes = rest;
+            }
+            // The last byte stands for the end, so that a splice after the token is not taken for a part of it.
+            let span = lexed.span(token.position, token.position.max(scanner.at.saturating_sub(1) as u32));
+            let line_ends = original.text[copied..span.start as usize].matches('\n').count();
+            let ends_line = scanner.first_on_line || token.kind == Kind::End;
+            if ends_line && text.trim_end_matches([' ', '\t']).ends_with('\\') {
+                text += "/**/";
+            } else if !ends_line && token.has(flag::SPACE) {
+                text.push(' ');
+            }
+            text += &if ends_line { "\n" } else { "\\\n" }.repeat(line_ends);
+            if token.kind == Kind::End {
+                break;
+            }
+            copied = span.end as usize + 1;
+            anchors.push((span.start, text.len() as u32));
+            text += &original.text[span.start as usize..copied];
+            anchors.push((copied as u32, text.len() as u32));
+        }
+        Self { file: SourceFile::new(original.key.clone(), original.path.clone(), original.identity, text), anchors }
+    }
+
+    /// An edit begins and ends at the start of the file, at the end of a line or at an end of a token.
+    fn offset(&self, original: &SourceFile, offset: u32) -> u32 {
+        match original.text.as_bytes().get(offset as usize) {
+            _ if offset == 0 => 0,
+            None => self.file.text.len() as u32,
+            Some(b'\n') => self.file.line_range(original.line(offset)).end as u32 - 1,
+            Some(_) => self.anchors[..self.anchors.partition_point(|&(anchor, _)| anchor <= offset)]
+                .last()
+                .map_or(0, |last| last.1),
+        }
+    }
+}
+
+/// What must not be cut into tokens of C, in order: the names of headers, and Asm4GCN blocks.
+fn wholes(file: &LexedFile, symbols: &Symbols) -> Vec<Range<u32>> {
+    let mut wholes: Vec<_> = file.assembly.iter().filter_map(Assembly::range).collect();
+    for directive in &file.directives {
+        for name in directive.tokens.iter().filter(|token| token.kind == Kind::HeaderName) {
+            wholes.push(name.position..name.position + name.spelling(symbols).len() as u32);
+        }
+    }
+    wholes.order_by_key(|whole| whole.start);
+    wholes
+}

@@ -1,0 +1,59 @@
+//! Collecting the functions that are no kernels, with their bodies, for pipelines.
+
+use super::{Job, Reader, doc};
+use crate::base::collections::Set;
+use crate::base::diagnostic::Diagnostic;
+use crate::front::c::lex::{Keyword, Token, flag};
+use crate::ir::{Function, Word};
+
+impl Reader<'_> {
+    /// The active functions of a module and its headers, outside of classes, and the macros that would expand their
+    /// words once more at the module's end.
+    pub fn functions(&mut self, job: &Job) -> Result<(Vec<Function>, Vec<String>), Diagnostic> {
+        self.functions = Some(Vec::new());
+        self.read(job, Some(&[]))?;
+        let functions = self.functions.take().unwrap_or_default();
+        let words = || functions.iter().flat_map(|function| function.body.iter().chain([&function.name]));
+        let parameters = functions.iter().flat_map(|function| function.parameters.iter().flatten());
+        // CUDA's wrappers name the members of `threadIdx`.
+        let mut names = Set::from_iter(["x", "y", "z"]);
+        names.extend(words().map(|word| &*word.text).chain(parameters.flat_map(|(_, text)| text.split(' '))));
+        let is_wanted = |name: &str| names.contains(name) || name.starts_with("kgen_");
+        let objects = self.preprocessor.macro_values(self.predefined.text.len() as u32, &is_wanted);
+        let mut macros: Vec<_> = objects.iter().map(|(name, _)| self.preprocessor.symbols.text(*name).into()).collect();
+        macros.extend(words().filter(|word| word.is_own_expansion).map(|word| word.text.clone()));
+        Ok((functions, macros))
+    }
+
+    /// `name` is the index of the function's name in its head.
+    pub(super) fn add_function(&mut self, head: &[Token], name: usize, body: &[Token]) {
+        let parameters = self.parser(&head[name + 1..]).function_parameters();
+        let parameters =
+            parameters.map(|all| all.into_iter().map(|(arg, tokens)| (arg, self.spell(&tokens))).collect());
+        let function = Function {
+            name: self.word_of(head[name]),
+            namespace: self.preprocessor.symbols.text(self.block().scope).to_owned(),
+            doc: doc::above(head, &self.preprocessor.files),
+            is_on_device: !self.preprocessor.target.is_cuda()
+                || head.iter().any(|token| token.keyword == Keyword::Global),
+            is_template: head.iter().any(|token| token.keyword == Keyword::Template),
+            parameters,
+            body: body.iter().map(|&token| self.word_of(token)).collect(),
+        };
+        self.functions.get_or_insert_default().push(function);
+    }
+
+    fn word_of(&mut self, token: Token) -> Word {
+        let class = self.parser(&[token]).word_class();
+        let text = token.spelling(&self.preprocessor.symbols).to_owned();
+        // CUDA's keywords are predefined as themselves.
+        let is_own_expansion = token.has(flag::PAINTED) && token.is_identifier() && !text.starts_with("__");
+        Word { text, span: self.preprocessor.span(token), class, is_own_expansion }
+    }
+
+    fn spell(&self, tokens: &[Token]) -> String {
+        let spaced =
+            |token: &Token| [if token.has(flag::GLUED) { "" } else { " " }, token.spelling(&self.preprocessor.symbols)];
+        tokens.iter().flat_map(spaced).skip(1).collect()
+    }
+}

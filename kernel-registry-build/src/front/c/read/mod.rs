@@ -1,0 +1,284 @@
+//! Reading a module of OpenCL C or CUDA C++: drives the preprocessor, cuts its tokens into declarations, and hands
+//! those that matter to the parser.
+
+mod assembly;
+mod body;
+mod brace;
+mod doc;
+mod functions;
+mod inactive;
+mod merge;
+mod replay;
+mod split;
+
+use std::sync::Arc;
+
+use self::replay::{Recording, RecordingStart};
+use self::split::Pending;
+use crate::base::collections::{Map, Sort};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::hash;
+use crate::base::source::SourceFile;
+use crate::front::c::declarations::{Data, Environment, Head, Parser};
+use crate::front::c::lex::{Symbol, Token, lex_fragment, symbol};
+use crate::front::c::preprocess::{self, Assumption, FileId, Loader, Preprocessor};
+use crate::front::c::program::Planner;
+use crate::ir::target::Target;
+use crate::ir::{Arg, Compiled, Function, Kernel, Module, Number, Passing, Shape, Template, Type};
+
+/// One module to read.
+pub struct Job {
+    pub file: Arc<SourceFile>,
+    pub target: Target,
+    pub variant: Option<String>,
+    /// In CUDA, the architecture that `setup` defines.
+    pub architecture: Option<u32>,
+    pub setup: Arc<Setup>,
+    /// Generated kernels that follow the file.
+    pub appendix: Option<Arc<SourceFile>>,
+}
+
+/// What comes before a module's own text. Modules with the same options share it.
+pub struct Setup {
+    /// A `#define` for each `-D`.
+    pub defines: Arc<SourceFile>,
+    /// The same as they travel with a program: each yields to a `-D` that is given at run time.
+    pub default_defines: String,
+    /// An `#include` for each forced include.
+    pub includes: Arc<SourceFile>,
+    /// All compiler options, and those of them that are no defines.
+    pub options: Arc<[String]>,
+    pub flags: Vec<String>,
+}
+
+/// Reads modules of one language, and keeps what later ones can reuse.
+pub struct Reader<'a> {
+    preprocessor: Preprocessor<'a>,
+    env: Environment,
+    planner: Planner,
+    predefined: Arc<SourceFile>,
+    recordings: Map<u64, Recording>,
+    recording: Option<RecordingStart>,
+
+    pending: Pending,
+    /// The namespaces and `extern "C"` blocks that are open.
+    blocks: Vec<Block>,
+    kernels: Vec<Found>,
+    data: Vec<Data>,
+    /// The Asm4GCN blocks, each with its condition if it is inactive.
+    assembly: Vec<(Token, Option<String>)>,
+    /// While they are being collected.
+    functions: Option<Vec<Function>>,
+}
+
+#[derive(Clone, Copy)]
+struct Block {
+    brace: Token,
+    scope: Symbol,
+    is_c: bool,
+    /// Whether it is, or is inside, an unnamed namespace.
+    is_internal: bool,
+}
+
+/// One declaration of a kernel.
+#[derive(Clone)]
+struct Found {
+    kernel: Kernel,
+    /// How many skipped branches it stands in.
+    depth: usize,
+    /// For an inactive kernel whose signature needs another reading of the module: what to assume in that.
+    assumptions: Option<Vec<Assumption>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(target: Target, loader: &'a mut dyn Loader) -> Self {
+        Self {
+            preprocessor: Preprocessor::new(target, loader),
+            env: Environment::new(target),
+            planner: Planner::default(),
+            predefined: SourceFile::in_memory("<built-in>", preprocess::predefined(target)),
+            recordings: Map::default(),
+            recording: None,
+            pending: Pending::default(),
+            blocks: Vec::new(),
+            kernels: Vec::new(),
+            data: Vec::new(),
+            assembly: Vec::new(),
+            functions: None,
+        }
+    }
+
+    /// The module, and the faults that did not stop its reading. `constants` picks the macros whose values are wanted.
+    pub fn module(
+        &mut self,
+        job: &Job,
+        constants: Option<&dyn Fn(&str) -> bool>,
+    ) -> Result<(Module, Vec<Diagnostic>), Diagnostic> {
+        let [includes, file] = self.read(job, None)?;
+        let (prelude, mut text) =
+            self.planner.plan(&mut self.preprocessor, &job.setup.default_defines, includes, file)?;
+        if let Some(appendix) = &job.appendix {
+            text = text.followed_by(format!("\n#line 1 \"{}\"\n{}", appendix.key, appendix.text));
+        }
+        let constants = constants.map(|is_wanted| self.constants(is_wanted)).unwrap_or_default();
+        let mut diagnostics = Vec::new();
+        let gcn_blocks = self.gcn_blocks(&mut diagnostics);
+        diagnostics.append(&mut self.preprocessor.warnings);
+        let (variables, textures) = merge::data(std::mem::take(&mut self.data));
+        let mut kernels = merge::kernels(std::mem::take(&mut self.kernels), job.target);
+        self.settle_inactive(job, &mut kernels);
+        let options = job.setup.options.clone();
+        let module = Module {
+            file: job.file.clone(),
+            language: job.target.language,
+            variant: job.variant.clone(),
+            hash: options.iter().fold(hash::mix(prelude.hash, text.hash), |hash, option| hash::mix_str(hash, option)),
+            options,
+            prelude,
+            text,
+            kernels: kernels.into_iter().map(|found| found.kernel).collect(),
+            variables,
+            textures,
+            constants,
+            compiled: Compiled::default(),
+            pipelines: Vec::new(),
+            gcn_blocks,
+        };
+        Ok((module, diagnostics))
+    }
+
+    /// For each name such as `scale<float, 8>`, that instance of each of the module's kernel templates so called.
+    pub fn instances(&mut self, job: &Job, names: &[String]) -> Result<Vec<Vec<Kernel>>, Diagnostic> {
+        self.read(job, Some(&[]))?;
+        let templates: Vec<_> = self.kernels.drain(..).map(|found| found.kernel).filter(Kernel::is_generic).collect();
+        let mut instances = Vec::new();
+        for name in names {
+            // Apart, so that no two of them are taken for a shift.
+            let tokens = lex_fragment(&name.replace('>', "> "), 0, true, &mut self.preprocessor.symbols);
+            for head in self.parser(&tokens).named_instances() {
+                self.add_kernel(head, &[], true, None);
+            }
+            let template =
+                templates.iter().find(|template| name.split('<').next().map(str::trim) == Some(&template.name));
+            let is_external = template.is_none_or(|template| template.is_external);
+            instances.push(self.kernels.drain(..).map(|found| Kernel { is_external, ..found.kernel }).collect());
+        }
+        Ok(instances)
+    }
+
+    /// Whether the last module ran out of tokens that macros may make.
+    pub fn is_exhausted(&self) -> bool {
+        self.preprocessor.is_exhausted()
+    }
+
+    /// Fills `kernels` and `data`, and gives the files of the forced includes and of the module.
+    fn read(&mut self, job: &Job, assumptions: Option<&[Assumption]>) -> Result<[FileId; 2], Diagnostic> {
+        self.preprocessor.begin_module(assumptions);
+        self.env.begin_module();
+        if self.functions.is_some() {
+            // The recording of a header does not have its functions.
+            self.preprocessor.end_history();
+        }
+        (self.pending, self.recording) = Default::default();
+        self.blocks.clear();
+        self.kernels.clear();
+        self.data.clear();
+        self.assembly.clear();
+        self.read_file(&self.predefined.clone())?;
+        self.read_file(&job.setup.defines)?;
+        let files = [self.read_file(&job.setup.includes)?, self.read_file(&job.file)?];
+        self.end_of_module();
+        if let Some(appendix) = &job.appendix {
+            self.blocks.clear();
+            self.read_file(appendix)?;
+        }
+        self.complete_types(0);
+        Ok(files)
+    }
+
+    fn read_file(&mut self, source: &Arc<SourceFile>) -> Result<FileId, Diagnostic> {
+        let id = self.preprocessor.files.add(source, &mut self.preprocessor.symbols)?;
+        self.preprocessor.begin_file(id);
+        self.declarations();
+        self.preprocessor.error.take().map_or(Ok(id), Err)
+    }
+
+    fn constants(&mut self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<(String, Number)> {
+        // The predefined macros are the first text that is lexed.
+        let values = self.preprocessor.macro_values(self.predefined.text.len() as u32, is_wanted);
+        let mut constants = Vec::new();
+        for (name, tokens) in values {
+            let number = self.parser(&tokens).number();
+            constants.extend(number.map(|number| (self.preprocessor.symbols.text(name).to_owned(), number)));
+        }
+        constants.order_by(|(a, _), (b, _)| a.cmp(b));
+        constants
+    }
+
+    fn block(&self) -> Block {
+        let global = Block { brace: Token::END, scope: symbol::EMPTY, is_c: false, is_internal: false };
+        self.blocks.last().copied().unwrap_or(global)
+    }
+
+    fn parser<'p>(&'p mut self, tokens: &'p [Token]) -> Parser<'p> {
+        let scope = self.block().scope;
+        Parser::new(tokens, &mut self.preprocessor.symbols, &mut self.preprocessor.state, &mut self.env, scope)
+    }
+
+    fn add_kernel(&mut self, head: Head, declaration: &[Token], is_defined: bool, condition: Option<String>) {
+        let block = self.block();
+        let is_external = !head.linkage.is_static && !block.is_internal;
+        let is_c = head.linkage.is_c.unwrap_or(block.is_c) && is_external && head.template.is_none();
+        let is_unmangled = is_c || !self.preprocessor.target.is_cuda();
+        let args = if head.template == Some(Template::Instance) {
+            head.args.iter().map(concrete).collect()
+        } else {
+            head.args
+        };
+        let kernel = Kernel {
+            symbol: is_unmangled.then(|| head.name_token.spelling(&self.preprocessor.symbols).to_owned()),
+            span: self.preprocessor.span(head.name_token),
+            doc: doc::above(declaration, &self.preprocessor.files),
+            name: head.name,
+            args,
+            incomplete: head.incomplete,
+            condition,
+            is_defined,
+            is_external,
+            template: head.template,
+            work_group_size: head.work_group_size,
+            launch_bounds: head.launch_bounds,
+            shared: head.shared,
+            dynamic_shared: head.dynamic_shared,
+            architectures: Vec::new(),
+            address: None,
+            spirv: None,
+            uses: Vec::new(),
+        };
+        self.kernels.push(Found { kernel, depth: self.preprocessor.exploration_depth(), assumptions: None });
+    }
+
+    /// Gives the kernels from this index on the structs that were defined after them.
+    fn complete_types(&mut self, first: usize) {
+        for arg in self.kernels[first..].iter_mut().flat_map(|found| &mut found.kernel.args) {
+            if let Some(defined) = self.env.completed(arg.payload(), &self.preprocessor.state) {
+                let is_pointer = matches!(arg.ty.shape, Shape::Pointer(_));
+                *arg = arg.with_type(if is_pointer {
+                    Type::pointer(defined, self.preprocessor.target.pointer_size)
+                } else {
+                    defined
+                });
+            }
+        }
+    }
+}
+
+/// The argument of a template instance, spelled with its own type in place of `T`.
+fn concrete(arg: &Arc<Arg>) -> Arc<Arg> {
+    let spelling = match (arg.passing, &arg.payload().shape) {
+        (Passing::Pointer { is_const: true, .. }, Shape::Pointer(_)) => format!("{} const*", arg.payload().name),
+        (Passing::Pointer { is_const: true, .. }, _) => format!("const {}", arg.ty.name),
+        _ => arg.ty.name.clone(),
+    };
+    Arg::new(arg.name.clone(), spelling, arg.ty.clone(), arg.passing)
+}

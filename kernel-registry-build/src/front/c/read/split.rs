@@ -1,0 +1,358 @@
+//! Cutting the token stream into declarations.
+//!
+//! A declaration ends at a `;` or at a function body. All that this needs to understand is what each `{` opens, so it
+//! steps over host C++ of any kind, and finds its feet again at the next kernel keyword.
+
+use super::body::Keep;
+use super::brace::{Brace, LONGEST_HEAD, classify};
+use super::{Block, Reader};
+use crate::base::diagnostic::{Diagnostic, Warning};
+use crate::base::limits;
+use crate::front::c::declarations::tokens::MISSING_TEXT;
+use crate::front::c::lex::{Keyword, Kind, Symbol, Token, flag, symbol};
+use crate::front::c::preprocess::UNKNOWN_PACK;
+use crate::front::c::state::{Column, Counter};
+
+/// The declaration being collected.
+#[derive(Clone, Default)]
+pub struct Pending {
+    pub tokens: Vec<Token>,
+    /// Open parentheses and brackets.
+    pub parens: usize,
+    /// For each open struct or enum: where the member that holds it begins, and the index of its `{`.
+    pub records: Vec<(usize, usize)>,
+    /// Where the current member begins. Zero outside structs.
+    start: usize,
+    pub kernel: Option<usize>,
+    /// Whether it may declare something that is worth parsing.
+    is_notable: bool,
+    /// How many warnings there were when its kernel keyword or its outermost `{` came.
+    warnings: usize,
+    /// The preprocessor's count when it began.
+    pub expansions: u64,
+}
+
+impl Reader<'_> {
+    /// Reads to the end of the file, or of the branch being explored.
+    pub(super) fn declarations(&mut self) {
+        loop {
+            let token = self.preprocessor.next();
+            match token.kind {
+                Kind::End => return,
+                Kind::SkippedBranch => self.skipped_branch(),
+                Kind::BranchEnd if self.pending.kernel.is_none() => return,
+                Kind::BranchEnd => {}
+                Kind::HeaderStart => self.header_start(),
+                Kind::HeaderEnd => self.header_end(),
+                Kind::Assembly => self.assembly_block(token),
+                Kind::Name => self.word(token),
+                Kind::Punct => {
+                    self.punctuator(token);
+                    if self.pending.kernel.is_none() && self.preprocessor.has_left_branch() {
+                        return;
+                    }
+                }
+                _ => self.pending.tokens.push(token),
+            }
+        }
+    }
+
+    pub(super) fn end_of_module(&mut self) {
+        let open = self.pending.records.first().map(|&(_, brace)| self.pending.tokens[brace]);
+        if let Some(brace) = open.or(self.blocks.last().map(|block| block.brace)) {
+            self.warn_unclosed(brace);
+        }
+        self.abandon();
+    }
+
+    fn word(&mut self, token: Token) {
+        use Keyword::*;
+        match token.keyword {
+            Kernel => self.kernel_keyword(token),
+            _ if self.pending.parens > 0 => {}
+            Typedef | Struct | Class | Union | Enum | Using | Namespace | Template => self.pending.is_notable = true,
+            Const | Constexpr | Global | Constant | Local => self.pending.is_notable = true,
+            _ => self.pending.is_notable |= token.is(symbol::TEXTURE),
+        }
+        self.pending.tokens.push(token);
+    }
+
+    /// A kernel stands in no parentheses, no struct and no other kernel's head, so whatever is open was left open.
+    fn kernel_keyword(&mut self, keyword: Token) {
+        let Pending { tokens, parens, records, start, kernel, .. } = &self.pending;
+        let member = &tokens[*start..];
+        if let Some(&(_, brace)) = records.last() {
+            if member.iter().rev().take(LONGEST_HEAD).any(|token| token.keyword == Keyword::Friend) {
+                return;
+            }
+            let (brace, member) = (tokens[brace], member.to_vec());
+            self.warn_unclosed(brace);
+            self.clear();
+            self.pending.tokens = member;
+        } else if *parens > 0 || (kernel.is_some() && tokens.last().is_some_and(|last| last.keyword != keyword.keyword))
+        {
+            self.abandon();
+        }
+        self.pending.kernel = Some(self.pending.tokens.len());
+        self.pending.warnings = self.preprocessor.warnings.len();
+    }
+
+    fn punctuator(&mut self, token: Token) {
+        let pending = &mut self.pending;
+        match token.symbol {
+            symbol::OPEN_PAREN | symbol::OPEN_BRACKET if pending.parens == limits::NESTING => {
+                return self.refuse_nesting(token);
+            }
+            symbol::OPEN_PAREN | symbol::OPEN_BRACKET => pending.parens += 1,
+            symbol::CLOSE_PAREN | symbol::CLOSE_BRACKET => pending.parens -= (pending.parens > 0) as usize,
+            symbol::SEMICOLON => return self.semicolon(token),
+            symbol::OPEN_BRACE => return self.open_brace(token),
+            symbol::CLOSE_BRACE => return self.close_brace(token),
+            symbol::SHIFT_RIGHT if self.preprocessor.target.is_cuda() => {
+                let half = Token { symbol: symbol::GREATER, ..token };
+                return pending.tokens.extend([half, Token { flags: flag::GLUED, ..half }]);
+            }
+            _ => {}
+        }
+        pending.tokens.push(token);
+    }
+
+    fn semicolon(&mut self, token: Token) {
+        self.pending.parens = 0;
+        if !self.pending.records.is_empty() {
+            self.pending.tokens.push(token);
+            self.pending.start = self.pending.tokens.len();
+        } else if self.pending.kernel.is_some() {
+            self.kernel(None);
+        } else if self.pending.is_notable || self.may_be_variable() {
+            let tokens = std::mem::take(&mut self.pending.tokens);
+            self.declaration(&tokens);
+            self.pending.tokens = tokens;
+            self.clear();
+        } else {
+            self.clear();
+        }
+    }
+
+    /// A typedef can hide the `constant` of `Entry table[] = …`, or the `texture` of `Depth depth;`.
+    fn may_be_variable(&self) -> bool {
+        match &self.pending.tokens[..] {
+            [.., ty, name] if self.preprocessor.target.is_cuda() => ty.is_identifier() && name.is_identifier(),
+            [_, _, next, ..] => matches!(next.symbol, symbol::ASSIGN | symbol::OPEN_BRACKET),
+            _ => false,
+        }
+    }
+
+    fn declaration(&mut self, tokens: &[Token]) {
+        if let [Token { keyword: Keyword::Template, .. }, second, ..] = tokens
+            && !second.is(symbol::LESS)
+        {
+            let head = self.parser(tokens).instance(None);
+            let condition = self.preprocessor.condition();
+            if let Some(head) = head {
+                self.add_kernel(head, tokens, true, condition);
+            }
+        } else {
+            let data = self.parser(tokens).declaration();
+            if self.preprocessor.exploration_depth() == 0 {
+                self.data.extend(data);
+            }
+        }
+    }
+
+    /// Ends the declaration of a kernel, at its `;` or at the `{` of its body.
+    fn kernel(&mut self, brace: Option<Token>) {
+        let (condition, assumptions) = (self.preprocessor.condition(), self.preprocessor.assumptions_for_fresh_read());
+        let has_macros = self.preprocessor.expansions != self.pending.expansions;
+        let lacks_text = self.lacks_header_since(self.pending.warnings);
+        let Pending { tokens, kernel, .. } = std::mem::take(&mut self.pending);
+        // Only CUDA declares anything in a body that the registry lists.
+        let keep = if self.preprocessor.target.is_cuda() { Keep::All } else { Keep::Nothing };
+        let body = brace.map(|brace| self.body(brace, keep).tokens).unwrap_or_default();
+        let keyword = kernel.unwrap_or(0);
+        match self.parser(&tokens).kernel(&body) {
+            _ if points_to_kernel(&tokens[keyword..]) => {}
+            Some(mut head) => {
+                if lacks_text {
+                    head.incomplete = Some("#include".into());
+                }
+                self.add_kernel(head, &tokens, brace.is_some() || is_instantiation(&tokens[..keyword]), condition);
+                self.note_assumptions(assumptions, has_macros, &tokens);
+            }
+            None => self.warn_unread(tokens[keyword]),
+        }
+        self.clear();
+    }
+
+    fn open_brace(&mut self, brace: Token) {
+        if self.pending.parens > 0 {
+            // A default argument or a lambda, unless a `)` is missing.
+            return self.skip_braces(brace);
+        }
+        if self.pending.kernel.is_some() {
+            return self.kernel(Some(brace));
+        }
+        if self.blocks.len() + self.pending.records.len() == limits::NESTING {
+            return self.refuse_nesting(brace);
+        }
+        match classify(&self.pending.tokens[self.pending.start..]) {
+            Brace::Namespace(_) | Brace::Linkage if !self.pending.records.is_empty() => self.function(brace, None),
+            Brace::Namespace(start) => self.open_namespace(start, brace),
+            Brace::Linkage => {
+                let is_c = self.pending.tokens.last().is_some_and(|language| language.is(symbol::C_LINKAGE));
+                self.blocks.push(Block { brace, is_c, ..self.block() });
+                self.clear();
+            }
+            Brace::Record => self.open_record(brace),
+            Brace::Initializer => self.initializer(brace),
+            Brace::Function(name) => self.function(brace, name),
+            Brace::MemberInitializer => self.skip_braces(brace),
+        }
+    }
+
+    fn skip_braces(&mut self, brace: Token) {
+        self.body(brace, Keep::Nothing);
+        self.pending.tokens.extend([brace, Token { symbol: symbol::CLOSE_BRACE, ..brace }]);
+    }
+
+    fn open_namespace(&mut self, start: usize, brace: Token) {
+        let head = self.pending.tokens.split_off(start);
+        let (outer, scope) = (self.block(), self.parser(&head).namespace());
+        let is_internal = outer.is_internal || scope.is_none();
+        self.blocks.push(Block { brace, scope: scope.unwrap_or(outer.scope), is_internal, ..outer });
+        self.clear();
+    }
+
+    fn open_record(&mut self, brace: Token) {
+        let (pack, pending) = (self.preprocessor.pack(), &mut self.pending);
+        if pending.records.is_empty() {
+            pending.warnings = self.preprocessor.warnings.len();
+        }
+        pending.records.push((pending.start, pending.tokens.len()));
+        pending.tokens.extend([brace, Token::pseudo(Kind::Pack, pack as usize, brace.position)]);
+        pending.start = pending.tokens.len();
+    }
+
+    /// Keeps an initialiser's tokens, unless it is that of a table whose length is given.
+    fn initializer(&mut self, brace: Token) {
+        let head = &self.pending.tokens;
+        let is_unbounded = |pair: &[Token]| pair[0].is(symbol::OPEN_BRACKET) && pair[1].is(symbol::CLOSE_BRACKET);
+        let is_table = matches!(head[..], [.., Token { symbol: symbol::CLOSE_BRACKET, .. }, _])
+            && !head[head.len().saturating_sub(64)..].windows(2).any(is_unbounded);
+        let warnings = self.preprocessor.warnings.len();
+        let body = self.body(brace, if is_table { Keep::Nothing } else { Keep::All });
+        self.pending.tokens.push(brace);
+        if !self.lacks_header_since(warnings) {
+            self.pending.tokens.extend(body.tokens);
+        }
+        self.pending.tokens.push(Token { symbol: symbol::CLOSE_BRACE, ..brace });
+        if !body.is_closed {
+            self.clear();
+        }
+    }
+
+    fn function(&mut self, brace: Token, name: Option<usize>) {
+        let Pending { tokens, records, start, is_notable, .. } = &self.pending;
+        let before_name = &tokens[..name.filter(|_| *is_notable && records.is_empty()).unwrap_or(0)];
+        let is_constexpr = before_name.iter().any(|token| token.keyword == Keyword::Constexpr);
+        // A method is reached through its class.
+        let owner = match records.first() {
+            Some(&(_, brace)) => {
+                let head = &tokens[brace.saturating_sub(LONGEST_HEAD)..brace];
+                let tag = head.iter().rposition(|token| token.keyword.is_tag()).unwrap_or(0);
+                head[tag..].iter().find(|token| token.is_identifier())
+            }
+            None => name.map(|name| &tokens[start + name]),
+        };
+        let (owner, is_method) = (owner.map(|owner| owner.symbol), !records.is_empty());
+        let collected = name.filter(|_| self.functions.is_some() && !is_method);
+        let body = self.body(brace, if is_constexpr || collected.is_some() { Keep::All } else { Keep::Nothing });
+        if let (true, Some(owner)) = (body.uses_dynamic_shared, owner) {
+            self.mark_dynamic_shared(owner);
+        }
+        if is_method && body.is_closed {
+            return self.semicolon(Token { symbol: symbol::SEMICOLON, ..brace });
+        }
+        if let Some(name) = collected {
+            self.add_function(&self.pending.tokens.clone(), name, &body.tokens);
+        }
+        if is_constexpr {
+            let tokens = std::mem::take(&mut self.pending.tokens);
+            self.parser(&tokens).constexpr_function(&body.tokens);
+        }
+        self.clear();
+    }
+
+    fn mark_dynamic_shared(&mut self, name: Symbol) {
+        self.preprocessor.state.set(Column::DynamicShared, name.0, 1);
+        self.preprocessor.state.set_counter(Counter::DynamicShared, 1);
+    }
+
+    fn close_brace(&mut self, brace: Token) {
+        self.pending.parens = 0;
+        if let Some((start, open)) = self.pending.records.pop() {
+            let lacks_text = self.lacks_header_since(self.pending.warnings);
+            // GCC goes by the value at the end of a struct, and clang by that at its start.
+            let pack = &mut self.pending.tokens[open + 1];
+            if lacks_text {
+                *pack = Token::pseudo(Kind::Pack, MISSING_TEXT, pack.position);
+            } else if pack.index() != self.preprocessor.pack() as usize {
+                *pack = Token::pseudo(Kind::Pack, UNKNOWN_PACK as usize, pack.position);
+            }
+            self.pending.start = start;
+            return self.pending.tokens.push(brace);
+        }
+        self.abandon();
+        if self.blocks.pop().is_none() {
+            self.preprocessor.warn(Warning::UnbalancedBraces, "a `}` closes nothing", self.preprocessor.span(brace));
+        }
+    }
+
+    /// Whether a header was not found since there were this many warnings. It may have held members or arguments.
+    fn lacks_header_since(&self, warnings: usize) -> bool {
+        let recent = self.preprocessor.warnings.get(warnings..).unwrap_or_default();
+        recent.iter().take(limits::NESTING).any(|warning| warning.kind == Some(Warning::MissingHeader))
+    }
+
+    /// Drops a declaration that never ends.
+    pub(super) fn abandon(&mut self) {
+        if let Some(keyword) = self.pending.kernel {
+            self.warn_unread(self.pending.tokens[keyword]);
+        }
+        self.clear();
+    }
+
+    fn clear(&mut self) {
+        let pending = &mut self.pending;
+        pending.tokens.clear();
+        pending.records.clear();
+        (pending.parens, pending.start, pending.kernel, pending.is_notable) = (0, 0, None, false);
+        pending.expansions = self.preprocessor.expansions;
+    }
+
+    fn warn_unread(&mut self, keyword: Token) {
+        let warning = Diagnostic::warning(Warning::UnreadKernel, "a kernel's name and parameters cannot be made out");
+        let help = "if a macro makes its name, define that macro";
+        self.preprocessor.report(warning.at(self.preprocessor.span(keyword)).help(help));
+    }
+
+    pub(super) fn warn_unclosed(&mut self, brace: Token) {
+        self.preprocessor.warn(Warning::UnbalancedBraces, "a `{` is never closed", self.preprocessor.span(brace));
+    }
+
+    fn refuse_nesting(&mut self, bracket: Token) {
+        let error = Diagnostic::error(format!("brackets are nested more than {} deep", limits::NESTING));
+        self.preprocessor.fail(error.at(self.preprocessor.span(bracket)));
+    }
+}
+
+/// Whether the tokens from the kernel keyword on are those of a function pointer: `__global__ void (*entry)(int)`.
+fn points_to_kernel(tokens: &[Token]) -> bool {
+    matches!(tokens, [_, _, Token { symbol: symbol::OPEN_PAREN, .. }, Token { symbol: symbol::STAR, .. }, ..])
+}
+
+/// Whether the tokens before the kernel keyword make it an explicit instantiation, which is a definition.
+fn is_instantiation(prefix: &[Token]) -> bool {
+    prefix.iter().any(|token| token.keyword == Keyword::Template)
+        && !prefix.iter().any(|token| token.keyword == Keyword::Extern || token.is(symbol::LESS))
+}

@@ -1,0 +1,231 @@
+//! C++ that compiles only if the CUDA compiler sees the signatures and layouts that the reader saw.
+//!
+//! It follows the program, for nvcc and for NVRTC. The checks of kernel number `n` are compiled only if
+//! `KERNEL_REGISTRY_KERNEL_n` is defined, since an architecture need not have every kernel. A parameter's type is
+//! deduced from the kernel and a member's from its struct, so that private and unnamed types need no name here.
+
+use std::fmt::Write;
+
+use super::address::{self, Address, Names, is_built_in};
+use crate::base::collections::Map;
+use crate::front::c::preprocess::quote;
+use crate::ir::{Field, Kernel, Module, Passing, Shape, Type};
+
+/// NVRTC has no `offsetof`, but its front end folds an address with `__INTADDR__`.
+const TRAITS: &str = "\
+#ifdef __CUDACC_RTC__
+#define KERNEL_REGISTRY_OFFSET(member) __INTADDR__(&((T*)0)->member)
+#else
+#define KERNEL_REGISTRY_OFFSET(member) __builtin_offsetof(T, member)
+#endif
+template <class A, class B> struct same { static constexpr bool ok = false; };
+template <class A> struct same<A, A> { static constexpr bool ok = true; };
+template <class T> struct bare { typedef T type; static constexpr bool is_const = false; };
+template <class T> struct bare<const T> : bare<T> { static constexpr bool is_const = true; };
+template <class T> struct bare<volatile T> : bare<T> {};
+template <class T> struct bare<const volatile T> : bare<const T> {};
+template <class T> struct inner { typedef void type; static constexpr bool is_pointer = false; };
+template <class T> struct inner<T*> { typedef T type; static constexpr bool is_pointer = true; };
+template <class T> struct inner<T* __restrict__> : inner<T*> {};
+template <class T> struct inner<T&> : inner<T*> {};
+template <class T, decltype(sizeof 0) N> struct inner<T[N]> : inner<void> { typedef T type; };
+template <int N, class... A> struct nth { typedef void type; };
+template <int N, class T, class... A> struct nth<N, T, A...> : nth<N - 1, A...> {};
+template <class T, class... A> struct nth<0, T, A...> { typedef T type; };
+template <class F> struct pick {
+    static __device__ F* from(F*, int);
+    template <class G> static __device__ G* from(G*, long);
+};
+template <class F> struct parameters;
+template <class... A> struct parameters<void (*)(A...)> {
+    static constexpr int count = sizeof...(A);
+    template <int N> using at = typename nth<N, A...>::type;
+};
+#if __cpp_noexcept_function_type
+template <class... A> struct parameters<void (*)(A...) noexcept> : parameters<void (*)(A...)> {};
+#endif
+";
+
+/// The names that the checks declare. A source is free to have macros of these names, and many have `N` or `T`.
+const OWN_NAMES: &str = "A B F G N T at bare count from inner is_const is_pointer nth ok parameters pick same type";
+
+/// Writes the checks, and gives each kernel the expression for its address.
+pub fn write(module: &mut Module) -> String {
+    let names = Names::of(module);
+    let mut types = Types::default();
+    let mut spelled = String::new();
+    let mut text = String::new();
+    for (index, kernel) in module.kernels.iter_mut().enumerate() {
+        if kernel.is_generic() || !kernel.is_defined || !is_expression(&kernel.name) {
+            continue;
+        }
+        let open = format!(
+            "#ifdef KERNEL_REGISTRY_KERNEL_{index}\n#line 1 {}",
+            quote(&format!("bindings of {}", kernel.name))
+        );
+        let Address { declarations, pointer, expression } = address::of(kernel, index, &names);
+        let _ = writeln!(spelled, "{open}\n{declarations}\n#endif");
+        let _ = writeln!(
+            text,
+            "{open}\nnamespace kernel_registry_checks {{\ntypedef {pointer} pointer_{index};\n\
+             typedef parameters<pointer_{index}> kernel_{index};"
+        );
+        signature(kernel, &format!("kernel_{index}"), &mut types, &mut text);
+        let _ = writeln!(
+            text,
+            "#ifdef KERNEL_REGISTRY_KEEP\nvoid* keep_{index} = (void*){expression};\n#endif\n}}\n#endif"
+        );
+        kernel.address = Some(expression);
+    }
+    text += "#ifdef KERNEL_REGISTRY_DATA\n#line 1 \"bindings\"\nnamespace kernel_registry_checks {\n";
+    for variable in module.variables.iter().filter(|variable| variable.is_host_visible()) {
+        // `decltype` takes a `__managed__` variable only in parentheses, which make a reference of it.
+        let check = types.check(&variable.ty, &format!("inner<decltype((::{}))>::type", variable.name));
+        text += &assertion(&check, &format!("the type of `{}`", variable.name));
+    }
+    let undefines: String = OWN_NAMES.split(' ').flat_map(|name| ["#undef ", name, "\n"]).collect();
+    // A spelling may need a macro that is given only at run time, so the macros go after those.
+    format!(
+        "\n#ifdef __CUDA_ARCH__\n{spelled}{undefines}#line 1 \"bindings\"\nnamespace kernel_registry_checks {{\n\
+         {TRAITS}{}}}\n{text}}}\n#endif\n#endif\n",
+        types.text
+    )
+}
+
+/// The checks with the definitions that switch them on. `keeps` also makes nvcc emit `static` kernels and instances.
+pub fn for_nvcc(module: &Module, keeps: bool, architectures: usize) -> String {
+    let mut text = String::from(if keeps { "\n#define KERNEL_REGISTRY_KEEP\n" } else { "\n" });
+    for (index, kernel) in module.kernels.iter().enumerate().filter(|(_, kernel)| !kernel.architectures.is_empty()) {
+        let tests: Vec<_> = kernel.architectures.iter().map(|number| format!("__CUDA_ARCH__ == {number}0")).collect();
+        let _ = writeln!(text, "#if {}\n#define KERNEL_REGISTRY_KERNEL_{index}\n#endif", tests.join(" || "));
+    }
+    // With several architectures, the variables are those of all of them together.
+    if architectures == 1 {
+        text += "#define KERNEL_REGISTRY_DATA\n";
+    }
+    text + module.compiled.checks.as_ref().map_or("", |checks| &checks.text)
+}
+
+/// Whether a name from a source or a build script can stand in C++ as one operand, and do nothing else there.
+pub fn is_expression(name: &str) -> bool {
+    let is_balanced = name.matches('(').count() == name.matches(')').count();
+    is_balanced
+        && !name.contains("/*")
+        && !name.contains("//")
+        && name.chars().all(|c| c.is_alphanumeric() || "_$:<>,*&()[]+-/ ".contains(c))
+}
+
+fn signature(kernel: &Kernel, parameters: &str, types: &mut Types, text: &mut String) {
+    if kernel.incomplete.is_some() {
+        return;
+    }
+    let name = &kernel.name;
+    *text += &assertion(
+        &format!("{parameters}::count == {}", kernel.args.len()),
+        &format!("the number of arguments of `{name}`"),
+    );
+    for (index, arg) in kernel.args.iter().enumerate().filter(|(_, arg)| !arg.ty.lacks_size()) {
+        let ty = format!("{parameters}::at<{index}>");
+        let check = match arg.passing {
+            Passing::Pointer { is_const, .. } => {
+                let pointee = format!("inner<{ty}>::type");
+                format!(
+                    "inner<{ty}>::is_pointer && bare<{pointee}>::is_const == {is_const} && {}",
+                    types.check(arg.payload(), &pointee)
+                )
+            }
+            _ => types.check(&arg.ty, &ty),
+        };
+        *text += &assertion(&check, &format!("argument {index} of `{name}`, `{}`", arg.declaration));
+    }
+}
+
+fn assertion(condition: &str, what: &str) -> String {
+    format!(
+        "static_assert({condition}, {});\n",
+        quote(&format!("kernel-registry: the Rust bindings are wrong about {what}"))
+    )
+}
+
+/// A template for each type, which takes the compiler's type and asserts that it is this one.
+#[derive(Default)]
+struct Types {
+    text: String,
+    numbers: Map<u64, usize>,
+    fields: usize,
+}
+
+impl Types {
+    /// A condition that holds if the compiler's type `actual` is `ty`.
+    fn check(&mut self, ty: &Type, actual: &str) -> String {
+        match ty.layout {
+            None => "true".into(),
+            _ if is_built_in(ty) => {
+                format!("same<typename bare<{actual}>::type, {}>::ok", ty.name)
+            }
+            _ => format!("type_{}<typename bare<{actual}>::type>::ok", self.template(ty)),
+        }
+    }
+
+    fn template(&mut self, ty: &Type) -> usize {
+        if let Some(&number) = self.numbers.get(&ty.fingerprint) {
+            return number;
+        }
+        let (size, align) = ty.layout.map_or((0, 0), |layout| (layout.size, layout.align));
+        // A typedef may raise the alignment, which a template argument does not keep.
+        let mut body = assertion(
+            &format!("sizeof(T) == {size} && alignof(T) <= {align}"),
+            &format!("the size or alignment of `{}`", ty.name),
+        );
+        let mut conditions = vec!["true".to_owned()];
+        match &ty.shape {
+            Shape::Array(_, Some(0)) => body.clear(),
+            Shape::Array(element, _) => {
+                // A typedef may align an array beyond its elements.
+                body = assertion(&format!("sizeof(T) == {size}"), &format!("the size of `{}`", ty.name));
+                conditions.push(self.check(element, "typename inner<T>::type"));
+            }
+            Shape::Record(record) => self.fields(ty, &record.fields, 0, record.is_pod == Some(true), &mut conditions),
+            // The toolkit's types are named only here, where the header that has them is sure to have been read.
+            Shape::Scalar(_) | Shape::Vector(..) => conditions.push(format!("same<T, ::{}>::ok", ty.name)),
+            _ => {}
+        }
+        let number = self.numbers.len();
+        self.numbers.insert(ty.fingerprint, number);
+        let _ = writeln!(
+            self.text,
+            "template <class T> struct type_{number} {{\n{body}static constexpr bool ok = {};\n}};",
+            conditions.join(" && ")
+        );
+        number
+    }
+
+    /// A private member or a reference has no pointer to it, and passes. A POD has neither.
+    fn fields(&mut self, owner: &Type, fields: &[Field], base: u64, is_public: bool, conditions: &mut Vec<String>) {
+        for field in fields {
+            let (name, offset) = (&field.name, base + field.offset.unwrap_or(0));
+            match &field.ty.shape {
+                Shape::Record(inner) if name.is_empty() && field.ty.name.ends_with("(unnamed)") => {
+                    self.fields(owner, &inner.fields, offset, is_public, conditions);
+                }
+                // A base's members may be hidden by others, and its size shows in the offsets that follow.
+                Shape::Array(_, Some(0)) => {}
+                _ if name.is_empty() => {}
+                _ => {
+                    let check = self.check(&field.ty, &format!("decltype(T::{name})"));
+                    let number = self.fields;
+                    self.fields += 1;
+                    let what = format!("the member `{name}` of `{}`", owner.name);
+                    let body = assertion(&format!("KERNEL_REGISTRY_OFFSET({name}) == {offset} && {check}"), &what);
+                    let _ = writeln!(
+                        self.text,
+                        "template <class T, class = void> struct field_{number} {{ static constexpr bool ok = {}; }};\n\
+                         template <class T> struct field_{number}<T, decltype(void(&T::{name}))> {{\n{body}static constexpr bool ok = true;\n}};",
+                        !is_public
+                    );
+                    conditions.push(format!("field_{number}<T>::ok"));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Kernels and modules that are known from their PTX alone.
+
+use std::sync::Arc;
+
+use kernel_registry::{AddressSpace, Language};
+
+use super::{Declared, Entry, Ptx, demangle};
+use crate::ir::{Arg, Compiled, Kernel, Module, Passing, Shape, Template, Type, Variable};
+
+/// A `.ptx` file without a source beside it.
+pub fn module(ptx: &Ptx) -> Module {
+    let variable = |declared: &Declared| {
+        Some(Arc::new(Variable {
+            name: demangle(&declared.name).name,
+            spelling: declared.spelling.clone(),
+            ty: declared.ty(),
+            space: declared.space?,
+            is_initialized: declared.is_initialized,
+            is_extern: false,
+        }))
+    };
+    let kernels = ptx.entries.iter().map(|entry| kernel(entry, ptx.architecture)).collect();
+    Module {
+        variables: ptx.variables.iter().filter_map(variable).collect(),
+        compiled: Compiled::from_ptx(&[ptx]),
+        ..Module::without_source(&ptx.file, Language::Ptx, kernels)
+    }
+}
+
+pub fn kernel(entry: &Entry, architecture: u32) -> Kernel {
+    let name = demangle(&entry.symbol).name;
+    let args = entry.parameters.iter().map(|parameter| argument(parameter, &entry.symbol)).collect();
+    Kernel {
+        template: name.ends_with('>').then_some(Template::Instance),
+        work_group_size: entry.required_size,
+        launch_bounds: entry.max_threads.map(|threads| (threads, entry.min_blocks)),
+        architectures: vec![architecture],
+        ..Kernel::compiled(name, entry.symbol.clone(), entry.span.clone(), args)
+    }
+}
+
+/// PTX says that a parameter is a pointer only if it has `.ptr`, and never what it points to.
+fn argument(parameter: &Declared, symbol: &str) -> Arc<Arg> {
+    let name = parameter.name.trim_start_matches("__cudaparm_");
+    let name = name.strip_prefix(symbol).and_then(|rest| rest.strip_prefix('_')).unwrap_or(name).to_owned();
+    let (ty, passing) = match parameter.layout.filter(|_| parameter.is_pointer) {
+        Some(layout) => (
+            Type::pointer(Type::new("void".into(), None, Shape::Void), layout.size),
+            Passing::Pointer { space: Some(AddressSpace::Global), is_const: false, is_restrict: false },
+        ),
+        None => (parameter.ty(), Passing::Value),
+    };
+    Arg::new(name, parameter.spelling.clone(), ty, passing)
+}
+
+impl Declared {
+    fn ty(&self) -> Arc<Type> {
+        Type::new(self.spelling.clone(), self.layout, self.scalar.map_or(Shape::Opaque, Shape::Scalar))
+    }
+}
+
+impl Compiled {
+    /// For PTX that is sorted by architecture.
+    pub fn from_ptx(all: &[&Ptx]) -> Self {
+        let variables = all.iter().flat_map(|ptx| &ptx.variables);
+        Self {
+            architectures: all.iter().map(|ptx| ptx.architecture).collect(),
+            newest: all.iter().map(|ptx| ptx.newest).collect(),
+            ptx: all.iter().map(|ptx| ptx.file.clone()).collect(),
+            ptx_version: all.first().map(|ptx| ptx.version.clone()),
+            symbols: variables.map(|variable| (demangle(&variable.name).name, variable.name.clone())).collect(),
+            ..Self::default()
+        }
+    }
+}

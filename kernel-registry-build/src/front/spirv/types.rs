@@ -1,0 +1,250 @@
+//! SPIR-V types as the model's. A kernel's are laid out as in OpenCL C, and a shader's by the module's own decorations.
+
+use std::sync::Arc;
+
+use kernel_registry::Scalar::{self, *};
+
+use super::binary::Instruction;
+use super::index::Index;
+use super::numbers::{decoration, op};
+use crate::base::collections::{Map, Sort};
+use crate::ir::{Field, Layout, Record, Shape, Type};
+
+pub struct Types<'a> {
+    index: &'a Index<'a>,
+    known: Map<(u32, Rules), Arc<Type>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Rules {
+    OpenCl,
+    /// With the matrix stride of the member that is being read, and whether its matrices are stored by rows.
+    Explicit(Option<u32>, bool),
+}
+
+pub const EXPLICIT: Rules = Rules::Explicit(None, false);
+
+impl<'a> Types<'a> {
+    pub fn new(index: &'a Index<'a>) -> Self {
+        Self { index, known: Map::default() }
+    }
+
+    pub fn get(&mut self, id: u32, rules: Rules) -> Arc<Type> {
+        if let Some(known) = self.known.get(&(id, rules)) {
+            return known.clone();
+        }
+        let ty = self.index.types.get(&id).and_then(|declaration| self.convert(declaration, rules));
+        self.known.entry((id, rules)).or_insert(ty.unwrap_or_else(|| Type::unknown(format!("%{id}")))).clone()
+    }
+
+    fn convert(&mut self, declaration: &Instruction<'_>, rules: Rules) -> Option<Arc<Type>> {
+        let (index, operands) = (self.index, declaration.operands);
+        let sizeless = |name: &str, shape| Type::new(name.into(), None, shape);
+        Some(match declaration.opcode {
+            op::TYPE_VOID => sizeless("void", Shape::Void),
+            op::TYPE_BOOL | op::TYPE_INT | op::TYPE_FLOAT => scalar_type(scalar(declaration)?),
+            op::TYPE_VECTOR => vector(scalar(index.types.get(&operands[1])?)?, operands[2], rules)?,
+            op::TYPE_MATRIX => self.matrix(declaration, rules)?,
+            op::TYPE_ARRAY | op::TYPE_RUNTIME_ARRAY => {
+                let mut element = self.get(operands[1], rules);
+                if rules != Rules::OpenCl {
+                    element = strided(element, index.decoration(operands[0], decoration::ARRAY_STRIDE)?)?;
+                }
+                // Like a flexible array member, one that is sized at run time adds nothing to its struct.
+                let length = if declaration.opcode == op::TYPE_ARRAY { index.length(declaration) } else { Some(0) };
+                Type::array(element, length, "")
+            }
+            op::TYPE_STRUCT => self.structure(operands[0], &operands[1..], rules),
+            // What a member points to is left out, since it may be the struct itself.
+            op::TYPE_POINTER => Type::pointer(sizeless("void", Shape::Void), index.pointer_size),
+            op::TYPE_IMAGE | op::TYPE_SAMPLED_IMAGE => sizeless(
+                &image_name(
+                    index.types.get(&operands[1]).filter(|it| it.opcode == op::TYPE_IMAGE).unwrap_or(declaration),
+                ),
+                Shape::Image,
+            ),
+            op::TYPE_SAMPLER => sizeless("sampler_t", Shape::Sampler),
+            _ => sizeless(
+                Some(index.name(operands[0])).filter(|name| !name.is_empty()).unwrap_or("opaque"),
+                Shape::Opaque,
+            ),
+        })
+    }
+
+    /// An array of its columns, or of its rows if it is stored by rows.
+    fn matrix(&mut self, declaration: &Instruction<'_>, rules: Rules) -> Option<Arc<Type>> {
+        let (Rules::Explicit(Some(stride), by_rows), Shape::Vector(scalar, rows)) =
+            (rules, self.get(declaration.operands[1], rules).shape.clone())
+        else {
+            return None;
+        };
+        let (rows, columns) = (u32::from(rows), declaration.operands[2]);
+        let (lanes, count) = if by_rows { (columns, rows) } else { (rows, columns) };
+        Some(Type::array(strided(vector(scalar, lanes, rules)?, stride)?, Some(count.into()), ""))
+    }
+
+    fn structure(&mut self, id: u32, members: &[u32], rules: Rules) -> Arc<Type> {
+        let index = self.index;
+        let is_packed = index.decoration(id, decoration::C_PACKED).is_some();
+        let mut fields = Vec::new();
+        let mut end = Some(0);
+        let mut align = 1;
+        for (member, &ty) in (0..).zip(members) {
+            let decorated = |wanted| index.member_decoration(id, member, wanted);
+            let explicit =
+                Rules::Explicit(decorated(decoration::MATRIX_STRIDE), decorated(decoration::ROW_MAJOR).is_some());
+            let ty = self.get(ty, if rules == Rules::OpenCl { rules } else { explicit });
+            let own_align = ty.layout.filter(|_| !is_packed).map_or(1, |layout| layout.align);
+            let offset = match rules {
+                Rules::OpenCl => end.map(|end: u64| end.next_multiple_of(own_align)),
+                Rules::Explicit(..) => decorated(decoration::OFFSET).map(u64::from),
+            };
+            end = end
+                .zip(offset.zip(ty.size()))
+                .map(|(end, (offset, size))| end.max(offset + size))
+                .filter(|&end| end < Layout::LARGEST);
+            align = align.max(own_align);
+            let name = Some(index.member_name(id, member))
+                .filter(|name| !name.is_empty())
+                .map_or_else(|| format!("m{member}"), str::to_owned);
+            fields.push(Field { name, ty, offset });
+        }
+        fields.order_by_key(|field| field.offset);
+        for next in 1..fields.len() {
+            if let (Some(start), Some(end)) = (fields[next - 1].offset, fields[next].offset) {
+                fields[next - 1].ty = fitted(&fields[next - 1].ty, end - start);
+            }
+        }
+        let overlaps = fields
+            .windows(2)
+            .any(|pair| pair[0].offset.zip(pair[0].ty.size()).map(|(offset, size)| offset + size) > pair[1].offset);
+        // The elements of a run-time array follow a block's other members at once.
+        if let (Some(Shape::Array(_, Some(0))), Some(end @ 1..)) = (fields.last().map(|last| &last.ty.shape), end) {
+            align = align.min(1 << end.trailing_zeros());
+        }
+        let layout = end.filter(|_| !overlaps).map(|end| Layout { size: end.next_multiple_of(align), align });
+        let name = index.name(id).trim_start_matches("struct.").trim_start_matches("union.");
+        record(if name.is_empty() { "struct (unnamed)" } else { name }.to_owned(), layout, fields)
+    }
+}
+
+fn record(name: String, layout: Option<Layout>, mut fields: Vec<Field>) -> Arc<Type> {
+    fields.iter_mut().for_each(|field| field.offset = field.offset.filter(|_| layout.is_some()));
+    let record = Record { is_union: false, fields, data_size: None, is_pod: Some(true), empty_classes: Vec::new() };
+    Type::new(name, layout, Shape::Record(record))
+}
+
+/// In scalar layout, what follows a struct may begin in the padding at its end. The struct then does without that.
+fn fitted(ty: &Arc<Type>, room: u64) -> Arc<Type> {
+    let (Shape::Record(inner), Some(Layout { size, align })) = (&ty.shape, ty.layout) else { return ty.clone() };
+    let ends_in_room = |field: &Field| field.offset.zip(field.ty.size()).is_some_and(|(at, size)| at + size <= room);
+    if room == 0 || size <= room || !inner.fields.iter().all(ends_in_room) {
+        return ty.clone();
+    }
+    let layout = Layout { size: room, align: align.min(1 << room.trailing_zeros()) };
+    record(ty.name.clone(), Some(layout), inner.fields.clone())
+}
+
+/// The element with the padding that a stride gives it.
+fn strided(element: Arc<Type>, stride: u32) -> Option<Arc<Type>> {
+    let element = fitted(&element, stride.into());
+    let (Layout { size, align }, stride) = (element.layout?, u64::from(stride));
+    let padded = Some(Layout { size: stride, align }).filter(|_| stride > size && stride % align == 0);
+    match &element.shape {
+        _ if stride == size => Some(element),
+        Shape::Record(inner) => Some(record(element.name.clone(), Some(padded?), inner.fields.clone())),
+        _ => Some(record(
+            format!("padded {}", element.name),
+            Some(padded?),
+            vec![Field { name: "value".into(), ty: element, offset: Some(0) }],
+        )),
+    }
+}
+
+/// A float with an encoding is none of IEEE's.
+pub fn scalar(declaration: &Instruction<'_>) -> Option<Scalar> {
+    Some(match (declaration.opcode, &declaration.operands[1..]) {
+        (op::TYPE_BOOL, _) => Bool,
+        (op::TYPE_INT, [bits @ (8 | 16 | 32 | 64), signed]) => {
+            [[U8, U16, U32, U64], [I8, I16, I32, I64]][usize::from(*signed != 0)][bits.ilog2() as usize - 3]
+        }
+        (op::TYPE_FLOAT, [16]) => F16,
+        (op::TYPE_FLOAT, [16, 0]) => Bf16,
+        (op::TYPE_FLOAT, [32]) => F32,
+        (op::TYPE_FLOAT, [64]) => F64,
+        _ => return None,
+    })
+}
+
+const NAMES: [(Scalar, &str); 13] = [
+    (Bool, "bool"),
+    (I8, "char"),
+    (U8, "uchar"),
+    (I16, "short"),
+    (U16, "ushort"),
+    (I32, "int"),
+    (U32, "uint"),
+    (I64, "long"),
+    (U64, "ulong"),
+    (F16, "half"),
+    (Bf16, "bfloat16"),
+    (F32, "float"),
+    (F64, "double"),
+];
+
+fn scalar_name(scalar: Scalar) -> &'static str {
+    NAMES.iter().find(|(named, _)| *named == scalar).map_or("", |(_, name)| name)
+}
+
+fn scalar_type(scalar: Scalar) -> Arc<Type> {
+    Type::new(
+        scalar_name(scalar).into(),
+        Some(Layout { size: scalar.size(), align: scalar.size() }),
+        Shape::Scalar(scalar),
+    )
+}
+
+/// In a shader a vector has no padding of its own, since a scalar may follow three lanes at once.
+fn vector(scalar: Scalar, lanes: u32, rules: Rules) -> Option<Arc<Type>> {
+    let lanes = u8::try_from(lanes).ok().filter(|lanes| (2..=16).contains(lanes))?;
+    let padded = scalar.size() * u64::from(lanes.next_power_of_two());
+    let (name, layout) = match rules {
+        Rules::OpenCl => (format!("{}{lanes}", scalar_name(scalar)), Layout { size: padded, align: padded }),
+        Rules::Explicit(..) => {
+            let prefix = match scalar {
+                F32 => String::new(),
+                F64 => "d".into(),
+                I32 => "i".into(),
+                U32 => "u".into(),
+                other => format!("{other:?}").to_lowercase(),
+            };
+            (format!("{prefix}vec{lanes}"), Layout { size: scalar.size() * u64::from(lanes), align: scalar.size() })
+        }
+    };
+    Some(Type::new(name, Some(layout), Shape::Vector(scalar, lanes)))
+}
+
+/// A kernel's integers have no sign. This is the type if its source is known to have had one.
+pub fn signed(ty: &Arc<Type>) -> Arc<Type> {
+    let signed = |scalar| {
+        [(U8, I8), (U16, I16), (U32, I32), (U64, I64)]
+            .iter()
+            .find(|pair| pair.0 == scalar)
+            .map_or(scalar, |pair| pair.1)
+    };
+    match ty.shape {
+        Shape::Scalar(scalar) => scalar_type(signed(scalar)),
+        Shape::Vector(scalar, lanes) => {
+            vector(signed(scalar), lanes.into(), Rules::OpenCl).unwrap_or_else(|| ty.clone())
+        }
+        _ => ty.clone(),
+    }
+}
+
+/// As OpenCL C would call it.
+fn image_name(image: &Instruction<'_>) -> String {
+    let Some(&[dimension, depth, arrayed]) = image.operands.get(2..5) else { return "image".into() };
+    let dimension =
+        ["1d", "2d", "3d", "_cube", "_rect", "1d_buffer", "_subpass"].get(dimension as usize).unwrap_or(&"");
+    format!("image{dimension}{}{}_t", if arrayed == 1 { "_array" } else { "" }, if depth == 1 { "_depth" } else { "" })
+}

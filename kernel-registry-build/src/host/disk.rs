@@ -1,0 +1,245 @@
+//! Opening files, each once, and finding the ones that `#include` names.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::keys::{Folder, Keys, with_slashes};
+use super::text;
+use crate::base::collections::{Map, Set};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::hash;
+use crate::base::source::SourceFile;
+use crate::driver::options::Options;
+use crate::front::c::preprocess::{Loader, Search};
+
+type Opened = Result<Arc<SourceFile>, Diagnostic>;
+
+#[derive(Default)]
+pub struct Disk {
+    pub diagnostics: Vec<Diagnostic>,
+    /// The files and folders on which the result depends. Each exists, but for include folders that may be what a
+    /// missing header lacks.
+    pub watched: Set<PathBuf>,
+    /// The location of each file that was read.
+    pub files: Vec<PathBuf>,
+    pub(super) keys: Keys,
+    header_root: Option<Folder>,
+    /// Headers that the build script gave as text, by name.
+    supplied: Map<String, Arc<SourceFile>>,
+    /// Forced includes, by key.
+    pub(super) forced: Map<String, Arc<SourceFile>>,
+    opened: Map<OsString, Opened>,
+    /// By key.
+    locations: Map<String, PathBuf>,
+    /// By folder and name.
+    probes: Map<(OsString, String), Option<PathBuf>>,
+    /// The include folders that do not exist. To watch one makes Cargo run the script in every build.
+    absent: Vec<PathBuf>,
+    /// The folders in which a missing header is looked for, once one is missing.
+    nearby: Option<Vec<PathBuf>>,
+}
+
+/// The name of the text that holds the forced includes.
+pub const COMMAND_LINE: &str = "<command line>";
+
+impl Disk {
+    pub fn new(options: &Options) -> Self {
+        let mut disk = Self::default();
+        disk.keys.working = Path::new(".").canonicalize().unwrap_or_default();
+        for path in &options.include_dirs {
+            // As for a compiler, a missing include folder is no fault. The toolkit's own is known without reading it.
+            let is_toolkit =
+                |location: &Path| ["cuda_runtime_api.h", "nv/target"].iter().any(|name| location.join(name).exists());
+            if let Some(location) = path.canonicalize().ok().filter(|location| !is_toolkit(location)) {
+                disk.watched.insert(location.clone());
+                disk.watch_link(path, &location);
+                disk.keys.include_dirs.push(Folder { path: path.clone(), location });
+            } else if !path.exists() {
+                disk.absent.extend(std::path::absolute(path));
+            }
+        }
+        if let Some(path) = &options.header_root {
+            match path.canonicalize() {
+                Ok(location) => disk.header_root = Some(Folder { path: path.clone(), location }),
+                Err(error) => disk.diagnostics.push(cannot_read(path, &error)),
+            }
+        }
+        for (name, text) in &options.supplied_headers {
+            let name = with_slashes(Path::new(name));
+            let file = SourceFile::in_memory(&name, text::with_lf(text.trim_start_matches('\u{feff}')));
+            disk.diagnostics.extend(text::check(&file, false));
+            disk.keys.reserve(&name);
+            disk.supplied.insert(name, file);
+        }
+        disk
+    }
+
+    /// Takes note of a path that the user gave. For a file, gives its folder and its location.
+    pub(super) fn add_root(&mut self, given: &Path) -> Result<(Folder, Option<PathBuf>), Diagnostic> {
+        let is_folder = given.metadata().map_err(|error| cannot_read(given, &error))?.is_dir();
+        let path = if is_folder { given } else { parent(given) };
+        let folder =
+            Folder { path: path.into(), location: path.canonicalize().map_err(|error| cannot_read(given, &error))? };
+        let file = given.file_name().filter(|_| !is_folder).map(|name| folder.location.join(name));
+        self.watched.insert(file.clone().unwrap_or_else(|| folder.location.clone()));
+        if is_folder {
+            self.watch_link(given, &folder.location);
+        }
+        self.keys.roots.push(folder.clone());
+        Ok((folder, file))
+    }
+
+    /// A link may be pointed elsewhere. One that leads above the package would have Cargo watch its own output.
+    fn watch_link(&mut self, given: &Path, location: &Path) {
+        // A trailing slash would follow the link.
+        let link: PathBuf = given.components().collect();
+        if link.is_symlink() && !self.keys.working.starts_with(location) {
+            self.watched.extend(std::path::absolute(link));
+        }
+    }
+
+    /// Opens a file that the user named.
+    pub(super) fn open_path(&mut self, path: &Path) -> Opened {
+        let folder =
+            path.metadata().and_then(|_| parent(path).canonicalize()).map_err(|error| cannot_read(path, &error))?;
+        self.open(&folder.join(path.file_name().unwrap_or_default()))
+    }
+
+    pub(super) fn open(&mut self, location: &Path) -> Opened {
+        self.open_as(location, location.file_name().unwrap_or_default().as_ref())
+    }
+
+    fn open_as(&mut self, location: &Path, relative: &Path) -> Opened {
+        if let Some(opened) = self.opened.get(location.as_os_str()) {
+            return opened.clone();
+        }
+        let opened = self.read(location, relative);
+        self.opened.insert(location.into(), opened.clone());
+        opened
+    }
+
+    fn read(&mut self, location: &Path, relative: &Path) -> Opened {
+        let shown = self.keys.shown(location).unwrap_or_else(|| location.to_owned());
+        let (text, replaced) = text::read(location).map_err(|error| cannot_read(&shown, &error))?;
+        let real = location.canonicalize().map_err(|error| cannot_read(&shown, &error))?;
+        let key = self.keys.key(location, relative);
+        if !location.ancestors().any(|above| self.watched.contains(above)) {
+            self.watched.insert(location.to_owned());
+        }
+        self.files.push(location.to_owned());
+        self.locations.insert(key.clone(), location.to_owned());
+        let file = SourceFile::new(key, shown, hash::mix_bytes(0, real.as_os_str().as_encoded_bytes()), text);
+        match text::check(&file, replaced) {
+            Some(error) if error.is_error() => return Err(error),
+            warning => self.diagnostics.extend(warning),
+        }
+        Ok(file)
+    }
+
+    /// The other path that a header can be asked for by: that below the header root, or else below an include folder.
+    pub fn alias(&self, file: &SourceFile) -> Option<String> {
+        let location = self.locations.get(&file.key)?;
+        self.header_root.as_ref().and_then(|root| root.key(location)).or_else(|| self.keys.below_include_dir(location))
+    }
+
+    /// Looks for a header among those supplied as text, and in the include folders from this one on.
+    pub(super) fn search(&mut self, name: &str, first: usize) -> Option<Opened> {
+        if let Some(file) = self.supplied.get(name).filter(|_| first == 0) {
+            return Some(Ok(file.clone()));
+        }
+        (first..self.keys.include_dirs.len()).find_map(|index| {
+            let location = self.probe(&self.keys.include_dirs[index].location.clone(), name)?;
+            Some(self.open_as(&location, name.as_ref()))
+        })
+    }
+
+    /// The location of `folder/name`, if that is there and is no folder.
+    fn probe(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+        let find = || {
+            let path = folder.join(name);
+            path.metadata().ok().filter(|metadata| !metadata.is_dir())?;
+            // Only the file system knows where `..` leads after a link.
+            if path.components().any(|part| part == Component::ParentDir) {
+                return Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+            }
+            Some(path.components().collect())
+        };
+        self.probes.entry((folder.into(), name.to_owned())).or_insert_with(find).clone()
+    }
+}
+
+impl Loader for Disk {
+    fn load(&mut self, name: &str, from: &SourceFile, search: Search) -> Option<Opened> {
+        if from.key == COMMAND_LINE {
+            return self.forced.get(name).cloned().map(Ok);
+        }
+        // Files from Windows have backslashes, which every compiler there takes.
+        let name = &name.replace('\\', "/");
+        let including = self.locations.get(&from.key).cloned();
+        let beside = || {
+            if Path::new(name).has_root() {
+                Path::new(name).file_name().unwrap_or_default().into()
+            } else {
+                parent(from.key.as_ref()).join(name)
+            }
+        };
+        if search == Search::Quoted {
+            if let Some(location) = including.as_ref().and_then(|including| self.probe(parent(including), name)) {
+                return Some(self.open_as(&location, &beside()));
+            }
+            if let Some(file) = self.supplied.get(&with_slashes(&beside())) {
+                return Some(Ok(file.clone()));
+            }
+        }
+        let holds =
+            |folder: &Folder| including.as_ref().is_some_and(|including| including.starts_with(&folder.location));
+        let holder = if search == Search::Next { self.keys.include_dirs.iter().position(holds) } else { None };
+        self.search(name, holder.map_or(0, |index| index + 1))
+    }
+
+    /// Tries the folders above the including file, and then all below the kernel folders and their parents.
+    fn suggest(&mut self, name: &str, from: &SourceFile) -> Option<String> {
+        const LEVELS: usize = 6;
+        const MOST_FOLDERS: usize = 2000;
+        self.watched.extend(self.absent.drain(..));
+        let including = self.locations.get(&from.key)?;
+        // The header may yet be created here.
+        self.watched.extend(
+            parent(including).join(name).ancestors().skip(1).take(2).find_map(|folder| folder.canonicalize().ok()),
+        );
+        let root =
+            self.keys.roots.iter().find(|root| including.starts_with(&root.location)).or(self.keys.roots.first())?;
+        let above = including.ancestors().skip(1).take(LEVELS + from.key.matches('/').count()).map(Path::to_owned);
+        let nearby = self.nearby.get_or_insert_with(|| {
+            let below =
+                |folder: &Path, depth| super::walk::folders(folder, depth).take(MOST_FOLDERS).collect::<Vec<_>>();
+            self.keys
+                .roots
+                .iter()
+                .flat_map(|root| [below(&root.location, LEVELS), below(parent(&root.location), 2)])
+                .flatten()
+                .collect()
+        });
+        let found = above.chain(nearby.iter().cloned()).find(|folder| folder.join(name).is_file())?;
+        let ups = root.location.ancestors().position(|above| found.starts_with(above))?;
+        let below = found.strip_prefix(root.location.ancestors().nth(ups)?).ok()?;
+        let suggestion = with_slashes(&root.path.join("../".repeat(ups)).join(below));
+        Some(if root.path.has_root() {
+            found.display().to_string()
+        } else if suggestion.is_empty() {
+            ".".into()
+        } else {
+            suggestion
+        })
+    }
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn cannot_read(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot read `{}`: {error}", path.display()))
+}

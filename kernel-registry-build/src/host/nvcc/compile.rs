@@ -1,0 +1,192 @@
+//! The nvcc commands for each module and each library.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
+
+use super::toolkit::Toolkit;
+use super::{Built, Task, cache, jobs};
+use crate::base::collections::Set;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::hash;
+use crate::base::source::SourceFile;
+use crate::driver::options::Options;
+use crate::front::cuda::nvcc::Output;
+use crate::passes::check;
+
+/// One module in its own folder, where nvcc runs, so that no absolute path gets into the result.
+struct Unit<'a> {
+    task: &'a Task<'a>,
+    flags: Vec<String>,
+    folder: PathBuf,
+    /// The source's name without `.cu`. Unnamed namespaces are told apart by it when objects are linked.
+    stem: String,
+}
+
+pub fn all(
+    tasks: &[Task<'_>],
+    options: &Options,
+    watched: &mut Set<PathBuf>,
+) -> Result<(Vec<Built>, Vec<String>), Vec<Diagnostic>> {
+    let home = work_folder(options).map_err(|error| vec![error])?;
+    let toolkit = Toolkit::find(options, &home).map_err(|error| vec![error])?;
+    let units: Vec<_> = tasks.iter().map(|task| Unit::new(task, &toolkit, &home)).collect();
+    let results = jobs::run_all(units.len(), |index| units[index].build(&toolkit));
+    let errors: Vec<_> = results.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    let (built, headers): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
+    let system = [toolkit.home().unwrap_or_else(|| "/usr".into()), "/usr".into()];
+    watched
+        .extend(headers.into_iter().flatten().filter(|header| !system.iter().any(|folder| header.starts_with(folder))));
+    for stale in home.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if stale.is_dir() && !units.iter().any(|unit| unit.folder == stale) {
+            let _ = fs::remove_dir_all(stale);
+        }
+    }
+    Ok((built, link(&units, &toolkit, &home).map_err(|error| vec![error])?))
+}
+
+fn work_folder(options: &Options) -> Result<PathBuf, Diagnostic> {
+    let out_dir = options.out_dir.as_ref().ok_or_else(|| {
+        Diagnostic::error("nvcc needs a folder to work in").help("outside a build script, call `.out_dir(…)`")
+    })?;
+    let folder = out_dir.join(format!("{}.nvcc", check::registry_name(options.name.as_deref())?));
+    fs::create_dir_all(&folder).and_then(|()| std::path::absolute(&folder)).map_err(|error| cannot_use(&folder, &error))
+}
+
+impl<'a> Unit<'a> {
+    fn new(task: &'a Task<'a>, toolkit: &Toolkit, home: &Path) -> Self {
+        let flags = absolute_include_dirs(&task.flags);
+        let name = hash::mix_str(hash::mix_str(0, &task.module), task.variant.as_deref().unwrap_or_default());
+        let settings =
+            format!("{name} {:?} {:?} {flags:?} {}", task.settings.output, task.architectures, toolkit.identity);
+        let key = hash::mix_str(hash::mix_str(0, &task.source), &settings);
+        Self { task, flags, folder: home.join(format!("{key:016x}")), stem: format!("m{name:016x}") }
+    }
+
+    /// Also gives the headers that nvcc read.
+    fn build(&self, toolkit: &Toolkit) -> Result<(Built, Vec<PathBuf>), Diagnostic> {
+        let headers = match cache::valid_headers(&self.folder) {
+            Some(headers) => headers,
+            None => self.compile(toolkit)?,
+        };
+        Ok((self.collect().map_err(|error| cannot_use(&self.folder, &error))?, headers))
+    }
+
+    fn compile(&self, toolkit: &Toolkit) -> Result<Vec<PathBuf>, Diagnostic> {
+        let (source, io_fault) = (format!("{}.cu", self.stem), |error| cannot_use(&self.folder, &error));
+        let _ = fs::remove_dir_all(&self.folder);
+        fs::create_dir_all(&self.folder)
+            .and_then(|()| fs::write(self.folder.join(&source), &self.task.source))
+            .map_err(io_fault)?;
+        let mut rules = String::new();
+        for arguments in self.invocations(toolkit) {
+            let mut command = toolkit.command();
+            command
+                .current_dir(&self.folder)
+                .args(arguments)
+                .args(&self.flags)
+                .args(["-MD", "-MF", "rules.d", &source]);
+            run(&mut command, &self.task.module)?;
+            rules += &fs::read_to_string(self.folder.join("rules.d")).map_err(io_fault)?;
+        }
+        // What `--keep` leaves is tens of megabytes.
+        for path in self.folder.read_dir().map_err(io_fault)?.flatten().map(|entry| entry.path()) {
+            if !path
+                .extension()
+                .is_some_and(|extension| ["cu", "ptx", "fatbin", "o"].iter().any(|kept| extension == *kept))
+            {
+                let _ = fs::remove_file(path);
+            }
+        }
+        cache::stamp(&self.folder, &rules).map_err(io_fault)
+    }
+
+    /// A fatbin or an object is made in one run, which `--keep` makes leave its PTX behind for binding.
+    fn invocations(&self, toolkit: &Toolkit) -> Vec<Vec<String>> {
+        let (stem, architectures) = (&self.stem, self.task.architectures.iter());
+        let words = |text: String| text.split(' ').map(str::to_owned).collect::<Vec<_>>();
+        let mode = match self.task.settings.output {
+            Output::Ptx => {
+                return architectures.map(|it| words(format!("-ptx -arch=compute_{it} -o {stem}.{it}.ptx"))).collect();
+            }
+            Output::Fatbin => format!("-fatbin -o {stem}.fatbin"),
+            Output::Library(_) => {
+                format!("-c -o {stem}.o -Xcompiler={}", if toolkit.is_windows() { "/MD" } else { "-fPIC" })
+            }
+        };
+        let codes: String =
+            architectures.map(|it| format!(" -gencode=arch=compute_{it},code=[sm_{it},compute_{it}]")).collect();
+        vec![words(format!("{mode} --keep{codes}"))]
+    }
+
+    fn collect(&self) -> io::Result<Built> {
+        let paths = self.folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<BTreeSet<_>>>()?;
+        let read = |path: &PathBuf| {
+            let text = String::from_utf8_lossy(&fs::read(path)?).into_owned();
+            Ok(SourceFile::new(self.task.module.clone(), path.clone(), 0, text))
+        };
+        let ptx = paths
+            .iter()
+            .filter(|path| path.extension().is_some_and(|extension| extension == "ptx"))
+            .map(read)
+            .collect::<io::Result<_>>()?;
+        let fatbin = (self.task.settings.output == Output::Fatbin)
+            .then(|| fs::read(self.folder.join(format!("{}.fatbin", self.stem))));
+        Ok(Built { ptx, fatbin: fatbin.transpose()?, is_library: self.task.settings.is_library() })
+    }
+}
+
+/// nvcc does not run in the package's folder, which a relative `-I` is meant from.
+fn absolute_include_dirs(flags: &[String]) -> Vec<String> {
+    let absolute = |path: &str| std::path::absolute(path).map_or(path.to_owned(), |path| path.display().to_string());
+    let before = [""].into_iter().chain(flags.iter().map(String::as_str));
+    let convert = |(flag, before): (&String, &str)| match flag.strip_prefix("-I") {
+        _ if matches!(before, "-I" | "-isystem" | "--include-path" | "--system-include") => absolute(flag),
+        Some(path) if !path.is_empty() => format!("-I{}", absolute(path)),
+        _ => flag.clone(),
+    };
+    flags.iter().zip(before).map(convert).collect()
+}
+
+/// Archives each library's objects, and gives the directives that link them.
+fn link(units: &[Unit<'_>], toolkit: &Toolkit, home: &Path) -> Result<Vec<String>, Diagnostic> {
+    let mut libraries = BTreeMap::<&str, Vec<PathBuf>>::new();
+    for unit in units {
+        if let Output::Library(name) = &unit.task.settings.output {
+            libraries.entry(name).or_default().push(unit.folder.join(format!("{}.o", unit.stem)));
+        }
+    }
+    let mut links = Vec::new();
+    for (name, objects) in &libraries {
+        let name = check::file_stem(name, "a library")?;
+        let archive = home.join(if toolkit.is_windows() { format!("{name}.lib") } else { format!("lib{name}.a") });
+        let _ = fs::remove_file(&archive);
+        run(toolkit.command().args(["-lib", "-o"]).arg(&archive).args(objects), &format!("the library {name}"))?;
+        links.push(format!("rustc-link-lib=static={name}"));
+    }
+    if !links.is_empty() {
+        links.push(format!("rustc-link-search=native={}", home.display()));
+        links.extend(toolkit.runtime_links());
+    }
+    Ok(links)
+}
+
+fn run(command: &mut Command, what: &str) -> Result<(), Diagnostic> {
+    let output = command.output().map_err(|error| Diagnostic::error(format!("cannot run nvcc for {what}: {error}")))?;
+    if output.status.success() {
+        return Ok(());
+    }
+    let said = [output.stdout, output.stderr].concat();
+    let mut error =
+        Diagnostic::error(format!("nvcc cannot compile {what}\n{}", String::from_utf8_lossy(&said).trim_end()));
+    error.notes.push(format!("the command was {command:?}"));
+    Err(error)
+}
+
+fn cannot_use(folder: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot work in `{}`: {error}", folder.display()))
+}

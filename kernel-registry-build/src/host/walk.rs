@@ -1,0 +1,118 @@
+//! Finding the modules in the folders and files that the user gave.
+
+use std::path::{Path, PathBuf};
+
+use kernel_registry::Language;
+use walkdir::{DirEntry, WalkDir};
+
+use super::keys::Folder;
+use super::{Disk, Filter};
+use crate::base::collections::{Set, Sort};
+use crate::base::diagnostic::{Diagnostic, Warning};
+use crate::driver::options::Options;
+
+/// The location and language of each module that passes the path filter.
+pub fn modules(options: &Options, disk: &mut Disk) -> Vec<(PathBuf, Language)> {
+    let mut found = Vec::new();
+    for path in &options.paths {
+        match disk.add_root(path) {
+            Ok((folder, None)) => walk(&folder, options, &mut found, &mut disk.diagnostics),
+            Ok((_, Some(file))) => match language(&file, options) {
+                Some(language) => found.push((file, language)),
+                None => disk.diagnostics.push(unknown_language(path)),
+            },
+            Err(error) => disk.diagnostics.push(error),
+        }
+    }
+    let mut seen = Set::default();
+    found.retain(|(location, _)| seen.insert(location.as_os_str().to_owned()));
+    let keys = disk.keys.name_modules(found.iter().map(|(location, _)| &**location));
+    let filter = match Filter::new(&options.path_patterns) {
+        Ok(filter) => filter,
+        Err(error) => {
+            disk.diagnostics.push(error);
+            return Vec::new();
+        }
+    };
+    let is_wanted = |key: &String| filter.accepts(key) && options.only_module.as_ref().is_none_or(|only| only == key);
+    found.into_iter().zip(keys).filter(|(_, key)| is_wanted(key)).map(|(module, _)| module).collect()
+}
+
+fn walk(folder: &Folder, options: &Options, found: &mut Vec<(PathBuf, Language)>, diagnostics: &mut Vec<Diagnostic>) {
+    let entries = WalkDir::new(&folder.location).follow_links(true).into_iter();
+    let (first, reported) = (found.len(), diagnostics.len());
+    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_ignored(entry)) {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) => found.extend(language(entry.path(), options).map(|language| (entry.into_path(), language))),
+            Err(error) => diagnostics.extend(walk_fault(&error, folder, options)),
+        }
+    }
+    found[first..].order_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
+    diagnostics[reported..].order_by(|a, b| a.message.cmp(&b.message));
+}
+
+/// A folder and those below it, in sorted order.
+pub fn folders(top: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = WalkDir::new(top).max_depth(depth).sort_by_file_name().into_iter();
+    let folders =
+        entries.filter_entry(|entry| entry.depth() == 0 || (entry.file_type().is_dir() && !is_ignored(entry)));
+    folders.filter_map(Result::ok).map(DirEntry::into_path)
+}
+
+/// Every folder in which a new file would be found, through links too. A CMake build folder is left out.
+pub fn folders_below(top: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_walked = |entry: &DirEntry| {
+        let is_build = || entry.path().join("CMakeCache.txt").exists();
+        entry.depth() == 0 || (entry.file_type().is_dir() && !is_ignored(entry) && !is_build())
+    };
+    let entries = WalkDir::new(top).follow_links(true).into_iter().filter_entry(is_walked);
+    entries.filter_map(Result::ok).map(DirEntry::into_path)
+}
+
+/// Hidden files, such as editors' locks, and caches, such as Cargo's `target`.
+fn is_ignored(entry: &DirEntry) -> bool {
+    is_hidden(entry.path()) || (entry.file_type().is_dir() && is_cache(entry.path()))
+}
+
+pub fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+pub fn is_cache(folder: &Path) -> bool {
+    folder.join("CACHEDIR.TAG").exists()
+}
+
+fn walk_fault(error: &walkdir::Error, folder: &Folder, options: &Options) -> Option<Diagnostic> {
+    let path = error.path().unwrap_or(&folder.location);
+    let shown = folder.shown(path).unwrap_or_else(|| path.to_owned());
+    let shown = shown.display();
+    let cause = error.io_error().map(ToString::to_string).unwrap_or_default();
+    Some(if is_hidden(path) {
+        return None;
+    } else if error.loop_ancestor().is_some() {
+        Diagnostic::warning(Warning::BadLink, format!("the link `{shown}` makes a loop: it leads to a folder above it"))
+    } else if path.is_symlink() && language(path, options).is_none() {
+        Diagnostic::warning(Warning::BadLink, format!("the link `{shown}` cannot be followed: {cause}"))
+    } else {
+        Diagnostic::error(format!("cannot read `{shown}`: {cause}"))
+    })
+}
+
+fn language(path: &Path, options: &Options) -> Option<Language> {
+    let extension = path.extension()?;
+    let mapped = options.extensions.iter().rev().map(|(name, language)| (&**name, *language));
+    let mut known = mapped.chain([
+        ("cl", Language::OpenCl),
+        ("cu", Language::Cuda),
+        ("ptx", Language::Ptx),
+        ("spv", Language::SpirV),
+    ]);
+    known.find(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|(_, language)| language)
+}
+
+fn unknown_language(path: &Path) -> Diagnostic {
+    Diagnostic::error(format!("the extension of `{}` belongs to no kernel language", path.display())).help(
+        "map it to one with `.extension(…)`, or embed it with `.header(…)`; the CLI has `--extension` and `--header`",
+    )
+}

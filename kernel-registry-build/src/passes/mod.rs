@@ -1,0 +1,5 @@
+//! From `ir` to `ir`.
+
+pub mod check;
+#[cfg(feature = "pipelines")]
+pub mod pipelines;

@@ -1,0 +1,101 @@
+//! Giving the wrappers, once they are read as kernels, what their text does not say.
+
+use std::sync::Arc;
+
+use kernel_registry::pipeline::Input;
+
+use super::uses::Uses;
+use super::{Generated, RESERVED, by_name, collision};
+use crate::base::collections::{Map, Set};
+use crate::base::diagnostic::Diagnostic;
+use crate::ir::{Kernel, Module, Shape, Step, Type};
+
+impl Generated {
+    /// Completes the wrappers in the module that was read with them, and gives it its pipelines.
+    pub fn attach(mut self, module: &mut Module) -> Result<(), Diagnostic> {
+        let wrappers: Map<_, _> = self.wrappers.iter().map(|wrapper| (&*wrapper.name, wrapper)).collect();
+        let written = module.kernels.iter().filter(|kernel| !Arc::ptr_eq(&kernel.span.file, &self.text));
+        let mut names =
+            written.map(|kernel| &kernel.name).chain(module.variables.iter().map(|variable| &variable.name));
+        if let Some(name) = names.find(|name| name.starts_with(RESERVED) || wrappers.contains_key(name.as_str())) {
+            return Err(collision(name).at(self.wrappers[0].origin.span.clone()));
+        }
+        let functions = by_name(&self.functions);
+        let mut uses = Uses::new(&functions, module);
+        let mut completed = Vec::new();
+        for (index, kernel) in module.kernels.iter().enumerate() {
+            let Some(&wrapper) = wrappers.get(&*kernel.name) else { continue };
+            completed.push((index, wrapper, uses.of(wrapper, kernel.args.iter().map(|arg| &**arg))));
+        }
+        for (index, wrapper, uses) in completed {
+            let kernel = &mut module.kernels[index];
+            (kernel.span, kernel.doc, kernel.uses) = (wrapper.origin.span.clone(), wrapper.doc.clone(), uses);
+            for arg in &mut kernel.args {
+                if let Some(axis) = wrapper.extents.iter().position(|name| *name == arg.name) {
+                    *arg = arg.with_extent(axis);
+                }
+            }
+        }
+        let kernels = module.kernels.iter().map(|kernel| (&*kernel.name, kernel)).collect();
+        let slots = Slots { kernels, are_copied: module.language == kernel_registry::Language::OpenCl };
+        for pipeline in &mut self.pipelines {
+            slots.kernel(&pipeline.fused)?;
+            slots.size(&pipeline.steps, &mut pipeline.scratch)?;
+        }
+        module.pipelines = self.pipelines;
+        Ok(())
+    }
+}
+
+/// A slot has the size that the reader found for the elements of the kernels' scratch arguments.
+struct Slots<'a> {
+    kernels: Map<&'a str, &'a Kernel>,
+    /// Whether a local lives at another address in each launch.
+    are_copied: bool,
+}
+
+impl Slots<'_> {
+    fn kernel(&self, name: &str) -> Result<&Kernel, Diagnostic> {
+        self.kernels.get(name).copied().filter(|kernel| kernel.incomplete.is_none()).ok_or_else(|| unreadable(name))
+    }
+
+    fn size(&self, steps: &[Step], scratch: &mut [(String, u64)]) -> Result<(), Diagnostic> {
+        steps.iter().try_for_each(|step| match step {
+            Step::Loop(_, _, body) => self.size(body, scratch),
+            Step::Launch(name, inputs) => self.size_inputs(self.kernel(name)?, inputs, scratch),
+        })
+    }
+
+    fn size_inputs(&self, kernel: &Kernel, inputs: &[Input], scratch: &mut [(String, u64)]) -> Result<(), Diagnostic> {
+        if kernel.args.len() != inputs.len() {
+            return Err(unreadable(&kernel.name));
+        }
+        for (arg, input) in kernel.args.iter().zip(inputs) {
+            let Input::Scratch(index) = *input else { continue };
+            let (local, size) = &mut scratch[index];
+            let fault = |message| Diagnostic::error(message).at(kernel.span.clone());
+            if self.are_copied && holds_pointer(arg.payload(), &mut Set::default()) {
+                let message =
+                    format!("the local `{local}` holds a pointer, which OpenCL does not keep valid between launches");
+                return Err(fault(message).help("keep an index instead"));
+            }
+            *size = arg.payload().size().ok_or_else(|| {
+                fault(format!("the size of the local `{local}` is unknown, and the split form has to store it"))
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn unreadable(name: &str) -> Diagnostic {
+    Diagnostic::error(format!("the generated kernel `{name}` cannot be read back"))
+}
+
+fn holds_pointer(ty: &Type, seen: &mut Set<u64>) -> bool {
+    match &ty.innermost().shape {
+        Shape::Record(record) => {
+            seen.insert(ty.fingerprint) && record.fields.iter().any(|field| holds_pointer(&field.ty, seen))
+        }
+        shape => matches!(shape, Shape::Pointer(_)),
+    }
+}

@@ -1,0 +1,155 @@
+//! Pipelines: kernels that are generated from plain functions.
+//!
+//! The functions are read first, and wrappers for them are written as source text. The module is then read as usual
+//! with that text after it, so the wrappers are kernels like any other. Last, they get what only this module knows.
+
+mod attach;
+mod control;
+mod dialect;
+mod expression;
+mod loops;
+mod split;
+mod uses;
+mod words;
+mod writes;
+
+use std::sync::Arc;
+
+use self::control::Control;
+use self::dialect::Dialect;
+use crate::base::collections::{Map, Set};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::SourceFile;
+use crate::ir::target::Target;
+use crate::ir::{Function, Pipeline, Word};
+
+/// Names that begin so are kept for generated code.
+const RESERVED: &str = "kgen_";
+
+/// What was generated for one module.
+pub struct Generated {
+    pub text: Arc<SourceFile>,
+    functions: Vec<Function>,
+    wrappers: Vec<Wrapper>,
+    /// Without the sizes of their slots.
+    pipelines: Vec<Pipeline>,
+}
+
+/// A generated kernel.
+struct Wrapper {
+    /// Qualified.
+    name: String,
+    /// The name of the function that it stands for, or of the local that it initialises.
+    origin: Word,
+    doc: String,
+    /// The names of the arguments that are the number of threads along each axis.
+    extents: Vec<String>,
+    /// The words of the user's that it runs.
+    runs: Vec<Word>,
+}
+
+/// By their names without a namespace.
+type Functions<'a> = Map<&'a str, Vec<&'a Function>>;
+
+#[derive(Default)]
+struct Output {
+    text: String,
+    wrappers: Vec<Wrapper>,
+}
+
+/// `None` if the module has no control function and no loop kernel. `macros` are those that would expand the
+/// functions' words once more at the module's end.
+pub fn generate(
+    (functions, macros): (Vec<Function>, Vec<String>),
+    target: Target,
+) -> Result<Option<Generated>, Vec<Diagnostic>> {
+    let dialect = Dialect::new(target);
+    let mut output = Output::default();
+    let mut errors = Vec::new();
+    let mut controls = Vec::new();
+    let by_name = by_name(&functions);
+    for function in &functions {
+        let outcome = if let Some(axes) = loops::axes(function) {
+            loops::write(function, axes, &dialect, &mut output)
+        } else if control::is_control(function, &by_name) {
+            Control::parse(function, &by_name, &dialect).map(|control| controls.push(control))
+        } else {
+            continue;
+        };
+        errors.extend(outcome.err());
+    }
+    controls.iter().for_each(|control| write_fused(control, &dialect, &mut output));
+    let pipelines = split::write_all(&controls, &dialect, &mut output);
+    if !output.wrappers.is_empty() {
+        errors.extend(collisions(&functions, &output.wrappers));
+    }
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    let text = SourceFile::in_memory("<pipelines>", undefine(&macros, &output.text) + &output.text);
+    Ok((!output.wrappers.is_empty()).then(|| Generated { text, wrappers: output.wrappers, pipelines, functions }))
+}
+
+fn by_name(functions: &[Function]) -> Functions<'_> {
+    let mut by_name = Functions::default();
+    functions.iter().for_each(|function| by_name.entry(&function.name.text).or_default().push(function));
+    by_name
+}
+
+fn unqualified(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or(name)
+}
+
+/// An `#undef` for each of the macros that the text names.
+fn undefine(macros: &[String], text: &str) -> String {
+    let names: Set<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').collect();
+    let named: Set<_> = macros.iter().filter(|name| names.contains(name.as_str())).collect();
+    named.into_sorted().into_iter().flat_map(|name| ["#undef ", name, "\n"]).collect()
+}
+
+/// The fused kernel only calls the control function.
+fn write_fused(control: &Control<'_>, dialect: &Dialect, output: &mut Output) {
+    let (function, extents) = (control.function, control.extent_names());
+    let name = &function.name.text;
+    let arguments =
+        control.parameters.iter().map(|(arg, _)| match extents.iter().position(|extent| *extent == arg.name) {
+            Some(axis) => dialect::id(axis),
+            None => arg.name.clone(),
+        });
+    let body = format!("    {name}({});\n", arguments.collect::<Vec<_>>().join(", "));
+    let parameters: Vec<_> = control.parameters.iter().map(|(_, declaration)| declaration.clone()).collect();
+    let name =
+        dialect.kernel(&function.namespace, &format!("{name}Mega"), &parameters, &extents, &body, &mut output.text);
+    output.wrappers.push(Wrapper::of(function, name, extents));
+}
+
+fn collisions(functions: &[Function], wrappers: &[Wrapper]) -> Option<Diagnostic> {
+    let mut taken = Set::default();
+    if let Some(twin) = wrappers.iter().find(|wrapper| !taken.insert(&*wrapper.name)) {
+        let message = format!("`{}` is overloaded, and each would become the kernel `{}`", twin.origin.text, twin.name);
+        return Some(words::error(&twin.origin, message).help("rename one"));
+    }
+    let taken: Set<_> = taken.iter().copied().map(unqualified).collect();
+    let is_reserved = |name: &str| name.starts_with(RESERVED) || taken.contains(name);
+    for function in functions {
+        let parameter = function.parameters.iter().flatten().map(|(arg, _)| (&arg.name, &function.name));
+        let mut names =
+            [&function.name].into_iter().chain(&function.body).map(|word| (&word.text, word)).chain(parameter);
+        if let Some((name, word)) = names.find(|(name, _)| is_reserved(name)) {
+            return Some(collision(name).at(word.span.clone()));
+        }
+    }
+    None
+}
+
+fn collision(name: &str) -> Diagnostic {
+    Diagnostic::error(format!("the name `{name}` is kept for the code that pipelines generate")).help("rename it")
+}
+
+impl Wrapper {
+    /// For a kernel that runs the whole function.
+    fn of(function: &Function, name: String, extents: Vec<String>) -> Self {
+        let origin = function.name.clone();
+        Self { name, runs: vec![origin.clone()], origin, doc: function.doc.clone(), extents }
+    }
+}
