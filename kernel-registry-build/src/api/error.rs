@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::base::collections::Set;
 use crate::base::diagnostic::{Diagnostic, render};
+use crate::base::hash::Set;
 
 /// Everything that went wrong in one run, rendered as a compiler would: each fault with its file, line and source.
 ///

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use kernel_registry::Language;
 
-use crate::base::collections::Set;
 use crate::base::hash;
+use crate::base::hash::Set;
 use crate::base::source::SourceFile;
 use crate::ir::{List, Model, Part};
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kernel_registry::pipeline::Input;
 use kernel_registry::{AddressSpace, Language};
 
-use crate::base::collections::{Map, Set};
+use crate::base::hash::{Map, Set};
 use crate::ir::{
     Arg, Binary, GcnBlock, GcnParam, Kernel, Model, Module, Passing, Pipeline, Shape, SpecializationConstant, Step,
     Template, Texture, Type, Variable,

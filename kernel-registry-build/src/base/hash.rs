@@ -1,8 +1,12 @@
-//! One stable 64-bit hash, for content hashes and for hash maps.
+//! One stable 64-bit hash, for content hashes and for the maps and sets.
 //!
 //! The standard library's hasher may change between Rust versions, and is slow when it is not optimised.
 
-use std::hash::Hasher;
+use std::hash::{BuildHasherDefault, Hasher};
+
+/// These keep the order of insertion, so that no output can depend on a hash.
+pub type Map<K, V> = indexmap::IndexMap<K, V, BuildHasherDefault<Hash64>>;
+pub type Set<K> = indexmap::IndexSet<K, BuildHasherDefault<Hash64>>;
 
 /// The hash of a sequence that ends in `word`, given the hash of what precedes it.
 #[inline(always)]

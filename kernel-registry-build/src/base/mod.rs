@@ -1,6 +1,5 @@
 //! What every layer needs, and what knows nothing of kernels: files and spans, diagnostics, limits.
 
-pub mod collections;
 pub mod diagnostic;
 pub mod hash;
 pub mod limits;

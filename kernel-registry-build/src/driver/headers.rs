@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::collections::{Map, Set};
+use crate::base::hash::{Map, Set};
 use crate::base::source::SourceFile;
 use crate::host::Disk;
 use crate::ir::{Module, Text};
@@ -28,19 +28,19 @@ pub fn files(modules: &[Module], mut files: Vec<Arc<SourceFile>>) -> ByPath {
 /// Under its key, and under its alias if that is free.
 pub fn under_each_path(files: &ByPath, disk: &Disk) -> Vec<(String, Arc<SourceFile>)> {
     let mut paths = ByPath::default();
-    for (key, file) in files.entries() {
+    for (key, file) in files {
         paths.insert(key.clone(), file.clone());
         if let Some(alias) = disk.alias(file) {
             paths.entry(alias).or_insert(file.clone());
         }
     }
-    paths.into_sorted()
+    paths.sorted_by(|a, _, b, _| a.cmp(b)).collect()
 }
 
 /// Under its alias, unless it has none or another file goes by that path. The key that it leaves is free for others.
 pub fn under_one_path(files: &ByPath, disk: &Disk) -> Vec<(String, Arc<SourceFile>)> {
     let (mut paths, mut moving) = (ByPath::default(), Vec::new());
-    for (key, file) in files.entries() {
+    for (key, file) in files {
         match disk.alias(file).filter(|alias| alias != key) {
             Some(alias) => moving.push((alias, file)),
             None => drop(paths.insert(key.clone(), file.clone())),
@@ -53,5 +53,5 @@ pub fn under_one_path(files: &ByPath, disk: &Disk) -> Vec<(String, Arc<SourceFil
         }
         paths.insert(path, file.clone());
     }
-    paths.into_sorted()
+    paths.sorted_by(|a, _, b, _| a.cmp(b)).collect()
 }

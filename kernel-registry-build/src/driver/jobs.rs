@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use kernel_registry::Language;
 
-use crate::base::collections::Map;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::Map;
 use crate::base::source::SourceFile;
 use crate::driver::options::{Options, Variant};
 use crate::front::c::read::{Job, Setup};

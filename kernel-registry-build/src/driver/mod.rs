@@ -13,8 +13,8 @@ pub use reload::reload;
 
 use crate::Catalog;
 use crate::Error;
-use crate::base::collections::{Set, Sort};
 use crate::base::diagnostic::{self, Diagnostic};
+use crate::base::hash::Set;
 use crate::base::limits;
 use crate::driver::options::Options;
 use crate::front::c::program;
@@ -55,7 +55,7 @@ fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
     input.binaries.extend(input.ptx.iter().map(ptx::module));
     keep_kernels(&mut input.binaries, &kernel_filter);
     modules.append(&mut input.binaries);
-    modules.order_by(|a, b| a.file.key.cmp(&b.file.key));
+    modules.sort_by(|a, b| a.file.key.cmp(&b.file.key));
 
     let files = headers::files(&modules, input.listed_headers);
     let mut model = Model {
@@ -92,7 +92,7 @@ fn read_sources(options: &Options, jobs: &mut [Job], disk: &mut Disk) -> Result<
     if !errors.is_empty() {
         return Err(Error::new(&errors));
     }
-    modules.order_by(|a, b| a.file.key.cmp(&b.file.key));
+    modules.sort_by(|a, b| a.file.key.cmp(&b.file.key));
     #[cfg(feature = "pipelines")]
     pipelines::attach(generated, &mut modules)?;
     Ok((modules, warnings))
@@ -101,7 +101,7 @@ fn read_sources(options: &Options, jobs: &mut [Job], disk: &mut Disk) -> Result<
 fn read_all(jobs: &[Job], constants: Option<&dyn Fn(&str) -> bool>, disk: &mut Disk) -> (Vec<Module>, Vec<Diagnostic>) {
     let (mut modules, mut diagnostics) = (Vec::new(), Vec::new());
     let mut targets: Vec<_> = jobs.iter().map(|job| job.target).collect();
-    targets.order_by_key(|target| target.is_cuda());
+    targets.sort_by_key(|target| target.is_cuda());
     targets.dedup();
     for target in targets {
         let mut reader = Reader::new(target, disk);

@@ -4,7 +4,6 @@ use kernel_registry::pipeline as built;
 
 use crate::Error;
 use crate::Warning;
-use crate::base::collections::Sort;
 use crate::base::diagnostic::Diagnostic;
 use crate::driver::options::{Options, Variant};
 use crate::ir::{Pipeline, Step};
@@ -13,7 +12,7 @@ pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<Str
     let variant = module.options().iter().fold(Variant::new(""), |variant, option| variant.argument(option));
     let is_generated = |kernel: &&kernel_registry::Kernel| kernel.args().iter().any(|arg| arg.extent().is_some());
     let mut architectures: Vec<_> = module.kernels().iter().flat_map(|kernel| kernel.architectures()).collect();
-    architectures.order();
+    architectures.sort();
     architectures.dedup();
     let mut reading = Options {
         only_module: Some(module.path().into()),

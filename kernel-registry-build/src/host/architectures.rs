@@ -1,6 +1,5 @@
 //! Which GPU architectures to read and compile for.
 
-use crate::base::collections::Sort;
 use crate::base::diagnostic::Diagnostic;
 use crate::driver::options::Options;
 use crate::host::nvcc;
@@ -27,7 +26,7 @@ pub fn choose(options: &Options) -> Result<Vec<Architecture>, Diagnostic> {
         .filter(|item| !item.is_empty())
         .map(parse)
         .collect::<Result<Vec<_>, _>>()?;
-    all.order();
+    all.sort();
     all.dedup_by_key(|architecture| architecture.number);
     if all.is_empty() { parse("").map(|none| vec![none]) } else { Ok(all) }
 }

@@ -1,9 +1,10 @@
 //! Talking to Cargo. Every read of the environment, and every directive, is here.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::base::collections::Set;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::Set;
 use crate::driver::options::Options;
 use crate::host::{is_cache, is_hidden};
 
@@ -52,15 +53,15 @@ pub fn watch(paths: &Set<PathBuf>, out_dir: &Path) {
 }
 
 fn watch_directives(paths: &Set<PathBuf>, out_dir: &Path) -> Vec<String> {
-    let mut directives = Set::default();
+    let mut directives = BTreeSet::new();
     for path in paths.iter() {
         watch_path(path, out_dir, &mut directives);
     }
-    directives.into_sorted()
+    directives.into_iter().collect()
 }
 
 /// What the build itself writes is never watched, or it would never be up to date.
-fn watch_path(path: &Path, out_dir: &Path, directives: &mut Set<String>) {
+fn watch_path(path: &Path, out_dir: &Path, directives: &mut BTreeSet<String>) {
     if path.starts_with(out_dir) || (out_dir.starts_with(path) && is_cache(path)) {
         return;
     }

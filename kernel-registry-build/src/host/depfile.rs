@@ -1,25 +1,22 @@
 //! What the output depends on, in Make's syntax, for build systems other than Cargo.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::files;
-use crate::base::collections::Set;
 use crate::base::diagnostic::Diagnostic;
 use crate::host::{Disk, folders_below};
 
 pub struct Depfile {
     path: PathBuf,
     /// The files that were read, and the folders in which a new one would matter: its time changes with theirs.
-    inputs: Vec<PathBuf>,
+    inputs: BTreeSet<PathBuf>,
 }
 
 impl Depfile {
     pub fn new(path: &Path, disk: &Disk) -> Self {
         let watched = disk.watched.iter().flat_map(|path| folders_below(path));
-        Self {
-            path: path.to_owned(),
-            inputs: watched.chain(disk.files.iter().cloned()).collect::<Set<_>>().into_sorted(),
-        }
+        Self { path: path.to_owned(), inputs: watched.chain(disk.files.iter().cloned()).collect() }
     }
 
     /// Each input gets an empty rule as well, so that Make goes on when one is removed.

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use super::keys::{Folder, Keys, with_slashes};
 use super::text;
-use crate::base::collections::{Map, Set};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::hash;
+use crate::base::hash::{Map, Set};
 use crate::base::source::SourceFile;
 use crate::driver::options::Options;
 use crate::front::c::preprocess::{Loader, Search};

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::{fs, io};
 
 use crate::back::{Generated, sources_folder};
-use crate::base::collections::Set;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::Set;
 
 pub fn write(out_dir: &Path, name: &str, generated: &Generated) -> Result<(), Diagnostic> {
     let sources = out_dir.join(sources_folder(name));

@@ -23,8 +23,8 @@ pub use filter::Filter;
 use kernel_registry::Language;
 pub use walk::{folders_below, is_cache, is_hidden};
 
-use crate::base::collections::{Map, Sort};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::Map;
 use crate::base::source::SourceFile;
 use crate::driver::jobs;
 use crate::driver::options::Options;
@@ -75,7 +75,7 @@ pub fn gather(options: &Options, disk: &mut Disk) -> Input {
             Err(error) => errors.push(error),
         }
     }
-    sources.order_by(|(a, _), (b, _)| a.key.cmp(&b.key));
+    sources.sort_by(|(a, _), (b, _)| a.key.cmp(&b.key));
     errors.extend(jobs::add_all(&sources, options, disk, &mut input).err());
     input.listed_headers = options
         .headers

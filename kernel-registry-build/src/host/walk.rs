@@ -7,8 +7,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::keys::Folder;
 use super::{Disk, Filter};
-use crate::base::collections::{Set, Sort};
 use crate::base::diagnostic::{Diagnostic, Warning};
+use crate::base::hash::Set;
 use crate::driver::options::Options;
 
 /// The location and language of each module that passes the path filter.
@@ -48,8 +48,8 @@ fn walk(folder: &Folder, options: &Options, found: &mut Vec<(PathBuf, Language)>
             Err(error) => diagnostics.extend(walk_fault(&error, folder, options)),
         }
     }
-    found[first..].order_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
-    diagnostics[reported..].order_by(|a, b| a.message.cmp(&b.message));
+    found[first..].sort_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
+    diagnostics[reported..].sort_by(|a, b| a.message.cmp(&b.message));
 }
 
 /// A folder and those below it, in sorted order.

@@ -6,7 +6,7 @@ use kernel_registry::spirv::ExecutionModel;
 use kernel_registry::{Language, Scalar};
 
 use super::{Arg, Kernel, Module, Text};
-use crate::base::collections::Map;
+use crate::base::hash::Map;
 use crate::base::source::{SourceFile, Span};
 
 #[derive(Default)]

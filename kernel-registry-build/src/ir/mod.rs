@@ -22,8 +22,8 @@ pub use pipeline::{Function, Pipeline, Step, UseKind, Word, WordClass};
 pub use program::{Edit, Text};
 pub use types::{Enumerator, Field, Layout, Record, Shape, Type};
 
-use crate::base::collections::{Map, Sort};
 use crate::base::hash;
+use crate::base::hash::Map;
 use crate::base::source::{SourceFile, Span};
 
 pub struct Model {
@@ -49,8 +49,9 @@ impl Model {
                 by_name.entry(&kernel.name).or_default().push((kernel, [module_index, index]));
             }
         }
-        for (_, mut namesakes) in by_name.into_sorted() {
-            namesakes.order_by_key(|(kernel, _)| kernel.preference());
+        by_name.sort_keys();
+        for mut namesakes in by_name.into_values() {
+            namesakes.sort_by_key(|(kernel, _)| kernel.preference());
             let home = self.home_of_first(&namesakes).unwrap_or(0);
             namesakes[..=home].rotate_right(1);
             kernels.append(&mut namesakes);

@@ -1,7 +1,7 @@
 //! What can only be judged on the whole model. After this, emitting cannot fail.
 
-use crate::base::collections::Set;
 use crate::base::diagnostic::{Diagnostic, Warning};
+use crate::base::hash::Set;
 use crate::ir::{Kernel, Model, Module, Shape, Type, is_called, lane_name};
 
 /// The name of the generated file, without `.rs`.

@@ -5,7 +5,6 @@ use super::names::{self, Case, Ident};
 use super::tables::{self, Tables};
 use super::tree::{Entry, Folder};
 use super::{List, allowed_lints, docs, put, spirv};
-use crate::base::collections::Sort;
 use crate::ir::{Kernel, Model, Module};
 
 pub struct Items<'a> {
@@ -117,9 +116,9 @@ pub static MODULE: t::Module = t::Module::new({path:?}, {hash:#x}, {source}, {ed
 /// Of several kernels with one name, the one that lookup prefers gets the name without a number.
 fn kernel_idents(module: &Module) -> Vec<Ident> {
     let mut order: Vec<_> = (0..module.kernels.len()).collect();
-    order.order_by_key(|&index| module.kernels[index].preference());
+    order.sort_by_key(|&index| module.kernels[index].preference());
     let idents = names::allocate(Case::Upper, &["MODULE"], order.iter().map(|&index| &*module.kernels[index].name));
     let mut named: Vec<_> = order.into_iter().zip(idents).collect();
-    named.order_by_key(|(index, _)| *index);
+    named.sort_by_key(|(index, _)| *index);
     named.into_iter().map(|(_, ident)| ident).collect()
 }

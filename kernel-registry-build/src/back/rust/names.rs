@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::base::collections::{Map, Set};
+use crate::base::hash::{Map, Set};
 use crate::ir::{Arg, Kernel};
 
 /// A name that Rust takes. A keyword displays as a raw identifier.

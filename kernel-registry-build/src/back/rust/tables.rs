@@ -7,8 +7,8 @@ use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
 use super::{Embedded, List, docs, put, spirv};
-use crate::base::collections::Map;
 use crate::base::hash;
+use crate::base::hash::Map;
 use crate::base::source::SourceFile;
 use crate::ir::{Arg, Edit, Kernel, Passing, Shape, Text, Type, Variable};
 

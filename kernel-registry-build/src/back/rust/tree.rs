@@ -1,7 +1,7 @@
 //! The tree of Rust modules: one for each folder, each file and each variant.
 
 use super::names::{self, Case, Ident};
-use crate::base::collections::{Map, Sort};
+use crate::base::hash::Map;
 use crate::ir::Model;
 
 #[derive(Default)]
@@ -30,10 +30,9 @@ impl<'a> Folder<'a> {
 
     /// Each entry with its name on disk and in Rust. A file keeps its extension only if the name is not its alone.
     pub fn entries(&'a self, is_root: bool) -> Vec<(&'a str, Ident, Entry<'a>)> {
-        let mut entries: Vec<_> =
-            self.folders.entries().iter().map(|(name, it)| (*name, *name, Entry::Folder(it))).collect();
-        entries.order_by(|a, b| a.0.cmp(b.0));
-        for (name, variants) in self.files.entries() {
+        let mut entries: Vec<_> = self.folders.iter().map(|(name, it)| (*name, *name, Entry::Folder(it))).collect();
+        entries.sort_by(|a, b| a.0.cmp(b.0));
+        for (name, variants) in &self.files {
             entries.push((name, name.rsplit_once('.').map_or(name, |(stem, _)| stem), Entry::File(variants)));
         }
         let reserved: &[&str] = if is_root { &["types"] } else { &[] };

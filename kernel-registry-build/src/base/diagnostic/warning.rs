@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::Diagnostic;
 use crate::Error;
-use crate::base::collections::{Map, Set};
+use crate::base::hash::{Map, Set};
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
@@ -110,8 +110,8 @@ pub fn group(warnings: Vec<Diagnostic>, levels: &Levels) -> Vec<WarningGroup> {
             None => causes.push((warning, 0)),
         }
     }
+    kinds.sort_keys();
     kinds
-        .into_sorted()
         .into_iter()
         .map(|(index, causes)| (NAMES[index].0, causes))
         .map(|(kind, causes)| WarningGroup { kind, denied: levels.denies(kind).is_some(), causes })

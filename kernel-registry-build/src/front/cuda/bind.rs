@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::overload::{best, has_same_layout};
-use crate::base::collections::{Map, Set};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::{Map, Set};
 use crate::front::ptx::{self, Entry, Ptx, demangle};
 use crate::ir::{Kernel, Layout, Module, Shape, Type, Variable};
 
@@ -70,7 +70,7 @@ fn check_all_are_bound(kernels: &[Kernel], has_instances: bool) -> Result<(), Di
 /// The template instances among the entries, as the demangler spells them.
 pub fn instance_names(all: &[&Ptx]) -> Vec<String> {
     let names = all.iter().flat_map(|ptx| &ptx.entries).map(|entry| demangle(&entry.symbol).name);
-    names.filter(|name| name.ends_with('>')).collect::<Set<_>>().into_sorted()
+    names.filter(|name| name.ends_with('>')).collect::<Set<_>>().into_iter().collect()
 }
 
 /// An `extern "C"` variable in a namespace has a symbol without it.

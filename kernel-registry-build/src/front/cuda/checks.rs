@@ -7,7 +7,7 @@
 use std::fmt::Write;
 
 use super::address::{self, Address, Names, is_built_in};
-use crate::base::collections::Map;
+use crate::base::hash::Map;
 use crate::front::c::preprocess::quote;
 use crate::ir::{Field, Kernel, Module, Passing, Shape, Type};
 

@@ -1,7 +1,7 @@
 //! One module from its readings for several architectures.
 
-use crate::base::collections::Map;
 use crate::base::hash;
+use crate::base::hash::Map;
 use crate::front::c::read::Job;
 use crate::ir::{Kernel, Module};
 

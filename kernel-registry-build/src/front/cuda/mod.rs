@@ -13,7 +13,6 @@ use std::sync::Arc;
 
 use kernel_registry::Language;
 
-use crate::base::collections::Sort;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::SourceFile;
 use crate::driver::options::Options;
@@ -72,7 +71,7 @@ fn nvcc_task<'a>(job: &Job, module: &Module, options: &'a Options, input: &Input
 
 fn attach_built(job: &Job, module: &mut Module, built: Built, disk: &mut Disk) -> Result<(), Diagnostic> {
     let mut all = built.ptx.iter().map(crate::front::ptx::parse).collect::<Result<Vec<_>, _>>()?;
-    all.order_by_key(|ptx| ptx.architecture);
+    all.sort_by_key(|ptx| ptx.architecture);
     attach(job, module, &all.iter().collect::<Vec<_>>(), !built.is_library, disk)?;
     if built.is_library || built.fatbin.is_some() {
         module.compiled.ptx.clear();

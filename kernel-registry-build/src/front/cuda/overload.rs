@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use crate::base::collections::Sort;
 use crate::base::diagnostic::Diagnostic;
 use crate::front::ptx::{Declared, Demangled, Entry};
 use crate::ir::{Arg, Kernel, Passing};
@@ -27,7 +26,7 @@ pub fn best<'k>(
         (layout, count(has_type), count(has_constness), count(has_levels), kernel.is_active(), kernel.is_defined)
     };
     let mut ranked: Vec<_> = kernels.map(|(index, kernel)| (Reverse(rank(kernel)), index, kernel)).collect();
-    ranked.order_by_key(|&(rank, ..)| rank);
+    ranked.sort_by_key(|&(rank, ..)| rank);
     match ranked[..] {
         [(rank, _, first), (next, _, second), ..]
             if rank == next && first.is_active() && has_same_layout(first, entry) && demangled.parameters.is_some() =>

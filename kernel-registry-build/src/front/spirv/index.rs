@@ -2,7 +2,7 @@
 
 use super::binary::{self, Fault, Instruction};
 use super::numbers::{decoration, op};
-use crate::base::collections::{Map, Set};
+use crate::base::hash::{Map, Set};
 use crate::base::limits;
 
 /// An id, and the index of a member or `WHOLE`.
@@ -157,7 +157,7 @@ impl<'a> Index<'a> {
         let range = op::pointer_operands(instruction.opcode);
         let operands =
             instruction.operands.get(range.start..range.end.min(instruction.operands.len())).unwrap_or_default();
-        function.uses.extend(operands.iter().filter(|id| self.values.get(id).is_some_and(is_variable)).copied());
+        function.uses.extend(operands.iter().filter(|id| self.values.get(*id).is_some_and(is_variable)).copied());
         Ok(())
     }
 

@@ -18,7 +18,6 @@ use self::binary::Fault;
 use self::index::{Entry, Index};
 use self::numbers::{decoration, mode, op};
 use self::types::Types;
-use crate::base::collections::Sort;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::hash;
 use crate::base::source::{SourceFile, Span};
@@ -91,12 +90,9 @@ fn work_group_size(entry: &Entry, index: &Index<'_>) -> (Option<[u32; 3]>, [Opti
 }
 
 fn specialization_constants(index: &Index<'_>) -> Vec<SpecializationConstant> {
-    let specializable = index
-        .values
-        .entries()
-        .iter()
-        .filter(|(_, value)| (op::SPEC_CONSTANT_TRUE..=op::SPEC_CONSTANT).contains(&value.opcode));
-    let constant = |&(id, ref value): &(u32, binary::Instruction<'_>)| {
+    let specializable =
+        index.values.iter().filter(|(_, value)| (op::SPEC_CONSTANT_TRUE..=op::SPEC_CONSTANT).contains(&value.opcode));
+    let constant = |(&id, value): (&u32, &binary::Instruction<'_>)| {
         Some(SpecializationConstant {
             id: index.decoration(id, decoration::SPEC_ID)?,
             name: index.name(id).to_owned(),
@@ -106,7 +102,7 @@ fn specialization_constants(index: &Index<'_>) -> Vec<SpecializationConstant> {
     };
     let mut constants: Vec<_> = specializable.filter_map(constant).collect();
     // A compiler may declare one id twice: once under its name, and once for the work-group size.
-    constants.order_by(|a, b| (a.id, &b.name, a.default_bits).cmp(&(b.id, &a.name, b.default_bits)));
+    constants.sort_by(|a, b| (a.id, &b.name, a.default_bits).cmp(&(b.id, &a.name, b.default_bits)));
     constants.dedup_by_key(|constant| constant.id);
     constants
 }

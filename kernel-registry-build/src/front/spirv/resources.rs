@@ -9,7 +9,7 @@ use super::binary::{Fault, Instruction};
 use super::index::{Entry, Index, is_variable};
 use super::numbers::{decoration, dimension, op, storage};
 use super::types::{EXPLICIT, Types};
-use crate::base::collections::{Set, Sort};
+use crate::base::hash::Set;
 use crate::ir::{Arg, Passing, Shape, Type};
 
 /// By set and binding, and then the push constants.
@@ -29,9 +29,9 @@ pub fn of(entry: &Entry, index: &Index<'_>, types: &mut Types<'_>) -> Result<Vec
             }
         }
     }
-    variables.order_by_key(|variable| variable.word);
+    variables.sort_by_key(|variable| variable.word);
     let mut args: Vec<_> = variables.into_iter().filter_map(|variable| argument(variable, index, types)).collect();
-    args.order_by_key(|arg| arg.resource.map_or((u32::MAX, u32::MAX), |resource| (resource.set(), resource.binding())));
+    args.sort_by_key(|arg| arg.resource.map_or((u32::MAX, u32::MAX), |resource| (resource.set(), resource.binding())));
     Ok(args)
 }
 

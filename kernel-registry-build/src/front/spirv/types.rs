@@ -7,7 +7,7 @@ use kernel_registry::Scalar::{self, *};
 use super::binary::Instruction;
 use super::index::Index;
 use super::numbers::{decoration, op};
-use crate::base::collections::{Map, Sort};
+use crate::base::hash::Map;
 use crate::ir::{Field, Layout, Record, Shape, Type};
 
 pub struct Types<'a> {
@@ -109,7 +109,7 @@ impl<'a> Types<'a> {
                 .map_or_else(|| format!("m{member}"), str::to_owned);
             fields.push(Field { name, ty, offset });
         }
-        fields.order_by_key(|field| field.offset);
+        fields.sort_by_key(|field| field.offset);
         for next in 1..fields.len() {
             if let (Some(start), Some(end)) = (fields[next - 1].offset, fields[next].offset) {
                 fields[next - 1].ty = fitted(&fields[next - 1].ty, end - start);

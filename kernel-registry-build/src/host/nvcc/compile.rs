@@ -7,9 +7,9 @@ use std::{fs, io};
 
 use super::toolkit::Toolkit;
 use super::{Built, Task, cache, jobs};
-use crate::base::collections::Set;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::hash;
+use crate::base::hash::Set;
 use crate::base::source::SourceFile;
 use crate::driver::options::Options;
 use crate::front::cuda::nvcc::Output;

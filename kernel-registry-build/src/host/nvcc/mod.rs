@@ -13,8 +13,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
-use crate::base::collections::Set;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::Set;
 use crate::base::source::SourceFile;
 use crate::driver::options::Options;
 use crate::front::cuda::Architecture;

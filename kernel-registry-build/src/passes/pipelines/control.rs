@@ -7,8 +7,8 @@ use kernel_registry::pipeline::Input;
 use super::dialect::Dialect;
 use super::words::{self, Words, error};
 use super::{Functions, expression};
-use crate::base::collections::Map;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::Map;
 use crate::ir::{Arg, Function, Shape, Type, Word, WordClass};
 
 pub struct Control<'a> {

@@ -13,12 +13,13 @@ mod uses;
 mod words;
 mod writes;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::control::Control;
 use self::dialect::Dialect;
-use crate::base::collections::{Map, Set};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::{Map, Set};
 use crate::base::source::SourceFile;
 use crate::ir::target::Target;
 use crate::ir::{Function, Pipeline, Word};
@@ -103,8 +104,8 @@ fn unqualified(name: &str) -> &str {
 /// An `#undef` for each of the macros that the text names.
 fn undefine(macros: &[String], text: &str) -> String {
     let names: Set<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').collect();
-    let named: Set<_> = macros.iter().filter(|name| names.contains(name.as_str())).collect();
-    named.into_sorted().into_iter().flat_map(|name| ["#undef ", name, "\n"]).collect()
+    let named: BTreeSet<_> = macros.iter().filter(|name| names.contains(name.as_str())).collect();
+    named.into_iter().flat_map(|name| ["#undef ", name, "\n"]).collect()
 }
 
 /// The fused kernel only calls the control function.

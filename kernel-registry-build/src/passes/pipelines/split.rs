@@ -13,7 +13,7 @@ use kernel_registry::pipeline::Input;
 use super::control::{self, Action, Control, Kind, Local, Statement, Variable};
 use super::dialect::{self, Dialect};
 use super::{Output, Wrapper, words};
-use crate::base::collections::{Map, Set};
+use crate::base::hash::{Map, Set};
 use crate::ir::{Pipeline, Step, Word};
 
 const FLAGS: &str = "kgen_threadFlags";

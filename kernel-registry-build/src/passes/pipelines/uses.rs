@@ -1,9 +1,11 @@
 //! What a generated kernel uses, through all functions that it calls.
 
+use std::collections::BTreeSet;
+
 use kernel_registry::Scalar;
 
 use super::{Functions, Wrapper, words};
-use crate::base::collections::{Map, Set};
+use crate::base::hash::{Map, Set};
 use crate::ir::{Arg, Function, Module, Shape, Type, UseKind, Word, WordClass};
 
 type Found<'a> = Vec<(UseKind, &'a str)>;
@@ -28,24 +30,19 @@ impl<'a> Uses<'a> {
     /// Sorted, and each once.
     pub fn of(&mut self, wrapper: &'a Wrapper, args: impl Iterator<Item = &'a Arg>) -> Vec<(UseKind, String)> {
         let mut open = self.in_words(&wrapper.runs, args.map(|arg| &*arg.ty).collect(), &Set::default());
-        let mut found = Set::default();
+        let mut found = BTreeSet::new();
         while let Some(used @ (kind, name)) = open.pop() {
             if found.insert(used) && kind == UseKind::Function {
                 if !self.direct.contains_key(name) {
                     let direct = self.functions[name].iter().flat_map(|function| self.in_function(function));
-                    self.direct.insert(name, direct.collect::<Set<_>>().into_sorted());
+                    self.direct.insert(name, direct.collect::<Set<_>>().into_iter().collect());
                 }
                 open.extend(&self.direct[name]);
             }
         }
         // A control function or a loop kernel is the kernel, and no part of it.
         let is_part = |name: &str| name != wrapper.origin.text || super::control::is_stage(name);
-        found
-            .into_sorted()
-            .into_iter()
-            .filter(|(_, name)| is_part(name))
-            .map(|(kind, name)| (kind, name.to_owned()))
-            .collect()
+        found.into_iter().filter(|(_, name)| is_part(name)).map(|(kind, name)| (kind, name.to_owned())).collect()
     }
 
     fn in_function(&self, function: &'a Function) -> Found<'a> {

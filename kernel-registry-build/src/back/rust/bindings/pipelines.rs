@@ -7,7 +7,7 @@ use super::types::Types;
 use super::{cuda, opencl};
 use crate::back::rust::names::{self, Case, Ident};
 use crate::back::rust::{List, docs, put};
-use crate::base::collections::Map;
+use crate::base::hash::Map;
 use crate::ir::{Kernel, Module, Passing, Pipeline, Shape, Step};
 
 /// The name of the static for each of the module's pipelines, given those of its kernels.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use kernel_registry::{Language, Scalar};
 
 use crate::back::rust::names::{self, Case, Ident};
-use crate::base::collections::{Map, Set, Sort};
 use crate::base::hash;
+use crate::base::hash::{Map, Set};
 use crate::ir::{Bindings, Field, Layout, Model, Module, Shape, Type, lane_name};
 
 pub struct Types<'a> {
@@ -156,7 +156,7 @@ impl<'a> Types<'a> {
                 _ => {}
             }
         }
-        used.order();
+        used.sort();
         used.dedup();
         used.into_iter().map(|&index: &usize| &self.definitions[index]).collect()
     }

@@ -11,7 +11,7 @@ use super::Parser;
 use super::function::Function;
 use super::template::Template;
 use super::ty::Ty;
-use crate::base::collections::{Map, Set};
+use crate::base::hash::{Map, Set};
 use crate::front::c::expression::Integer;
 use crate::front::c::lex::{Symbol, symbol};
 use crate::front::c::state::{Column, State};

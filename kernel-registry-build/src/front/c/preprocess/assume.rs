@@ -8,7 +8,6 @@ use std::rc::Rc;
 use super::Preprocessor;
 use super::definition::{Form, Macro, Visibility, parenthesised};
 use super::explore::earlier_branches;
-use crate::base::collections::Sort;
 use crate::base::hash;
 use crate::front::c::lex::{Directive, DirectiveKind, Kind, LexedFile, Symbol, Test, Token, symbol};
 use crate::front::c::state::Column;
@@ -109,7 +108,7 @@ impl Preprocessor<'_> {
         let is_called = |at: usize| test.get(at + 1).is_some_and(|next| next.is(symbol::OPEN_PAREN));
         let is_name = |&at: &usize| test[at].kind == Kind::Name && !test[at].is(symbol::DEFINED) && !is_called(at);
         let mut names: Vec<_> = (0..test.len()).filter(is_name).take(OPERANDS).map(|at| test[at].symbol).collect();
-        names.order_by_key(|&name| self.is_defined(name));
+        names.sort_by_key(|&name| self.is_defined(name));
         names
     }
 

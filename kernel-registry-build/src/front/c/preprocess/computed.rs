@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::definition::parenthesised;
 use super::{FileId, Header, Preprocessor};
-use crate::base::collections::{Map, Sort};
 use crate::base::hash;
+use crate::base::hash::Map;
 use crate::front::c::lex::{DirectiveKind, Kind, LexedFile, Symbol, Test, Token, symbol};
 use crate::front::c::state::{Column, Counter};
 
@@ -167,7 +167,7 @@ impl Preprocessor<'_> {
         let set = MacroSet(self.macro_sets.sets.len() as u32);
         self.macro_sets.by_ids.insert(ids.clone(), set);
         // By name, since ids depend on the modules that were read before.
-        ids.order_by_key(|&id| self.symbols.text(self.macro_by_id(id).name));
+        ids.sort_by_key(|&id| self.symbols.text(self.macro_by_id(id).name));
         ids.dedup();
         let used = |&id: &u32| {
             let found = self.macro_by_id(id);

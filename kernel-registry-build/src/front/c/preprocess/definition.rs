@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use crate::base::collections::Map;
 use crate::base::hash;
+use crate::base::hash::Map;
 use crate::front::c::lex::{Keyword, Kind, Symbol, Token, flag, symbol};
 
 #[derive(Clone)]

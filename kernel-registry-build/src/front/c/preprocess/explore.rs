@@ -6,7 +6,6 @@
 use super::conditional::Conditional;
 use super::definition::{Macro, Visibility};
 use super::{Assumption, Preprocessor};
-use crate::base::collections::Sort;
 use crate::front::c::lex::{Directive, DirectiveKind, Keyword, Kind, LexedFile, Test, Token, symbol};
 use crate::front::c::state::{Column, Mark};
 
@@ -200,7 +199,7 @@ impl Preprocessor<'_> {
         }
         // The innermost assumption about a name is the one that holds.
         let mut all: Vec<_> = self.explorations().flat_map(|outer| outer.assumptions.iter().rev().copied()).collect();
-        all.order_by_key(|assumption| assumption.name);
+        all.sort_by_key(|assumption| assumption.name);
         all.dedup_by_key(|assumption| assumption.name);
         Some(all)
     }

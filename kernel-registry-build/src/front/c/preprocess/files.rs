@@ -4,8 +4,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::computed::has_computed_probes;
-use crate::base::collections::Map;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::Map;
 use crate::base::limits;
 use crate::base::source::{SourceFile, Span};
 use crate::front::c::lex::{Kind, LexedFile, Symbol, Symbols, Token};

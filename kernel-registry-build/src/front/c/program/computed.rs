@@ -4,7 +4,6 @@
 //! a marker macro, and where the definition is in doubt the include becomes a choice by those numbers.
 
 use super::{Choice, Walk};
-use crate::base::collections::Sort;
 use crate::base::hash;
 use crate::front::c::lex::{Directive, DirectiveKind, Symbol, Symbols, Token};
 use crate::front::c::preprocess::{Computed, Preprocessor, Site, UsedMacro};
@@ -109,7 +108,7 @@ impl Walk<'_, '_> {
         if lines.is_empty() {
             return String::new();
         }
-        lines.order();
+        lines.sort();
         lines.dedup();
         format!(
             "#ifdef __clang__\n#pragma clang diagnostic push\n#pragma clang diagnostic error \"-Wmacro-redefined\"\n#endif\n\

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::Choice;
 use super::computed::{marker, number};
 use super::outline::Outline;
-use crate::base::collections::Sort;
 use crate::base::hash;
 use crate::base::source::Span;
 use crate::front::c::lex::{Assembly, DirectiveKind, Kind, LexedFile, Symbols};
@@ -56,7 +55,7 @@ pub(super) fn text(
     adding_lines.extend(outline.operators.iter().filter_map(|&(.., before)| before.checked_sub(1)));
     glue.resume_after_branches(adding_lines);
     glue.end(is_once);
-    glue.edits.order_by_key(|edit| edit.start);
+    glue.edits.sort_by_key(|edit| edit.start);
     Text::new(file.source.clone(), glue.edits)
 }
 
@@ -91,7 +90,7 @@ impl Glue<'_> {
 
     /// A `#line` in a skipped branch does nothing, so the count is set right after each branch with such a directive.
     fn resume_after_branches(&mut self, mut adding_lines: Vec<usize>) {
-        adding_lines.order();
+        adding_lines.sort();
         for (index, directive) in self.file.directives.iter().enumerate().filter(|_| !adding_lines.is_empty()) {
             let continues =
                 matches!(directive.kind, DirectiveKind::Elif(_) | DirectiveKind::Else | DirectiveKind::Endif);

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use kernel_registry::Language;
 
-use crate::base::collections::{Map, Sort};
 use crate::base::hash;
+use crate::base::hash::Map;
 use crate::base::source::{SourceFile, Span};
 use crate::front::c::lex::{Assembly, Kind, LexedFile, Scanner, Symbols, flag};
 use crate::ir::{Edit, Model, Text};
@@ -128,6 +128,6 @@ fn wholes(file: &LexedFile, symbols: &Symbols) -> Vec<Range<u32>> {
             wholes.push(name.position..name.position + name.spelling(symbols).len() as u32);
         }
     }
-    wholes.order_by_key(|whole| whole.start);
+    wholes.sort_by_key(|whole| whole.start);
     wholes
 }

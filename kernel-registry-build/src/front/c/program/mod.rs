@@ -15,9 +15,9 @@ pub use minify::minify;
 
 use self::computed::Definitions;
 use self::outline::{Outline, Step};
-use crate::base::collections::{Map, Set};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::hash;
+use crate::base::hash::{Map, Set};
 use crate::base::limits;
 use crate::front::c::lex::Symbol;
 use crate::front::c::preprocess::{Computed, ComputedInclude, FileId, Preprocessor, Site, UsedMacro};

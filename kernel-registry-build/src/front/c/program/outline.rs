@@ -1,6 +1,6 @@
 //! The directives of a file that matter when it is put into a program.
 
-use crate::base::collections::Set;
+use crate::base::hash::Set;
 use crate::front::c::lex::{Directive, DirectiveKind, Kind, LexedFile, Symbol, Symbols, symbol};
 use crate::front::c::preprocess::{FileId, Header, Preprocessor};
 

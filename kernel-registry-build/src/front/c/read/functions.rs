@@ -1,8 +1,8 @@
 //! Collecting the functions that are no kernels, with their bodies, for pipelines.
 
 use super::{Job, Reader, doc};
-use crate::base::collections::Set;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::Set;
 use crate::front::c::lex::{Keyword, Token, flag};
 use crate::ir::{Function, Word};
 

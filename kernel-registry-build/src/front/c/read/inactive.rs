@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 use super::split::Pending;
 use super::{Found, Job, Reader, merge};
-use crate::base::collections::Sort;
 use crate::front::c::lex::{Token, symbol};
 use crate::front::c::preprocess::Assumption;
 use crate::front::c::state::Column;
@@ -75,7 +74,7 @@ impl Reader<'_> {
             if readings.len() < FRESH_READS && !readings.iter().any(|(known, _)| *known == assumptions) {
                 let found = self.read(job, Some(&assumptions)).map(|_| std::mem::take(&mut self.kernels));
                 let mut found = merge::kernels(found.unwrap_or_default(), job.target);
-                found.order_by(|a, b| identity(&a.kernel).cmp(&identity(&b.kernel)));
+                found.sort_by(|a, b| identity(&a.kernel).cmp(&identity(&b.kernel)));
                 readings.push((assumptions.clone(), found));
             }
             let reading = readings.iter().find(|(known, _)| *known == assumptions).map_or(&[][..], |(_, found)| found);

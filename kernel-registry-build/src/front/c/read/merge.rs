@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Found;
-use crate::base::collections::{Map, Set};
 use crate::base::hash;
+use crate::base::hash::{Map, Set};
 use crate::front::c::declarations::Data;
 use crate::ir::target::Target;
 use crate::ir::{Kernel, Passing, Texture, Variable};

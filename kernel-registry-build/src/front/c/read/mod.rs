@@ -15,9 +15,9 @@ use std::sync::Arc;
 
 use self::replay::{Recording, RecordingStart};
 use self::split::Pending;
-use crate::base::collections::{Map, Sort};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::hash;
+use crate::base::hash::Map;
 use crate::base::source::SourceFile;
 use crate::front::c::declarations::{Data, Environment, Head, Parser};
 use crate::front::c::lex::{Symbol, Token, lex_fragment, symbol};
@@ -211,7 +211,7 @@ impl<'a> Reader<'a> {
             let number = self.parser(&tokens).number();
             constants.extend(number.map(|number| (self.preprocessor.symbols.text(name).to_owned(), number)));
         }
-        constants.order_by(|(a, _), (b, _)| a.cmp(b));
+        constants.sort_by(|(a, _), (b, _)| a.cmp(b));
         constants
     }
 
