@@ -27,37 +27,16 @@ extern crate alloc;
 #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
 extern crate std;
 
-mod arg;
-#[cfg(feature = "cudarc-0_19")]
-pub mod cuda;
-pub mod data;
-pub mod gcn;
-mod kernel;
-mod module;
-#[cfg(feature = "opencl3-0_12")]
-pub mod opencl;
-pub mod pipeline;
+mod backend;
+#[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
+mod launch;
 mod registry;
-pub mod spirv;
-mod sync;
-mod text;
-mod types;
-mod variable;
-mod vocabulary;
 
-pub use arg::Arg;
+#[cfg(feature = "cudarc-0_19")]
+pub use backend::cudarc_0_19 as cuda;
+#[cfg(feature = "opencl3-0_12")]
+pub use backend::opencl3_0_12 as opencl;
 #[cfg(feature = "bytemuck")]
 #[doc(hidden)]
 pub use bytemuck;
-#[doc(hidden)]
-pub use kernel::KernelDetails;
-pub use kernel::{Kernel, LaunchBounds};
-pub use module::Module;
-#[doc(hidden)]
-pub use module::{Compiled, ModuleDetails, Shared};
-pub use registry::Registry;
-#[doc(hidden)]
-pub use text::Text;
-pub use types::{Field, Type};
-pub use variable::{Texture, Variable};
-pub use vocabulary::{Access, AddressSpace, ArgKind, Language, ReadMode, Scalar, TypeKind};
+pub use registry::*;

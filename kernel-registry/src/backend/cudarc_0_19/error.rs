@@ -3,24 +3,17 @@
 use core::fmt;
 use std::boxed::Box;
 use std::format;
-use std::string::{String, ToString};
+use std::string::String;
 
 use cudarc::driver::DriverError;
 
+use crate::launch::failure::Failure;
 use crate::{Kernel, Module};
 
 /// A failure to compile, load or launch. Its text names the kernel and the file, and has the compiler's log.
 ///
 /// `Debug` prints the same text as `Display`, so that `unwrap` and `main` show it as it is.
-pub struct Error(Box<Details>);
-
-struct Details {
-    kind: ErrorKind,
-    message: String,
-    code: Option<DriverError>,
-    kernel: Option<&'static Kernel>,
-    log: Option<String>,
-}
+pub struct Error(Box<Failure<ErrorKind, DriverError>>);
 
 /// The step at which an [`Error`] arose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,18 +53,15 @@ impl Error {
     }
 
     pub(super) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { kind, message: message.to_string(), code: None, kernel: None, log: None }))
+        Self(Failure::new(kind, message))
     }
 
     pub(super) fn in_module(kind: ErrorKind, module: &Module, cause: impl fmt::Display) -> Self {
-        Self::new(kind, format_args!("{}: {cause}", module.title()))
+        Self(Failure::in_module(kind, module, cause))
     }
 
     pub(super) fn in_kernel(kind: ErrorKind, kernel: &'static Kernel, cause: impl fmt::Display) -> Self {
-        let mut error =
-            Self::new(kind, format_args!("kernel `{}` ({}:{}): {cause}", kernel.name(), kernel.file(), kernel.line()));
-        error.0.kernel = Some(kernel);
-        error
+        Self(Failure::in_kernel(kind, kernel, None, cause))
     }
 
     pub(super) fn with_code(mut self, code: DriverError) -> Self {
@@ -88,8 +78,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)?;
-        self.0.log.iter().try_for_each(|log| write!(f, "\n\n{log}"))
+        self.0.fmt(f)
     }
 }
 

@@ -10,8 +10,8 @@ use std::{format, vec};
 use cudarc::nvrtc::sys::{self, nvrtcProgram, nvrtcResult};
 
 #[allow(unused_imports)]
-use crate::cuda::is_culib_present;
-use crate::cuda::{Error, ErrorKind};
+use crate::backend::cudarc_0_19::is_culib_present;
+use crate::backend::cudarc_0_19::{Error, ErrorKind};
 
 pub struct Session(nvrtcProgram);
 

@@ -8,7 +8,7 @@ use cudarc::driver::{CudaContext, CudaSlice, CudaStream};
 
 use super::{Error, ErrorKind, Grid, Launcher, MemoryMut, Program, Value};
 use crate::Kernel;
-use crate::pipeline::run::GROUPS;
+use crate::launch::plan::GROUPS;
 use crate::pipeline::{Form, Input, Pipeline};
 
 /// The launchers and the scratch buffers behind a generated pipeline.

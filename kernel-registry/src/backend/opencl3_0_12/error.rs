@@ -7,21 +7,13 @@ use core::fmt;
 
 use opencl3::error_codes::{ClError, DLOPEN_RUNTIME_LOAD_FAILED};
 
+use crate::launch::failure::Failure;
 use crate::{Arg, Kernel, Module};
 
 /// A failure to build, load or launch. Its text names the kernel, file and argument, and has the build log.
 ///
 /// `Debug` prints the same text as `Display`, so that `unwrap` and `main` show it as it is.
-pub struct Error(Box<Details>);
-
-struct Details {
-    kind: ErrorKind,
-    message: String,
-    code: Option<i32>,
-    kernel: Option<&'static Kernel>,
-    arg: Option<&'static Arg>,
-    log: Option<String>,
-}
+pub struct Error(Box<Failure<ErrorKind, i32>>);
 
 /// The step at which an [`Error`] arose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,23 +59,19 @@ impl Error {
         self.0.log.as_deref()
     }
 
-    fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Box::new(Details { kind, message, code: None, kernel: None, arg: None, log: None }))
-    }
-
     pub(super) fn unavailable(cause: Option<ClError>) -> Self {
         let missing = match cause {
             Some(ClError(DLOPEN_RUNTIME_LOAD_FAILED)) => "this machine has no OpenCL library",
             _ => "this machine has no OpenCL platform with a device",
         };
         let advice = "install your GPU's OpenCL driver, or PoCL to run on the CPU (Debian and Ubuntu: pocl-opencl-icd)";
-        let mut error = Self::new(ErrorKind::Unavailable, format!("{missing}; {advice}"));
-        error.0.code = cause.map(|cause| cause.0);
-        error
+        let mut failure = Failure::new(ErrorKind::Unavailable, format_args!("{missing}; {advice}"));
+        failure.code = cause.map(|cause| cause.0);
+        Self(failure)
     }
 
     pub(super) fn build(module: &Module, cause: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Build, format!("cannot build {}: {cause}", module.title()))
+        Self(Failure::new(ErrorKind::Build, format_args!("cannot build {}: {cause}", module.title())))
     }
 
     pub(super) fn mismatch(
@@ -98,7 +86,7 @@ impl Error {
         );
         match kernel {
             Some(kernel) => Self::in_kernel(ErrorKind::Mismatch, kernel, arg, cause),
-            None => Self::new(ErrorKind::Mismatch, format!("{}: {cause}", module.title())),
+            None => Self(Failure::in_module(ErrorKind::Mismatch, module, cause)),
         }
     }
 
@@ -108,13 +96,7 @@ impl Error {
         arg: Option<&'static Arg>,
         cause: impl fmt::Display,
     ) -> Self {
-        let argument = arg.map(|arg| format!(", argument `{}`", arg.name())).unwrap_or_default();
-        let mut error = Self::new(
-            kind,
-            format!("kernel `{}` ({}:{}){argument}: {cause}", kernel.name(), kernel.file(), kernel.line()),
-        );
-        (error.0.kernel, error.0.arg) = (Some(kernel), arg);
-        error
+        Self(Failure::in_kernel(kind, kernel, arg, cause))
     }
 
     pub(super) fn with_code(mut self, code: ClError) -> Self {
@@ -130,8 +112,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)?;
-        self.0.log.iter().try_for_each(|log| write!(f, "\n\n{log}"))
+        self.0.fmt(f)
     }
 }
 

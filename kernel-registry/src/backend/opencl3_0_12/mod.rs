@@ -28,8 +28,6 @@
 //! - with [`confirm(false)`](ProgramBuilder::confirm), the device sees all signatures, layouts, enumerators and
 //!   constants as the build script did.
 
-#![allow(unsafe_code)]
-
 mod confirm;
 mod error;
 mod launcher;

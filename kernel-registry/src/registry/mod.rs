@@ -1,6 +1,30 @@
-//! The root of the generated tables, and lookup by name or path.
+//! The generated tables, which need neither `std` nor an allocator, and lookup in them by name or path.
 
-use crate::{Kernel, Module};
+mod arg;
+pub mod data;
+pub mod gcn;
+mod kernel;
+mod module;
+pub mod pipeline;
+pub mod spirv;
+mod sync;
+mod text;
+mod types;
+mod variable;
+mod vocabulary;
+
+pub use arg::Arg;
+pub use kernel::{Kernel, LaunchBounds};
+pub use module::Module;
+pub use types::{Field, Type};
+pub use variable::{Texture, Variable};
+pub use vocabulary::{Access, AddressSpace, ArgKind, Language, ReadMode, Scalar, TypeKind};
+#[doc(hidden)]
+pub use {
+    kernel::KernelDetails,
+    module::{Compiled, ModuleDetails, Shared},
+    text::Text,
+};
 
 /// Every module, kernel and header that one build script call found.
 #[derive(Debug)]

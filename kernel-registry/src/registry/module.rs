@@ -164,12 +164,6 @@ impl Module {
         self.details.compiled.fatbin
     }
 
-    /// Its path and its variant, for messages.
-    #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
-    pub(crate) fn title(&self) -> alloc::string::String {
-        self.details.variant.map_or(self.path.into(), |name| alloc::format!("{} (variant `{name}`)", self.path))
-    }
-
     /// The kernels in source order, with those that its headers define.
     pub const fn kernels(&self) -> &'static [&'static Kernel] {
         self.kernels

@@ -10,7 +10,7 @@ use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, create_buffer};
 
 use super::{Error, ErrorKind, Launcher, Memory, Program, Range, Value};
 use crate::Kernel;
-use crate::pipeline::run::GROUPS;
+use crate::launch::plan::GROUPS;
 use crate::pipeline::{Form, Input, Pipeline};
 
 /// The launchers and the scratch buffers behind a generated pipeline.

@@ -20,8 +20,6 @@
 //! - no other stream uses memory that the kernel writes through [`Shared`], [`Cast`] or an address. For slices that are
 //!   passed as they are, `cudarc` orders the streams.
 
-#![allow(unsafe_code)]
-
 mod error;
 mod grid;
 mod launcher;

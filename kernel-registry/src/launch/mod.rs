@@ -1,0 +1,4 @@
+//! What all back ends share. Nothing here knows a driver.
+
+pub mod failure;
+pub mod plan;

@@ -1,0 +1,118 @@
+//! Pipelines as data: a fused kernel, and the plan for launching its stages one by one.
+
+use crate::Kernel;
+
+/// Which of a pipeline's two forms to run. Which is faster depends on the device.
+///
+/// They compute the same only if no thread reads what another thread writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Form {
+    /// One kernel that runs the whole control function in each thread.
+    Fused,
+    /// A launch for each stage call, with the locals in scratch buffers.
+    Split,
+}
+
+/// A control function with its generated kernels.
+#[derive(Debug)]
+pub struct Pipeline {
+    name: &'static str,
+    fused: &'static Kernel,
+    scratch: &'static [Scratch],
+    steps: &'static [Step],
+}
+
+/// A buffer of the split form, with one slot for each thread: a local, or the flags of early exits.
+#[derive(Debug)]
+pub struct Scratch {
+    name: &'static str,
+    slot_size: u64,
+}
+
+/// One step of the split form.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Step {
+    /// Launches a kernel over all threads, with one input for each of its arguments.
+    Launch(&'static Kernel, &'static [Input]),
+    /// Repeats steps with a counter that runs from a start up to a bound, which is a constant or an argument.
+    Loop(i64, Input, &'static [Step]),
+}
+
+/// Where a step gets a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Input {
+    /// The pipeline's argument with this index.
+    Argument(usize),
+    /// The scratch buffer with this index.
+    Scratch(usize),
+    /// The counter of the enclosing loop at this depth, 0 being the outermost, as an `i64`.
+    Counter(usize),
+    /// This number.
+    Constant(u32),
+}
+
+/// Something that a generated kernel uses, through any function that it calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Use {
+    /// A stage or a helper function, by name.
+    Function(&'static str),
+    /// A variable of the module.
+    Variable(&'static str),
+    /// A CUDA texture reference.
+    Texture(&'static str),
+    /// `fp64`, `fp16`, `atomics` or `images`.
+    Feature(&'static str),
+}
+
+impl Pipeline {
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        fused: &'static Kernel,
+        scratch: &'static [Scratch],
+        steps: &'static [Step],
+    ) -> Self {
+        Self { name, fused, scratch, steps }
+    }
+
+    /// The name of the control function.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The fused kernel. Its arguments are the pipeline's, with each thread id standing for the number of threads.
+    pub const fn fused(&self) -> &'static Kernel {
+        self.fused
+    }
+
+    /// The buffers that the split form needs.
+    pub const fn scratch(&self) -> &'static [Scratch] {
+        self.scratch
+    }
+
+    /// The split form.
+    pub const fn steps(&self) -> &'static [Step] {
+        self.steps
+    }
+}
+
+impl Scratch {
+    #[doc(hidden)]
+    pub const fn new(name: &'static str, slot_size: u64) -> Self {
+        Self { name, slot_size }
+    }
+
+    /// The local's name, or `kgen_threadFlags`.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The bytes for one thread.
+    pub const fn slot_size(&self) -> u64 {
+        self.slot_size
+    }
+}
