@@ -17,8 +17,7 @@
 //! The crate is `no_std`. Without the default `alloc` feature it needs no allocator either. The features
 //! `opencl3-0_12` and `cudarc-0_19` add the modules `opencl` and `cuda`, which generated launchers are built on.
 //!
-//! Items hidden from these docs are for generated code alone, which is why this crate and the generator must have the
-//! same version.
+//! Generated code also calls a hidden module, so it compiles only with the version of this crate that its generator had.
 
 #![no_std]
 
@@ -27,6 +26,8 @@ extern crate alloc;
 #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
 extern crate std;
 
+#[doc(hidden)]
+pub mod __private;
 mod backend;
 #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
 mod launch;
@@ -36,7 +37,4 @@ mod registry;
 pub use backend::cudarc_0_19 as cuda;
 #[cfg(feature = "opencl3-0_12")]
 pub use backend::opencl3_0_12 as opencl;
-#[cfg(feature = "bytemuck")]
-#[doc(hidden)]
-pub use bytemuck;
 pub use registry::*;

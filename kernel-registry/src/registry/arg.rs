@@ -8,16 +8,16 @@ use crate::{Access, AddressSpace, ArgKind, Type};
 /// A kernel argument. It displays as its declaration: `global const float* x`.
 #[derive(Debug)]
 pub struct Arg {
-    name: &'static str,
-    spelling: &'static str,
-    ty: &'static Type,
-    kind: ArgKind,
-    address_space: Option<AddressSpace>,
-    access: Option<Access>,
-    is_const: bool,
-    is_restrict: bool,
-    resource: Option<&'static Resource>,
-    extent: Option<u8>,
+    pub(crate) name: &'static str,
+    pub(crate) spelling: &'static str,
+    pub(crate) ty: &'static Type,
+    pub(crate) kind: ArgKind,
+    pub(crate) address_space: Option<AddressSpace>,
+    pub(crate) access: Option<Access>,
+    pub(crate) is_const: bool,
+    pub(crate) is_restrict: bool,
+    pub(crate) resource: Option<&'static Resource>,
+    pub(crate) extent: Option<u8>,
 }
 
 impl Arg {
@@ -90,40 +90,6 @@ impl Arg {
     /// Whether this is a `restrict` pointer.
     pub const fn is_restrict(&self) -> bool {
         self.is_restrict
-    }
-}
-
-#[doc(hidden)]
-impl Arg {
-    pub const fn new(name: &'static str, spelling: &'static str, ty: &'static Type, kind: ArgKind) -> Self {
-        Self {
-            name,
-            spelling,
-            ty,
-            kind,
-            address_space: None,
-            access: None,
-            is_const: false,
-            is_restrict: false,
-            resource: None,
-            extent: None,
-        }
-    }
-
-    pub const fn with_pointer(self, address_space: Option<AddressSpace>, is_const: bool, is_restrict: bool) -> Self {
-        Self { address_space, is_const, is_restrict, ..self }
-    }
-
-    pub const fn with_resource(self, resource: &'static Resource) -> Self {
-        Self { resource: Some(resource), ..self }
-    }
-
-    pub const fn with_extent(self, axis: u8) -> Self {
-        Self { extent: Some(axis), ..self }
-    }
-
-    pub const fn with_access(self, access: Access) -> Self {
-        Self { access: Some(access), ..self }
     }
 }
 

@@ -4,42 +4,36 @@
 
 use core::ops::Range;
 
+use super::record::record;
+
 /// One `__asm4GCN name(parameters) { assembly }`.
 #[derive(Debug)]
 pub struct Block {
-    name: &'static str,
-    params: &'static [Param],
-    body: &'static str,
-    code: &'static str,
-    file: &'static str,
-    range: [u32; 2],
-    line: u32,
-    body_line: u32,
-    condition: Option<&'static str>,
+    pub(crate) name: &'static str,
+    pub(crate) params: &'static [Param],
+    pub(crate) body: &'static str,
+    pub(crate) code: &'static str,
+    pub(crate) file: &'static str,
+    pub(crate) range: [u32; 2],
+    pub(crate) line: u32,
+    pub(crate) body_line: u32,
+    pub(crate) condition: Option<&'static str>,
 }
 
-/// A parameter of a [`Block`].
-#[derive(Debug)]
-pub struct Param {
-    name: &'static str,
-    spelling: &'static str,
-    gcn_type: &'static str,
+record! {
+    /// A parameter of a [`Block`].
+    #[derive(Debug)]
+    pub struct Param {
+        /// The name, or `auto_gen_var_name_<index>` if it has none.
+        name: &'static str,
+        /// The type as written.
+        spelling: &'static str,
+        /// The assembler's name for the type, such as `s4u`: `s`, the bytes, and `i`, `u`, `f` or `b`.
+        gcn_type: &'static str,
+    }
 }
 
 impl Block {
-    #[doc(hidden)]
-    pub const fn new(
-        name: &'static str,
-        params: &'static [Param],
-        [body, code]: [&'static str; 2],
-        file: &'static str,
-        range: [u32; 2],
-        [line, body_line]: [u32; 2],
-        condition: Option<&'static str>,
-    ) -> Self {
-        Self { name, params, body, code, file, range, line, body_line, condition }
-    }
-
     /// The name.
     pub const fn name(&self) -> &'static str {
         self.name
@@ -83,27 +77,5 @@ impl Block {
     /// For a block in a branch that is not taken, the preprocessor condition that it stands under.
     pub const fn condition(&self) -> Option<&'static str> {
         self.condition
-    }
-}
-
-impl Param {
-    #[doc(hidden)]
-    pub const fn new(name: &'static str, spelling: &'static str, gcn_type: &'static str) -> Self {
-        Self { name, spelling, gcn_type }
-    }
-
-    /// The name, or `auto_gen_var_name_<index>` if it has none.
-    pub const fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// The type as written.
-    pub const fn spelling(&self) -> &'static str {
-        self.spelling
-    }
-
-    /// The assembler's name for the type, such as `s4u`: `s`, the bytes, and `i`, `u`, `f` or `b`.
-    pub const fn gcn_type(&self) -> &'static str {
-        self.gcn_type
     }
 }

@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use super::details::KernelDetails;
+use super::record::record;
 use crate::pipeline::Use;
 use crate::spirv::EntryPoint;
 use crate::{Arg, Module, Variable};
@@ -10,43 +12,23 @@ use crate::{Arg, Module, Variable};
 ///
 /// It displays as its signature: `saxpy(float a, global const float* x, global float* y)`.
 pub struct Kernel {
-    name: &'static str,
-    module: &'static Module,
-    line: u32,
+    pub(crate) name: &'static str,
+    pub(crate) module: &'static Module,
+    pub(crate) line: u32,
     /// An index into the module's table, which compiles faster than a reference.
-    details: u32,
-    entry_point: Option<&'static EntryPoint>,
+    pub(crate) details: u32,
+    pub(crate) entry_point: Option<&'static EntryPoint>,
 }
 
-/// What many kernels have alike, and share: the compiler's time goes by the size of each static.
-#[derive(Clone, Copy, Debug)]
-pub struct KernelDetails {
-    args: &'static [&'static Arg],
-    /// `None` if it is the name.
-    symbol: Option<Option<&'static str>>,
-    complete: bool,
-    file: Option<&'static str>,
-    doc: &'static str,
-    condition: Option<&'static str>,
-    defined: bool,
-    external: bool,
-    template: Option<&'static [&'static str]>,
-    work_group_size: Option<[u32; 3]>,
-    launch_bounds: Option<LaunchBounds>,
-    shared: &'static [&'static Variable],
-    dynamic_shared: bool,
-    uses: &'static [Use],
-    architectures: &'static [u32],
-    /// C++ for its address, which NVRTC turns into its symbol.
-    #[cfg_attr(not(feature = "cudarc-0_19"), allow(dead_code))]
-    pub(crate) address: Option<&'static str>,
-}
-
-/// The arguments of CUDA's `__launch_bounds__`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct LaunchBounds {
-    max_threads: u32,
-    min_blocks: Option<u32>,
+record! {
+    /// The arguments of CUDA's `__launch_bounds__`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct LaunchBounds {
+        /// The most threads that a block may have.
+        max_threads: u32,
+        /// The fewest blocks that should fit on one multiprocessor, if given.
+        min_blocks: Option<u32>,
+    }
 }
 
 impl Kernel {
@@ -179,101 +161,6 @@ impl Kernel {
 
     pub(crate) const fn details(&self) -> &'static KernelDetails {
         self.module.details.shared.kernels[self.details as usize]
-    }
-}
-
-#[doc(hidden)]
-impl Kernel {
-    pub const fn new(name: &'static str, module: &'static Module, details: u32, line: u32) -> Self {
-        Self { name, module, line, details, entry_point: None }
-    }
-
-    pub const fn with_entry_point(self, entry_point: &'static EntryPoint) -> Self {
-        Self { entry_point: Some(entry_point), ..self }
-    }
-}
-
-#[doc(hidden)]
-impl KernelDetails {
-    pub const fn new(args: &'static [&'static Arg]) -> Self {
-        Self {
-            args,
-            symbol: None,
-            complete: true,
-            file: None,
-            doc: "",
-            condition: None,
-            defined: true,
-            external: true,
-            template: None,
-            work_group_size: None,
-            launch_bounds: None,
-            shared: &[],
-            dynamic_shared: false,
-            uses: &[],
-            architectures: &[],
-            address: None,
-        }
-    }
-
-    pub const fn with_symbol(self, symbol: Option<&'static str>) -> Self {
-        Self { symbol: Some(symbol), ..self }
-    }
-
-    pub const fn with_incomplete_args(self) -> Self {
-        Self { complete: false, ..self }
-    }
-
-    pub const fn with_file(self, file: &'static str) -> Self {
-        Self { file: Some(file), ..self }
-    }
-
-    pub const fn with_doc(self, doc: &'static str) -> Self {
-        Self { doc, ..self }
-    }
-
-    pub const fn with_condition(self, condition: &'static str) -> Self {
-        Self { condition: Some(condition), ..self }
-    }
-
-    pub const fn with_linkage(self, defined: bool, external: bool) -> Self {
-        Self { defined, external, ..self }
-    }
-
-    pub const fn with_template(self, params: &'static [&'static str]) -> Self {
-        Self { template: Some(params), ..self }
-    }
-
-    pub const fn with_work_group_size(self, size: [u32; 3]) -> Self {
-        Self { work_group_size: Some(size), ..self }
-    }
-
-    pub const fn with_launch_bounds(self, max_threads: u32, min_blocks: Option<u32>) -> Self {
-        Self { launch_bounds: Some(LaunchBounds { max_threads, min_blocks }), ..self }
-    }
-
-    pub const fn with_uses(self, uses: &'static [Use]) -> Self {
-        Self { uses, ..self }
-    }
-
-    pub const fn with_cuda(self, architectures: &'static [u32], address: Option<&'static str>) -> Self {
-        Self { architectures, address, ..self }
-    }
-
-    pub const fn with_shared(self, shared: &'static [&'static Variable], dynamic_shared: bool) -> Self {
-        Self { shared, dynamic_shared, ..self }
-    }
-}
-
-impl LaunchBounds {
-    /// The most threads that a block may have.
-    pub const fn max_threads(&self) -> u32 {
-        self.max_threads
-    }
-
-    /// The fewest blocks that should fit on one multiprocessor, if given.
-    pub const fn min_blocks(&self) -> Option<u32> {
-        self.min_blocks
     }
 }
 

@@ -2,13 +2,15 @@
 
 mod arg;
 pub mod data;
+pub(crate) mod details;
 pub mod gcn;
 mod kernel;
 mod module;
 pub mod pipeline;
+mod record;
 pub mod spirv;
 mod sync;
-mod text;
+pub(crate) mod text;
 mod types;
 mod variable;
 mod vocabulary;
@@ -19,35 +21,20 @@ pub use module::Module;
 pub use types::{Field, Type};
 pub use variable::{Texture, Variable};
 pub use vocabulary::{Access, AddressSpace, ArgKind, Language, ReadMode, Scalar, TypeKind};
-#[doc(hidden)]
-pub use {
-    kernel::KernelDetails,
-    module::{Compiled, ModuleDetails, Shared},
-    text::Text,
-};
 
 /// Every module, kernel and header that one build script call found.
 #[derive(Debug)]
 pub struct Registry {
     /// Sorted by path.
-    modules: &'static [&'static Module],
+    pub(crate) modules: &'static [&'static Module],
     /// Indices of a module and of a kernel in it, sorted by name and then by preference. They are little-endian
     /// bytes, since one literal compiles far faster than a list.
-    by_name: &'static [[[u8; 4]; 2]],
+    pub(crate) by_name: &'static [[[u8; 4]; 2]],
     /// Sorted by path.
-    headers: &'static [(&'static str, &'static str)],
+    pub(crate) headers: &'static [(&'static str, &'static str)],
 }
 
 impl Registry {
-    #[doc(hidden)]
-    pub const fn new(
-        modules: &'static [&'static Module],
-        by_name: &'static [u8],
-        headers: &'static [(&'static str, &'static str)],
-    ) -> Self {
-        Self { modules, by_name: by_name.as_chunks().0.as_chunks().0, headers }
-    }
-
     /// The kernel of this name. CUDA names are qualified: `outer::inner::k`.
     ///
     /// Among several, a definition comes before a lone prototype, an active kernel before an inactive one and an

@@ -2,80 +2,20 @@
 
 use core::fmt;
 
+use super::details::ModuleDetails;
+use super::text::Text;
 use crate::pipeline::Pipeline;
-use crate::{Kernel, KernelDetails, Language, Text, Texture, Variable, gcn};
+use crate::{Kernel, Language, Texture, Variable, gcn};
 
 /// A source file and what it declares. A file with variants gives one module per variant.
 pub struct Module {
-    path: &'static str,
-    hash: u64,
+    pub(crate) path: &'static str,
+    pub(crate) hash: u64,
     /// An index into the shared sources. With `edits` and the details' `includes`, the parts of its [`Text`].
-    source: u32,
-    edits: &'static str,
-    kernels: &'static [&'static Kernel],
+    pub(crate) source: u32,
+    pub(crate) edits: &'static str,
+    pub(crate) kernels: &'static [&'static Kernel],
     pub(crate) details: &'static ModuleDetails,
-}
-
-/// What many modules have alike, and share.
-#[derive(Clone, Copy, Debug)]
-pub struct ModuleDetails {
-    pub(crate) shared: &'static Shared,
-    language: Language,
-    /// The defines and forced includes.
-    prelude: &'static Text,
-    includes: &'static [&'static Text],
-    variant: Option<&'static str>,
-    options: &'static [&'static str],
-    variables: &'static [&'static Variable],
-    textures: &'static [Texture],
-    pub(crate) compiled: &'static Compiled,
-    words: Option<&'static [u32]>,
-    pipelines: &'static [&'static Pipeline],
-    gcn_blocks: &'static [gcn::Block],
-    /// For each macro that became a Rust constant: that it has its value, in words and as a condition in OpenCL C.
-    #[cfg_attr(not(feature = "opencl3-0_12"), allow(dead_code))]
-    pub(crate) constants: &'static [(&'static str, &'static str)],
-}
-
-/// The tables of a registry that its modules and kernels hold indices into.
-#[derive(Debug)]
-pub struct Shared {
-    sources: &'static [&'static str],
-    pub(crate) kernels: &'static [&'static KernelDetails],
-}
-
-#[doc(hidden)]
-impl Shared {
-    pub const fn new(sources: &'static [&'static str], kernels: &'static [&'static KernelDetails]) -> Self {
-        Self { sources, kernels }
-    }
-}
-
-/// What a CUDA or PTX module has beside its source.
-#[derive(Debug)]
-pub struct Compiled {
-    architectures: &'static [u32],
-    /// For each of them, the newest that can run its code. Only code such as that for `sm_90a` has a bound.
-    newest: &'static [Option<u32>],
-    /// One for each architecture, or none.
-    ptx: &'static [&'static str],
-    fatbin: Option<&'static [u8]>,
-    /// The C++ that confirms the bindings.
-    #[cfg_attr(not(feature = "cudarc-0_19"), allow(dead_code))]
-    pub(crate) checks: Option<&'static str>,
-}
-
-#[doc(hidden)]
-impl Compiled {
-    pub const fn new(
-        architectures: &'static [u32],
-        newest: &'static [Option<u32>],
-        ptx: &'static [&'static str],
-        fatbin: Option<&'static [u8]>,
-        checks: Option<&'static str>,
-    ) -> Self {
-        Self { architectures, newest, ptx, fatbin, checks }
-    }
 }
 
 impl Module {
@@ -123,7 +63,7 @@ impl Module {
     /// Only those of `out`.
     pub fn write_program(&self, out: &mut dyn fmt::Write) -> fmt::Result {
         self.details.prelude.write(out)?;
-        Text::new(self.source(), self.edits, self.details.includes).write(out)
+        Text { source: self.source(), edits: self.edits, includes: self.details.includes }.write(out)
     }
 
     /// A hash of the source, of every file that it includes under any branch, and of the options.
@@ -192,75 +132,6 @@ impl Module {
     /// The CUDA texture references.
     pub const fn textures(&self) -> &'static [Texture] {
         self.details.textures
-    }
-}
-
-#[doc(hidden)]
-impl Module {
-    pub const fn new(
-        path: &'static str,
-        hash: u64,
-        source: u32,
-        edits: &'static str,
-        details: &'static ModuleDetails,
-        kernels: &'static [&'static Kernel],
-    ) -> Self {
-        Self { path, hash, source, edits, kernels, details }
-    }
-}
-
-#[doc(hidden)]
-impl ModuleDetails {
-    pub const fn new(
-        shared: &'static Shared,
-        language: Language,
-        prelude: &'static Text,
-        includes: &'static [&'static Text],
-        options: &'static [&'static str],
-    ) -> Self {
-        Self {
-            shared,
-            language,
-            prelude,
-            includes,
-            variant: None,
-            options,
-            variables: &[],
-            textures: &[],
-            constants: &[],
-            words: None,
-            pipelines: &[],
-            gcn_blocks: &[],
-            compiled: &const { Compiled::new(&[], &[], &[], None, None) },
-        }
-    }
-
-    pub const fn with_variant(self, variant: &'static str) -> Self {
-        Self { variant: Some(variant), ..self }
-    }
-
-    pub const fn with_pipelines(self, pipelines: &'static [&'static Pipeline]) -> Self {
-        Self { pipelines, ..self }
-    }
-
-    pub const fn with_gcn_blocks(self, gcn_blocks: &'static [gcn::Block]) -> Self {
-        Self { gcn_blocks, ..self }
-    }
-
-    pub const fn with_words(self, words: &'static [u32]) -> Self {
-        Self { words: Some(words), ..self }
-    }
-
-    pub const fn with_compiled(self, compiled: &'static Compiled) -> Self {
-        Self { compiled, ..self }
-    }
-
-    pub const fn with_constants(self, constants: &'static [(&'static str, &'static str)]) -> Self {
-        Self { constants, ..self }
-    }
-
-    pub const fn with_data(self, variables: &'static [&'static Variable], textures: &'static [Texture]) -> Self {
-        Self { variables, textures, ..self }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Pipelines as data: a fused kernel, and the plan for launching its stages one by one.
 
+use super::record::record;
 use crate::Kernel;
 
 /// Which of a pipeline's two forms to run. Which is faster depends on the device.
@@ -14,20 +15,30 @@ pub enum Form {
     Split,
 }
 
-/// A control function with its generated kernels.
-#[derive(Debug)]
-pub struct Pipeline {
-    name: &'static str,
-    fused: &'static Kernel,
-    scratch: &'static [Scratch],
-    steps: &'static [Step],
+record! {
+    /// A control function with its generated kernels.
+    #[derive(Debug)]
+    pub struct Pipeline {
+        /// The name of the control function.
+        name: &'static str,
+        /// The fused kernel. Its arguments are the pipeline's, with each thread id standing for the number of threads.
+        fused: &'static Kernel,
+        /// The buffers that the split form needs.
+        scratch: &'static [Scratch],
+        /// The split form.
+        steps: &'static [Step],
+    }
 }
 
-/// A buffer of the split form, with one slot for each thread: a local, or the flags of early exits.
-#[derive(Debug)]
-pub struct Scratch {
-    name: &'static str,
-    slot_size: u64,
+record! {
+    /// A buffer of the split form, with one slot for each thread: a local, or the flags of early exits.
+    #[derive(Debug)]
+    pub struct Scratch {
+        /// The local's name, or `kgen_threadFlags`.
+        name: &'static str,
+        /// The bytes for one thread.
+        slot_size: u64,
+    }
 }
 
 /// One step of the split form.
@@ -66,53 +77,4 @@ pub enum Use {
     Texture(&'static str),
     /// `fp64`, `fp16`, `atomics` or `images`.
     Feature(&'static str),
-}
-
-impl Pipeline {
-    #[doc(hidden)]
-    pub const fn new(
-        name: &'static str,
-        fused: &'static Kernel,
-        scratch: &'static [Scratch],
-        steps: &'static [Step],
-    ) -> Self {
-        Self { name, fused, scratch, steps }
-    }
-
-    /// The name of the control function.
-    pub const fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// The fused kernel. Its arguments are the pipeline's, with each thread id standing for the number of threads.
-    pub const fn fused(&self) -> &'static Kernel {
-        self.fused
-    }
-
-    /// The buffers that the split form needs.
-    pub const fn scratch(&self) -> &'static [Scratch] {
-        self.scratch
-    }
-
-    /// The split form.
-    pub const fn steps(&self) -> &'static [Step] {
-        self.steps
-    }
-}
-
-impl Scratch {
-    #[doc(hidden)]
-    pub const fn new(name: &'static str, slot_size: u64) -> Self {
-        Self { name, slot_size }
-    }
-
-    /// The local's name, or `kgen_threadFlags`.
-    pub const fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// The bytes for one thread.
-    pub const fn slot_size(&self) -> u64 {
-        self.slot_size
-    }
 }

@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use super::details::Binary;
+use super::record::record;
 use crate::Scalar;
 
 /// The stage that an entry point is for. It displays as its name in the SPIR-V specification.
@@ -77,107 +79,47 @@ pub enum Descriptor {
     AccelerationStructure = 1_000_150_000,
 }
 
-/// Where a Vulkan resource is bound, and as what.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Resource {
-    set: u32,
-    binding: u32,
-    descriptor: Descriptor,
-    count: Option<u32>,
-    read_only: bool,
-}
-
-impl Resource {
-    #[doc(hidden)]
-    pub const fn new(set: u32, binding: u32, descriptor: Descriptor, count: Option<u32>, read_only: bool) -> Self {
-        Self { set, binding, descriptor, count, read_only }
-    }
-
-    /// The descriptor set.
-    pub const fn set(&self) -> u32 {
-        self.set
-    }
-
-    /// The binding in that set.
-    pub const fn binding(&self) -> u32 {
-        self.binding
-    }
-
-    /// The kind of descriptor.
-    pub const fn descriptor(&self) -> Descriptor {
-        self.descriptor
-    }
-
-    /// How many descriptors: 1 unless it is an array. `None` if that is decided at run time or by specialisation.
-    pub const fn count(&self) -> Option<u32> {
-        self.count
-    }
-
-    /// Whether the shader cannot write to it.
-    pub const fn is_read_only(&self) -> bool {
-        self.read_only
+record! {
+    /// Where a Vulkan resource is bound, and as what.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Resource {
+        /// The descriptor set.
+        set: u32,
+        /// The binding in that set.
+        binding: u32,
+        /// The kind of descriptor.
+        descriptor: Descriptor,
+        /// How many descriptors: 1 unless it is an array. `None` if that is decided at run time or by specialisation.
+        count: Option<u32>,
+        /// Whether the shader cannot write to it.
+        is_read_only: bool,
     }
 }
 
-/// A constant whose value can be given when a pipeline or a program is made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SpecializationConstant {
-    id: u32,
-    name: &'static str,
-    scalar: Scalar,
-    default_bits: u64,
-}
-
-impl SpecializationConstant {
-    #[doc(hidden)]
-    pub const fn new(id: u32, name: &'static str, scalar: Scalar, default_bits: u64) -> Self {
-        Self { id, name, scalar, default_bits }
-    }
-
-    /// Its `constant_id`.
-    pub const fn id(&self) -> u32 {
-        self.id
-    }
-
-    /// Its name. Empty if the module has none for it.
-    pub const fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// Its type. Vulkan takes four bytes for a `Bool`.
-    pub const fn scalar(&self) -> Scalar {
-        self.scalar
-    }
-
-    /// The bits of its default value, in the low end.
-    pub const fn default_bits(&self) -> u64 {
-        self.default_bits
+record! {
+    /// A constant whose value can be given when a pipeline or a program is made.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct SpecializationConstant {
+        /// Its `constant_id`.
+        id: u32,
+        /// Its name. Empty if the module has none for it.
+        name: &'static str,
+        /// Its type. Vulkan takes four bytes for a `Bool`.
+        scalar: Scalar,
+        /// The bits of its default value, in the low end.
+        default_bits: u64,
     }
 }
 
 /// A kernel as an entry point of a SPIR-V module.
 #[derive(Debug)]
 pub struct EntryPoint {
-    binary: &'static Binary,
-    model: ExecutionModel,
-    size_ids: [Option<u32>; 3],
-}
-
-/// What all entry points of a module share.
-#[doc(hidden)]
-#[derive(Debug)]
-pub struct Binary {
-    words: &'static [u32],
-    capabilities: &'static [u32],
-    constants: &'static [SpecializationConstant],
+    pub(crate) binary: &'static Binary,
+    pub(crate) model: ExecutionModel,
+    pub(crate) size_ids: [Option<u32>; 3],
 }
 
 impl EntryPoint {
-    #[doc(hidden)]
-    pub const fn new(binary: &'static Binary, model: u32, size_ids: [Option<u32>; 3]) -> Self {
-        Self { binary, model: ExecutionModel(model), size_ids }
-    }
-
     /// The whole module, in this machine's byte order.
     pub const fn words(&self) -> &'static [u32] {
         self.binary.words
@@ -201,30 +143,5 @@ impl EntryPoint {
     /// For each axis of the work-group size, the id of the specialisation constant that can change it.
     pub const fn work_group_size_ids(&self) -> [Option<u32>; 3] {
         self.size_ids
-    }
-}
-
-#[doc(hidden)]
-impl Binary {
-    pub const fn new(
-        words: &'static [u32],
-        capabilities: &'static [u32],
-        constants: &'static [SpecializationConstant],
-    ) -> Self {
-        Self { words, capabilities, constants }
-    }
-
-    /// Little-endian bytes as aligned words. A loop over them would be too slow for the compiler to evaluate.
-    #[allow(unsafe_code)]
-    pub const fn words<const WORDS: usize>(bytes: &[u8]) -> [u32; WORDS] {
-        assert!(bytes.len() == 4 * WORDS);
-        // SAFETY: there are as many bytes as the words have, and any bytes are a word.
-        let mut words = unsafe { bytes.as_ptr().cast::<[u32; WORDS]>().read_unaligned() };
-        let mut at = 0;
-        while cfg!(target_endian = "big") && at < WORDS {
-            words[at] = words[at].swap_bytes();
-            at += 1;
-        }
-        words
     }
 }

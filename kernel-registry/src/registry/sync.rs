@@ -5,7 +5,8 @@
 
 #![allow(unsafe_code)]
 
-use crate::{Kernel, Module, Text, Type};
+use super::text::Text;
+use crate::{Kernel, Module, Type};
 
 macro_rules! sync {
     ($($ty:ty),*) => {$(

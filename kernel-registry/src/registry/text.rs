@@ -5,19 +5,14 @@ use core::fmt;
 /// One inclusion of a file.
 #[derive(Debug)]
 pub struct Text {
-    source: &'static str,
+    pub(crate) source: &'static str,
     /// One string compiles far faster than a list. It has `start,end,length:glue` for each range of bytes to replace,
     /// in order, and then a `+` if the next of `includes` follows the glue.
-    edits: &'static str,
-    includes: &'static [&'static Text],
+    pub(crate) edits: &'static str,
+    pub(crate) includes: &'static [&'static Text],
 }
 
-#[doc(hidden)]
 impl Text {
-    pub const fn new(source: &'static str, edits: &'static str, includes: &'static [&'static Text]) -> Self {
-        Self { source, edits, includes }
-    }
-
     pub(crate) fn write(&self, out: &mut dyn fmt::Write) -> fmt::Result {
         let (mut at, mut edits, mut includes) = (0, self.edits, self.includes.iter());
         while let Some((numbers, rest)) = edits.split_once(':') {

@@ -1,28 +1,34 @@
 //! Device types and their layout.
 
+use super::record::record;
 use crate::{Scalar, TypeKind};
 
 /// A type as the device's compiler sees it: typedefs resolved, qualifiers dropped.
 #[derive(Debug)]
 pub struct Type {
-    name: &'static str,
-    kind: TypeKind,
+    pub(crate) name: &'static str,
+    pub(crate) kind: TypeKind,
     /// Size and alignment.
-    layout: Option<[u64; 2]>,
-    scalar: Option<Scalar>,
-    element: Option<&'static Type>,
-    count: Option<u64>,
-    fields: &'static [Field],
+    pub(crate) layout: Option<[u64; 2]>,
+    pub(crate) scalar: Option<Scalar>,
+    pub(crate) element: Option<&'static Type>,
+    pub(crate) count: Option<u64>,
+    pub(crate) fields: &'static [Field],
     #[cfg_attr(not(feature = "opencl3-0_12"), allow(dead_code))]
     pub(crate) enumerators: &'static [(&'static str, i128)],
 }
 
-/// A member of a struct or union. A base class and an anonymous member have an empty name.
-#[derive(Debug)]
-pub struct Field {
-    name: &'static str,
-    ty: &'static Type,
-    offset: Option<u64>,
+record! {
+    /// A member of a struct or union. A base class and an anonymous member have an empty name.
+    #[derive(Debug)]
+    pub struct Field {
+        /// The member's name.
+        name: &'static str,
+        /// The member's type.
+        ty: &'static Type,
+        /// The offset in bytes. `None` if the layout of the whole is unknown.
+        offset: Option<u64>,
+    }
 }
 
 impl Type {
@@ -70,54 +76,5 @@ impl Type {
     /// The members of a struct or union, without its bit-fields.
     pub const fn fields(&self) -> &'static [Field] {
         self.fields
-    }
-}
-
-#[doc(hidden)]
-impl Type {
-    pub const fn new(name: &'static str, kind: TypeKind, layout: Option<[u64; 2]>) -> Self {
-        Self { name, kind, layout, scalar: None, element: None, count: None, fields: &[], enumerators: &[] }
-    }
-
-    pub const fn with_scalar(self, scalar: Scalar) -> Self {
-        Self { scalar: Some(scalar), ..self }
-    }
-
-    pub const fn with_element(self, element: &'static Type) -> Self {
-        Self { element: Some(element), ..self }
-    }
-
-    pub const fn with_count(self, count: u64) -> Self {
-        Self { count: Some(count), ..self }
-    }
-
-    pub const fn with_fields(self, fields: &'static [Field]) -> Self {
-        Self { fields, ..self }
-    }
-
-    pub const fn with_enumerators(self, enumerators: &'static [(&'static str, i128)]) -> Self {
-        Self { enumerators, ..self }
-    }
-}
-
-impl Field {
-    #[doc(hidden)]
-    pub const fn new(name: &'static str, ty: &'static Type, offset: Option<u64>) -> Self {
-        Self { name, ty, offset }
-    }
-
-    /// The member's name.
-    pub const fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// The member's type.
-    pub const fn ty(&self) -> &'static Type {
-        self.ty
-    }
-
-    /// The offset in bytes. `None` if the layout of the whole is unknown.
-    pub const fn offset(&self) -> Option<u64> {
-        self.offset
     }
 }

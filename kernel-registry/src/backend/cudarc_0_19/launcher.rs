@@ -37,13 +37,13 @@ enum Raw<'a> {
     },
 }
 
-#[doc(hidden)]
-impl<'a> Value<'a> {
-    #[inline]
-    pub fn of<T: Copy>(value: &'a T) -> Self {
-        Self(Raw::Bytes(ptr::from_ref(value).cast(), PhantomData))
-    }
+/// An argument that is passed as its bytes.
+#[inline]
+pub fn value<T: Copy>(value: &T) -> Value<'_> {
+    Value(Raw::Bytes(ptr::from_ref(value).cast(), PhantomData))
+}
 
+impl<'a> Value<'a> {
     pub(super) fn address(address: u64) -> Self {
         Self(Raw::Address { address, _guard: None })
     }
@@ -60,8 +60,8 @@ impl<'a> Value<'a> {
     }
 }
 
-#[doc(hidden)]
 impl Launcher {
+    /// Takes the kernel from a program of its module.
     pub fn new(program: &Program, kernel: &'static Kernel) -> Result<Self, Error> {
         Ok(Self {
             function: program.function(kernel)?,
@@ -71,6 +71,7 @@ impl Launcher {
         })
     }
 
+    /// The driver's object.
     pub fn function(&self) -> &CudaFunction {
         &self.function
     }

@@ -22,11 +22,11 @@
 
 mod error;
 mod grid;
-mod launcher;
+pub(crate) mod launcher;
 mod memory;
 mod nvrtc;
-mod program;
-mod runner;
+pub(crate) mod program;
+pub(crate) mod runner;
 
 use std::sync::Arc;
 
@@ -34,14 +34,10 @@ pub use cudarc;
 use cudarc::driver::CudaContext;
 pub use error::{Error, ErrorKind};
 pub use grid::{Dim, Grid};
-#[doc(hidden)]
-pub use launcher::Launcher;
 pub use launcher::Value;
 pub use memory::{Address, Cast, Elements, ElementsMut, Memory, MemoryMut, Null, Shared};
 pub use nvrtc::{Image, Nvrtc};
 pub use program::{Program, Symbol};
-#[doc(hidden)]
-pub use runner::Runner;
 
 /// The primary context of a device. Unlike `CudaContext::new`, it does not panic on a machine without a driver.
 ///
@@ -76,14 +72,14 @@ unsafe fn is_culib_present() -> bool {
 /// Lets `cudarc` allocate and copy a generated type.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __device_repr {
+macro_rules! __device_repr_0_19 {
     ($name:ty) => {
         // SAFETY: it is `repr(C)` with the device's layout.
-        unsafe impl $crate::cuda::cudarc::driver::DeviceRepr for $name {}
+        unsafe impl $crate::__private::cudarc_0_19::cudarc::driver::DeviceRepr for $name {}
         // SAFETY: any bytes are a valid value of it.
-        unsafe impl $crate::cuda::cudarc::driver::ValidAsZeroBits for $name {}
+        unsafe impl $crate::__private::cudarc_0_19::cudarc::driver::ValidAsZeroBits for $name {}
     };
 }
 
-__device_repr!(crate::data::Half);
-__device_repr!(crate::data::Bfloat16);
+__device_repr_0_19!(crate::data::Half);
+__device_repr_0_19!(crate::data::Bfloat16);

@@ -38,15 +38,14 @@ pub struct Symbol<T> {
     ty: PhantomData<fn(T) -> T>,
 }
 
-impl<T> Symbol<T> {
-    /// # Safety
-    ///
-    /// `T` must be plain data: without padding, and valid with any bytes.
-    #[doc(hidden)]
-    pub const unsafe fn new(module: &'static Module, index: usize, symbol: Option<&'static str>) -> Self {
-        Self { module, index, symbol, ty: PhantomData }
-    }
+/// # Safety
+///
+/// `T` must be plain data: without padding, and valid with any bytes.
+pub const unsafe fn symbol<T>(module: &'static Module, index: usize, symbol: Option<&'static str>) -> Symbol<T> {
+    Symbol { module, index, symbol, ty: PhantomData }
+}
 
+impl<T> Symbol<T> {
     /// What the registry knows of the variable.
     pub fn variable(&self) -> &'static Variable {
         self.module.variables()[self.index]

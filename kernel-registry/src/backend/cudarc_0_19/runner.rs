@@ -6,7 +6,8 @@ use std::vec::Vec;
 
 use cudarc::driver::{CudaContext, CudaSlice, CudaStream};
 
-use super::{Error, ErrorKind, Grid, Launcher, MemoryMut, Program, Value};
+use super::launcher::{Launcher, value};
+use super::{Error, ErrorKind, Grid, MemoryMut, Program, Value};
 use crate::Kernel;
 use crate::launch::plan::GROUPS;
 use crate::pipeline::{Form, Input, Pipeline};
@@ -21,8 +22,8 @@ pub struct Runner {
     scratch: Vec<CudaSlice<u8>>,
 }
 
-#[doc(hidden)]
 impl Runner {
+    /// Takes the pipeline's kernels from a program of its module.
     pub fn new(program: &Program, pipeline: &'static Pipeline) -> Result<Self, Error> {
         let launchers = pipeline.kernels().into_iter().map(|kernel| Ok((kernel, Launcher::new(program, kernel)?)));
         let launchers = launchers.collect::<Result<_, Error>>()?;
@@ -63,8 +64,8 @@ impl Runner {
             let parameter = |input: &Input| match input {
                 Input::Argument(index) => values[*index].parameter(),
                 Input::Scratch(index) => scratch[*index].parameter(),
-                Input::Counter(depth) => Value::of(&counters[*depth]).parameter(),
-                Input::Constant(number) => Value::of(number).parameter(),
+                Input::Counter(depth) => value(&counters[*depth]).parameter(),
+                Input::Constant(number) => value(number).parameter(),
             };
             let mut parameters: Vec<_> = inputs.iter().map(parameter).collect();
             let mut launchers = self.launchers.iter().filter(|(known, _)| ptr::eq(*known, kernel));

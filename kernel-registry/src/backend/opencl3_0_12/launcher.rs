@@ -36,28 +36,31 @@ enum Raw {
     Local(Option<usize>),
 }
 
-#[doc(hidden)]
-impl<'a> Value<'a> {
-    #[inline]
-    pub fn of<T: Copy>(value: &'a T) -> Self {
-        Self(Raw::Bytes(ptr::from_ref(value).cast(), size_of::<T>()), PhantomData)
-    }
+/// An argument that is passed as its bytes.
+#[inline]
+pub fn value<T: Copy>(value: &T) -> Value<'_> {
+    Value(Raw::Bytes(ptr::from_ref(value).cast(), size_of::<T>()), PhantomData)
+}
 
-    #[inline]
-    pub fn local<T>(array: &Local<T>) -> Self {
-        Self(Raw::Local(array.elements.checked_mul(size_of::<T>())), PhantomData)
-    }
+/// A `local` array.
+#[inline]
+pub fn local<T>(array: &Local<T>) -> Value<'static> {
+    Value(Raw::Local(array.elements.checked_mul(size_of::<T>())), PhantomData)
+}
 
-    #[inline]
-    pub fn object(image_or_pipe: &'a impl ClMem) -> Self {
-        Self::handle(image_or_pipe.get())
-    }
+/// An image or a pipe.
+#[inline]
+pub fn object(object: &impl ClMem) -> Value<'_> {
+    Value::handle(object.get())
+}
 
-    #[inline]
-    pub fn sampler(sampler: &'a Sampler) -> Self {
-        Self::handle(sampler.get())
-    }
+/// A `sampler_t`.
+#[inline]
+pub fn sampler(sampler: &Sampler) -> Value<'_> {
+    Value::handle(sampler.get())
+}
 
+impl Value<'_> {
     #[inline]
     pub(super) fn handle(handle: *mut c_void) -> Self {
         Self(Raw::Handle(handle), PhantomData)
@@ -69,7 +72,6 @@ impl<'a> Value<'a> {
     }
 }
 
-#[doc(hidden)]
 impl Launcher {
     /// `generic_sizes` has an argument's index and the size of its Rust type, for each type that was unknown.
     pub fn new(program: &Program, kernel: &'static Kernel, generic_sizes: &[(usize, usize)]) -> Result<Self, Error> {

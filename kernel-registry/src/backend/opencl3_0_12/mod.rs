@@ -30,26 +30,22 @@
 
 mod confirm;
 mod error;
-mod launcher;
+pub(crate) mod launcher;
 mod memory;
 mod program;
 mod range;
-mod runner;
+pub(crate) mod runner;
 
 use alloc::vec::Vec;
 use std::sync::Mutex;
 
 pub use error::{Error, ErrorKind};
-#[doc(hidden)]
-pub use launcher::Launcher;
 pub use launcher::Value;
 pub use memory::{Cast, Elements, Local, Memory, Null, Shared, Svm};
 pub use opencl3;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
 pub use program::{Program, ProgramBuilder};
 pub use range::{Extent, Range};
-#[doc(hidden)]
-pub use runner::Runner;
 
 /// The first GPU of any platform, or else the first device of any kind.
 ///

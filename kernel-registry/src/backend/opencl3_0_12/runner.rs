@@ -8,7 +8,8 @@ use opencl3::error_codes::ClError;
 use opencl3::event::Event;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, create_buffer};
 
-use super::{Error, ErrorKind, Launcher, Memory, Program, Range, Value};
+use super::launcher::{Launcher, value};
+use super::{Error, ErrorKind, Memory, Program, Range, Value};
 use crate::Kernel;
 use crate::launch::plan::GROUPS;
 use crate::pipeline::{Form, Input, Pipeline};
@@ -25,8 +26,8 @@ pub struct Runner {
     last: Option<Event>,
 }
 
-#[doc(hidden)]
 impl Runner {
+    /// Takes the pipeline's kernels from a program of its module.
     pub fn new(program: &Program, pipeline: &'static Pipeline) -> Result<Self, Error> {
         let launchers = pipeline.kernels().into_iter().map(|kernel| Ok((kernel, Launcher::new(program, kernel, &[])?)));
         Ok(Self { pipeline, launchers: launchers.collect::<Result<_, Error>>()?, scratch: Vec::new(), last: None })
@@ -59,8 +60,8 @@ impl Runner {
                 .map(|input| match input {
                     Input::Argument(index) => values[*index],
                     Input::Scratch(index) => scratch[*index].0.as_argument(),
-                    Input::Counter(depth) => Value::of(&counters[*depth]),
-                    Input::Constant(number) => Value::of(number),
+                    Input::Counter(depth) => value(&counters[*depth]),
+                    Input::Constant(number) => value(number),
                 })
                 .collect();
             for (_, launcher) in launchers.iter_mut().filter(|(known, _)| ptr::eq(*known, kernel)) {

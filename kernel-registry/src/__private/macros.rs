@@ -1,0 +1,72 @@
+//! The `unsafe` that generated types need, in macros so that those types can live in a crate that forbids it.
+
+/// For a type whose fields, listed here, cover all its bytes.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __pod {
+    ($name:ty: $($field:ty),*) => {
+        // SAFETY: every field can be zero.
+        unsafe impl $crate::__private::bytemuck::Zeroable for $name where $($field: $crate::__private::bytemuck::Pod),* {}
+        // SAFETY: the type is `repr(C)`, every field is `Pod`, and the assertion rules out padding between them.
+        unsafe impl $crate::__private::bytemuck::Pod for $name where $($field: $crate::__private::bytemuck::Pod),* {}
+        const _: () = ::core::assert!(::core::mem::size_of::<$name>() == 0 $(+ ::core::mem::size_of::<$field>())*);
+    };
+}
+
+/// Refuses a mapped type that cannot hold any bytes. The compiler validates each constant, and an enum, a `bool`, a
+/// `char`, a `NonZero` or a reference fails for one of these patterns.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __any_bytes {
+    ($ty:ty) => {
+        const _: [$ty; 3] = {
+            const SIZE: usize = ::core::mem::size_of::<$ty>();
+            // SAFETY: it is only evaluated at compile time, where an invalid value is an error.
+            unsafe { ::core::mem::transmute::<[[u8; SIZE]; 3], [$ty; 3]>([[0; SIZE], [0xff; SIZE], [0x5a; SIZE]]) }
+        };
+    };
+}
+
+/// `Default` for a generated type. Arrays of more than 32 elements keep it from being derived.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __zero_default {
+    ($name:ty) => {
+        impl ::core::default::Default for $name {
+            fn default() -> Self {
+                // SAFETY: any bytes are a valid value of a generated type, and of a type that is mapped into one.
+                unsafe { ::core::mem::zeroed() }
+            }
+        }
+    };
+}
+
+/// The methods for one member of a union, which is a struct of `bytes` so that none of them is ever uninitialised.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __union_member {
+    ($get:ident, $set:ident, $from:ident: $ty:ty) => {
+        /// The bytes, read as this member.
+        #[must_use]
+        pub fn $get(&self) -> $ty {
+            let bytes = &self.bytes[..::core::mem::size_of::<$ty>()];
+            // SAFETY: the slice has the member's size, and any bytes are a valid value of it.
+            unsafe { bytes.as_ptr().cast::<$ty>().read_unaligned() }
+        }
+
+        /// Overwrites the bytes of this member.
+        pub fn $set(&mut self, value: $ty) {
+            let bytes = &mut self.bytes[..::core::mem::size_of::<$ty>()];
+            // SAFETY: the slice has the member's size, and the member has no uninitialised bytes.
+            unsafe { bytes.as_mut_ptr().cast::<$ty>().write_unaligned(value) }
+        }
+
+        /// A union with this member set, and its other bytes zero.
+        #[must_use]
+        pub fn $from(value: $ty) -> Self {
+            let mut union = <Self as ::core::default::Default>::default();
+            union.$set(value);
+            union
+        }
+    };
+}

@@ -1,0 +1,39 @@
+//! All that generated code and the generator use. It is no public API: any release may change it.
+
+mod macros;
+mod release;
+mod tables;
+mod word;
+
+// A user's items may hide those of the prelude.
+pub use core::option::Option::{None, Some};
+
+#[cfg(feature = "bytemuck")]
+pub use bytemuck;
+pub use release::is_this_version;
+pub use tables::*;
+pub use word::Word;
+
+pub use crate::registry::details::*;
+pub use crate::registry::text::Text;
+pub use crate::registry::*;
+pub use crate::{
+    __any_bytes as any_bytes, __generated as generated, __pod as pod, __union_member as union_member,
+    __zero_default as zero_default,
+};
+
+#[cfg(feature = "cudarc-0_19")]
+pub mod cudarc_0_19 {
+    pub use crate::__device_repr_0_19 as device_repr;
+    pub use crate::backend::cudarc_0_19::launcher::{Launcher, value};
+    pub use crate::backend::cudarc_0_19::program::symbol;
+    pub use crate::backend::cudarc_0_19::runner::Runner;
+    pub use crate::backend::cudarc_0_19::*;
+}
+
+#[cfg(feature = "opencl3-0_12")]
+pub mod opencl3_0_12 {
+    pub use crate::backend::opencl3_0_12::launcher::{Launcher, local, object, sampler, value};
+    pub use crate::backend::opencl3_0_12::runner::Runner;
+    pub use crate::backend::opencl3_0_12::*;
+}

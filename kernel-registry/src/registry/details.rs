@@ -1,0 +1,80 @@
+//! The parts of the tables that users never see. Generated code sets the public fields where they are not the usual.
+
+#![allow(missing_docs)]
+
+use super::text::Text;
+use crate::pipeline::{Pipeline, Use};
+use crate::spirv::SpecializationConstant;
+use crate::{Arg, Language, LaunchBounds, Texture, Variable, gcn};
+
+/// What many kernels have alike, and share: the compiler's time goes by the size of each static.
+#[derive(Clone, Copy, Debug)]
+pub struct KernelDetails {
+    pub args: &'static [&'static Arg],
+    /// `None` if it is the name.
+    pub symbol: Option<Option<&'static str>>,
+    pub complete: bool,
+    pub file: Option<&'static str>,
+    pub doc: &'static str,
+    pub condition: Option<&'static str>,
+    pub defined: bool,
+    pub external: bool,
+    pub template: Option<&'static [&'static str]>,
+    pub work_group_size: Option<[u32; 3]>,
+    pub launch_bounds: Option<LaunchBounds>,
+    pub shared: &'static [&'static Variable],
+    pub dynamic_shared: bool,
+    pub uses: &'static [Use],
+    pub architectures: &'static [u32],
+    /// C++ for its address, which NVRTC turns into its symbol.
+    pub address: Option<&'static str>,
+}
+
+/// What many modules have alike, and share.
+#[derive(Clone, Copy, Debug)]
+pub struct ModuleDetails {
+    pub shared: &'static Shared,
+    pub language: Language,
+    /// The defines and forced includes.
+    pub prelude: &'static Text,
+    pub includes: &'static [&'static Text],
+    pub variant: Option<&'static str>,
+    pub options: &'static [&'static str],
+    pub variables: &'static [&'static Variable],
+    pub textures: &'static [Texture],
+    pub compiled: &'static Compiled,
+    pub words: Option<&'static [u32]>,
+    pub pipelines: &'static [&'static Pipeline],
+    pub gcn_blocks: &'static [gcn::Block],
+    /// For each macro that became a Rust constant: that it has its value, in words and as a condition in OpenCL C.
+    pub constants: &'static [(&'static str, &'static str)],
+}
+
+/// The tables of a registry that its modules and kernels hold indices into.
+#[derive(Debug)]
+pub struct Shared {
+    pub(crate) sources: &'static [&'static str],
+    pub(crate) kernels: &'static [&'static KernelDetails],
+}
+
+/// What a CUDA or PTX module has beside its source.
+#[derive(Debug)]
+pub struct Compiled {
+    pub(crate) architectures: &'static [u32],
+    /// For each of them, the newest that can run its code. Only code such as that for `sm_90a` has a bound.
+    pub(crate) newest: &'static [Option<u32>],
+    /// One for each architecture, or none.
+    pub(crate) ptx: &'static [&'static str],
+    pub(crate) fatbin: Option<&'static [u8]>,
+    /// The C++ that confirms the bindings.
+    #[cfg_attr(not(feature = "cudarc-0_19"), allow(dead_code))]
+    pub(crate) checks: Option<&'static str>,
+}
+
+/// What all entry points of a module share.
+#[derive(Debug)]
+pub struct Binary {
+    pub(crate) words: &'static [u32],
+    pub(crate) capabilities: &'static [u32],
+    pub(crate) constants: &'static [SpecializationConstant],
+}
