@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use kernel_registry::spirv::{Descriptor, Resource};
+use kernel_registry::__private::resource;
+use kernel_registry::spirv::Descriptor;
 use kernel_registry::{Access, AddressSpace};
 
 use super::binary::{Fault, Instruction};
@@ -76,7 +77,7 @@ fn argument(variable: &Instruction<'_>, index: &Index<'_>, types: &mut Types<'_>
     };
     let set = index.decoration(id, decoration::DESCRIPTOR_SET).unwrap_or(0);
     let binding = index.decoration(id, decoration::BINDING)?;
-    Some(Arg::new(name, spelling, ty, passing).with_resource(Resource::new(set, binding, descriptor, count, is_const)))
+    Some(Arg::new(name, spelling, ty, passing).with_resource(resource(set, binding, descriptor, count, is_const)))
 }
 
 /// The declaration of a variable's type without the arrays around it, and how many of it there are if that is known.

@@ -6,50 +6,51 @@ use crate::hash;
 use crate::model::{Compiled, GcnBlock, Kernel, Module, Template};
 
 impl Tables {
-    /// A call for each thing that differs from the usual, since the compiler's time goes by the size of the code.
+    /// A field for each thing that differs from the usual, since the compiler's time goes by the size of the code.
     pub fn kernel_details(&mut self, kernel: &Kernel, module: &Module) -> usize {
         let Kernel { symbol, doc, is_defined, is_external, dynamic_shared, architectures, address, .. } = kernel;
-        let (mut value, file) = (format!("KernelDetails::new(&{})", self.signature(kernel)), &kernel.span.file.key);
+        let (mut value, file) = (String::new(), &kernel.span.file.key);
+        let usual = format!("kernel_details(&{})", self.signature(kernel));
         if symbol.as_ref() != Some(&kernel.name) {
-            put!(value, ".with_symbol({symbol:?})");
+            put!(value, "symbol: Some({symbol:?}), ");
         }
         if kernel.incomplete.is_some() {
-            value += ".with_incomplete_args()";
+            value += "complete: false, ";
         }
         if *file != module.file.key {
-            put!(value, ".with_file({file:?})");
+            put!(value, "file: Some({file:?}), ");
         }
         if !doc.is_empty() {
-            put!(value, ".with_doc({doc:?})");
+            put!(value, "doc: {doc:?}, ");
         }
         if let Some(condition) = &kernel.condition {
-            put!(value, ".with_condition({condition:?})");
+            put!(value, "condition: Some({condition:?}), ");
         }
         if !is_defined || !is_external {
-            put!(value, ".with_linkage({is_defined}, {is_external})");
+            put!(value, "defined: {is_defined}, external: {is_external}, ");
         }
         match &kernel.template {
-            Some(Template::Generic(parameters)) => put!(value, ".with_template(&{parameters:?})"),
-            Some(Template::Instance) => value += ".with_template(&[])",
+            Some(Template::Generic(parameters)) => put!(value, "template: Some(&{parameters:?}), "),
+            Some(Template::Instance) => value += "template: Some(&[]), ",
             None => {}
         }
         if let Some(size) = kernel.work_group_size {
-            put!(value, ".with_work_group_size({size:?})");
+            put!(value, "work_group_size: Some({size:?}), ");
         }
         if let Some((threads, blocks)) = kernel.launch_bounds {
-            put!(value, ".with_launch_bounds({threads}, {blocks:?})");
+            put!(value, "launch_bounds: launch_bounds({threads}, {blocks:?}), ");
         }
         if !kernel.uses.is_empty() {
             let uses: Vec<_> = kernel.uses.iter().map(|(kind, name)| format!("{kind:?}({name:?})")).collect();
-            put!(value, ".with_uses(&[{}])", List("pipeline::Use::", &uses));
+            put!(value, "uses: &[{}], ", List("pipeline::Use::", &uses));
         }
         if !architectures.is_empty() || address.is_some() {
-            put!(value, ".with_cuda(&{architectures:?}, {address:?})");
+            put!(value, "architectures: &{architectures:?}, address: {address:?}, ");
         }
         if !kernel.shared.is_empty() || *dynamic_shared {
-            put!(value, ".with_shared(&{}, {dynamic_shared})", self.variables(&kernel.shared));
+            put!(value, "shared: &{}, dynamic_shared: {dynamic_shared}, ", self.variables(&kernel.shared));
         }
-        self.share_details(&value)
+        self.share_details(&updated("KernelDetails", &value, usual))
     }
 
     pub fn module_details(&mut self, module: &Module) -> Name {
@@ -59,36 +60,34 @@ impl Tables {
                 format!("&{options:?}")
             });
         let includes = self.includes(&module.text);
-        let mut value = format!(
-            "ModuleDetails::new(&SHARED, Language::{language:?}, &{prelude}, &[{}], {options})",
+        let mut value = String::new();
+        let usual = format!(
+            "module_details(&SHARED, Language::{language:?}, &{prelude}, &[{}], {options})",
             List("&", &includes)
         );
         if let Some(name) = &module.variant {
-            put!(value, ".with_variant({name:?})");
+            put!(value, "variant: Some({name:?}), ");
         }
         if !module.compiled.architectures.is_empty() || module.compiled.checks.is_some() {
-            put!(value, ".with_compiled(&{})", self.compiled(&module.compiled));
+            put!(value, "compiled: &{}, ", self.compiled(&module.compiled));
         }
         if language == kernel_registry::Language::OpenCl && !module.constants.is_empty() {
             let claims = module.constants.iter().filter_map(|(name, value)| bindings::constant_claim(name, *value));
-            put!(value, ".with_constants(&{:?})", claims.collect::<Vec<_>>());
+            put!(value, "constants: &{:?}, ", claims.collect::<Vec<_>>());
         }
         if !module.variables.is_empty() || !module.textures.is_empty() {
-            put!(value, ".with_data(&{}, &[", self.variables(&module.variables));
+            put!(value, "variables: &{}, textures: &[", self.variables(&module.variables));
             for texture in &module.textures {
                 let (name, ty, dimensions) = (&texture.name, self.ty(&texture.ty), texture.dimensions);
                 let mode = texture.read_mode.map_or("None".into(), |mode| format!("Some(ReadMode::{mode:?})"));
-                put!(value, "Texture::new({name:?}, &{ty}, {dimensions:?}, {mode}), ");
+                put!(value, "texture({name:?}, &{ty}, {dimensions:?}, {mode}), ");
             }
-            value += "])";
+            value += "], ";
         }
         if !module.gcn_blocks.is_empty() {
-            put!(
-                value,
-                ".with_gcn_blocks(&[{}])",
-                List("", &module.gcn_blocks.iter().map(gcn_block).collect::<Vec<_>>())
-            );
+            put!(value, "gcn_blocks: &[{}], ", List("", &module.gcn_blocks.iter().map(gcn_block).collect::<Vec<_>>()));
         }
+        let value = updated("ModuleDetails", &value, usual);
         self.intern('D', &"ModuleDetails", hash::mix_str(0, &value), &|_| value.clone())
     }
 
@@ -97,14 +96,19 @@ impl Tables {
         let ptx: Vec<_> = ptx.iter().map(|file| format!("F[{}]", self.source(file))).collect();
         let checks = checks.as_ref().map_or("None".into(), |file| format!("Some(F[{}])", self.source(file)));
         let fatbin = fatbin.as_ref().map_or("None".into(), |bytes| format!("Some({})", self.bytes(bytes, "fatbin")));
-        format!("Compiled::new(&{architectures:?}, &{newest:?}, &[{}], {fatbin}, {checks})", List("", &ptx))
+        format!("compiled(&{architectures:?}, &{newest:?}, &[{}], {fatbin}, {checks})", List("", &ptx))
     }
 }
 
+/// An expression for `usual` with these fields changed. Each of them ends in a comma.
+pub fn updated(ty: &str, fields: &str, usual: String) -> String {
+    if fields.is_empty() { usual } else { format!("{ty} {{ {fields}..{usual} }}") }
+}
+
 fn gcn_block(GcnBlock { name, span, params, body, code, body_line, condition }: &GcnBlock) -> String {
-    let mut value = format!("gcn::Block::new({name:?}, &[");
+    let mut value = format!("gcn_block({name:?}, &[");
     for param in params {
-        put!(value, "gcn::Param::new({:?}, {:?}, {:?}), ", param.name, param.spelling, param.gcn_type);
+        put!(value, "gcn_param({:?}, {:?}, {:?}), ", param.name, param.spelling, param.gcn_type);
     }
     let (file, range, lines) = (&span.file.key, [span.start, span.end], [span.line(), *body_line]);
     value + &format!("], [{body:?}, {code:?}], {file:?}, {range:?}, {lines:?}, {condition:?})")

@@ -4,7 +4,7 @@ use super::bindings::{self, Types, pipelines};
 use super::names::{self, Case, Ident};
 use super::tables::{self, Tables};
 use super::tree::{Entry, Folder};
-use super::{List, allowed_lints, docs, put, spirv};
+use super::{List, allowed_lints, details, docs, put, spirv};
 use crate::collections::Sort;
 use crate::model::{Kernel, Model, Module};
 
@@ -77,18 +77,19 @@ impl<'a> Items<'a> {
         put!(self.code, "use {}__tables as t;\n", "super::".repeat(depth));
 
         let idents = kernel_idents(module);
-        let mut details = format!("t::{}", self.tables.module_details(module));
+        let (usual, mut fields) = (format!("t::{}", self.tables.module_details(module)), String::new());
         if !module.pipelines.is_empty() {
-            put!(details, ".with_pipelines(&[{}])", List("&", &pipelines::write_plans(module, &idents, self.code)));
+            put!(fields, "pipelines: &[{}], ", List("&", &pipelines::write_plans(module, &idents, self.code)));
         }
         if let Some(binary) = &module.compiled.spirv {
             spirv::write(binary, self.tables, self.code);
-            details += ".with_words(&__WORDS)";
+            fields += "words: t::Some(&__WORDS), ";
         }
+        let details = details::updated("t::ModuleDetails", &fields, usual);
         put!(
             self.code,
             "/// The file: its source, its program and its kernels.
-pub static MODULE: t::Module = t::Module::new({path:?}, {hash:#x}, {source}, {edits:?}, &{details}, &[{kernels}]);\n",
+pub static MODULE: t::Module = t::module({path:?}, {hash:#x}, {source}, {edits:?}, &{details}, &[{kernels}]);\n",
             path = module.file.key,
             hash = module.hash,
             source = self.tables.source(&module.text.file),
@@ -104,11 +105,14 @@ pub static MODULE: t::Module = t::Module::new({path:?}, {hash:#x}, {source}, {ed
     fn kernel(&mut self, kernel: &Kernel, ident: &Ident, module: &Module) {
         let (name, line, details) = (&kernel.name, kernel.span.line(), self.tables.kernel_details(kernel, module));
         let head = docs::kernel_head(kernel, line, bindings::missing_launcher(kernel, module, &self.model.bindings));
-        let entry_point = kernel.spirv.map(spirv::with_entry_point).unwrap_or_default();
+        let mut value = format!("t::kernel({name:?}, &MODULE, {details}, {line})");
+        if let Some(entry_point) = kernel.spirv {
+            value = spirv::with_entry_point(&value, entry_point);
+        }
         put!(
             self.code,
             "#[doc = {head:?}]\n{}\n\
-             pub static {ident}: t::Kernel = t::Kernel::new({name:?}, &MODULE, {details}, {line}){entry_point};\n",
+             pub static {ident}: t::Kernel = {value};\n",
             self.tables.signature_doc(kernel)
         );
     }

@@ -49,7 +49,7 @@ impl Tables {
 
     /// Writes the statics that can only be complete at the end: `SHARED`, `HEADERS`, and `F` for the text files.
     pub fn finish(&mut self, headers: &[(String, Arc<SourceFile>)]) {
-        put!(self.code, "pub static SHARED: Shared = Shared::new(&F, &[{}]);\n", List("&", &self.details));
+        put!(self.code, "pub static SHARED: Shared = shared(&F, &[{}]);\n", List("&", &self.details));
         let rows: Vec<_> = headers.iter().map(|(path, file)| format!("({path:?}, F[{}])", self.source(file))).collect();
         put!(self.code, "pub static HEADERS: [(&str, &str); {}] = [{}];\n", rows.len(), List("", &rows));
         put!(self.code, "pub static F: [&str; {}] = [\n", self.sources.len());
@@ -106,12 +106,7 @@ impl Tables {
 
     pub fn text(&mut self, text: &Text) -> Name {
         self.intern('X', &"Text", text.hash, &|this| {
-            format!(
-                "Text::new(F[{}], {:?}, &[{}])",
-                this.source(&text.file),
-                edits(text),
-                List("&", &this.includes(text))
-            )
+            format!("text(F[{}], {:?}, &[{}])", this.source(&text.file), edits(text), List("&", &this.includes(text)))
         })
     }
 
@@ -142,48 +137,50 @@ impl Tables {
     fn arg(&mut self, arg: &Arg) -> Name {
         self.intern('A', &"&Arg", arg.fingerprint, &|this| {
             let (name, spelling, ty, kind) = (&arg.name, &arg.spelling, this.ty(&arg.ty), arg.kind());
-            let mut value = format!("&Arg::new({name:?}, {spelling:?}, &{ty}, ArgKind::{kind:?})");
+            let mut value = format!("arg({name:?}, {spelling:?}, &{ty}, ArgKind::{kind:?})");
             match arg.passing {
                 Passing::Pointer { space, is_const, is_restrict } => {
                     let space = space.map_or("None".into(), |space| format!("Some(AddressSpace::{space:?})"));
-                    put!(value, ".with_pointer({space}, {is_const}, {is_restrict})");
+                    value = format!("with_pointer({value}, {space}, {is_const}, {is_restrict})");
                 }
-                Passing::Image(access) | Passing::Pipe(access) => put!(value, ".with_access(Access::{access:?})"),
+                Passing::Image(access) | Passing::Pipe(access) => {
+                    value = format!("with_access({value}, Access::{access:?})")
+                }
                 Passing::Value | Passing::Sampler => {}
             }
             if let Some(resource) = arg.resource {
-                put!(value, ".with_resource(&{})", spirv::resource(resource));
+                value = format!("with_resource({value}, &{})", spirv::resource(resource));
             }
             if let Some(axis) = arg.extent {
-                put!(value, ".with_extent({axis})");
+                value = format!("with_extent({value}, {axis})");
             }
-            value
+            format!("&{value}")
         })
     }
 
     pub fn ty(&mut self, ty: &Type) -> Name {
         self.intern('T', &"Type", ty.fingerprint, &|this| {
             let layout = ty.layout.map(|layout| [layout.size, layout.align]);
-            let mut value = format!("Type::new({:?}, TypeKind::{:?}, {layout:?})", ty.name, ty.kind());
+            let mut value = format!("ty({:?}, TypeKind::{:?}, {layout:?})", ty.name, ty.kind());
             if let Shape::Scalar(scalar) | Shape::Vector(scalar, _) | Shape::Enum(Some(scalar), _) = ty.shape {
-                put!(value, ".with_scalar(Scalar::{scalar:?})");
+                value = format!("with_scalar({value}, Scalar::{scalar:?})");
             }
             if let Shape::Pointer(element) | Shape::Array(element, _) = &ty.shape {
-                put!(value, ".with_element(&{})", this.ty(element));
+                value = format!("with_element({value}, &{})", this.ty(element));
             }
             match &ty.shape {
-                Shape::Vector(_, lanes) => put!(value, ".with_count({lanes})"),
-                Shape::Array(_, Some(count)) => put!(value, ".with_count({count})"),
+                Shape::Vector(_, lanes) => value = format!("with_count({value}, {lanes})"),
+                Shape::Array(_, Some(count)) => value = format!("with_count({value}, {count})"),
                 Shape::Record(record) => {
-                    value += ".with_fields(&[";
+                    value = format!("with_fields({value}, &[");
                     for field in &record.fields {
-                        put!(value, "Field::new({:?}, &{}, {:?}), ", field.name, this.ty(&field.ty), field.offset);
+                        put!(value, "field({:?}, &{}, {:?}), ", field.name, this.ty(&field.ty), field.offset);
                     }
                     value += "])";
                 }
                 Shape::Enum(_, enumerators) => {
                     let known: Vec<_> = enumerators.iter().filter_map(|it| Some((&it.name, it.value?))).collect();
-                    put!(value, ".with_enumerators(&{known:?})");
+                    value = format!("with_enumerators({value}, &{known:?})");
                 }
                 _ => {}
             }
@@ -201,7 +198,7 @@ impl Tables {
     fn variable(&mut self, variable: &Variable) -> Name {
         self.intern('V', &"Variable", variable_hash(variable), &|this| {
             let (Variable { name, spelling, space, is_initialized, .. }, ty) = (variable, this.ty(&variable.ty));
-            format!("Variable::new({name:?}, {spelling:?}, &{ty}, AddressSpace::{space:?}, {is_initialized})")
+            format!("variable({name:?}, {spelling:?}, &{ty}, AddressSpace::{space:?}, {is_initialized})")
         })
     }
 }

@@ -68,7 +68,7 @@ pub fn argument(arg: &Arg, field: &Ident, types: &Types<'_>) -> Argument {
     let Passing::Pointer { is_const, .. } = arg.passing else {
         // Only the host makes this value, so it can be a true `bool`.
         let ty = if matches!(arg.ty.shape, Shape::Scalar(Scalar::Bool)) { Some("bool".into()) } else { payload };
-        return Argument { ty: ty.unwrap_or_default(), value: format!("cu::Value::of(&args.{field})") };
+        return Argument { ty: ty.unwrap_or_default(), value: format!("cu::value(&args.{field})") };
     };
     let (borrow, suffix, method) =
         if is_const { ("&'a", "", "as_argument") } else { ("&'a mut", "Mut", "as_mut_argument") };
@@ -89,7 +89,7 @@ pub fn write_data(module: &Module, types: &Types<'_>, code: &mut String) {
         put!(
             code,
             "    #[doc = {doc:?}]
-    pub static {ident}: cu::Symbol<{ty}> = unsafe {{ cu::Symbol::new(&super::MODULE, {index}, t::{symbol:?}) }};\n",
+    pub static {ident}: cu::Symbol<{ty}> = unsafe {{ cu::symbol(&super::MODULE, {index}, t::{symbol:?}) }};\n",
             doc = docs::escape(&format!("{} {}", variable.spelling, variable.name)),
             ty = types.rust(&variable.ty, "ty::").unwrap_or_default(),
             symbol = module.compiled.symbols.get(&variable.name),

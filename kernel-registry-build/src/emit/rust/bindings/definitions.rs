@@ -26,7 +26,7 @@ pub fn write_all(types: &Types<'_>, bindings: &Bindings, code: &mut String) {
         let message =
             format!("`{}` has {size} bytes on the device, and the Rust type that it is mapped to does not", ty.name);
         assertion(format_args!("::core::mem::size_of::<{rust}>() == {size}"), &message, code);
-        put!(code, "::kernel_registry::__any_bytes!({rust});\n");
+        put!(code, "::kernel_registry::__private::any_bytes!({rust});\n");
     }
     for definition @ Definition { ident: name, layout: Layout { size, align }, ty, .. } in &types.definitions {
         let fields = match &ty.shape {
@@ -41,12 +41,12 @@ pub fn write_all(types: &Types<'_>, bindings: &Bindings, code: &mut String) {
             &format!("`{}` does not have the size and alignment that it has on the device", ty.name),
             code,
         );
-        put!(code, "::kernel_registry::__zero_default!({name});\n");
+        put!(code, "::kernel_registry::__private::zero_default!({name});\n");
         if bindings.cuda {
-            put!(code, "::kernel_registry::__device_repr!({name});\n");
+            put!(code, "::kernel_registry::__private::cudarc_0_19::device_repr!({name});\n");
         }
         if bindings.pod {
-            put!(code, "::kernel_registry::__pod!({name}: {});\n", List("", &fields));
+            put!(code, "::kernel_registry::__private::pod!({name}: {});\n", List("", &fields));
         }
     }
 }
@@ -171,7 +171,7 @@ fn union(definition: &Definition, record: &Record, types: &Types<'_>, code: &mut
     let idents = names::allocate(Case::Field, &[], wanted.iter().map(String::as_str));
     put!(code, "impl {} {{\n", definition.ident);
     for (member, methods) in members.iter().zip(idents.chunks(3)) {
-        put!(code, "    ::kernel_registry::__union_member!({}: {});\n", List("", methods), member.ty);
+        put!(code, "    ::kernel_registry::__private::union_member!({}: {});\n", List("", methods), member.ty);
     }
     *code += "}\n";
     fields
@@ -180,7 +180,7 @@ fn union(definition: &Definition, record: &Record, types: &Types<'_>, code: &mut
 fn vector(definition: &Definition, scalar: Scalar, lanes: u8, types: &Types<'_>, code: &mut String) -> Vec<String> {
     let (name, ty, size) = (&definition.ident, types.lane(scalar), scalar.size());
     if types.mapped_lane(scalar).is_some() {
-        put!(code, "::kernel_registry::__any_bytes!({ty});\n");
+        put!(code, "::kernel_registry::__private::any_bytes!({ty});\n");
     }
     let member = |lane: u8| Member {
         name: if lanes <= 4 { ["x", "y", "z", "w"][usize::from(lane)].to_owned() } else { format!("s{lane:x}") },

@@ -43,8 +43,8 @@ pub fn write(
         *code += "}\n";
     }
     if wants_launchers(module, bindings) {
-        let runtime = if module.language == Language::OpenCl { "opencl as cl" } else { "cuda as cu" };
-        put!(code, "use {{::kernel_registry::{runtime}, {}types as ty}};\n", "super::".repeat(depth));
+        let runtime = if module.language == Language::OpenCl { "opencl3_0_12 as cl" } else { "cudarc_0_19 as cu" };
+        put!(code, "use {{::kernel_registry::__private::{runtime}, {}types as ty}};\n", "super::".repeat(depth));
         write_launchers(module, idents, types, code);
     }
 }

@@ -76,9 +76,9 @@ impl{bounded} {launcher}{parameters} {{
 pub fn argument(arg: &Arg, field: &Ident, payload: Option<String>) -> Argument {
     let borrow = |is_const| if is_const { "&'a" } else { "&'a mut" };
     let (ty, value) = match arg.passing {
-        Passing::Value => (payload.unwrap_or_default(), format!("cl::Value::of(&args.{field})")),
+        Passing::Value => (payload.unwrap_or_default(), format!("cl::value(&args.{field})")),
         Passing::Pointer { space: Some(AddressSpace::Local), .. } => {
-            (format!("cl::Local<{}>", payload.as_deref().unwrap_or("u8")), format!("cl::Value::local(&args.{field})"))
+            (format!("cl::Local<{}>", payload.as_deref().unwrap_or("u8")), format!("cl::local(&args.{field})"))
         }
         Passing::Pointer { is_const, .. } => {
             let memory = payload.map_or("Memory".into(), |element| format!("Elements<{element}>"));
@@ -86,10 +86,10 @@ pub fn argument(arg: &Arg, field: &Ident, payload: Option<String>) -> Argument {
         }
         Passing::Image(access) => {
             let borrow = borrow(access == Access::ReadOnly);
-            (format!("{borrow} cl::opencl3::memory::Image"), format!("cl::Value::object(&*args.{field})"))
+            (format!("{borrow} cl::opencl3::memory::Image"), format!("cl::object(&*args.{field})"))
         }
-        Passing::Pipe(_) => ("&'a cl::opencl3::memory::Pipe".into(), format!("cl::Value::object(args.{field})")),
-        Passing::Sampler => ("&'a cl::opencl3::memory::Sampler".into(), format!("cl::Value::sampler(args.{field})")),
+        Passing::Pipe(_) => ("&'a cl::opencl3::memory::Pipe".into(), format!("cl::object(args.{field})")),
+        Passing::Sampler => ("&'a cl::opencl3::memory::Sampler".into(), format!("cl::sampler(args.{field})")),
     };
     Argument { ty, value }
 }

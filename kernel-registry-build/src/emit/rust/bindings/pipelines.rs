@@ -22,15 +22,15 @@ pub fn write_plans(module: &Module, kernels: &[Ident], code: &mut String) -> Vec
     let (items, idents) =
         (module.kernels.iter().map(|kernel| &*kernel.name).zip(kernels).collect(), idents(module, kernels));
     for (Pipeline { name, fused, scratch, steps }, ident) in module.pipelines.iter().zip(&idents) {
-        let scratch: Vec<_> = scratch.iter().map(|(name, size)| format!("new({name:?}, {size})")).collect();
+        let scratch: Vec<_> = scratch.iter().map(|(name, size)| format!("t::scratch({name:?}, {size})")).collect();
         put!(
             code,
             "#[doc = {doc:?}]
-pub static {ident}: t::pipeline::Pipeline = t::pipeline::Pipeline::new({name:?}, &{fused}, &[{scratch}], {steps});\n",
+pub static {ident}: t::pipeline::Pipeline = t::pipeline({name:?}, &{fused}, &[{scratch}], {steps});\n",
             doc = format!("The pipeline {}: its fused kernel, and the plan of its split form.", docs::escape(name)),
             steps = plan(steps, &items),
             fused = items[&**fused],
-            scratch = List("t::pipeline::Scratch::", &scratch),
+            scratch = List("", &scratch),
         );
     }
     idents
