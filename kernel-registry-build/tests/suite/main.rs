@@ -18,6 +18,7 @@ mod opencl;
 mod pipelines;
 mod program;
 mod ptx;
+mod release;
 mod spirv;
 mod support;
 mod unknowns;
