@@ -32,7 +32,7 @@ void shared_stage(uint tid, REST) {
 }
 
 typedef uint Pair[2];
-#define TURNS (2)
+#define ITERATIONS (2)
 uint twice(uint x) { return 2 * x; }
 #define twice(x) twice(x + 1)
 void kernel_peek(uint* v, const uint* with) { *v = scramble(*v + *with); }
@@ -42,7 +42,7 @@ void odd_names(uint tid, REST) {
     Pair value = {5, tid};
     uint late = twice(tid), late_2 = 2;
     { uint late = 3; kernel_mix(&late_2, late); }
-    for (int i = 0; i < TURNS; i++) {
+    for (int i = 0; i < ITERATIONS; i++) {
         State state = {late, i, 0};
         kernel_stir(&state, &state.b);
         kernel_peek(&value[i], &state.a);

@@ -150,13 +150,13 @@ fn enumerators_and_constants_are_confirmed() {
     let gpu = Gpu::open();
     let refusal = |option| build(&gpu, &hidden::MODULE, option).unwrap_err();
     assert_mismatch(refusal("-DSHIFTED"), "by_enum", "the enumerator `First` of `enum Step` is 0");
-    for (option, claim) in [
+    for (option, assertion) in [
         ("-DK_SIZE=128", "`K_SIZE` is 64;"),
         ("-DK_GAIN=0.2f", "`K_GAIN` is 0.1;"),
         ("-DK_RATE=0.333333333", "`K_RATE` is 0.3333333333333333;"),
     ] {
         let error = refusal(option);
-        let expected = format!("hidden.cl: the device's compiler does not confirm that the constant {claim}");
+        let expected = format!("hidden.cl: the device's compiler does not confirm that the constant {assertion}");
         assert!(error.kind() == ErrorKind::Mismatch && error.to_string().starts_with(&expected), "{error}");
     }
     build(&gpu, &hidden::MODULE, "-DK_SIZE=0x40 -cl-single-precision-constant").unwrap();

@@ -6,8 +6,8 @@ use core::fmt;
 #[derive(Debug)]
 pub struct Text {
     pub(crate) source: &'static str,
-    /// One string compiles far faster than a list. It has `start,end,length:glue` for each range of bytes to replace,
-    /// in order, and then a `+` if the next of `includes` follows the glue.
+    /// One string compiles far faster than a list. It has `start,end,length:replacement` for each range of bytes to
+    /// replace, in order, and then a `+` if the next of `includes` follows the replacement.
     pub(crate) edits: &'static str,
     pub(crate) includes: &'static [&'static Text],
 }

@@ -25,7 +25,7 @@ pub struct Checks {
     /// The checks of the module's macros, and those that its macros must not touch.
     of_macros: String,
     of_kernels: String,
-    claims: Vec<Claim>,
+    list: Vec<Check>,
     /// The spellings whose types have been checked.
     checked: Vec<&'static str>,
     /// The words that spell unknown types. They may be macros from a branch that the reader did not take.
@@ -35,7 +35,7 @@ pub struct Checks {
 }
 
 /// What one check stands for.
-struct Claim {
+struct Check {
     kernel: Option<&'static Kernel>,
     arg: Option<&'static Arg>,
     expectation: String,
@@ -47,8 +47,8 @@ struct Subject(&'static Kernel, &'static Arg);
 
 impl Checks {
     pub fn new(module: &'static Module) -> Self {
-        let (of_macros, of_kernels, claims, checked, unknown, tags) = Default::default();
-        Self { module, of_macros, of_kernels, claims, checked, unknown, tags }
+        let (of_macros, of_kernels, list, checked, unknown, tags) = Default::default();
+        Self { module, of_macros, of_kernels, list, checked, unknown, tags }
     }
 
     /// The checks of these kernels, and of the module's constants.
@@ -58,7 +58,7 @@ impl Checks {
         for (expectation, condition) in module.details.constants {
             // This builtin lets a constant expression have floating operands.
             let code = checks.assertion(&format!("__builtin_constant_p({condition}) ? ({condition}) : 0"));
-            let code = checks.claim(Claim { kernel: None, arg: None, expectation: (*expectation).into() }, &code);
+            let code = checks.label(Check { kernel: None, arg: None, expectation: (*expectation).into() }, &code);
             checks.of_macros += &code;
         }
         checks
@@ -79,8 +79,8 @@ impl Checks {
     pub fn add_kernel(&mut self, kernel: &'static Kernel, generic_sizes: &[(usize, usize)]) {
         let parameters: Vec<_> = kernel.args().iter().map(|arg| parameter(arg)).collect();
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
-        let claim = Claim { kernel: Some(kernel), arg: None, expectation: format!("the signature is `{kernel}`") };
-        self.add(claim, &format!("__kernel void {}({parameters});", kernel.name()));
+        let check = Check { kernel: Some(kernel), arg: None, expectation: format!("the signature is `{kernel}`") };
+        self.add(check, &format!("__kernel void {}({parameters});", kernel.name()));
         for (index, &arg) in kernel.args().iter().enumerate() {
             let generic_size = generic_sizes.iter().find(|(generic, _)| *generic == index).map(|(_, size)| *size);
             self.add_arg(Subject(kernel, arg), generic_size);
@@ -176,22 +176,22 @@ impl Checks {
     }
 
     fn assert(&mut self, Subject(kernel, arg): Subject, condition: &str, expectation: String) {
-        self.add(Claim { kernel: Some(kernel), arg: Some(arg), expectation }, &self.assertion(condition));
+        self.add(Check { kernel: Some(kernel), arg: Some(arg), expectation }, &self.assertion(condition));
     }
 
     fn assertion(&self, condition: &str) -> String {
-        format!("typedef char {MARKER}{}[({condition}) ? 1 : -1];", self.claims.len())
+        format!("typedef char {MARKER}{}[({condition}) ? 1 : -1];", self.list.len())
     }
 
-    fn add(&mut self, claim: Claim, code: &str) {
-        let code = self.claim(claim, code);
+    fn add(&mut self, check: Check, code: &str) {
+        let code = self.label(check, code);
         self.of_kernels += &code;
     }
 
-    /// Gives the code under the name by which the log will refer to this claim.
-    fn claim(&mut self, claim: Claim, code: &str) -> String {
-        self.claims.push(claim);
-        format!("#line 1 \"{MARKER}{}\"\n{code}\n", self.claims.len() - 1)
+    /// Gives the code under the name by which the log will refer to this check.
+    fn label(&mut self, check: Check, code: &str) -> String {
+        self.list.push(check);
+        format!("#line 1 \"{MARKER}{}\"\n{code}\n", self.list.len() - 1)
     }
 
     /// Turns the failure to compile a sound source with these checks into an error about the first that failed.
@@ -200,7 +200,7 @@ impl Checks {
         let numbers = log.lines().filter(|line| line.contains("error")).flat_map(|line| line.split(MARKER).skip(1));
         let failed =
             numbers.filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse::<usize>().ok()).min();
-        let Some(Claim { kernel, arg, expectation }) = failed.and_then(|index| self.claims.get(index)) else {
+        let Some(Check { kernel, arg, expectation }) = failed.and_then(|index| self.list.get(index)) else {
             return failure;
         };
         Error::mismatch(self.module, *kernel, *arg, expectation).with_log(log.into())
