@@ -23,9 +23,6 @@
 //! | `spirv-grammar` | The `grammar` module, and `Builder::spirv_grammar` |
 //! | `inspect` | A [`Catalog`] as JSON and as a table |
 
-// The model and the readers serve all features.
-#![cfg_attr(not(all(feature = "inspect", feature = "nvcc", feature = "pipelines")), allow(dead_code))]
-
 mod api;
 mod back;
 mod base;
@@ -35,11 +32,9 @@ mod host;
 mod ir;
 mod passes;
 
-pub use api::{Builder, Catalog, Error};
-pub use base::diagnostic::Warning;
-pub use driver::options::Variant;
 #[cfg(feature = "nvcc")]
-pub use front::cuda::nvcc::Nvcc;
+pub use api::Nvcc;
 #[cfg(feature = "spirv-grammar")]
-pub use front::spirv::grammar;
+pub use api::grammar;
+pub use api::{Builder, Catalog, Error, Variant, Warning};
 pub use kernel_registry::Language;

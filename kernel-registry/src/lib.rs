@@ -17,8 +17,7 @@
 //! The crate is `no_std`. Without the default `alloc` feature it needs no allocator either. The features
 //! `opencl3-0_12` and `cudarc-0_19` add the modules `opencl` and `cuda`, which generated launchers are built on.
 //!
-//! Items hidden from these docs are for generated code alone, which is why this crate and the generator must have the
-//! same version.
+//! Generated code also calls a hidden module, so it compiles only with the version of this crate that its generator had.
 
 #![no_std]
 
@@ -27,37 +26,15 @@ extern crate alloc;
 #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
 extern crate std;
 
-mod arg;
-#[cfg(feature = "cudarc-0_19")]
-pub mod cuda;
-pub mod data;
-pub mod gcn;
-mod kernel;
-mod module;
-#[cfg(feature = "opencl3-0_12")]
-pub mod opencl;
-pub mod pipeline;
+#[doc(hidden)]
+pub mod __private;
+mod backend;
+#[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
+mod launch;
 mod registry;
-pub mod spirv;
-mod sync;
-mod text;
-mod types;
-mod variable;
-mod vocabulary;
 
-pub use arg::Arg;
-#[cfg(feature = "bytemuck")]
-#[doc(hidden)]
-pub use bytemuck;
-#[doc(hidden)]
-pub use kernel::KernelDetails;
-pub use kernel::{Kernel, LaunchBounds};
-pub use module::Module;
-#[doc(hidden)]
-pub use module::{Compiled, ModuleDetails, Shared};
-pub use registry::Registry;
-#[doc(hidden)]
-pub use text::Text;
-pub use types::{Field, Type};
-pub use variable::{Texture, Variable};
-pub use vocabulary::{Access, AddressSpace, ArgKind, Language, ReadMode, Scalar, TypeKind};
+#[cfg(feature = "cudarc-0_19")]
+pub use backend::cudarc_0_19 as cuda;
+#[cfg(feature = "opencl3-0_12")]
+pub use backend::opencl3_0_12 as opencl;
+pub use registry::*;

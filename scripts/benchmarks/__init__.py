@@ -20,15 +20,17 @@ Command = Sequence[str | Path]
 class Figure:
     what: str
     value: float
-    most: float
-    """The target: the value must not be above it."""
+    most: float | None
+    """The target, if there is one: the value must not be above it."""
     detail: str
 
     @property
     def is_met(self) -> bool:
-        return self.value <= self.most
+        return self.most is None or self.value <= self.most
 
     def __str__(self) -> str:
+        if self.most is None:
+            return f"       {self.what}: {self.value:.3g} ({self.detail})"
         return f"{'met   ' if self.is_met else 'MISSED'} {self.what}: {self.value:.3g}, at most {self.most:.3g} ({self.detail})"
 
 
@@ -40,7 +42,7 @@ def run(command: Command, cwd: Path | None = None) -> None:
 
 
 def medians(jobs: Sequence[Callable[[], object]], rounds: int) -> list[float]:
-    """The seconds of each job. They take turns, so that a slow spell of the machine falls on all alike."""
+    """The seconds of each job. They alternate, so that a slow spell of the machine falls on all alike."""
     times: list[list[float]] = [[] for _ in jobs]
     for _ in range(rounds):
         for job, own in zip(jobs, times):

@@ -1,16 +1,15 @@
-//! The public way in. It only gathers options; `run` does the work.
+//! The public way in. It only gathers options; the driver does the work.
 
 use std::fmt::Display;
 use std::path::Path;
 
 use kernel_registry::Language;
 
-use crate::Catalog;
-use crate::Error;
-use crate::Warning;
-use crate::driver as run;
-use crate::driver::options::{Define, Options, Variant};
-use crate::host::cargo;
+use super::{Catalog, Error};
+use crate::back;
+use crate::base::diagnostic::Warning;
+use crate::driver::{self, Options};
+use crate::front::{Define, Variant};
 
 /// Reads kernel folders and generates a registry of them.
 ///
@@ -45,18 +44,7 @@ impl Builder {
     /// If a file cannot be read or written, if a source is beyond repair or beyond a limit, or if a denied warning
     /// arises. The files of the last good run then stay as they are.
     pub fn generate(&self) -> Result<(), Error> {
-        let (options, out_dir) = cargo::complete(&self.options)?;
-        let outcome = run::run(&options);
-        cargo::watch(&outcome.watched, &out_dir);
-        let catalog = outcome.catalog?;
-        catalog.warning_lines().for_each(|line| cargo::warn(&line));
-        catalog.links.iter().for_each(|link| cargo::directive(link));
-        catalog.write(&out_dir)?;
-        #[cfg(feature = "cc")]
-        if options.links_c_table {
-            crate::host::c_table::link(&out_dir, &catalog.name)?;
-        }
-        Ok(())
+        driver::generate(self.options.clone()).map_err(Error::new)
     }
 
     /// Reads everything and writes no registry, for tools that are no build script.
@@ -65,7 +53,7 @@ impl Builder {
     ///
     /// As [`generate`](Self::generate).
     pub fn read(&self) -> Result<Catalog, Error> {
-        run::run(&self.options).catalog
+        driver::run(&self.options).0.map(Catalog).map_err(Error::new)
     }
 
     /// The self-contained program of one module as it is on disk now, for use at run time while kernels are being
@@ -77,12 +65,12 @@ impl Builder {
     ///
     /// As [`read`](Self::read), and if the module is gone or the plan of one of its pipelines has changed.
     pub fn reload(&self, module: &kernel_registry::Module) -> Result<String, Error> {
-        run::reload(&self.options, module)
+        driver::reload(&self.options, module).map_err(Error::new)
     }
 
     /// Adds a folder. Every `.cl`, `.cu`, `.ptx` and `.spv` file below it is a module, except for hidden ones. Links are followed.
     pub fn dir(mut self, path: impl AsRef<Path>) -> Self {
-        self.options.paths.push(path.as_ref().into());
+        self.options.locations.paths.push(path.as_ref().into());
         self
     }
 
@@ -93,32 +81,32 @@ impl Builder {
 
     /// Embeds a header even if no module includes it.
     pub fn header(mut self, path: impl AsRef<Path>) -> Self {
-        self.options.headers.push(path.as_ref().into());
+        self.options.locations.headers.push(path.as_ref().into());
         self
     }
 
     /// Supplies a header as text. `#include` finds it by this name, before it looks in the include folders.
     pub fn header_text(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
-        self.options.supplied_headers.push((name.into(), text.into()));
+        self.options.locations.supplied_headers.push((name.into(), text.into()));
         self
     }
 
     /// Adds a folder for `#include` to search, as `-I` does. One that does not exist is ignored.
     pub fn include_dir(mut self, path: impl AsRef<Path>) -> Self {
-        self.options.include_dirs.push(path.as_ref().into());
+        self.options.locations.include_dirs.push(path.as_ref().into());
         self
     }
 
     /// Includes a header before the first line of every module, as `-include` does. It may be a path, a name in an
     /// include folder, or a name given to [`header_text`](Self::header_text).
     pub fn force_include(mut self, header: impl AsRef<Path>) -> Self {
-        self.options.forced_includes.push(header.as_ref().into());
+        self.options.locations.forced_includes.push(header.as_ref().into());
         self
     }
 
     /// Defines a macro, as `-D` does. The name may have parameters: `.define("SQUARE(x)", "((x) * (x))")`.
     pub fn define(mut self, name: impl Display, value: impl Display) -> Self {
-        self.options.defines.push(Define::new(name, value));
+        self.options.front.defines.push(Define::new(name, value));
         self
     }
 
@@ -133,13 +121,13 @@ impl Builder {
     ///     .variant("blas/scale.cl", Variant::new("f64").define("REAL", "double"));
     /// ```
     pub fn variant(mut self, module: impl Into<String>, variant: Variant) -> Self {
-        self.options.variants.push((module.into(), variant));
+        self.options.front.variants.push((module.into(), variant));
         self
     }
 
     /// Makes files with this extension modules of a language.
     pub fn extension(mut self, extension: impl AsRef<str>, language: Language) -> Self {
-        self.options.extensions.push((extension.as_ref().trim_start_matches('.').into(), language));
+        self.options.locations.extensions.push((extension.as_ref().trim_start_matches('.').into(), language));
         self
     }
 
@@ -147,13 +135,13 @@ impl Builder {
     ///
     /// The path is that in the registry, such as `blas/saxpy.cl`. A pattern matches anywhere unless it is anchored.
     pub fn include_paths(mut self, pattern: impl Into<String>) -> Self {
-        self.options.path_patterns.include.push(pattern.into());
+        self.options.locations.patterns.include.push(pattern.into());
         self
     }
 
     /// Leaves out the modules whose path matches. They can still be included by others.
     pub fn exclude_paths(mut self, pattern: impl Into<String>) -> Self {
-        self.options.path_patterns.exclude.push(pattern.into());
+        self.options.locations.patterns.exclude.push(pattern.into());
         self
     }
 
@@ -172,14 +160,15 @@ impl Builder {
     /// Generates a typed launcher for each OpenCL kernel, and the [`types`](Self::types) that they take. The code needs
     /// the feature `opencl3-0_12` of `kernel-registry`.
     pub fn opencl_launchers(mut self) -> Self {
-        self.options.bindings.opencl = true;
+        self.options.back.bindings.launchers.push(back::opencl::NAME);
         self
     }
 
     /// Generates a typed launcher for each CUDA and PTX kernel, and the [`types`](Self::types) that they take. The code
     /// needs the feature `cudarc-0_19` of `kernel-registry`.
     pub fn cuda_launchers(mut self) -> Self {
-        self.options.bindings.cuda = true;
+        self.options.back.bindings.launchers.push(back::cuda::NAME);
+        self.options.front.cuda.confirms_at_run_time = true;
         self
     }
 
@@ -188,20 +177,20 @@ impl Builder {
     /// Without any it is that of a define of `__CUDA_ARCH__`, then `CUDA_COMPUTE_CAP` (in [`generate`](Self::generate)
     /// alone), then the [GPU's](Self::probe_gpu), and then 75.
     pub fn cuda_architecture(mut self, architecture: impl Display) -> Self {
-        self.options.architectures.push(architecture.to_string());
+        self.options.front.cuda.architectures.push(architecture.to_string());
         self
     }
 
     /// Asks `nvidia-smi` for the architecture if nothing else names one. The result then depends on the machine.
     pub fn probe_gpu(mut self) -> Self {
-        self.options.probes_gpu = true;
+        self.options.front.cuda.probes_gpu = true;
         self
     }
 
     /// Lists an instance of a kernel template, such as `linalg::scale<float, 8>`, as a kernel of its own, and has the
     /// compiler emit it.
     pub fn instance(mut self, name: impl Into<String>) -> Self {
-        self.options.instances.push(name.into());
+        self.options.front.cuda.instances.push(name.into());
         self
     }
 
@@ -209,8 +198,8 @@ impl Builder {
     ///
     /// Needs the feature `nvcc`.
     #[cfg(feature = "nvcc")]
-    pub fn nvcc(mut self, settings: crate::Nvcc) -> Self {
-        self.options.nvcc.push(settings);
+    pub fn nvcc(mut self, settings: super::Nvcc) -> Self {
+        self.options.front.cuda.nvcc.push(settings);
         self
     }
 
@@ -220,7 +209,7 @@ impl Builder {
     /// Needs the feature `spirv-grammar`.
     #[cfg(feature = "spirv-grammar")]
     pub fn spirv_grammar(mut self, path: impl AsRef<Path>) -> Self {
-        self.options.spirv_grammar = Some(path.as_ref().into());
+        self.options.front.spirv_grammar = Some(path.as_ref().into());
         self
     }
 
@@ -232,14 +221,14 @@ impl Builder {
 
     /// Generates a Rust type with the device's layout for each struct, union, enum and vector that a kernel takes.
     pub fn types(mut self) -> Self {
-        self.options.bindings.types = true;
+        self.options.back.bindings.types = true;
         self
     }
 
     /// Generates the [`types`](Self::types) with `bytemuck::Pod`. The code needs the feature `bytemuck` of
     /// `kernel-registry`.
     pub fn pod(mut self) -> Self {
-        self.options.bindings.pod = true;
+        self.options.back.bindings.pod = true;
         self
     }
 
@@ -249,13 +238,13 @@ impl Builder {
     /// `Debug` and `PartialEq`, must have no padding, and any bytes must be a valid value of it: generated code relies on
     /// that.
     pub fn map_type(mut self, c_type: impl Into<String>, rust_type: impl Into<String>) -> Self {
-        self.options.bindings.mapped.push((c_type.into(), rust_type.into()));
+        self.options.back.bindings.mapped.push((c_type.into(), rust_type.into()));
         self
     }
 
     /// Makes a Rust constant of each macro whose name matches this regular expression and that stands for a number.
     pub fn constants(mut self, pattern: impl Into<String>) -> Self {
-        self.options.constant_patterns.include.push(pattern.into());
+        self.options.front.constants.include.push(pattern.into());
         self
     }
 
@@ -277,31 +266,31 @@ impl Builder {
     /// | `@KER_LIST_ENTRIES@` | `{ "name", source },` for each kernel |
     /// | `@KER_HEADER_LIST_ENTRIES@` | `{ "path", header },` for each header |
     pub fn template(mut self, path: impl AsRef<Path>) -> Self {
-        self.options.templates.push(path.as_ref().into());
+        self.options.back.c.templates.push(path.as_ref().into());
         self
     }
 
     /// Gives the text that stands for `@name@` in the templates.
     pub fn template_value(mut self, name: impl Into<String>, value: impl Display) -> Self {
-        self.options.template_values.push((name.into(), value.to_string()));
+        self.options.back.c.template_values.push((name.into(), value.to_string()));
         self
     }
 
     /// Lists the headers below this folder by their path from it, and not from the first include folder that holds them.
     pub fn header_root(mut self, path: impl AsRef<Path>) -> Self {
-        self.options.header_root = Some(path.as_ref().into());
+        self.options.locations.header_root = Some(path.as_ref().into());
         self
     }
 
     /// Writes `kernels.h` and `kernels.c` too, with the functions `get_kernel_source` and `get_kernel_header`.
     pub fn c_table(mut self) -> Self {
-        self.options.c_prefix.get_or_insert_default();
+        self.options.back.c.table_prefix.get_or_insert_default();
         self
     }
 
     /// Writes the [C table](Self::c_table) with this before its functions' names, so that a program can have several.
     pub fn c_prefix(mut self, prefix: impl Into<String>) -> Self {
-        self.options.c_prefix = Some(prefix.into());
+        self.options.back.c.table_prefix = Some(prefix.into());
         self
     }
 
@@ -341,13 +330,13 @@ impl Builder {
     /// Sets the Rust target triple whose C++ ABI CUDA follows: the size of `long`, for one. By default it is Cargo's
     /// target for [`generate`](Self::generate), and the running machine for [`read`](Self::read).
     pub fn target(mut self, triple: impl Into<String>) -> Self {
-        self.options.target = Some(triple.into());
+        self.options.front.target = Some(triple.into());
         self
     }
 
     /// Names the generated file `<name>.rs` instead of `kernels.rs`, so that one crate can have several registries.
     pub fn name(mut self, name: impl Into<String>) -> Self {
-        self.options.name = Some(name.into());
+        self.options.back.name = Some(name.into());
         self
     }
 }

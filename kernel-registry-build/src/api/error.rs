@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::diagnostic::{Diagnostic, render};
+use crate::base::diagnostic::{Diagnostic, Warning, render};
 use crate::base::hash::Set;
 
 /// Everything that went wrong in one run, rendered as a compiler would: each fault with its file, line and source.
@@ -13,17 +13,15 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn new(diagnostics: &[Diagnostic]) -> Self {
-        let mut rendered: Vec<_> = diagnostics.iter().map(|diagnostic| render(diagnostic, true)).collect();
-        let mut seen = Set::default();
-        rendered.retain(|text| seen.insert(text.clone()));
-        Self { rendered }
+    pub(super) fn new(diagnostics: Vec<Diagnostic>) -> Self {
+        let distinct: Set<_> = diagnostics.iter().map(|diagnostic| render(diagnostic, true)).collect();
+        Self { rendered: distinct.into_iter().collect() }
     }
 }
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self::new(&[diagnostic])
+        Self::new(vec![diagnostic])
     }
 }
 
@@ -41,3 +39,11 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl std::str::FromStr for Warning {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Ok(Self::named(name)?)
+    }
+}

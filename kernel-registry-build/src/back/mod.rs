@@ -1,13 +1,40 @@
-//! The model as Rust, as C, as JSON and as a table. Nothing here reads a file, and nothing here can fail.
+//! `ir` to tokens or text. `rust` is the registry, and `opencl` and `cuda` add launchers to it.
 
-mod c;
+pub mod c;
+pub mod cuda;
+#[cfg(feature = "spirv-grammar")]
+pub mod grammar;
 #[cfg(feature = "inspect")]
-mod json;
-mod rust;
+pub mod json;
+pub mod opencl;
+pub mod rust;
 #[cfg(feature = "inspect")]
-mod table;
+pub mod table;
 
-#[cfg(feature = "inspect")]
-pub use self::{json::json, table::table};
-pub use c::c_files;
-pub use rust::{Generated, rust, sources_folder};
+use crate::base::diagnostic::Diagnostic;
+use crate::ir::{Model, Output};
+
+/// An output. It reads no file.
+pub trait BackEnd {
+    /// Finds all that could keep it from emitting.
+    fn check(&self, _: &Model, _: &Settings) -> Result<(), Vec<Diagnostic>> {
+        Ok(())
+    }
+
+    fn emit(&self, model: &Model, settings: &Settings, output: &mut Output);
+}
+
+/// What a build script can tell the back ends.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub name: Option<String>,
+    pub bindings: rust::Bindings,
+    pub c: c::Settings,
+}
+
+impl Settings {
+    /// That of the generated files, without an extension.
+    pub fn name(&self) -> &str {
+        self.name.as_deref().map_or("kernels", |name| name.strip_suffix(".rs").unwrap_or(name))
+    }
+}

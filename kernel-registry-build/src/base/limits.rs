@@ -12,9 +12,9 @@ pub const NESTING: usize = 256;
 pub const CONDITIONAL_NESTING: usize = 256;
 /// Tokens that macros and repeated includes may add to one module, beside `TOKENS_PER_SOURCE_TOKEN`.
 pub const EXPANDED_TOKENS: i64 = 4_000_000;
-/// What each token of a module's own files adds to that allowance, so that it grows with honest input.
+/// What each token of a module's own files adds to that budget, so that it grows with honest input.
 pub const TOKENS_PER_SOURCE_TOKEN: i64 = 64;
-/// The most that the allowance grows to.
+/// The most that the budget grows to.
 pub const MOST_EXPANDED_TOKENS: i64 = 10_000_000;
 /// Tokens that one macro call may make, with all calls inside it.
 pub const TOKENS_PER_CALL: i64 = 4_000_000;

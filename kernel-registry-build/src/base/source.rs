@@ -15,6 +15,8 @@ pub struct SourceFile {
     /// Equal for paths that lead to the same file through links.
     pub identity: u64,
     pub text: String,
+    /// What a binary file has in place of a text.
+    pub bytes: Vec<u8>,
     pub hash: u64,
     line_starts: OnceLock<Vec<u32>>,
 }
@@ -22,7 +24,12 @@ pub struct SourceFile {
 impl SourceFile {
     pub fn new(key: String, path: PathBuf, identity: u64, text: String) -> Arc<Self> {
         let hash = hash::mix_str(0, &text);
-        Arc::new(Self { key, path, identity, text, hash, line_starts: OnceLock::new() })
+        Arc::new(Self { key, path, identity, text, bytes: Vec::new(), hash, line_starts: OnceLock::new() })
+    }
+
+    pub fn binary(key: String, path: PathBuf, bytes: Vec<u8>) -> Arc<Self> {
+        let (identity, hash) = (hash::mix_bytes(0, &bytes), hash::mix_str(0, ""));
+        Arc::new(Self { key, path, identity, text: String::new(), bytes, hash, line_starts: OnceLock::new() })
     }
 
     /// Text that is in no file.

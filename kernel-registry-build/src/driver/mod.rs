@@ -1,131 +1,97 @@
 //! One run, from folders to a checked model. It stops between phases once errors have gathered.
 
+mod build_script;
+mod checked;
 mod headers;
-pub mod jobs;
-pub mod options;
-#[cfg(feature = "pipelines")]
-mod pipelines;
+mod lists;
+mod read;
 mod reload;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+pub use build_script::generate;
+pub use checked::Checked;
+pub use lists::Product;
 pub use reload::reload;
 
-use crate::Catalog;
-use crate::Error;
-use crate::base::diagnostic::{self, Diagnostic};
+use crate::base::diagnostic::{self, Diagnostic, Levels};
 use crate::base::hash::Set;
 use crate::base::limits;
-use crate::driver::options::Options;
-use crate::front::c::program;
-use crate::front::c::read::{Job, Reader};
-use crate::front::cuda;
-use crate::front::ptx;
-use crate::host::depfile::Depfile;
-use crate::host::{self, Disk, Filter};
-use crate::ir::{Kernel, Model, Module};
+use crate::base::pattern::Patterns;
+use crate::base::source::SourceFile;
+use crate::host::{self, Depfile, Disk, Tools};
+use crate::ir::Model;
 use crate::passes::check;
+use crate::{back, front};
 
-pub struct Outcome {
-    pub catalog: Result<Catalog, Error>,
-    pub watched: Set<PathBuf>,
+/// What a build script asked for. Nothing is checked until it is used.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub locations: host::Locations,
+    pub front: front::Settings,
+    pub back: back::Settings,
+    pub kernel_patterns: Patterns,
+    pub pipelines: bool,
+    pub minify: bool,
+    pub levels: Levels,
+    pub out_dir: Option<PathBuf>,
+    pub depfile: Option<PathBuf>,
+    #[cfg(feature = "cc")]
+    pub links_c_table: bool,
+    /// Whether `DOCS_RS` is set, in a build script.
+    pub is_docs_build: bool,
 }
 
-pub fn run(options: &Options) -> Outcome {
-    let mut disk = Disk::new(options);
+/// Also gives the files and folders on which the outcome depends.
+pub fn run(options: &Options) -> (Result<Checked, Vec<Diagnostic>>, Set<PathBuf>) {
+    let mut disk = Disk::new(&options.locations);
     // Nested input is read by recursion, and the caller's stack may be as small as 1 MiB.
-    let catalog = std::thread::scope(|scope| {
+    let outcome = std::thread::scope(|scope| {
         let worker = std::thread::Builder::new()
             .stack_size(limits::STACK_SIZE)
-            .spawn_scoped(scope, || catalog(options, &mut disk));
+            .spawn_scoped(scope, || phases(options, &mut disk));
         let worker = worker.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
         worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
-    Outcome { catalog, watched: disk.watched }
+    (outcome, disk.watched)
 }
 
-fn catalog(options: &Options, disk: &mut Disk) -> Result<Catalog, Error> {
-    let name = check::registry_name(options.name.as_deref())?;
-    let kernel_filter = Filter::new(&options.kernel_patterns)?;
-    let mut input = host::gather(options, disk);
-    let (mut modules, mut warnings) = read_sources(options, &mut input.jobs, disk)?;
-    keep_kernels(&mut modules, &kernel_filter);
-    let (mut modules, links) = cuda::finish(options, &input, modules, &|name| kernel_filter.accepts(name), disk)
-        .map_err(|errors| Error::new(&errors))?;
-    input.binaries.extend(input.ptx.iter().map(ptx::module));
-    keep_kernels(&mut input.binaries, &kernel_filter);
-    modules.append(&mut input.binaries);
-    modules.sort_by(|a, b| a.file.key.cmp(&b.file.key));
-
-    let files = headers::files(&modules, input.listed_headers);
-    let mut model = Model {
-        modules,
-        headers: headers::under_each_path(&files, disk),
-        bindings: options.bindings.clone(),
-        list_headers: if input.lists.is_empty() { Vec::new() } else { headers::under_one_path(&files, disk) },
-        lists: input.lists,
-        c_prefix: options.c_prefix.clone(),
+fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>> {
+    let name = host::files::file_stem(options.back.name(), "a registry")?;
+    let mut tools = Tools {
+        folder: options.out_dir.as_ref().map(|out_dir| out_dir.join(format!("{name}.nvcc"))),
+        target: options.front.target.clone(),
+        is_docs_build: options.is_docs_build,
+        ..Tools::default()
     };
-    check::mappings(&model)?;
-    check::c_files(&model, &name)?;
+    let mut languages = read::plan(options, disk, &tools)?;
+    let listed_headers = open_all(&options.locations.headers, disk);
+    let templates = open_all(&options.back.c.templates, disk);
+    read::read(&mut languages, options, disk)?;
+    let modules = read::compile(&mut languages, options, disk, &mut tools);
+    disk.watched.extend(tools.watched);
+    let modules = modules?;
+
+    let files = headers::files(&modules, listed_headers);
+    let template_headers = if templates.is_empty() { Vec::new() } else { headers::under_one_path(&files, disk) };
+    let mut model = Model { modules, headers: headers::under_each_path(&files, disk), templates, template_headers };
+    for back_end in lists::back_ends(Product::Registry) {
+        back_end.check(&model, &options.back)?;
+    }
     if options.minify {
-        program::minify(&mut model);
+        front::c::minify(&mut model, languages.iter().filter_map(|it| Some(it.front_end.target()?.dialect)).collect());
     }
-    warnings.extend(check::warnings(&model));
-    let warnings = diagnostic::group(warnings, &options.levels);
+    let warnings =
+        diagnostic::group([std::mem::take(&mut disk.diagnostics), check::warnings(&model)].concat(), &options.levels);
     let denied: Vec<_> = warnings.iter().filter(|group| group.denied).map(|group| group.diagnostic()).collect();
+    if !denied.is_empty() {
+        return Err(denied);
+    }
     let depfile = options.depfile.as_ref().map(|path| Depfile::new(path, disk));
-    if denied.is_empty() { Ok(Catalog { name, model, warnings, links, depfile }) } else { Err(Error::new(&denied)) }
+    Ok(Checked { model, warnings, settings: options.back.clone(), links: tools.links, depfile })
 }
 
-/// A module for each job, and all warnings so far.
-fn read_sources(options: &Options, jobs: &mut [Job], disk: &mut Disk) -> Result<(Vec<Module>, Vec<Diagnostic>), Error> {
-    let filter = Filter::new(&options.constant_patterns)?;
-    let is_constant = |name: &str| filter.accepts(name);
-    let constants = (!options.constant_patterns.include.is_empty()).then_some(&is_constant as &dyn Fn(&str) -> bool);
-    #[cfg(feature = "pipelines")]
-    let generated = if options.pipelines { pipelines::generate(jobs, disk)? } else { Vec::new() };
-    let (mut modules, mut found) = read_all(jobs, constants, disk);
-    let mut diagnostics = std::mem::take(&mut disk.diagnostics);
-    diagnostics.append(&mut found);
-    let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.into_iter().partition(Diagnostic::is_error);
-    if !errors.is_empty() {
-        return Err(Error::new(&errors));
-    }
-    modules.sort_by(|a, b| a.file.key.cmp(&b.file.key));
-    #[cfg(feature = "pipelines")]
-    pipelines::attach(generated, &mut modules)?;
-    Ok((modules, warnings))
-}
-
-fn read_all(jobs: &[Job], constants: Option<&dyn Fn(&str) -> bool>, disk: &mut Disk) -> (Vec<Module>, Vec<Diagnostic>) {
-    let (mut modules, mut diagnostics) = (Vec::new(), Vec::new());
-    let mut targets: Vec<_> = jobs.iter().map(|job| job.target).collect();
-    targets.sort_by_key(|target| target.is_cuda());
-    targets.dedup();
-    for target in targets {
-        let mut reader = Reader::new(target, disk);
-        for job in jobs.iter().filter(|job| job.target == target) {
-            match reader.module(job, constants) {
-                Ok((module, found)) => {
-                    modules.push(module);
-                    diagnostics.extend(found);
-                }
-                Err(error) => diagnostics.push(error),
-            }
-            // A header that is beyond that limit would cost each of its modules seconds.
-            if reader.is_exhausted() && diagnostics.last().is_some_and(Diagnostic::is_error) {
-                return (modules, diagnostics);
-            }
-        }
-    }
-    (modules, diagnostics)
-}
-
-fn keep_kernels(modules: &mut [Module], filter: &Filter) {
-    for Module { kernels, pipelines, .. } in modules {
-        // A plan needs all its kernels.
-        let is_planned = |kernel: &Kernel| !pipelines.is_empty() && kernel.args.iter().any(|arg| arg.extent.is_some());
-        kernels.retain(|kernel| filter.accepts(&kernel.name) || is_planned(kernel));
-    }
+fn open_all(paths: &[PathBuf], disk: &mut Disk) -> Vec<Arc<SourceFile>> {
+    paths.iter().filter_map(|path| disk.open_path(path).map_err(|error| disk.diagnostics.push(error)).ok()).collect()
 }

@@ -2,37 +2,51 @@
 
 use kernel_registry::pipeline as built;
 
-use crate::Error;
-use crate::Warning;
-use crate::base::diagnostic::Diagnostic;
-use crate::driver::options::{Options, Variant};
+use super::Options;
+use crate::base::diagnostic::{Diagnostic, Warning};
+use crate::front::Variant;
+use crate::host::Locations;
 use crate::ir::{Pipeline, Step};
 
-pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<String, Error> {
-    let variant = module.options().iter().fold(Variant::new(""), |variant, option| variant.argument(option));
+pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<String, Vec<Diagnostic>> {
+    let mut variant = Variant::new("");
+    module.options().iter().for_each(|option| variant.command_line.push(option));
     let is_generated = |kernel: &&kernel_registry::Kernel| kernel.args().iter().any(|arg| arg.extent().is_some());
     let mut architectures: Vec<_> = module.kernels().iter().flat_map(|kernel| kernel.architectures()).collect();
     architectures.sort();
     architectures.dedup();
+    // Of the options, only those hold that say where files are and what they are called.
+    let Locations { paths, extensions, supplied_headers, include_dirs, forced_includes, .. } =
+        options.locations.clone();
+    let only_module = Some(module.path().into());
     let mut reading = Options {
-        only_module: Some(module.path().into()),
-        variants: vec![(module.path().into(), variant)],
-        architectures: architectures.iter().map(ToString::to_string).collect(),
+        locations: Locations {
+            paths,
+            only_module,
+            extensions,
+            supplied_headers,
+            include_dirs,
+            forced_includes,
+            ..Locations::default()
+        },
         pipelines: module.kernels().iter().any(is_generated),
-        ..options.for_finding_files()
+        ..Options::default()
     };
+    reading.front.target.clone_from(&options.front.target);
+    reading.front.variants.push((module.path().into(), variant));
+    reading.front.cuda.architectures.extend(architectures.iter().map(ToString::to_string));
     if reading.pipelines && !cfg!(feature = "pipelines") {
         let error = Diagnostic::error(format!("`{}` has pipelines", module.path()));
         return Err(error.help("turn on the feature `pipelines` of this dependency on kernel-registry-build").into());
     }
     reading.levels.allow(Warning::All);
-    let catalog = super::run(&reading).catalog?;
-    let now = catalog.model.modules.iter().flat_map(|module| &module.pipelines);
+    let checked = super::run(&reading).0?;
+    let now = checked.model.modules.iter().flat_map(|module| &module.pipelines);
     if let Some(changed) = module.pipelines().iter().find(|built| !now.clone().any(|now| is_same(now, built))) {
         let message = format!("the control function `{}` has changed since the program was built", changed.name());
         return Err(Diagnostic::error(message).help("its plan is part of the Rust code, so build that again").into());
     }
-    catalog.program(module.path(), None)
+    Ok(checked.program(module.path(), None)?)
 }
 
 fn is_same(now: &Pipeline, built: &built::Pipeline) -> bool {

@@ -3,33 +3,22 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::base::diagnostic::Diagnostic;
+use super::walk::{is_cache, is_hidden};
 use crate::base::hash::Set;
-use crate::driver::options::Options;
-use crate::host::{is_cache, is_hidden};
 
 /// The environment variables through which nvcc takes more flags.
 pub const NVCC_SETTINGS: [&str; 3] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"];
 
-/// The options with what the environment of a build script adds to them, and the output folder.
-pub fn complete(options: &Options) -> Result<(Options, PathBuf), Diagnostic> {
-    let out_dir =
-        options.out_dir.clone().or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from)).ok_or_else(|| {
-            Diagnostic::error("`OUT_DIR` is not set")
-                .help("outside a build script, call `read` and then `write` on its result")
-        })?;
+/// Asks for another run when a variable changes that bears on the result.
+pub fn watch_variables(runs_nvcc: bool) {
     let for_nvcc = ["NVCC", "CUDA_PATH", "CUDA_HOME", "CXX", "DOCS_RS"].into_iter().chain(NVCC_SETTINGS);
-    for name in ["CUDA_COMPUTE_CAP"].into_iter().chain(for_nvcc.filter(|_| !options.nvcc.is_empty())) {
+    for name in ["CUDA_COMPUTE_CAP"].into_iter().chain(for_nvcc.filter(|_| runs_nvcc)) {
         directive(&format!("rerun-if-env-changed={name}"));
     }
-    let complete = Options {
-        out_dir: Some(out_dir.clone()),
-        target: options.target.clone().or_else(|| variable("TARGET")),
-        compute_cap: variable("CUDA_COMPUTE_CAP"),
-        is_docs_build: variable("DOCS_RS").is_some(),
-        ..options.clone()
-    };
-    Ok((complete, out_dir))
+}
+
+pub fn out_dir() -> Option<PathBuf> {
+    std::env::var_os("OUT_DIR").map(PathBuf::from)
 }
 
 pub fn variable(name: &str) -> Option<String> {

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::files;
+use super::walk::folders_below;
+use super::{Disk, files};
 use crate::base::diagnostic::Diagnostic;
-use crate::host::{Disk, folders_below};
+use crate::ir::Output;
 
 pub struct Depfile {
     path: PathBuf,
@@ -20,12 +21,15 @@ impl Depfile {
     }
 
     /// Each input gets an empty rule as well, so that Make goes on when one is removed.
-    pub fn write<'a>(&self, out_dir: &Path, outputs: impl Iterator<Item = &'a str>) -> Result<(), Diagnostic> {
+    pub fn write(&self, out_dir: &Path, output: &Output) -> Result<(), Diagnostic> {
+        // The targets are the files that a C build compiles. Without any, they are all the files.
+        let has_c_sources = output.files.iter().any(|file| file.is_c_source);
+        let outputs = output.files.iter().filter(|file| file.is_c_source || !has_c_sources);
         let (folder, written) = (std::path::absolute(out_dir).unwrap_or_default(), out_dir.canonicalize().ok());
         // The folder that is written to changes with each run.
         let inputs = self.inputs.iter().filter(|path| Some(*path) != written.as_ref());
         let inputs = inputs.map(|path| escape(path)).collect::<Result<Vec<_>, _>>()?;
-        let outputs = outputs.map(|name| escape(&folder.join(name))).collect::<Result<Vec<_>, _>>()?;
+        let outputs = outputs.map(|file| escape(&folder.join(&file.name))).collect::<Result<Vec<_>, _>>()?;
         let rules: String = inputs.iter().map(|input| format!("{input}:\n")).collect();
         files::replace(&self.path, format!("{}: {}\n{rules}", outputs.join(" "), inputs.join(" \\\n  ")).as_bytes())
     }

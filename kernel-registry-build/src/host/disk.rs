@@ -6,13 +6,12 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::keys::{Folder, Keys, with_slashes};
-use super::text;
+use super::{Locations, text};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::hash;
 use crate::base::hash::{Map, Set};
+use crate::base::loader::{Loader, Search};
 use crate::base::source::SourceFile;
-use crate::driver::options::Options;
-use crate::front::c::preprocess::{Loader, Search};
 
 type Opened = Result<Arc<SourceFile>, Diagnostic>;
 
@@ -29,7 +28,8 @@ pub struct Disk {
     /// Headers that the build script gave as text, by name.
     supplied: Map<String, Arc<SourceFile>>,
     /// Forced includes, by key.
-    pub(super) forced: Map<String, Arc<SourceFile>>,
+    forced: Map<String, Arc<SourceFile>>,
+    forced_lines: String,
     opened: Map<OsString, Opened>,
     /// By key.
     locations: Map<String, PathBuf>,
@@ -42,13 +42,13 @@ pub struct Disk {
 }
 
 /// The name of the text that holds the forced includes.
-pub const COMMAND_LINE: &str = "<command line>";
+const COMMAND_LINE: &str = "<command line>";
 
 impl Disk {
-    pub fn new(options: &Options) -> Self {
+    pub fn new(locations: &Locations) -> Self {
         let mut disk = Self::default();
         disk.keys.working = Path::new(".").canonicalize().unwrap_or_default();
-        for path in &options.include_dirs {
+        for path in &locations.include_dirs {
             // As for a compiler, a missing include folder is no fault. The toolkit's own is known without reading it.
             let is_toolkit =
                 |location: &Path| ["cuda_runtime_api.h", "nv/target"].iter().any(|name| location.join(name).exists());
@@ -60,13 +60,13 @@ impl Disk {
                 disk.absent.extend(std::path::absolute(path));
             }
         }
-        if let Some(path) = &options.header_root {
+        if let Some(path) = &locations.header_root {
             match path.canonicalize() {
                 Ok(location) => disk.header_root = Some(Folder { path: path.clone(), location }),
                 Err(error) => disk.diagnostics.push(cannot_read(path, &error)),
             }
         }
-        for (name, text) in &options.supplied_headers {
+        for (name, text) in &locations.supplied_headers {
             let name = with_slashes(Path::new(name));
             let file = SourceFile::in_memory(&name, text::with_lf(text.trim_start_matches('\u{feff}')));
             disk.diagnostics.extend(text::check(&file, false));
@@ -101,13 +101,30 @@ impl Disk {
     }
 
     /// Opens a file that the user named.
-    pub(super) fn open_path(&mut self, path: &Path) -> Opened {
+    pub fn open_path(&mut self, path: &Path) -> Opened {
         let folder =
             path.metadata().and_then(|_| parent(path).canonicalize()).map_err(|error| cannot_read(path, &error))?;
         self.open(&folder.join(path.file_name().unwrap_or_default()))
     }
 
-    pub(super) fn open(&mut self, location: &Path) -> Opened {
+    /// Finds each forced include as a compiler does: from the working folder, and then among the other headers.
+    pub fn force_include(&mut self, path: &Path) -> Result<(), Diagnostic> {
+        let elsewhere = if path.exists() { None } else { self.search(&path.to_string_lossy(), 0) };
+        let file = elsewhere.unwrap_or_else(|| self.open_path(path))?;
+        let name = file.key.replace(['"', '\n', '\r', '\\'], "?");
+        self.forced_lines += &format!("#include \"{name}\"\n");
+        self.forced.insert(name, file);
+        Ok(())
+    }
+
+    pub fn open_binary(&mut self, location: &Path) -> Opened {
+        let shown = self.keys.shown(location).unwrap_or_else(|| location.to_owned());
+        let bytes = text::bytes(location).map_err(|error| cannot_read(&shown, &error))?;
+        self.files.push(location.to_owned());
+        Ok(SourceFile::binary(self.keys.key(location, location), shown, bytes))
+    }
+
+    pub fn open(&mut self, location: &Path) -> Opened {
         self.open_as(location, location.file_name().unwrap_or_default().as_ref())
     }
 
@@ -145,7 +162,7 @@ impl Disk {
     }
 
     /// Looks for a header among those supplied as text, and in the include folders from this one on.
-    pub(super) fn search(&mut self, name: &str, first: usize) -> Option<Opened> {
+    fn search(&mut self, name: &str, first: usize) -> Option<Opened> {
         if let Some(file) = self.supplied.get(name).filter(|_| first == 0) {
             return Some(Ok(file.clone()));
         }
@@ -197,6 +214,16 @@ impl Loader for Disk {
             |folder: &Folder| including.as_ref().is_some_and(|including| including.starts_with(&folder.location));
         let holder = if search == Search::Next { self.keys.include_dirs.iter().position(holds) } else { None };
         self.search(name, holder.map_or(0, |index| index + 1))
+    }
+
+    fn forced_includes(&self) -> Arc<SourceFile> {
+        SourceFile::in_memory(COMMAND_LINE, self.forced_lines.clone())
+    }
+
+    #[cfg(feature = "spirv-grammar")]
+    fn bytes(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        self.watched.extend(path.canonicalize());
+        std::fs::read(path)
     }
 
     /// Tries the folders above the including file, and then all below the kernel folders and their parents.

@@ -6,18 +6,20 @@
 use std::path::Path;
 use std::{fs, io};
 
-use crate::back::{Generated, sources_folder};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::hash::Set;
+use crate::ir::{Output, sources_folder};
 
-pub fn write(out_dir: &Path, name: &str, generated: &Generated) -> Result<(), Diagnostic> {
+pub fn write(out_dir: &Path, name: &str, output: &Output) -> Result<(), Diagnostic> {
     let sources = out_dir.join(sources_folder(name));
     fs::create_dir_all(&sources).map_err(|error| cannot_write(&sources, &error))?;
-    for (name, content) in &generated.sources {
+    for (name, content) in &output.embedded {
         replace(&sources.join(name), content.bytes())?;
     }
-    replace(&out_dir.join(format!("{name}.rs")), generated.code.as_bytes())?;
-    let current: Set<&str> = generated.sources.iter().map(|(name, _)| &**name).collect();
+    for file in &output.files {
+        replace(&out_dir.join(&file.name), file.text.as_bytes())?;
+    }
+    let current: Set<&str> = output.embedded.iter().map(|(name, _)| &**name).collect();
     for entry in sources.read_dir().map_err(|error| cannot_write(&sources, &error))?.flatten() {
         if !entry.file_name().to_str().is_some_and(|name| current.contains(name)) {
             fs::remove_file(entry.path()).map_err(|error| cannot_write(&entry.path(), &error))?;
@@ -36,6 +38,15 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<(), Diagnostic> {
         let _ = fs::remove_file(&temporary);
         cannot_write(path, &error)
     })
+}
+
+/// The name, if it can be that of a file in the output folder.
+pub fn file_stem<'a>(name: &'a str, of: &str) -> Result<&'a str, Diagnostic> {
+    if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)) {
+        let error = Diagnostic::error(format!("{name:?} cannot be the name of {of}"));
+        return Err(error.help("it names a file in the output folder: use letters, digits, `_` and `-`"));
+    }
+    Ok(name)
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {

@@ -47,7 +47,7 @@ impl Keys {
         }
         let (alone, shared): (Vec<_>, Vec<_>) = plain.iter().partition(|(_, key)| sharing[&**key].len() == 1);
         for (location, key) in alone.into_iter().chain(shared) {
-            self.claim(location, key.clone(), &sharing[&**key]);
+            self.assign(location, key.clone(), &sharing[&**key]);
         }
         plain.iter().map(|(location, _)| self.named[location.as_os_str()].clone()).collect()
     }
@@ -64,7 +64,7 @@ impl Keys {
         let rivals: Vec<_> =
             self.roots.iter().map(|root| root.location.join(&key)).filter(|rival| rival.is_file()).collect();
         let rivals: Vec<_> = rivals.iter().filter(|_| !key.starts_with("../")).map(|rival| &**rival).collect();
-        self.claim(location, key, &rivals)
+        self.assign(location, key, &rivals)
     }
 
     pub fn reserve(&mut self, key: &str) -> bool {
@@ -84,7 +84,7 @@ impl Keys {
     }
 
     /// Lengthens the key by the folders above it until it is free, and fits none of the rivals.
-    fn claim(&mut self, location: &Path, mut key: String, rivals: &[&Path]) -> String {
+    fn assign(&mut self, location: &Path, mut key: String, rivals: &[&Path]) -> String {
         let working = self.working.clone();
         let mut above = location.ancestors().skip(key.split('/').count()).filter(|folder| !working.starts_with(folder));
         let fits_rival =

@@ -6,18 +6,18 @@ use kernel_registry::Language;
 use walkdir::{DirEntry, WalkDir};
 
 use super::keys::Folder;
-use super::{Disk, Filter};
+use super::{Disk, Locations};
 use crate::base::diagnostic::{Diagnostic, Warning};
 use crate::base::hash::Set;
-use crate::driver::options::Options;
+use crate::base::pattern::Filter;
 
 /// The location and language of each module that passes the path filter.
-pub fn modules(options: &Options, disk: &mut Disk) -> Vec<(PathBuf, Language)> {
+pub fn modules(locations: &Locations, disk: &mut Disk) -> Vec<(PathBuf, Language)> {
     let mut found = Vec::new();
-    for path in &options.paths {
+    for path in &locations.paths {
         match disk.add_root(path) {
-            Ok((folder, None)) => walk(&folder, options, &mut found, &mut disk.diagnostics),
-            Ok((_, Some(file))) => match language(&file, options) {
+            Ok((folder, None)) => walk(&folder, locations, &mut found, &mut disk.diagnostics),
+            Ok((_, Some(file))) => match language(&file, locations) {
                 Some(language) => found.push((file, language)),
                 None => disk.diagnostics.push(unknown_language(path)),
             },
@@ -27,25 +27,30 @@ pub fn modules(options: &Options, disk: &mut Disk) -> Vec<(PathBuf, Language)> {
     let mut seen = Set::default();
     found.retain(|(location, _)| seen.insert(location.as_os_str().to_owned()));
     let keys = disk.keys.name_modules(found.iter().map(|(location, _)| &**location));
-    let filter = match Filter::new(&options.path_patterns) {
+    let filter = match Filter::new(&locations.patterns) {
         Ok(filter) => filter,
         Err(error) => {
             disk.diagnostics.push(error);
             return Vec::new();
         }
     };
-    let is_wanted = |key: &String| filter.accepts(key) && options.only_module.as_ref().is_none_or(|only| only == key);
+    let is_wanted = |key: &String| filter.accepts(key) && locations.only_module.as_ref().is_none_or(|only| only == key);
     found.into_iter().zip(keys).filter(|(_, key)| is_wanted(key)).map(|(module, _)| module).collect()
 }
 
-fn walk(folder: &Folder, options: &Options, found: &mut Vec<(PathBuf, Language)>, diagnostics: &mut Vec<Diagnostic>) {
+fn walk(
+    folder: &Folder,
+    locations: &Locations,
+    found: &mut Vec<(PathBuf, Language)>,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     let entries = WalkDir::new(&folder.location).follow_links(true).into_iter();
     let (first, reported) = (found.len(), diagnostics.len());
     for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_ignored(entry)) {
         match entry {
             Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(entry) => found.extend(language(entry.path(), options).map(|language| (entry.into_path(), language))),
-            Err(error) => diagnostics.extend(walk_fault(&error, folder, options)),
+            Ok(entry) => found.extend(language(entry.path(), locations).map(|language| (entry.into_path(), language))),
+            Err(error) => diagnostics.extend(walk_fault(&error, folder, locations)),
         }
     }
     found[first..].sort_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
@@ -83,7 +88,7 @@ pub fn is_cache(folder: &Path) -> bool {
     folder.join("CACHEDIR.TAG").exists()
 }
 
-fn walk_fault(error: &walkdir::Error, folder: &Folder, options: &Options) -> Option<Diagnostic> {
+fn walk_fault(error: &walkdir::Error, folder: &Folder, locations: &Locations) -> Option<Diagnostic> {
     let path = error.path().unwrap_or(&folder.location);
     let shown = folder.shown(path).unwrap_or_else(|| path.to_owned());
     let shown = shown.display();
@@ -92,23 +97,16 @@ fn walk_fault(error: &walkdir::Error, folder: &Folder, options: &Options) -> Opt
         return None;
     } else if error.loop_ancestor().is_some() {
         Diagnostic::warning(Warning::BadLink, format!("the link `{shown}` makes a loop: it leads to a folder above it"))
-    } else if path.is_symlink() && language(path, options).is_none() {
+    } else if path.is_symlink() && language(path, locations).is_none() {
         Diagnostic::warning(Warning::BadLink, format!("the link `{shown}` cannot be followed: {cause}"))
     } else {
         Diagnostic::error(format!("cannot read `{shown}`: {cause}"))
     })
 }
 
-fn language(path: &Path, options: &Options) -> Option<Language> {
+fn language(path: &Path, locations: &Locations) -> Option<Language> {
     let extension = path.extension()?;
-    let mapped = options.extensions.iter().rev().map(|(name, language)| (&**name, *language));
-    let mut known = mapped.chain([
-        ("cl", Language::OpenCl),
-        ("cu", Language::Cuda),
-        ("ptx", Language::Ptx),
-        ("spv", Language::SpirV),
-    ]);
-    known.find(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|(_, language)| language)
+    locations.extensions.iter().rfind(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|(_, language)| *language)
 }
 
 fn unknown_language(path: &Path) -> Diagnostic {

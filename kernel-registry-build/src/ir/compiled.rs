@@ -5,9 +5,9 @@ use std::sync::Arc;
 use kernel_registry::spirv::ExecutionModel;
 use kernel_registry::{Language, Scalar};
 
-use super::{Arg, Kernel, Module, Text};
+use super::{Indirection, Kernel, Module, Name, Text, Type};
 use crate::base::hash::Map;
-use crate::base::source::{SourceFile, Span};
+use crate::base::source::SourceFile;
 
 #[derive(Default)]
 pub struct Compiled {
@@ -17,13 +17,41 @@ pub struct Compiled {
     pub newest: Vec<Option<u32>>,
     /// One for each architecture, unless it is a fatbin or a library.
     pub ptx: Vec<Arc<SourceFile>>,
+    #[cfg_attr(not(feature = "inspect"), expect(dead_code))]
     pub ptx_version: Option<String>,
     pub fatbin: Option<Arc<[u8]>>,
     /// The symbols of its variables, by name.
-    pub symbols: Map<String, String>,
+    pub symbols: Map<Name, String>,
     /// The C++ that confirms its bindings.
     pub checks: Option<Arc<SourceFile>>,
+    /// For each constant: a statement of its value, and the condition under which the device's compiler agrees.
+    pub constant_checks: Vec<(String, String)>,
     pub spirv: Option<Binary>,
+    /// What the compiler has emitted, until the kernels are bound to it.
+    pub entries: Option<Entries>,
+}
+
+pub struct Entries {
+    pub list: Vec<Entry>,
+    /// False if nothing has made the compiler emit the instances that the module lists.
+    pub has_instances: bool,
+}
+
+/// A kernel in the code for one architecture.
+#[derive(Clone)]
+pub struct Entry {
+    /// As the compiled code alone tells it.
+    pub kernel: Kernel,
+    /// What the reader makes of an instance's name: one kernel for each template that is so called.
+    pub instances: Vec<Kernel>,
+    /// The parameters that its mangled name gives, if there are overloads to tell apart.
+    pub mangled: Option<Vec<MangledParameter>>,
+}
+
+#[derive(Clone)]
+pub struct MangledParameter {
+    pub ty: Option<Arc<Type>>,
+    pub indirections: Vec<Indirection>,
 }
 
 /// A SPIR-V module.
@@ -33,6 +61,7 @@ pub struct Binary {
     pub capabilities: Vec<u32>,
     pub constants: Vec<SpecializationConstant>,
     /// If a grammar was given: the word offset and the name of each.
+    #[cfg_attr(not(feature = "inspect"), expect(dead_code))]
     pub instructions: Vec<(usize, String)>,
 }
 
@@ -69,32 +98,6 @@ impl Module {
             compiled: Compiled::default(),
             pipelines: Vec::new(),
             gcn_blocks: Vec::new(),
-        }
-    }
-}
-
-impl Kernel {
-    /// An entry of compiled code.
-    pub fn compiled(name: String, symbol: String, span: Span, args: Vec<Arc<Arg>>) -> Self {
-        Self {
-            name,
-            symbol: Some(symbol),
-            span,
-            doc: String::new(),
-            args,
-            incomplete: None,
-            condition: None,
-            is_defined: true,
-            is_external: true,
-            template: None,
-            work_group_size: None,
-            launch_bounds: None,
-            shared: Vec::new(),
-            dynamic_shared: false,
-            architectures: Vec::new(),
-            address: None,
-            spirv: None,
-            uses: Vec::new(),
         }
     }
 }

@@ -1,43 +1,46 @@
-//! What the readers found, owned and free of tokens. Readers and emitters meet here and nowhere else.
+//! What was found, owned and free of tokens. Front ends, passes and back ends meet here and nowhere else.
 
-mod bindings;
 mod compiled;
+mod compiler;
 mod gcn;
-mod list;
+#[cfg(feature = "spirv-grammar")]
+pub mod grammar;
+mod kernel;
+mod name;
+mod number;
+mod output;
+#[cfg_attr(not(feature = "pipelines"), expect(dead_code))]
 mod pipeline;
 mod program;
-pub mod target;
 mod types;
 
 use std::sync::Arc;
 
-use kernel_registry::spirv::Resource;
-use kernel_registry::{Access, AddressSpace, ArgKind, Language, ReadMode};
+use kernel_registry::{AddressSpace, Language, ReadMode};
 
-pub use bindings::{Bindings, Number, is_called, lane_name};
-pub use compiled::{Binary, Compiled, EntryPoint, SpecializationConstant};
+pub use compiled::{Binary, Compiled, Entries, Entry, EntryPoint, MangledParameter, SpecializationConstant};
+pub use compiler::{Architecture, Artifact, Built, Compiler, Task};
 pub use gcn::{GcnBlock, GcnParam};
-pub use list::{List, Part};
-pub use pipeline::{Function, Pipeline, Step, UseKind, Word, WordClass};
+pub use kernel::{Arg, Indirection, Kernel, Passing, Template, Written};
+pub use name::{Name, Segment, TemplateArgument, TemplateParameter};
+pub use number::Number;
+pub use output::{Embedded, File, Output, sources_folder};
+pub use pipeline::{Function, Functions, Pipeline, Step, Syntax, UseKind, Word, WordClass};
 pub use program::{Edit, Text};
-pub use types::{Enumerator, Field, Layout, Record, Shape, Type};
+pub use types::{Enumerator, Field, Layout, Naming, Record, Shape, Type};
 
-use crate::base::hash;
 use crate::base::hash::Map;
-use crate::base::source::{SourceFile, Span};
+use crate::base::source::SourceFile;
 
 pub struct Model {
     /// Sorted by path, and then in the order of their variants.
     pub modules: Vec<Module>,
     /// Sorted by path. One file may have two paths: below a kernel folder and below an include folder.
     pub headers: Vec<(String, Arc<SourceFile>)>,
-    pub bindings: Bindings,
-    /// The users' templates.
-    pub lists: Vec<List>,
+    /// The C and C++ files that are to be filled in.
+    pub templates: Vec<Arc<SourceFile>>,
     /// Each header once, under the path that templates give it. Sorted by that.
-    pub list_headers: Vec<(String, Arc<SourceFile>)>,
-    /// If the C table is wanted: what its functions' names begin with.
-    pub c_prefix: Option<String>,
+    pub template_headers: Vec<(String, Arc<SourceFile>)>,
 }
 
 impl Model {
@@ -46,7 +49,7 @@ impl Model {
         let (mut by_name, mut kernels) = (Map::<&str, Vec<_>>::default(), Vec::new());
         for (module_index, module) in self.modules.iter().enumerate() {
             for (index, kernel) in module.kernels.iter().enumerate() {
-                by_name.entry(&kernel.name).or_default().push((kernel, [module_index, index]));
+                by_name.entry(&*kernel.name).or_default().push((kernel, [module_index, index]));
             }
         }
         by_name.sort_keys();
@@ -98,137 +101,9 @@ impl Module {
     }
 }
 
-#[derive(Clone)]
-pub struct Kernel {
-    pub name: String,
-    pub symbol: Option<String>,
-    /// Its name, or the macro call that makes it.
-    pub span: Span,
-    pub doc: String,
-    pub args: Vec<Arc<Arg>>,
-    /// The unknown macro or the parameter pack that may stand for more arguments.
-    pub incomplete: Option<String>,
-    /// `None` if it is active.
-    pub condition: Option<String>,
-    pub is_defined: bool,
-    pub is_external: bool,
-    pub template: Option<Template>,
-    pub work_group_size: Option<[u32; 3]>,
-    /// The most threads, and the fewest blocks.
-    pub launch_bounds: Option<(u32, Option<u32>)>,
-    pub shared: Vec<Arc<Variable>>,
-    pub dynamic_shared: bool,
-    /// Those of the module's CUDA architectures that have it.
-    pub architectures: Vec<u32>,
-    /// C++ for its address, which NVRTC turns into its symbol. It holds where the module's checks are compiled.
-    pub address: Option<String>,
-    pub spirv: Option<EntryPoint>,
-    /// If a pipeline generated it.
-    pub uses: Vec<(UseKind, String)>,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-pub enum Template {
-    /// With its parameters as written.
-    Generic(Vec<String>),
-    Instance,
-}
-
-impl Kernel {
-    pub fn is_active(&self) -> bool {
-        self.condition.is_none()
-    }
-
-    /// Whether it is a template, and no instance of one.
-    pub fn is_generic(&self) -> bool {
-        matches!(self.template, Some(Template::Generic(_)))
-    }
-
-    /// Lower is better, when several kernels have the name that is looked up.
-    pub fn preference(&self) -> (bool, bool, bool) {
-        (!self.is_defined, !self.is_active(), !self.is_external)
-    }
-}
-
-#[derive(Clone)]
-pub struct Arg {
-    pub name: String,
-    pub spelling: String,
-    pub ty: Arc<Type>,
-    pub passing: Passing,
-    /// In a Vulkan shader.
-    pub resource: Option<Resource>,
-    /// The axis whose number of threads it is, in a kernel that a pipeline generated.
-    pub extent: Option<u8>,
-    /// Spelling and name together.
-    pub declaration: String,
-    /// Equal for equal arguments.
-    pub fingerprint: u64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Passing {
-    Value,
-    Pointer { space: Option<AddressSpace>, is_const: bool, is_restrict: bool },
-    Image(Access),
-    Sampler,
-    Pipe(Access),
-}
-
-impl Arg {
-    pub fn new(name: String, spelling: String, ty: Arc<Type>, passing: Passing) -> Arc<Self> {
-        let (access, detail) = match passing {
-            Passing::Image(Access::WriteOnly) | Passing::Pipe(Access::WriteOnly) => ("write_only ", 0),
-            Passing::Image(Access::ReadWrite) | Passing::Pipe(Access::ReadWrite) => ("read_write ", 0),
-            Passing::Pointer { space, is_const, is_restrict } => {
-                ("", space.map_or(0, |space| space as u64 + 1) << 2 | u64::from(is_const) << 1 | u64::from(is_restrict))
-            }
-            _ => ("", 0),
-        };
-        let declaration = [access, &spelling, if name.is_empty() { "" } else { " " }, &name].concat();
-        let fingerprint = hash::mix(hash::mix_str(ty.fingerprint, &declaration), detail << 32 | name.len() as u64);
-        Arc::new(Self { name, spelling, ty, passing, resource: None, extent: None, declaration, fingerprint })
-    }
-
-    pub fn with_extent(&self, axis: usize) -> Arc<Self> {
-        Arc::new(Self {
-            extent: Some(axis as u8),
-            fingerprint: hash::mix(self.fingerprint, axis as u64),
-            ..self.clone()
-        })
-    }
-
-    pub fn with_resource(&self, resource: Resource) -> Arc<Self> {
-        let fingerprint = hash::mix_str(self.fingerprint, &format!("{resource:?}"));
-        Arc::new(Self { resource: Some(resource), fingerprint, ..self.clone() })
-    }
-
-    /// The same argument with another type.
-    pub fn with_type(&self, ty: Arc<Type>) -> Arc<Self> {
-        Self::new(self.name.clone(), self.spelling.clone(), ty, self.passing)
-    }
-
-    pub fn kind(&self) -> ArgKind {
-        match self.passing {
-            Passing::Value => ArgKind::Value,
-            Passing::Pointer { .. } => ArgKind::Pointer,
-            Passing::Image(_) => ArgKind::Image,
-            Passing::Sampler => ArgKind::Sampler,
-            Passing::Pipe(_) => ArgKind::Pipe,
-        }
-    }
-
-    /// What the host supplies: the pointee of a pointer, and otherwise the type itself.
-    pub fn payload(&self) -> &Arc<Type> {
-        match &self.ty.shape {
-            Shape::Pointer(pointee) => pointee,
-            _ => &self.ty,
-        }
-    }
-}
-
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Variable {
-    pub name: String,
+    pub name: Name,
     pub spelling: String,
     pub ty: Arc<Type>,
     pub space: AddressSpace,
@@ -245,7 +120,8 @@ impl Variable {
 
 #[derive(Clone)]
 pub struct Texture {
-    pub name: String,
+    pub name: Name,
+    #[cfg_attr(not(feature = "inspect"), expect(dead_code))]
     pub spelling: String,
     pub ty: Arc<Type>,
     pub dimensions: Option<u8>,

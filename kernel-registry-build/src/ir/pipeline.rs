@@ -4,14 +4,35 @@ use std::sync::Arc;
 
 use kernel_registry::pipeline::Input;
 
-use super::{Arg, Type};
+use super::{Arg, Name, Type};
 use crate::base::source::Span;
+
+/// What a module has beside its kernels.
+pub struct Functions {
+    pub list: Vec<Function>,
+    /// The macros that would expand the functions' words once more at the module's end.
+    pub macros: Vec<String>,
+    pub syntax: Syntax,
+}
+
+/// How a language spells the frame of a kernel.
+#[derive(Clone, Copy)]
+pub struct Syntax {
+    pub is_cpp: bool,
+    pub kernel: &'static str,
+    /// What stands before the type of a buffer's elements.
+    pub global: &'static str,
+    /// A signed type of 64 bits.
+    pub long: &'static str,
+    /// A thread's index in the whole range, along each axis.
+    pub thread_ids: [&'static str; 3],
+}
 
 /// A function that is no kernel.
 pub struct Function {
     pub name: Word,
     /// The CUDA namespace that it stands in, or nothing.
-    pub namespace: String,
+    pub namespace: Name,
     pub doc: String,
     pub is_on_device: bool,
     pub is_template: bool,

@@ -15,12 +15,12 @@ pub struct Text {
     pub hash: u64,
 }
 
-/// Replaces a byte range by `glue`, and then by another file if there is one.
+/// Replaces a byte range by `replacement`, and then by another file if there is one.
 #[derive(Clone)]
 pub struct Edit {
     pub start: u32,
     pub end: u32,
-    pub glue: String,
+    pub replacement: String,
     pub include: Option<Arc<Text>>,
 }
 
@@ -31,27 +31,29 @@ impl Text {
         for edit in &edits {
             let (included_length, included_hash) =
                 edit.include.as_ref().map_or((0, 0), |text| (text.length, text.hash));
-            length =
-                (length - u64::from(edit.end - edit.start)).saturating_add(edit.glue.len() as u64 + included_length);
-            hash =
-                mix(mix_str(mix(hash, u64::from(edit.start) << 32 | u64::from(edit.end)), &edit.glue), included_hash);
+            length = (length - u64::from(edit.end - edit.start))
+                .saturating_add(edit.replacement.len() as u64 + included_length);
+            hash = mix(
+                mix_str(mix(hash, u64::from(edit.start) << 32 | u64::from(edit.end)), &edit.replacement),
+                included_hash,
+            );
         }
         Arc::new(Self { file, edits, length: length.min(u64::MAX / 2), hash })
     }
 
     /// The same with more text at its end.
-    pub fn followed_by(&self, glue: String) -> Arc<Self> {
+    pub fn followed_by(&self, replacement: String) -> Arc<Self> {
         let end = self.file.text.len() as u32;
         Self::new(
             self.file.clone(),
-            self.edits.iter().cloned().chain([Edit { start: end, end, glue, include: None }]).collect(),
+            self.edits.iter().cloned().chain([Edit { start: end, end, replacement, include: None }]).collect(),
         )
     }
 
     pub fn write(&self, out: &mut String) {
         let mut at = 0;
         for edit in &self.edits {
-            out.extend([&self.file.text[at..edit.start as usize], &edit.glue]);
+            out.extend([&self.file.text[at..edit.start as usize], &edit.replacement]);
             edit.include.iter().for_each(|text| text.write(out));
             at = edit.end as usize;
         }

@@ -1,24 +1,38 @@
 //! Device types: immutable, shared, and free of qualifiers and typedefs.
 
+use std::hash::{Hash, Hasher};
+use std::ptr;
 use std::sync::Arc;
 
 use kernel_registry::{Scalar, TypeKind};
 
-use crate::base::hash::{mix, mix_str};
+use super::Name;
+use crate::base::hash::{Set, mix, mix_str};
 use crate::base::limits;
 
+/// Types are equal if their names, layouts and parts are, whichever module they come from.
 pub struct Type {
     /// As C spells it.
     pub name: String,
+    pub naming: Naming,
     /// `None` if it has no size, or if the size is not known.
     pub layout: Option<Layout>,
     pub shape: Shape,
-    /// Equal for equal types, whichever module they come from.
-    pub fingerprint: u64,
+    pub(super) hash: u64,
     depth: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone)]
+pub enum Naming {
+    /// By the language's own words, such as `unsigned int` or `Point*`.
+    Spelled,
+    /// By a declaration, in the sources or in a toolkit's header.
+    Declared(Name),
+    /// A struct, union or enum with neither a tag nor a typedef.
+    Unnamed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
     pub size: u64,
     pub align: u64,
@@ -51,8 +65,8 @@ pub struct Record {
     pub data_size: Option<u64>,
     /// Whether it is a POD in the sense of C++03, which is what the Itanium ABI asks. `None` where compilers differ.
     pub is_pod: Option<bool>,
-    /// The empty classes at its offset 0, itself included, by a hash of their names.
-    pub empty_classes: Vec<u64>,
+    /// The empty classes at its offset 0, itself included, by name.
+    pub empty_classes: Vec<Arc<str>>,
 }
 
 #[derive(Clone)]
@@ -63,7 +77,7 @@ pub struct Field {
     pub offset: Option<u64>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Enumerator {
     pub name: String,
     pub value: Option<i128>,
@@ -73,12 +87,16 @@ pub struct Enumerator {
 const LONGEST_NAME: usize = 1024;
 
 impl Type {
-    pub fn new(mut name: String, layout: Option<Layout>, shape: Shape) -> Arc<Self> {
-        let mut fingerprint = mix_str(layout.map_or(0, |layout| mix(layout.size, layout.align)), &name);
+    pub fn new(name: String, layout: Option<Layout>, shape: Shape) -> Arc<Self> {
+        Self::with_naming(name, Naming::Spelled, layout, shape)
+    }
+
+    pub fn with_naming(mut name: String, naming: Naming, layout: Option<Layout>, shape: Shape) -> Arc<Self> {
+        let mut hash = mix_str(layout.map_or(0, |layout| mix(layout.size, layout.align)), &name);
         let mut depth = 0;
         let mut add_part = |part: &Type, detail: u64| {
             depth = depth.max(part.depth + 1);
-            fingerprint = mix(mix(fingerprint, part.fingerprint), detail);
+            hash = mix(mix(hash, part.hash), detail);
         };
         match &shape {
             Shape::Pointer(part) | Shape::Array(part, _) => add_part(part, 0),
@@ -88,20 +106,17 @@ impl Type {
                     .iter()
                     .for_each(|field| add_part(&field.ty, mix_str(field.offset.unwrap_or(!0), &field.name)));
             }
-            Shape::Enum(scalar, enumerators) => {
+            Shape::Enum(_, enumerators) => {
                 let add = |hash, item: &Enumerator| mix(mix_str(hash, &item.name), item.value.unwrap_or(0) as u64);
-                fingerprint = enumerators.iter().fold(mix(fingerprint, scalar.map_or(!0, |scalar| scalar as u64)), add);
+                hash = enumerators.iter().fold(hash, add);
             }
-            Shape::Scalar(scalar) | Shape::Vector(scalar, _) => fingerprint = mix(fingerprint, *scalar as u64),
             _ => {}
         }
         if depth > limits::NESTING || name.len() > LONGEST_NAME {
             name = name.chars().take(LONGEST_NAME / 8).collect();
             return Self::unknown(name + "...");
         }
-        let mut ty = Self { name, layout, shape, fingerprint, depth };
-        ty.fingerprint = mix(fingerprint, ty.kind() as u64);
-        Arc::new(ty)
+        Arc::new(Self { name, naming, layout, shape, hash, depth })
     }
 
     pub fn unknown(spelling: String) -> Arc<Self> {
@@ -126,13 +141,46 @@ impl Type {
         Self::new(format!("{inner}[{bound}]{extents}"), layout, Shape::Array(element, length))
     }
 
-    pub fn renamed(&self, name: String) -> Arc<Self> {
-        Self::new(name, self.layout, self.shape.clone())
+    pub fn renamed(&self, name: Name) -> Arc<Self> {
+        Self::with_naming(name.to_string(), Naming::Declared(name), self.layout, self.shape.clone())
     }
 
-    /// The name without `struct`, `union` or `enum`.
-    pub fn bare_name(&self) -> &str {
-        ["struct ", "union ", "enum "].iter().find_map(|tag| self.name.strip_prefix(tag)).unwrap_or(&self.name)
+    /// The same name for another layout and shape.
+    pub fn reshaped(&self, layout: Option<Layout>, shape: Shape) -> Arc<Self> {
+        Self::with_naming(self.name.clone(), self.naming.clone(), layout, shape)
+    }
+
+    /// The name without `struct`, `union` or `enum`, if it has one.
+    pub fn own_name(&self) -> Option<&str> {
+        match &self.naming {
+            Naming::Spelled => Some(&self.name),
+            Naming::Declared(name) => Some(name),
+            Naming::Unnamed => None,
+        }
+    }
+
+    /// The types that it is made of: its pointee, its element or its fields.
+    pub fn parts(&self) -> impl DoubleEndedIterator<Item = &Arc<Type>> {
+        let (inner, fields) = match &self.shape {
+            Shape::Pointer(inner) | Shape::Array(inner, _) => (Some(inner), &[][..]),
+            Shape::Record(record) => (None, &record.fields[..]),
+            _ => (None, &[][..]),
+        };
+        inner.into_iter().chain(fields.iter().map(|field| &field.ty))
+    }
+
+    /// Whether the two are equal if their parts are.
+    fn has_outline_of(&self, other: &Self) -> bool {
+        let has_shape = match (&self.shape, &other.shape) {
+            (Shape::Scalar(a), Shape::Scalar(b)) => a == b,
+            (Shape::Vector(a, a_lanes), Shape::Vector(b, b_lanes)) => (a, a_lanes) == (b, b_lanes),
+            (Shape::Enum(a, a_values), Shape::Enum(b, b_values)) => (a, a_values) == (b, b_values),
+            (Shape::Record(a), Shape::Record(b)) => {
+                a.fields.iter().map(|it| (&it.name, it.offset)).eq(b.fields.iter().map(|it| (&it.name, it.offset)))
+            }
+            _ => true,
+        };
+        has_shape && self.name == other.name && self.layout == other.layout && self.kind() == other.kind()
     }
 
     /// The type beneath all array extents.
@@ -173,6 +221,34 @@ impl Type {
             Shape::Opaque | Shape::Function | Shape::Incomplete(_) => TypeKind::Opaque,
             Shape::Unknown => TypeKind::Unknown,
         }
+    }
+}
+
+impl PartialEq for Type {
+    fn eq(&self, other: &Self) -> bool {
+        if ptr::eq(self, other) || self.hash != other.hash {
+            return ptr::eq(self, other);
+        }
+        // Types share their parts, so recursion could take exponential time.
+        let (mut open, mut seen) = (vec![(self, other)], Set::default());
+        while let Some((a, b)) = open.pop() {
+            if !a.has_outline_of(b) {
+                return false;
+            }
+            let parts = a.parts().zip(b.parts()).filter(|(a, b)| !Arc::ptr_eq(a, b));
+            open.extend(
+                parts.filter(|(a, b)| seen.insert([a, b].map(|it| Arc::as_ptr(it)))).map(|(a, b)| (&**a, &**b)),
+            );
+        }
+        true
+    }
+}
+
+impl Eq for Type {}
+
+impl Hash for Type {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
     }
 }
 

@@ -1,5 +1,10 @@
 //! From `ir` to `ir`.
 
+mod bind;
 pub mod check;
+mod merge;
 #[cfg(feature = "pipelines")]
 pub mod pipelines;
+
+pub use bind::bind;
+pub use merge::merge;

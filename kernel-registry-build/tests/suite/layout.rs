@@ -37,7 +37,7 @@ fn check_random_records(file: &str, least_percent_known: usize) {
             writeln!(source, "{keyword} void take_{0}({space} {0}* p) {{}}", record.name).unwrap();
         }
         let read = module(file, &source);
-        let mut claims = Claims::new(file, &source);
+        let mut assertions = Assertions::new(file, &source);
         for record in &generator.records {
             let ours = structure(&read, &record.name);
             all += 1;
@@ -46,13 +46,13 @@ fn check_random_records(file: &str, least_percent_known: usize) {
             }
             known += 1;
             let context = record.text.replace('\n', " ");
-            claims.layout(&record.name, ours, &context);
+            assertions.layout(&record.name, ours, &context);
             let offsets = offsets(&read, ours, &record.fields);
             for (field, offset) in record.fields.iter().zip(offsets) {
-                claims.add(&format!("OFFSET({}, {field}) == {offset}", record.name), &context);
+                assertions.add(&format!("OFFSET({}, {field}) == {offset}", record.name), &context);
             }
         }
-        claims.check();
+        assertions.check();
     }
     println!("{known} of {all} layouts are known");
     assert!(known * 100 >= all * least_percent_known, "only {known} of {all} layouts are known");
@@ -83,19 +83,19 @@ fn offsets(module: &Value, record: &Value, names: &[String]) -> Vec<u64> {
 }
 
 /// A source with static assertions of our figures, for its compiler to confirm.
-struct Claims {
+struct Assertions {
     file: String,
     text: String,
 }
 
-impl Claims {
+impl Assertions {
     fn new(file: &str, source: &str) -> Self {
         Self { file: file.to_owned(), text: format!("{source}\n#define OFFSET(T, m) __builtin_offsetof(T, m)\n") }
     }
 
-    fn add(&mut self, claim: &str, context: &str) {
+    fn add(&mut self, assertion: &str, context: &str) {
         let keyword = if self.file.ends_with(".cu") { "static_assert" } else { "_Static_assert" };
-        writeln!(self.text, "{keyword}({claim}, {:?});", format!("{claim}: {context}")).unwrap();
+        writeln!(self.text, "{keyword}({assertion}, {:?});", format!("{assertion}: {context}")).unwrap();
     }
 
     fn layout(&mut self, ty: &str, ours: &Value, context: &str) {
@@ -129,11 +129,11 @@ fn check_types(file: &str, prelude: &str, types: &[String]) {
     let args = arguments(file, prelude, types);
     let unknown: Vec<_> = types.iter().zip(&args).filter(|(_, arg)| arg["size"].is_null()).map(|(ty, _)| ty).collect();
     assert!(unknown.is_empty(), "sizes are unknown: {unknown:?}");
-    let mut claims = Claims::new(file, prelude);
+    let mut assertions = Assertions::new(file, prelude);
     for (ty, arg) in types.iter().zip(&args) {
-        claims.layout(ty, arg, "");
+        assertions.layout(ty, arg, "");
     }
-    claims.check();
+    assertions.check();
 }
 
 /// Every way to join one word from each list.

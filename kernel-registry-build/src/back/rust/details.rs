@@ -1,111 +1,89 @@
 //! All of a module or a kernel that others may have alike, as one shared static.
 
-use super::tables::{Name, Tables};
-use super::{List, bindings, put};
-use crate::base::hash;
-use crate::ir::{Compiled, GcnBlock, Kernel, Module, Template};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 
-impl Tables {
-    /// A call for each thing that differs from the usual, since the compiler's time goes by the size of the code.
-    pub fn kernel_details(&mut self, kernel: &Kernel, module: &Module) -> usize {
-        let Kernel { symbol, doc, is_defined, is_external, dynamic_shared, architectures, address, .. } = kernel;
-        let (mut value, file) = (format!("KernelDetails::new(&{})", self.signature(kernel)), &kernel.span.file.key);
-        if symbol.as_ref() != Some(&kernel.name) {
-            put!(value, ".with_symbol({symbol:?})");
+use super::names::Ident;
+use super::tables::{Key, Tables};
+use super::tokens::{Expr, Ref, call, updated};
+use crate::ir::{Compiled, GcnBlock, Kernel, Module, Texture, UseKind};
+
+/// Adds fields for `updated` if they differ from the usual, since the compiler's time goes by the size of the code.
+macro_rules! set {
+    ($fields:ident if $differs:expr => $($name:ident: $value:expr),+) => {
+        if $differs {
+            $(let value = Expr($value); $fields.extend(quote!($name: #value,));)+
         }
-        if kernel.incomplete.is_some() {
-            value += ".with_incomplete_args()";
-        }
-        if *file != module.file.key {
-            put!(value, ".with_file({file:?})");
-        }
-        if !doc.is_empty() {
-            put!(value, ".with_doc({doc:?})");
-        }
-        if let Some(condition) = &kernel.condition {
-            put!(value, ".with_condition({condition:?})");
-        }
-        if !is_defined || !is_external {
-            put!(value, ".with_linkage({is_defined}, {is_external})");
-        }
-        match &kernel.template {
-            Some(Template::Generic(parameters)) => put!(value, ".with_template(&{parameters:?})"),
-            Some(Template::Instance) => value += ".with_template(&[])",
-            None => {}
-        }
-        if let Some(size) = kernel.work_group_size {
-            put!(value, ".with_work_group_size({size:?})");
-        }
-        if let Some((threads, blocks)) = kernel.launch_bounds {
-            put!(value, ".with_launch_bounds({threads}, {blocks:?})");
-        }
-        if !kernel.uses.is_empty() {
-            let uses: Vec<_> = kernel.uses.iter().map(|(kind, name)| format!("{kind:?}({name:?})")).collect();
-            put!(value, ".with_uses(&[{}])", List("pipeline::Use::", &uses));
-        }
-        if !architectures.is_empty() || address.is_some() {
-            put!(value, ".with_cuda(&{architectures:?}, {address:?})");
-        }
-        if !kernel.shared.is_empty() || *dynamic_shared {
-            put!(value, ".with_shared(&{}, {dynamic_shared})", self.variables(&kernel.shared));
-        }
-        self.share_details(&value)
+    };
+}
+
+impl<'m> Tables<'m> {
+    /// Gives its index in `SHARED`.
+    pub fn kernel_details(&mut self, kernel: &'m Kernel, signature: &Ident, module: &Module) -> usize {
+        let Kernel { symbol, doc, condition, is_defined, is_external, work_group_size, uses, .. } = kernel;
+        let Kernel { shared, dynamic_shared, architectures, address, template, .. } = kernel;
+        let (mut fields, file) = (TokenStream::new(), &kernel.span.file.key);
+        set!(fields if symbol.as_deref() != Some(&*kernel.name) => symbol: Some(symbol));
+        set!(fields if kernel.incomplete.is_some() => complete: false);
+        set!(fields if *file != module.file.key => file: Some(file));
+        set!(fields if !doc.is_empty() => doc: doc);
+        set!(fields if condition.is_some() => condition: condition);
+        set!(fields if !is_defined || !is_external => defined: is_defined, external: is_external);
+        set!(fields if template.is_some() => template: Some(Ref(kernel.template_parameters())));
+        set!(fields if work_group_size.is_some() => work_group_size: work_group_size);
+        let bounds = kernel.launch_bounds.map(|(threads, blocks)| call!(launch_bounds(threads, blocks)));
+        fields.extend(bounds.map(|bounds| quote!(launch_bounds: #bounds,)));
+        set!(fields if !uses.is_empty() => uses: Ref(Vec::from_iter(uses.iter().map(used))));
+        set!(fields if !architectures.is_empty() || address.is_some() => architectures: Ref(architectures), address: address);
+        set!(fields if !shared.is_empty() || *dynamic_shared => shared: Ref(self.variables(shared)), dynamic_shared: dynamic_shared);
+        let key = Key::KernelDetails(signature.clone(), fields.to_string());
+        let name = self.intern(key, &|_| {
+            (quote!(KernelDetails), updated(quote!(KernelDetails), fields.clone(), quote!(kernel_details(&#signature))))
+        });
+        self.kernel_details.insert_full(name).0
     }
 
-    pub fn module_details(&mut self, module: &Module) -> Name {
-        let (language, prelude, options) = (module.language, self.text(&module.prelude), &module.options);
+    pub fn module_details(&mut self, module: &'m Module) -> Ident {
+        let Module { variant, compiled, variables, textures, gcn_blocks, options, .. } = module;
+        let prelude = self.text(&module.prelude);
         let options =
-            self.intern('O', &"&[&str]", options.iter().fold(0, |hash, option| hash::mix_str(hash, option)), &|_| {
-                format!("&{options:?}")
-            });
+            self.intern(Key::Options(options), &|_| (quote!(&[&str]), Expr(Ref(&options[..])).into_token_stream()));
         let includes = self.includes(&module.text);
-        let mut value = format!(
-            "ModuleDetails::new(&SHARED, Language::{language:?}, &{prelude}, &[{}], {options})",
-            List("&", &includes)
-        );
-        if let Some(name) = &module.variant {
-            put!(value, ".with_variant({name:?})");
-        }
-        if !module.compiled.architectures.is_empty() || module.compiled.checks.is_some() {
-            put!(value, ".with_compiled(&{})", self.compiled(&module.compiled));
-        }
-        if language == kernel_registry::Language::OpenCl && !module.constants.is_empty() {
-            let claims = module.constants.iter().filter_map(|(name, value)| bindings::constant_claim(name, *value));
-            put!(value, ".with_constants(&{:?})", claims.collect::<Vec<_>>());
-        }
-        if !module.variables.is_empty() || !module.textures.is_empty() {
-            put!(value, ".with_data(&{}, &[", self.variables(&module.variables));
-            for texture in &module.textures {
-                let (name, ty, dimensions) = (&texture.name, self.ty(&texture.ty), texture.dimensions);
-                let mode = texture.read_mode.map_or("None".into(), |mode| format!("Some(ReadMode::{mode:?})"));
-                put!(value, "Texture::new({name:?}, &{ty}, {dimensions:?}, {mode}), ");
-            }
-            value += "])";
-        }
-        if !module.gcn_blocks.is_empty() {
-            put!(
-                value,
-                ".with_gcn_blocks(&[{}])",
-                List("", &module.gcn_blocks.iter().map(gcn_block).collect::<Vec<_>>())
-            );
-        }
-        self.intern('D', &"ModuleDetails", hash::mix_str(0, &value), &|_| value.clone())
+        let mut fields = TokenStream::new();
+        set!(fields if variant.is_some() => variant: variant);
+        set!(fields if !compiled.architectures.is_empty() || compiled.checks.is_some() => compiled: Ref(self.compiled(compiled)));
+        set!(fields if !compiled.constant_checks.is_empty() => constants: Ref(&compiled.constant_checks));
+        set!(fields if !variables.is_empty() => variables: Ref(self.variables(variables)));
+        set!(fields if !textures.is_empty() => textures: Ref(Vec::from_iter(textures.iter().map(|it| self.texture(it)))));
+        set!(fields if !gcn_blocks.is_empty() => gcn_blocks: Ref(Vec::from_iter(gcn_blocks.iter().map(gcn_block))));
+        let usual = call!(module_details(quote!(&SHARED), module.language, Ref(prelude), Ref(includes), options));
+        let value = updated(quote!(ModuleDetails), fields, usual);
+        self.intern(Key::ModuleDetails(value.to_string()), &|_| (quote!(ModuleDetails), value.clone()))
     }
 
-    fn compiled(&mut self, compiled: &Compiled) -> String {
-        let Compiled { architectures, newest, ptx, fatbin, checks, .. } = compiled;
-        let ptx: Vec<_> = ptx.iter().map(|file| format!("F[{}]", self.source(file))).collect();
-        let checks = checks.as_ref().map_or("None".into(), |file| format!("Some(F[{}])", self.source(file)));
-        let fatbin = fatbin.as_ref().map_or("None".into(), |bytes| format!("Some({})", self.bytes(bytes, "fatbin")));
-        format!("Compiled::new(&{architectures:?}, &{newest:?}, &[{}], {fatbin}, {checks})", List("", &ptx))
+    fn compiled(&mut self, Compiled { architectures, newest, ptx, fatbin, checks, .. }: &Compiled) -> TokenStream {
+        let ptx = Vec::from_iter(ptx.iter().map(|file| self.source_text(file)));
+        let checks = checks.as_ref().map(|file| self.source_text(file));
+        let fatbin = fatbin.as_ref().map(|bytes| self.bytes(bytes, "fatbin"));
+        call!(compiled(Ref(architectures), Ref(newest), Ref(ptx), fatbin, checks))
+    }
+
+    fn texture(&mut self, Texture { name, ty, dimensions, read_mode, .. }: &'m Texture) -> TokenStream {
+        call!(texture(name, Ref(self.ty(ty)), dimensions, read_mode))
     }
 }
 
-fn gcn_block(GcnBlock { name, span, params, body, code, body_line, condition }: &GcnBlock) -> String {
-    let mut value = format!("gcn::Block::new({name:?}, &[");
-    for param in params {
-        put!(value, "gcn::Param::new({:?}, {:?}, {:?}), ", param.name, param.spelling, param.gcn_type);
+fn used((kind, name): &(UseKind, String)) -> TokenStream {
+    match kind {
+        UseKind::Function => quote!(pipeline::Use::Function(#name)),
+        UseKind::Variable => quote!(pipeline::Use::Variable(#name)),
+        UseKind::Texture => quote!(pipeline::Use::Texture(#name)),
+        UseKind::Feature => quote!(pipeline::Use::Feature(#name)),
     }
-    let (file, range, lines) = (&span.file.key, [span.start, span.end], [span.line(), *body_line]);
-    value + &format!("], [{body:?}, {code:?}], {file:?}, {range:?}, {lines:?}, {condition:?})")
+}
+
+fn gcn_block(GcnBlock { name, span, params, body, code, body_line, condition }: &GcnBlock) -> TokenStream {
+    let params = Vec::from_iter(params.iter().map(|it| call!(gcn_param(it.name, it.spelling, it.gcn_type))));
+    let (range, lines) = ([span.start, span.end], [span.line(), *body_line]);
+    call!(gcn_block(name, Ref(params), [body, code], span.file.key, range, lines, condition))
 }

@@ -1,29 +1,29 @@
 //! Documentation for generated items. A comment from a kernel is shown as text: it is never Markdown, and no doctest.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
-use super::put;
-use crate::ir::{Kernel, Template};
+use crate::ir::Kernel;
 
 /// The kernel's comment, and its signature up to the `(`.
 pub fn kernel_head(kernel: &Kernel, line: u32, missing_launcher: Option<String>) -> String {
     let mut doc =
         if kernel.doc.is_empty() { format!("The kernel {}.", escape(&kernel.name)) } else { escape(&kernel.doc) };
-    put!(doc, "\n\nDefined at {}:{line}.", escape(&kernel.span.file.key));
+    let _ = write!(doc, "\n\nDefined at {}:{line}.", escape(&kernel.span.file.key));
     if let Some(condition) = &kernel.condition {
-        put!(doc, " Inactive unless {}.", escape(condition));
+        let _ = write!(doc, " Inactive unless {}.", escape(condition));
     }
     if let Some(unknown) = &kernel.incomplete {
-        put!(doc, " The arguments are incomplete: {} may stand for more.", escape(unknown));
+        let _ = write!(doc, " The arguments are incomplete: {} may stand for more.", escape(unknown));
     }
     if let Some(reason) = missing_launcher {
-        put!(doc, " It has no launcher: {}.", escape(&reason));
+        let _ = write!(doc, " It has no launcher: {}.", escape(&reason));
     }
     doc += "\n\n```text\n";
-    if let Some(Template::Generic(parameters)) = &kernel.template {
-        put!(doc, "template <{}>\n", one_line(&parameters.join(", ")));
+    if kernel.is_generic() {
+        let _ = writeln!(doc, "template <{}>", one_line(&kernel.template_parameters().join(", ")));
     }
-    put!(doc, "void {}(", one_line(&kernel.name));
+    let _ = write!(doc, "void {}(", one_line(&kernel.name));
     doc
 }
 
@@ -31,11 +31,11 @@ pub fn kernel_head(kernel: &Kernel, line: u32, missing_launcher: Option<String>)
 pub fn kernel_tail(kernel: &Kernel) -> String {
     let (mut doc, mut separator) = (String::new(), "");
     for arg in &kernel.args {
-        put!(doc, "{separator}    {}", one_line(&arg.declaration));
+        let _ = write!(doc, "{separator}    {}", one_line(&arg.declaration));
         separator = ",\n";
     }
     if kernel.incomplete.is_some() {
-        put!(doc, "{separator}    ...");
+        let _ = write!(doc, "{separator}    ...");
     }
     doc + ")\n```"
 }
@@ -66,7 +66,7 @@ pub fn escape(text: &str) -> String {
             _ => None,
         };
         if let Some((new, length)) = change {
-            put!(escaped, "{}{new}", &text[copied..at]);
+            let _ = write!(escaped, "{}{new}", &text[copied..at]);
             copied = at + length;
         }
         previous = if matches!(change, Some(("", 1))) { b'\n' } else { bytes[at] };

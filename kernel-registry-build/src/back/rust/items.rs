@@ -1,115 +1,117 @@
 //! The public items: a Rust module for each folder and file, and in it a static for each kernel.
 
-use super::bindings::{self, Types, pipelines};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::bindings::{self, Runtime, Types};
+use super::code::Code;
 use super::names::{self, Case, Ident};
 use super::tables::{self, Tables};
+use super::tokens::{Ref, ancestor, call, updated};
 use super::tree::{Entry, Folder};
-use super::{List, allowed_lints, docs, put, spirv};
+use super::{docs, plans, spirv};
 use crate::ir::{Kernel, Model, Module};
 
-pub struct Items<'a> {
-    model: &'a Model,
-    types: &'a Types<'a>,
-    tables: &'a mut Tables,
-    code: &'a mut String,
-    /// The Rust modules that are open.
-    path: Vec<String>,
-    /// By the index of a module in the model: the path of its `MODULE`.
-    paths: Vec<String>,
+pub struct Items<'a, 'm> {
+    pub model: &'m Model,
+    pub types: &'a Types<'m>,
+    /// Those whose launchers are wanted.
+    pub runtimes: &'a [&'a dyn Runtime],
+    /// The attribute for each outermost module, as text.
+    pub lints: &'a str,
+    pub tables: &'a mut Tables<'m>,
+    pub code: &'a mut Code,
 }
 
-impl<'a> Items<'a> {
-    pub fn new(model: &'a Model, types: &'a Types<'a>, tables: &'a mut Tables, code: &'a mut String) -> Self {
-        Self { model, types, tables, code, path: Vec::new(), paths: vec![String::new(); model.modules.len()] }
+impl<'m> Items<'_, 'm> {
+    /// Gives the path of each of the model's modules.
+    pub fn write_tree(mut self) -> Vec<TokenStream> {
+        let mut paths = vec![TokenStream::new(); self.model.modules.len()];
+        self.folder(&Folder::new(self.model), &mut Vec::new(), &mut paths);
+        paths
     }
 
-    /// Gives the Rust path of each of the model's modules.
-    pub fn write_tree(mut self, root: &Folder<'_>) -> Vec<String> {
-        self.folder(root);
-        self.paths
-    }
-
-    fn folder(&mut self, folder: &Folder<'_>) {
-        for (name, ident, entry) in folder.entries(self.path.is_empty()) {
+    /// `open` has the Rust modules around it.
+    fn folder(&mut self, folder: &Folder<'_>, open: &mut Vec<Ident>, paths: &mut [TokenStream]) {
+        for (name, ident, entry) in folder.entries(open.is_empty()) {
             match entry {
                 Entry::Folder(inner) => {
-                    self.open(&ident, "The folder", name);
-                    self.folder(inner);
+                    self.open(open, ident, "The folder", name);
+                    self.folder(inner, open, paths);
                 }
                 Entry::File(indices) => {
-                    self.open(&ident, "The kernels of", name);
-                    self.file(indices);
+                    self.open(open, ident, "The kernels of", name);
+                    self.file(indices, open, paths);
                 }
             }
-            self.close();
+            self.close(open);
         }
     }
 
-    fn file(&mut self, indices: &[usize]) {
-        if self.model.modules[indices[0]].variant.is_none() {
-            return self.module(indices[0]);
+    fn file(&mut self, indices: &[usize], open: &mut Vec<Ident>, paths: &mut [TokenStream]) {
+        let modules = &self.model.modules;
+        let variants: Vec<_> = indices.iter().filter_map(|&index| modules[index].variant.as_deref()).collect();
+        if variants.is_empty() {
+            paths[indices[0]] = self.module(&modules[indices[0]], open);
         }
-        let variants: Vec<_> =
-            indices.iter().filter_map(|&index| self.model.modules[index].variant.as_deref()).collect();
-        for (at, ident) in names::allocate(Case::Snake, &[], variants.iter().copied()).iter().enumerate() {
-            self.open(ident, "The variant", variants[at]);
-            self.module(indices[at]);
-            self.close();
+        for (at, ident) in names::allocate(Case::Snake, &[], variants.iter().copied()).into_iter().enumerate() {
+            self.open(open, ident, "The variant", variants[at]);
+            paths[indices[at]] = self.module(&modules[indices[at]], open);
+            self.close(open);
         }
     }
 
-    fn open(&mut self, ident: &Ident, what: &str, name: &str) {
-        let doc = format!("{what} {}.", docs::escape(name));
-        let lints = if self.path.is_empty() { allowed_lints(self.model) } else { "" };
-        put!(self.code, "#[doc = {doc:?}]\n{lints}pub mod {ident} {{\n");
-        self.path.push(ident.to_string());
+    fn open(&mut self, open: &mut Vec<Ident>, ident: Ident, what: &str, name: &str) {
+        self.code.doc(&format!("{what} {}.", docs::escape(name)));
+        self.code.text.extend(open.is_empty().then_some(self.lints));
+        self.code.open(quote!(pub mod #ident));
+        open.push(ident);
     }
 
-    fn close(&mut self) {
-        self.path.pop();
-        *self.code += "}\n";
+    fn close(&mut self, open: &mut Vec<Ident>) {
+        open.pop();
+        self.code.close();
     }
 
-    fn module(&mut self, index: usize) {
-        let (module, depth) = (&self.model.modules[index], self.path.len());
-        self.paths[index] = self.path.join("::") + "::MODULE";
-        put!(self.code, "use {}__tables as t;\n", "super::".repeat(depth));
-
-        let idents = kernel_idents(module);
-        let mut details = format!("t::{}", self.tables.module_details(module));
+    /// Gives the path of its `MODULE`.
+    fn module(&mut self, module: &'m Module, path: &[Ident]) -> TokenStream {
+        let (root, idents) = (ancestor(path.len()), kernel_idents(module));
+        self.code.items(quote!(use #root __tables as t;));
+        let (usual, mut fields) = (self.tables.module_details(module), TokenStream::new());
         if !module.pipelines.is_empty() {
-            put!(details, ".with_pipelines(&[{}])", List("&", &pipelines::write_plans(module, &idents, self.code)));
+            let plans = plans::write(module, &idents, self.code);
+            fields.extend(quote!(pipelines: &[#(&#plans),*],));
         }
         if let Some(binary) = &module.compiled.spirv {
-            spirv::write(binary, self.tables, self.code);
-            details += ".with_words(&__WORDS)";
+            self.code.items(spirv::statics(binary, self.tables));
+            fields.extend(quote!(words: t::Some(&__WORDS),));
         }
-        put!(
-            self.code,
-            "/// The file: its source, its program and its kernels.
-pub static MODULE: t::Module = t::Module::new({path:?}, {hash:#x}, {source}, {edits:?}, &{details}, &[{kernels}]);\n",
-            path = module.file.key,
-            hash = module.hash,
-            source = self.tables.source(&module.text.file),
-            edits = tables::edits(&module.text),
-            kernels = List("&", &idents),
-        );
+        let (details, source) =
+            (updated(quote!(t::ModuleDetails), fields, quote!(t::#usual)), self.tables.source(&module.text.file));
+        let (edits, kernels) = (tables::edits(&module.text), quote!(&[#(&#idents),*]));
+        let value = call!(t::module(module.file.key, module.hash, source, edits, Ref(details), kernels));
+        self.code.doc("The file: its source, its program and its kernels.");
+        self.code.items(quote!(pub static MODULE: t::Module = #value;));
+        let runtime = self.runtimes.iter().copied().find(|runtime| runtime.launches(module.language));
         for (kernel, ident) in module.kernels.iter().zip(&idents) {
-            self.kernel(kernel, ident, module);
+            self.kernel(kernel, ident, module, runtime);
         }
-        bindings::write(module, &idents, depth, &self.model.bindings, self.types, self.code);
+        bindings::write(module, &idents, &root, runtime, self.types, self.code);
+        quote!(#(#path::)* MODULE)
     }
 
-    fn kernel(&mut self, kernel: &Kernel, ident: &Ident, module: &Module) {
-        let (name, line, details) = (&kernel.name, kernel.span.line(), self.tables.kernel_details(kernel, module));
-        let head = docs::kernel_head(kernel, line, bindings::missing_launcher(kernel, module, &self.model.bindings));
-        let entry_point = kernel.spirv.map(spirv::with_entry_point).unwrap_or_default();
-        put!(
-            self.code,
-            "#[doc = {head:?}]\n{}\n\
-             pub static {ident}: t::Kernel = t::Kernel::new({name:?}, &MODULE, {details}, {line}){entry_point};\n",
-            self.tables.signature_doc(kernel)
-        );
+    fn kernel(&mut self, kernel: &'m Kernel, ident: &Ident, module: &Module, runtime: Option<&dyn Runtime>) {
+        let (line, signature) = (kernel.span.line(), self.tables.signature(kernel));
+        let head =
+            docs::kernel_head(kernel, line, runtime.and_then(|runtime| bindings::why_no_launcher(kernel, runtime)));
+        let details = self.tables.kernel_details(kernel, &signature, module);
+        let mut value = call!(t::kernel(kernel.name, quote!(&MODULE), details, line));
+        if let Some(entry_point) = kernel.spirv {
+            value = spirv::with_entry_point(value, entry_point);
+        }
+        self.code.doc(&head);
+        self.tables.write_signature_doc(kernel, signature, self.code);
+        self.code.items(quote!(pub static #ident: t::Kernel = #value;));
     }
 }
 

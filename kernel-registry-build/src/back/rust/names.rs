@@ -3,11 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, TokenStreamExt};
+
 use crate::base::hash::{Map, Set};
 use crate::ir::{Arg, Kernel};
 
-/// A name that Rust takes. A keyword displays as a raw identifier.
-#[derive(Clone, Default, PartialEq, Eq)]
+/// A name that Rust takes. A keyword becomes a raw identifier.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Ident(String);
 
 #[derive(Clone, Copy)]
@@ -22,7 +25,7 @@ pub enum Case {
     Field,
 }
 
-/// Names all items of one namespace. An item whose own name needs no change has the first claim to it; among the
+/// Names all items of one namespace. An item whose own name needs no change is the first to get it; among the
 /// others, a name that is taken gets `_2`, `_3` and so on, in order.
 pub fn allocate<'a>(case: Case, reserved: &[&str], mut wanted: impl Iterator<Item = &'a str>) -> Vec<Ident> {
     allocate_all(case, reserved, &mut wanted)
@@ -126,6 +129,11 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
     typeof unsafe unsized use virtual where while yield";
 
 impl Ident {
+    /// A name of our own, such as `T12`.
+    pub fn numbered(stem: &str, number: impl fmt::Display) -> Self {
+        Self(format!("{stem}{number}"))
+    }
+
     /// Without any `r#`.
     pub fn as_str(&self) -> &str {
         &self.0
@@ -134,10 +142,15 @@ impl Ident {
 
 impl fmt::Display for Ident {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let may_be_keyword = self.0.len() <= 8 && matches!(self.0.as_bytes(), [b'a'..=b'z', ..]);
-        if may_be_keyword && KEYWORDS.split(' ').any(|keyword| keyword == self.0) {
-            f.write_str("r#")?;
-        }
         f.write_str(&self.0)
+    }
+}
+
+impl ToTokens for Ident {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let may_be_keyword = self.0.len() <= 8 && matches!(self.0.as_bytes(), [b'a'..=b'z', ..]);
+        let is_keyword = may_be_keyword && KEYWORDS.split(' ').any(|keyword| keyword == self.0);
+        let new = if is_keyword { proc_macro2::Ident::new_raw } else { proc_macro2::Ident::new };
+        tokens.append(new(&self.0, Span::call_site()));
     }
 }

@@ -37,12 +37,14 @@ impl<'a> Folder<'a> {
         }
         let reserved: &[&str] = if is_root { &["types"] } else { &[] };
         let stems: Vec<_> = entries.iter().map(|(_, stem, _)| names::convert(stem, Case::Snake)).collect();
-        let mut claims = Map::<&str, usize>::default();
+        let mut counts = Map::<&str, usize>::default();
         for stem in stems.iter().map(String::as_str).chain(reserved.iter().copied()) {
-            *claims.entry(stem).or_default() += 1;
+            *counts.entry(stem).or_default() += 1;
         }
-        let wanted =
-            entries.iter().zip(&stems).map(|(&(name, stem, _), claim)| if claims[&**claim] == 1 { stem } else { name });
+        let wanted = entries
+            .iter()
+            .zip(&stems)
+            .map(|(&(name, stem, _), converted)| if counts[&**converted] == 1 { stem } else { name });
         let idents = names::allocate(Case::Snake, reserved, wanted);
         entries.into_iter().zip(idents).map(|((name, _, entry), ident)| (name, ident, entry)).collect()
     }

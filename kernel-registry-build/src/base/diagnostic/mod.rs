@@ -20,6 +20,13 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
 }
 
+/// A phase fails with all the errors that it has found.
+impl From<Diagnostic> for Vec<Diagnostic> {
+    fn from(error: Diagnostic) -> Self {
+        vec![error]
+    }
+}
+
 impl Diagnostic {
     pub fn error(message: impl Into<String>) -> Self {
         Self { kind: None, message: message.into(), span: None, related: Vec::new(), notes: Vec::new() }

@@ -1,10 +1,8 @@
 //! The kinds of warning, their levels, and how many warnings become few.
 
 use std::fmt::{self, Write};
-use std::str::FromStr;
 
 use super::Diagnostic;
-use crate::Error;
 use crate::base::hash::{Map, Set};
 
 macro_rules! kinds {
@@ -58,13 +56,11 @@ impl fmt::Display for Warning {
     }
 }
 
-impl FromStr for Warning {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
+impl Warning {
+    pub(crate) fn named(name: &str) -> Result<Self, Diagnostic> {
         NAMES.iter().find(|(_, known)| *known == name).map(|(kind, _)| *kind).ok_or_else(|| {
             let names: Vec<_> = NAMES.iter().map(|(_, name)| *name).collect();
-            Diagnostic::error(format!("no warning is called `{name}`; there are {}", names.join(", "))).into()
+            Diagnostic::error(format!("no warning is called `{name}`; there are {}", names.join(", ")))
         })
     }
 }

@@ -5,10 +5,11 @@
 //! deduced from the kernel and a member's from its struct, so that private and unnamed types need no name here.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use super::address::{self, Address, Names, is_built_in};
 use crate::base::hash::Map;
-use crate::front::c::preprocess::quote;
+use crate::front::c::quote;
 use crate::ir::{Field, Kernel, Module, Passing, Shape, Type};
 
 /// NVRTC has no `offsetof`, but its front end folds an address with `__INTADDR__`.
@@ -151,13 +152,13 @@ fn assertion(condition: &str, what: &str) -> String {
 #[derive(Default)]
 struct Types {
     text: String,
-    numbers: Map<u64, usize>,
+    numbers: Map<Arc<Type>, usize>,
     fields: usize,
 }
 
 impl Types {
     /// A condition that holds if the compiler's type `actual` is `ty`.
-    fn check(&mut self, ty: &Type, actual: &str) -> String {
+    fn check(&mut self, ty: &Arc<Type>, actual: &str) -> String {
         match ty.layout {
             None => "true".into(),
             _ if is_built_in(ty) => {
@@ -167,8 +168,8 @@ impl Types {
         }
     }
 
-    fn template(&mut self, ty: &Type) -> usize {
-        if let Some(&number) = self.numbers.get(&ty.fingerprint) {
+    fn template(&mut self, ty: &Arc<Type>) -> usize {
+        if let Some(&number) = self.numbers.get(ty) {
             return number;
         }
         let (size, align) = ty.layout.map_or((0, 0), |layout| (layout.size, layout.align));
@@ -191,7 +192,7 @@ impl Types {
             _ => {}
         }
         let number = self.numbers.len();
-        self.numbers.insert(ty.fingerprint, number);
+        self.numbers.insert(ty.clone(), number);
         let _ = writeln!(
             self.text,
             "template <class T> struct type_{number} {{\n{body}static constexpr bool ok = {};\n}};",
@@ -205,7 +206,7 @@ impl Types {
         for field in fields {
             let (name, offset) = (&field.name, base + field.offset.unwrap_or(0));
             match &field.ty.shape {
-                Shape::Record(inner) if name.is_empty() && field.ty.name.ends_with("(unnamed)") => {
+                Shape::Record(inner) if name.is_empty() && field.ty.own_name().is_none() => {
                     self.fields(owner, &inner.fields, offset, is_public, conditions);
                 }
                 // A base's members may be hidden by others, and its size shows in the offsets that follow.

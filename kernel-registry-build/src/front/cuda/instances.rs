@@ -2,33 +2,32 @@
 
 use super::checks;
 use crate::base::diagnostic::Diagnostic;
-use crate::driver::options::Options;
-use crate::front::c::read::{Job, Reader};
-use crate::host::Disk;
-use crate::ir::{Kernel, Module};
+use crate::front::Job;
+use crate::front::c::Reader;
+use crate::ir::{Kernel, Module, Name};
 
 /// Lists each instance in every module that has its template.
-pub fn add_named(options: &Options, units: &mut [(&Job, Module)], disk: &mut Disk) -> Result<(), Diagnostic> {
-    let mut missing: Vec<_> = options.instances.iter().collect();
+pub fn add_named(
+    names: &[String],
+    units: &mut [(&Job, &mut Module)],
+    reader: &mut Reader<'_>,
+) -> Result<(), Diagnostic> {
+    let names: Vec<_> = names.iter().map(|name| Name::parse(name)).collect();
+    let mut missing: Vec<_> = names.iter().collect();
     for (job, module) in units {
-        let mut names = Vec::new();
-        let mut templates = Vec::new();
-        for name in &options.instances {
-            if let Some(template) = module.kernels.iter().position(|kernel| is_template_of(kernel, name)) {
-                names.push(name.clone());
-                templates.push(template);
-            }
-        }
-        if names.is_empty() {
+        let with_template = |name| Some((name, module.kernels.iter().position(|kernel| is_template_of(kernel, name))?));
+        let wanted: Vec<_> = names.iter().filter_map(with_template).collect();
+        if wanted.is_empty() {
             continue;
         }
-        for (index, overloads) in Reader::new(job.target, disk).instances(job, &names)?.into_iter().enumerate() {
-            let instance = only_instance(&names[index], &module.kernels[templates[index]], overloads)?;
+        let mut scope = reader.scope(job)?;
+        for (name, template) in wanted {
+            let instance = only_instance(name, &module.kernels[template], scope.instances(name))?;
             if !module.kernels.iter().any(|kernel| kernel.name == instance.name) {
                 module.kernels.push(instance);
             }
+            missing.retain(|other| *other != name);
         }
-        missing.retain(|name| !names.contains(name));
     }
     match missing.first() {
         Some(name) => Err(Diagnostic::error(format!("no module has an active kernel template for `{name}`"))
@@ -50,8 +49,6 @@ fn only_instance(name: &str, template: &Kernel, mut overloads: Vec<Kernel>) -> R
     Ok(instance)
 }
 
-fn is_template_of(kernel: &Kernel, instance: &str) -> bool {
-    kernel.is_generic()
-        && kernel.is_active()
-        && instance.split_once('<').is_some_and(|(name, _)| name.trim() == kernel.name)
+fn is_template_of(kernel: &Kernel, instance: &Name) -> bool {
+    kernel.is_generic() && kernel.is_active() && instance.arguments().is_some() && instance.template() == kernel.name
 }

@@ -1,98 +1,172 @@
-//! What happens to CUDA modules after they are read: one module is made of the readings for each architecture, template
-//! instances are added, nvcc is run if asked for, and kernels are bound to their entries in the PTX.
+//! CUDA C++. A module is read for each architecture, and may have a compiled form: PTX beside it, or what nvcc makes.
 
 mod address;
-mod bind;
+mod architectures;
 mod checks;
+mod compiled;
+mod dialect;
 mod instances;
-mod merge;
-pub mod nvcc;
-mod overload;
+mod nvcc;
+mod types;
 
-use std::sync::Arc;
-
+pub use dialect::DIALECT;
 use kernel_registry::Language;
+pub use nvcc::Nvcc;
 
+use super::c::{self, Reader, Target};
+use super::ptx::{self, Ptx};
+use super::{CommandLine, FrontEnd, Job, Sources};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::Map;
+use crate::base::loader::Loader;
+use crate::base::pattern::Filter;
 use crate::base::source::SourceFile;
-use crate::driver::options::Options;
-use crate::front::c::read::{Job, Reader};
-use crate::front::ptx::Ptx;
-use crate::host::nvcc::{Built, Task, build_all};
-use crate::host::{Disk, Form, Input};
-pub use crate::ir::target::Architecture;
-use crate::ir::{Compiled, Module};
+use crate::ir::{Architecture, Artifact, Compiler, Module, Task};
 
-/// `modules` has one reading for each job. Gives the finished modules, and the directives that link a library.
-pub fn finish(
-    options: &Options,
-    input: &Input,
-    modules: Vec<Module>,
-    is_wanted: &dyn Fn(&str) -> bool,
-    disk: &mut Disk,
-) -> Result<(Vec<Module>, Vec<String>), Vec<Diagnostic>> {
-    let mut units = merge::merge(input.jobs.iter().zip(modules));
-    instances::add_named(options, &mut units, disk).map_err(|error| vec![error])?;
-    for (job, module) in units.iter_mut().filter(|(_, module)| module.language == Language::Cuda) {
-        if options.bindings.cuda || matches!(input.forms.get(&job.file.key), Some(Form::Nvcc(_))) {
-            module.compiled.checks = Some(SourceFile::in_memory("", checks::write(module)));
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub architectures: Vec<String>,
+    /// `CUDA_COMPUTE_CAP`, in a build script.
+    pub compute_cap: Option<String>,
+    pub probes_gpu: bool,
+    pub instances: Vec<String>,
+    pub nvcc: Vec<Nvcc>,
+    /// Whether launchers will have NVRTC confirm the bindings.
+    pub confirms_at_run_time: bool,
+}
+
+pub struct Cuda<'a> {
+    settings: &'a super::Settings,
+    target: Target,
+    architectures: Vec<Architecture>,
+    /// By the path of a module.
+    forms: Map<String, Form>,
+}
+
+/// Where a module's compiled form comes from.
+enum Form {
+    Beside(Ptx),
+    Nvcc(Artifact),
+}
+
+impl<'a> Cuda<'a> {
+    pub fn new(settings: &'a super::Settings) -> Self {
+        let target = Target::of_host(&DIALECT, settings.target.as_deref());
+        Self { settings, target, architectures: Vec::new(), forms: Map::default() }
+    }
+
+    fn task(&self, job: &Job, module: &Module) -> Option<Task> {
+        let Form::Nvcc(artifact) = self.forms.get(&job.file.key)? else { return None };
+        Some(Task {
+            module: job.file.key.clone(),
+            variant: job.variant.clone(),
+            source: module.program() + &checks::for_nvcc(module, !artifact.is_library(), self.architectures.len()),
+            flags: job.command_line.flags.clone(),
+            architectures: self.architectures.clone(),
+            artifact: artifact.clone(),
+        })
+    }
+}
+
+impl FrontEnd for Cuda<'_> {
+    fn language(&self) -> Language {
+        Language::Cuda
+    }
+
+    fn extension(&self) -> &'static str {
+        "cu"
+    }
+
+    fn target(&self) -> Option<Target> {
+        Some(self.target)
+    }
+
+    fn plan(&mut self, sources: &mut Sources, compiler: &dyn Compiler) -> Result<Vec<Job>, Diagnostic> {
+        let rules = self.settings.cuda.nvcc.iter().map(Rule::new).collect::<Result<Vec<_>, _>>()?;
+        let (files, mut jobs) = (sources.take(Language::Cuda), Vec::new());
+        if !files.is_empty() {
+            check_triple(self.settings.target.as_deref())?;
+            self.architectures = architectures::choose(self.settings, compiler)?;
         }
+        for file in &files {
+            let variants = Job::for_each_variant(file, self.settings);
+            // PTX beside a module with variants could be that of any of them, and so stays a module of its own.
+            let beside =
+                variants[0].variant.is_none().then(|| sources.take_beside(file, "ptx", Language::Ptx)).flatten();
+            let mut architectures: Vec<_> = self.architectures.iter().map(|it| it.number).collect();
+            let mut flags = CommandLine::default();
+            if let Some(rule) = rules.iter().find(|rule| rule.paths.accepts(&file.key)) {
+                rule.flags.iter().filter(|(paths, _)| paths.accepts(&file.key)).for_each(|(_, flag)| flags.push(flag));
+                self.forms.insert(file.key.clone(), Form::Nvcc(rule.artifact.clone()));
+            } else if let Some(beside) = beside {
+                let ptx = ptx::parse(&beside)?;
+                architectures = vec![ptx.architecture];
+                self.forms.insert(file.key.clone(), Form::Beside(ptx));
+            }
+            for job in variants {
+                let job = Job { command_line: flags.followed_by(&job.command_line), ..job };
+                jobs.extend(architectures.iter().map(|&number| Job { architecture: Some(number), ..job.clone() }));
+            }
+        }
+        Ok(jobs)
     }
 
-    let tasks: Vec<_> = units.iter().filter_map(|(job, module)| nvcc_task(job, module, options, input)).collect();
-    let (built, links) = build_all(&tasks, options, &mut disk.watched)?;
-    let mut built = built.into_iter();
-    let mut errors = Vec::new();
-    for (job, module) in &mut units {
-        let outcome = match input.forms.get(&job.file.key) {
-            Some(Form::Beside(ptx)) => attach(job, module, &[ptx], true, disk),
-            Some(Form::Nvcc(_)) => built.next().map_or(Ok(()), |built| attach_built(job, module, built, disk)),
-            None => continue,
-        };
-        errors.extend(outcome.err());
-        module.kernels.retain(|kernel| is_wanted(&kernel.name) || kernel.address.is_some());
+    fn read(&self, jobs: &[Job], loader: &mut dyn Loader, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
+        c::read(self.target, self.settings, jobs, loader, diagnostics)
     }
-    if errors.is_empty() { Ok((units.into_iter().map(|(_, module)| module).collect(), links)) } else { Err(errors) }
-}
 
-fn nvcc_task<'a>(job: &Job, module: &Module, options: &'a Options, input: &Input) -> Option<Task<'a>> {
-    let Form::Nvcc(index) = input.forms.get(&job.file.key)? else { return None };
-    let settings = &options.nvcc[*index];
-    let source = module.program() + &checks::for_nvcc(module, !settings.is_library(), input.architectures.len());
-    Some(Task {
-        module: job.file.key.clone(),
-        variant: module.variant.clone(),
-        source,
-        flags: job.setup.flags.clone(),
-        settings,
-        architectures: input.architectures.clone(),
-    })
-}
-
-fn attach_built(job: &Job, module: &mut Module, built: Built, disk: &mut Disk) -> Result<(), Diagnostic> {
-    let mut all = built.ptx.iter().map(crate::front::ptx::parse).collect::<Result<Vec<_>, _>>()?;
-    all.sort_by_key(|ptx| ptx.architecture);
-    attach(job, module, &all.iter().collect::<Vec<_>>(), !built.is_library, disk)?;
-    if built.is_library || built.fatbin.is_some() {
-        module.compiled.ptx.clear();
+    fn compile(
+        &self,
+        jobs: &[Job],
+        modules: &mut [Module],
+        loader: &mut dyn Loader,
+        compiler: &mut dyn Compiler,
+    ) -> Result<(), Vec<Diagnostic>> {
+        let jobs =
+            jobs.chunk_by(|a, b| a.file.key == b.file.key && a.variant == b.variant).map(|readings| &readings[0]);
+        let mut units: Vec<_> = jobs.zip(modules).collect();
+        let mut reader = Reader::new(self.target, self.settings, loader);
+        instances::add_named(&self.settings.cuda.instances, &mut units, &mut reader)?;
+        for (job, module) in &mut units {
+            if self.settings.cuda.confirms_at_run_time || matches!(self.forms.get(&job.file.key), Some(Form::Nvcc(_))) {
+                module.compiled.checks = Some(SourceFile::in_memory("", checks::write(module)));
+            }
+        }
+        let tasks: Vec<_> = units.iter().filter_map(|(job, module)| self.task(job, module)).collect();
+        let (mut built, mut errors) = (compiler.compile(&tasks)?.into_iter(), Vec::new());
+        for (job, module) in units {
+            let outcome = match self.forms.get(&job.file.key) {
+                Some(Form::Beside(ptx)) => compiled::attach(job, module, &[ptx], true, &mut reader),
+                Some(Form::Nvcc(artifact)) => built
+                    .next()
+                    .map_or(Ok(()), |built| compiled::attach_built(job, module, built, artifact, &mut reader)),
+                None => Ok(()),
+            };
+            errors.extend(outcome.err());
+        }
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
-    module.compiled.fatbin = built.fatbin.map(Arc::from);
-    Ok(())
 }
 
-fn attach(
-    job: &Job,
-    module: &mut Module,
-    all: &[&Ptx],
-    has_instances: bool,
-    disk: &mut Disk,
-) -> Result<(), Diagnostic> {
-    let mut names = bind::instance_names(all);
-    names.retain(|name| module.kernels.iter().any(|kernel| name.split('<').next() == Some(&kernel.name)));
-    let instances = if names.is_empty() { Vec::new() } else { Reader::new(job.target, disk).instances(job, &names)? };
-    bind::bind(module, all, &names.into_iter().zip(instances).collect(), has_instances)?;
-    module.hash = all.iter().fold(module.hash, |hash, ptx| crate::base::hash::mix(hash, ptx.file.hash));
-    module.compiled = Compiled { checks: module.compiled.checks.take(), ..Compiled::from_ptx(all) };
-    bind::name_c_variables(module);
-    Ok(())
+/// One `Nvcc` with its patterns compiled.
+struct Rule<'a> {
+    artifact: &'a Artifact,
+    paths: Filter,
+    flags: Vec<(Filter, &'a str)>,
+}
+
+impl<'a> Rule<'a> {
+    fn new(Nvcc { artifact, paths, flags }: &'a Nvcc) -> Result<Self, Diagnostic> {
+        let flags = flags.iter().map(|(pattern, flag)| Ok((Filter::any_of(std::slice::from_ref(pattern))?, &**flag)));
+        Ok(Self { artifact, paths: Filter::any_of(paths)?, flags: flags.collect::<Result<_, Diagnostic>>()? })
+    }
+}
+
+/// A lone word, such as `windows` or `sm_80`, would pass for a 32-bit target and give wrong sizes.
+fn check_triple(triple: Option<&str>) -> Result<(), Diagnostic> {
+    match triple {
+        Some(word) if !word.contains('-') => Err(Diagnostic::error(format!("{word:?} is no Rust target triple"))
+            .help("give the host's, such as `x86_64-unknown-linux-gnu`, to `.target(…)`, or `--target` for the CLI")),
+        _ => Ok(()),
+    }
 }

@@ -1,5 +1,7 @@
 //! The options for compiling CUDA modules in the build script.
 
+use crate::ir::Artifact;
+
 /// What nvcc is to make of CUDA modules, and with which flags. See [`Builder::nvcc`](crate::Builder::nvcc).
 ///
 /// ```
@@ -16,34 +18,28 @@
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Nvcc {
-    pub(crate) output: Output,
-    pub(crate) paths: Vec<String>,
+    pub(super) artifact: Artifact,
+    pub(super) paths: Vec<String>,
     /// Each with the pattern of the modules that it is for.
-    pub(crate) flags: Vec<(String, String)>,
+    pub(super) flags: Vec<(String, String)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Output {
-    Ptx,
-    Fatbin,
-    Library(String),
-}
-
+#[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
 impl Nvcc {
     /// Embeds PTX for each architecture. The driver compiles it when it is loaded.
     pub fn ptx() -> Self {
-        Self { output: Output::Ptx, paths: Vec::new(), flags: Vec::new() }
+        Self { artifact: Artifact::Ptx, paths: Vec::new(), flags: Vec::new() }
     }
 
     /// Embeds a fatbin with machine code and PTX for each architecture.
     pub fn fatbin() -> Self {
-        Self { output: Output::Fatbin, ..Self::ptx() }
+        Self { artifact: Artifact::Fatbin, ..Self::ptx() }
     }
 
     /// Links the modules, with the CUDA runtime, as a static library of this name. That is for files whose own host
     /// code launches their kernels.
     pub fn static_library(name: impl Into<String>) -> Self {
-        Self { output: Output::Library(name.into()), ..Self::ptx() }
+        Self { artifact: Artifact::Library(name.into()), ..Self::ptx() }
     }
 
     /// Applies only to the modules whose path matches this regular expression, or another one given here.
@@ -61,9 +57,5 @@ impl Nvcc {
     pub fn file_flag(mut self, pattern: impl Into<String>, flag: impl Into<String>) -> Self {
         self.flags.push((pattern.into(), flag.into()));
         self
-    }
-
-    pub(crate) fn is_library(&self) -> bool {
-        matches!(self.output, Output::Library(_))
     }
 }

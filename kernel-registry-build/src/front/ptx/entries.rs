@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use kernel_registry::{AddressSpace, Language};
 
-use super::{Declared, Entry, Ptx, demangle};
+use super::names::{Demangled, demangle};
+use super::{Declared, Entry, Ptx};
 use crate::ir::{Arg, Compiled, Kernel, Module, Passing, Shape, Template, Type, Variable};
 
-/// A `.ptx` file without a source beside it.
 pub fn module(ptx: &Ptx) -> Module {
     let variable = |declared: &Declared| {
         Some(Arc::new(Variable {
@@ -19,7 +19,7 @@ pub fn module(ptx: &Ptx) -> Module {
             is_extern: false,
         }))
     };
-    let kernels = ptx.entries.iter().map(|entry| kernel(entry, ptx.architecture)).collect();
+    let kernels = ptx.entries.iter().map(|entry| kernel(entry, ptx.architecture).0).collect();
     Module {
         variables: ptx.variables.iter().filter_map(variable).collect(),
         compiled: Compiled::from_ptx(&[ptx]),
@@ -27,16 +27,18 @@ pub fn module(ptx: &Ptx) -> Module {
     }
 }
 
-pub fn kernel(entry: &Entry, architecture: u32) -> Kernel {
-    let name = demangle(&entry.symbol).name;
+/// Also gives the list of types that a mangled symbol holds.
+pub fn kernel(entry: &Entry, architecture: u32) -> (Kernel, Option<String>) {
+    let Demangled { name, parameters } = demangle(&entry.symbol);
     let args = entry.parameters.iter().map(|parameter| argument(parameter, &entry.symbol)).collect();
-    Kernel {
-        template: name.ends_with('>').then_some(Template::Instance),
+    let kernel = Kernel {
+        template: name.arguments().map(|_| Template::Instance),
         work_group_size: entry.required_size,
         launch_bounds: entry.max_threads.map(|threads| (threads, entry.min_blocks)),
         architectures: vec![architecture],
-        ..Kernel::compiled(name, entry.symbol.clone(), entry.span.clone(), args)
-    }
+        ..Kernel::new(name, Some(entry.symbol.clone()), entry.span.clone(), args)
+    };
+    (kernel, parameters)
 }
 
 /// PTX says that a parameter is a pointer only if it has `.ptr`, and never what it points to.
@@ -50,7 +52,7 @@ fn argument(parameter: &Declared, symbol: &str) -> Arc<Arg> {
         ),
         None => (parameter.ty(), Passing::Value),
     };
-    Arg::new(name, parameter.spelling.clone(), ty, passing)
+    Arc::new(Arg::new(name, parameter.spelling.clone(), ty, passing))
 }
 
 impl Declared {

@@ -6,14 +6,33 @@ mod tokens;
 
 use std::sync::Arc;
 
-pub use entries::{kernel, module};
-use kernel_registry::{AddressSpace, Scalar};
-pub use names::{Demangled, demangle, split_list};
+pub use entries::kernel;
+use kernel_registry::{AddressSpace, Language, Scalar};
 
 use self::tokens::Tokens;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::loader::Loader;
 use crate::base::source::{SourceFile, Span};
-use crate::ir::Layout;
+use crate::front::{FrontEnd, Job};
+use crate::ir::{Layout, Module};
+
+/// For the files that have no source beside them.
+pub struct PtxFiles;
+
+impl FrontEnd for PtxFiles {
+    fn language(&self) -> Language {
+        Language::Ptx
+    }
+
+    fn extension(&self) -> &'static str {
+        "ptx"
+    }
+
+    fn read(&self, jobs: &[Job], _: &mut dyn Loader, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
+        let parsed = jobs.iter().filter_map(|job| parse(&job.file).map_err(|error| diagnostics.push(error)).ok());
+        parsed.map(|ptx| entries::module(&ptx)).collect()
+    }
+}
 
 pub struct Ptx {
     pub file: Arc<SourceFile>,

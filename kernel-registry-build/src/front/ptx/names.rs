@@ -2,16 +2,17 @@
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
+use crate::ir::Name;
 
 pub struct Demangled {
     /// Qualified, with its template arguments, and without unnamed namespaces.
-    pub name: String,
+    pub name: Name,
     /// The types of a function's parameters, as the demangler spells them. `None` for an `extern "C"` name.
-    pub parameters: Option<Vec<String>>,
+    pub parameters: Option<String>,
 }
 
 pub fn demangle(symbol: &str) -> Demangled {
-    decode(symbol).unwrap_or_else(|| Demangled { name: symbol.to_owned(), parameters: None })
+    decode(symbol).unwrap_or_else(|| Demangled { name: Name::plain(symbol), parameters: None })
 }
 
 pub fn check_decodable(symbol: &str, place: &Span) -> Result<(), Diagnostic> {
@@ -37,21 +38,22 @@ fn decode(symbol: &str) -> Option<Demangled> {
     let name = parsed.demangle_with_options(&options.no_params()).ok()?;
     let whole = parsed.demangle_with_options(&options).ok()?;
     let list = whole.strip_prefix(&name).and_then(|rest| rest.strip_prefix('(')?.strip_suffix(')'));
-    Some(Demangled { name: visible(&name), parameters: list.map(|list| split_list(&visible(list))) })
+    Some(Demangled {
+        name: Name::parse(&visible(&name)),
+        parameters: list.map(|list| without_inline_namespaces(&visible(list))),
+    })
 }
 
 /// The name without the namespaces that the source cannot spell. nvcc puts `static` variables into one.
+#[cfg(feature = "demangle")]
 fn visible(name: &str) -> String {
     let name = name.strip_prefix("_INTERNAL_").and_then(|rest| rest.split_once("::")).map_or(name, |(_, name)| name);
     name.replace("(anonymous namespace)::", "")
 }
 
-/// The items between commas that are outside all brackets.
-pub fn split_list(list: &str) -> Vec<String> {
-    let mut depth = 0;
-    let is_separator = |c: char| {
-        depth += i32::from("(<[".contains(c)) - i32::from(")>]".contains(c));
-        c == ',' && depth == 0
-    };
-    list.split(is_separator).map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
+/// The C++ libraries have their versions as inline namespaces, such as `__4`.
+#[cfg(feature = "demangle")]
+fn without_inline_namespaces(types: &str) -> String {
+    let is_version = |part: &&str| part.strip_prefix("__").is_some_and(|rest| rest.parse::<u8>().is_ok());
+    types.split("::").filter(|part| !is_version(part)).collect::<Vec<_>>().join("::")
 }

@@ -79,7 +79,7 @@ fn argument(
         }
         _ => ty.name.clone(),
     };
-    Ok(Arg::new(index.name(id).to_owned(), spelling, ty, passing))
+    Ok(Arc::new(Arg::new(index.name(id).to_owned(), spelling, ty, passing)))
 }
 
 /// Gives a value or a pointee what its type alone does not say.
@@ -96,7 +96,7 @@ fn restore(ty: Arc<Type>, parameter: u32, source: &Source<'_>, index: &Index<'_>
         }
         // A struct's `aligned` attribute survives only as its padding, and here.
         (Shape::Record(_), Some(Layout { size, .. }), Some(align)) if size % align == 0 => {
-            Type::new(ty.name.clone(), Some(Layout { size, align }), ty.shape.clone())
+            ty.reshaped(Some(Layout { size, align }), ty.shape.clone())
         }
         _ => ty,
     }

@@ -20,20 +20,57 @@ use self::numbers::{decoration, mode, op};
 use self::types::Types;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::hash;
+use crate::base::loader::Loader;
 use crate::base::source::{SourceFile, Span};
-use crate::ir::{Binary, EntryPoint, Kernel, Module, SpecializationConstant};
+use crate::front::{FrontEnd, Job, Settings};
+use crate::ir::{Binary, EntryPoint, Kernel, Module, Name, SpecializationConstant};
 
-/// Names an instruction from its opcode and operands, or says what is wrong with them.
-pub type Inspector<'a> = &'a dyn Fn(u16, &[u32]) -> Result<String, String>;
+#[cfg_attr(not(feature = "spirv-grammar"), expect(dead_code))]
+pub struct SpirV<'a>(pub &'a Settings);
 
-/// `file` has the module's paths, and no text.
-pub fn module(file: &Arc<SourceFile>, bytes: &[u8], inspector: Option<Inspector<'_>>) -> Result<Module, Diagnostic> {
-    read(file, bytes, inspector)
-        .map_err(|Fault { word, cause }| Diagnostic::error(format!("{}: at word {word}: {cause}", file.path.display())))
+impl FrontEnd for SpirV<'_> {
+    fn language(&self) -> Language {
+        Language::SpirV
+    }
+
+    fn extension(&self) -> &'static str {
+        "spv"
+    }
+
+    fn is_binary(&self) -> bool {
+        true
+    }
+
+    #[cfg_attr(not(feature = "spirv-grammar"), expect(unused_variables))]
+    fn read(&self, jobs: &[Job], loader: &mut dyn Loader, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
+        #[cfg(feature = "spirv-grammar")]
+        if let Some(path) = &self.0.spirv_grammar {
+            let grammar = grammar::read(path, loader.bytes(path));
+            let Ok(grammar) = grammar.map_err(|error| diagnostics.push(error)) else { return Vec::new() };
+            let inspect = |opcode, operands: &[u32]| {
+                grammar.check(opcode, operands)?;
+                Ok(grammar.instruction(opcode).map_or("", |instruction| instruction.name()).to_owned())
+            };
+            return read_all(jobs, Some(&inspect), diagnostics);
+        }
+        read_all(jobs, None, diagnostics)
+    }
 }
 
-fn read(file: &Arc<SourceFile>, bytes: &[u8], inspector: Option<Inspector<'_>>) -> Result<Module, Fault> {
-    let words = binary::words(bytes)?;
+/// Names an instruction from its opcode and operands, or says what is wrong with them.
+type Inspector<'a> = &'a dyn Fn(u16, &[u32]) -> Result<String, String>;
+
+fn read_all(jobs: &[Job], inspector: Option<Inspector<'_>>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
+    let module = |Job { file, .. }: &Job| {
+        let error =
+            |Fault { word, cause }| Diagnostic::error(format!("{}: at word {word}: {cause}", file.path.display()));
+        read(file, inspector).map_err(|fault| diagnostics.push(error(fault))).ok()
+    };
+    jobs.iter().filter_map(module).collect()
+}
+
+fn read(file: &Arc<SourceFile>, inspector: Option<Inspector<'_>>) -> Result<Module, Fault> {
+    let words = binary::words(&file.bytes)?;
     let mut instructions = Vec::new();
     if let Some(inspect) = inspector {
         for instruction in binary::instructions(&words) {
@@ -69,7 +106,7 @@ fn kernel(entry: &Entry, file: &Arc<SourceFile>, index: &Index<'_>, types: &mut 
     Ok(Kernel {
         work_group_size,
         spirv,
-        ..Kernel::compiled(entry.name.clone(), entry.name.clone(), Span::new(file, 0, 0), args)
+        ..Kernel::new(Name::plain(&entry.name), Some(entry.name.clone()), Span::new(file, 0, 0), args)
     })
 }
 

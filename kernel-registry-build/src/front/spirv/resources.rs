@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use kernel_registry::spirv::{Descriptor, Resource};
+use kernel_registry::__private::resource;
+use kernel_registry::spirv::Descriptor;
 use kernel_registry::{Access, AddressSpace};
 
 use super::binary::{Fault, Instruction};
@@ -47,7 +48,7 @@ fn argument(variable: &Instruction<'_>, index: &Index<'_>, types: &mut Types<'_>
         .unwrap_or_default()
         .to_owned();
     if class == storage::PUSH_CONSTANT {
-        return Some(Arg::new(name, ty.name.clone(), ty, Passing::Value));
+        return Some(Arc::new(Arg::new(name, ty.name.clone(), ty, Passing::Value)));
     }
 
     let descriptor = descriptor(class, declaration, index)?;
@@ -76,7 +77,9 @@ fn argument(variable: &Instruction<'_>, index: &Index<'_>, types: &mut Types<'_>
     };
     let set = index.decoration(id, decoration::DESCRIPTOR_SET).unwrap_or(0);
     let binding = index.decoration(id, decoration::BINDING)?;
-    Some(Arg::new(name, spelling, ty, passing).with_resource(Resource::new(set, binding, descriptor, count, is_const)))
+    let mut arg = Arg::new(name, spelling, ty, passing);
+    arg.resource = Some(resource(set, binding, descriptor, count, is_const));
+    Some(Arc::new(arg))
 }
 
 /// The declaration of a variable's type without the arrays around it, and how many of it there are if that is known.

@@ -8,6 +8,7 @@ use super::binary::Instruction;
 use super::index::Index;
 use super::numbers::{decoration, op};
 use crate::base::hash::Map;
+use crate::ir::Naming;
 use crate::ir::{Field, Layout, Record, Shape, Type};
 
 pub struct Types<'a> {
@@ -124,14 +125,16 @@ impl<'a> Types<'a> {
         }
         let layout = end.filter(|_| !overlaps).map(|end| Layout { size: end.next_multiple_of(align), align });
         let name = index.name(id).trim_start_matches("struct.").trim_start_matches("union.");
-        record(if name.is_empty() { "struct (unnamed)" } else { name }.to_owned(), layout, fields)
+        record(name.to_owned(), layout, fields)
     }
 }
 
 fn record(name: String, layout: Option<Layout>, mut fields: Vec<Field>) -> Arc<Type> {
     fields.iter_mut().for_each(|field| field.offset = field.offset.filter(|_| layout.is_some()));
     let record = Record { is_union: false, fields, data_size: None, is_pod: Some(true), empty_classes: Vec::new() };
-    Type::new(name, layout, Shape::Record(record))
+    let (name, naming) =
+        if name.is_empty() { ("struct (unnamed)".into(), Naming::Unnamed) } else { (name, Naming::Spelled) };
+    Type::with_naming(name, naming, layout, Shape::Record(record))
 }
 
 /// In scalar layout, what follows a struct may begin in the padding at its end. The struct then does without that.

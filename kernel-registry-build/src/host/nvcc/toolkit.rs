@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::base::diagnostic::Diagnostic;
-use crate::driver::options::Options;
 use crate::host::cargo;
 
 pub struct Toolkit {
@@ -19,9 +18,9 @@ pub struct Toolkit {
 
 impl Toolkit {
     /// Takes `NVCC` or the `PATH`, as `cc` does, and then the toolkit's usual homes.
-    pub fn find(options: &Options, out_dir: &Path) -> Result<Self, Diagnostic> {
+    pub fn find(target: Option<&str>, out_dir: &Path) -> Result<Self, Diagnostic> {
         let this_machine = || format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
-        let target = options.target.clone().unwrap_or_else(this_machine);
+        let target = target.map_or_else(this_machine, str::to_owned);
         let mut build = cc::Build::new();
         build
             .cuda(true)

@@ -17,7 +17,7 @@ impl Generated {
         let written = module.kernels.iter().filter(|kernel| !Arc::ptr_eq(&kernel.span.file, &self.text));
         let mut names =
             written.map(|kernel| &kernel.name).chain(module.variables.iter().map(|variable| &variable.name));
-        if let Some(name) = names.find(|name| name.starts_with(RESERVED) || wrappers.contains_key(name.as_str())) {
+        if let Some(name) = names.find(|name| name.starts_with(RESERVED) || wrappers.contains_key(&***name)) {
             return Err(collision(name).at(self.wrappers[0].origin.span.clone()));
         }
         let functions = by_name(&self.functions);
@@ -32,12 +32,12 @@ impl Generated {
             (kernel.span, kernel.doc, kernel.uses) = (wrapper.origin.span.clone(), wrapper.doc.clone(), uses);
             for arg in &mut kernel.args {
                 if let Some(axis) = wrapper.extents.iter().position(|name| *name == arg.name) {
-                    *arg = arg.with_extent(axis);
+                    Arc::make_mut(arg).extent = Some(axis as u8);
                 }
             }
         }
         let kernels = module.kernels.iter().map(|kernel| (&*kernel.name, kernel)).collect();
-        let slots = Slots { kernels, are_copied: module.language == kernel_registry::Language::OpenCl };
+        let slots = Slots { kernels, are_copied: !self.syntax.is_cpp };
         for pipeline in &mut self.pipelines {
             slots.kernel(&pipeline.fused)?;
             slots.size(&pipeline.steps, &mut pipeline.scratch)?;
@@ -91,11 +91,9 @@ fn unreadable(name: &str) -> Diagnostic {
     Diagnostic::error(format!("the generated kernel `{name}` cannot be read back"))
 }
 
-fn holds_pointer(ty: &Type, seen: &mut Set<u64>) -> bool {
+fn holds_pointer<'a>(ty: &'a Type, seen: &mut Set<&'a Type>) -> bool {
     match &ty.innermost().shape {
-        Shape::Record(record) => {
-            seen.insert(ty.fingerprint) && record.fields.iter().any(|field| holds_pointer(&field.ty, seen))
-        }
+        Shape::Record(record) => seen.insert(ty) && record.fields.iter().any(|field| holds_pointer(&field.ty, seen)),
         shape => matches!(shape, Shape::Pointer(_)),
     }
 }

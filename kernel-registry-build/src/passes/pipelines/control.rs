@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use kernel_registry::pipeline::Input;
 
-use super::dialect::Dialect;
 use super::words::{self, Words, error};
 use super::{Functions, expression};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::hash::Map;
+use crate::ir::Syntax;
 use crate::ir::{Arg, Function, Shape, Type, Word, WordClass};
 
 pub struct Control<'a> {
@@ -102,15 +102,15 @@ pub fn is_control(function: &Function, functions: &Functions<'_>) -> bool {
 struct Parser<'a, 'c> {
     control: &'c mut Control<'a>,
     functions: &'c Functions<'a>,
-    dialect: &'c Dialect,
+    syntax: &'c Syntax,
     /// The innermost is last.
     scopes: Vec<Map<&'a str, Variable>>,
     loops: usize,
 }
 
 impl<'a> Control<'a> {
-    pub fn parse(function: &'a Function, functions: &Functions<'a>, dialect: &Dialect) -> Result<Self, Diagnostic> {
-        let parameters = dialect.parameters(function)?;
+    pub fn parse(function: &'a Function, functions: &Functions<'a>, syntax: &Syntax) -> Result<Self, Diagnostic> {
+        let parameters = syntax.parameters(function)?;
         let position = |name: &str| parameters.iter().position(|(arg, _)| arg.name == name);
         let thread_ids = match THREAD_IDS.map(position) {
             [Some(x), None, None, None] | [None, Some(x), None, None] => vec![x],
@@ -130,7 +130,7 @@ impl<'a> Control<'a> {
         let scope =
             parameters.iter().enumerate().map(|(index, (arg, _))| (&*arg.name, Variable::Parameter(index))).collect();
         let mut control = Self { function, parameters, thread_ids, locals: Vec::new(), statements: Vec::new() };
-        let mut parser = Parser { control: &mut control, functions, dialect, scopes: vec![scope], loops: 0 };
+        let mut parser = Parser { control: &mut control, functions, syntax, scopes: vec![scope], loops: 0 };
         control.statements = parser.block(Words { rest: &function.body, fallback: &function.name })?;
         Ok(control)
     }
@@ -240,8 +240,8 @@ impl<'a> Parser<'a, '_> {
             let value = words.until(&[",", ";"]);
             match (kind, value) {
                 (Kind::Copy(_), []) => return Err(fault),
-                (Kind::Construct(_), [_, ..]) if !self.dialect.is_cuda => return Err(fault),
-                (_, []) if !self.dialect.is_cuda || named_type(ty).is_some_and(lacks_constructor) => {}
+                (Kind::Construct(_), [_, ..]) if !self.syntax.is_cpp => return Err(fault),
+                (_, []) if !self.syntax.is_cpp || named_type(ty).is_some_and(lacks_constructor) => {}
                 _ => statements.push(Statement::Action(self.action(kind, name, value)?)),
             }
             if !words.consume(",") {

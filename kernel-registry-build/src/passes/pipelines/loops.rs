@@ -3,10 +3,11 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::dialect::{self, Dialect};
+use super::frame;
 use super::words::{self, Header, Words, error};
 use super::{Output, Wrapper, writes};
 use crate::base::diagnostic::Diagnostic;
+use crate::ir::Syntax;
 use crate::ir::{Arg, Function, Word};
 
 /// `None` if the function is no loop kernel.
@@ -17,21 +18,21 @@ pub fn axes(function: &Function) -> Option<usize> {
         .map(|index| index + 1)
 }
 
-pub fn write(function: &Function, axes: usize, dialect: &Dialect, output: &mut Output) -> Result<(), Diagnostic> {
-    let parameters = dialect.parameters(function)?;
+pub fn write(function: &Function, axes: usize, syntax: &Syntax, output: &mut Output) -> Result<(), Diagnostic> {
+    let parameters = syntax.parameters(function)?;
     let (headers, body) = nest(function, axes, parameters)?;
     check_jumps(body)?;
     writes::check(body.rest, &headers, parameters)?;
 
-    // Each counter has a scope of its own, as it had. `continue` ends the thread's turn.
+    // Each counter has a scope of its own, as it had. `continue` ends the thread's iteration.
     let mut text = String::new();
     for (axis, header) in headers.iter().enumerate().rev() {
-        let _ = writeln!(text, "    {{ {} {} = {};", words::spell(header.ty), header.counter.text, dialect::id(axis));
+        let _ = writeln!(text, "    {{ {} {} = {};", words::spell(header.ty), header.counter.text, frame::id(axis));
     }
     let _ = writeln!(text, "    do {{ {} }} while (0);\n    {}", words::spell(body.rest), "}".repeat(axes));
     let extents: Vec<_> = headers.iter().map(|header| header.bound.text.clone()).collect();
     let declarations: Vec<_> = parameters.iter().map(|(_, declaration)| declaration.clone()).collect();
-    let name = dialect.kernel(
+    let name = syntax.write_kernel(
         &function.namespace,
         &format!("{}Grid", function.name.text),
         &declarations,

@@ -5,8 +5,8 @@
 
 mod attach;
 mod control;
-mod dialect;
 mod expression;
+mod frame;
 mod loops;
 mod split;
 mod uses;
@@ -17,12 +17,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::control::Control;
-use self::dialect::Dialect;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::hash::{Map, Set};
 use crate::base::source::SourceFile;
-use crate::ir::target::Target;
-use crate::ir::{Function, Pipeline, Word};
+use crate::ir::Syntax;
+use crate::ir::{self, Function, Name, Pipeline, Word};
 
 /// Names that begin so are kept for generated code.
 const RESERVED: &str = "kgen_";
@@ -31,6 +30,7 @@ const RESERVED: &str = "kgen_";
 pub struct Generated {
     pub text: Arc<SourceFile>,
     functions: Vec<Function>,
+    syntax: Syntax,
     wrappers: Vec<Wrapper>,
     /// Without the sizes of their slots.
     pipelines: Vec<Pipeline>,
@@ -38,8 +38,7 @@ pub struct Generated {
 
 /// A generated kernel.
 struct Wrapper {
-    /// Qualified.
-    name: String,
+    name: Name,
     /// The name of the function that it stands for, or of the local that it initialises.
     origin: Word,
     doc: String,
@@ -58,29 +57,25 @@ struct Output {
     wrappers: Vec<Wrapper>,
 }
 
-/// `None` if the module has no control function and no loop kernel. `macros` are those that would expand the
-/// functions' words once more at the module's end.
-pub fn generate(
-    (functions, macros): (Vec<Function>, Vec<String>),
-    target: Target,
-) -> Result<Option<Generated>, Vec<Diagnostic>> {
-    let dialect = Dialect::new(target);
+/// `None` if the module has no control function and no loop kernel.
+pub fn generate(found: ir::Functions) -> Result<Option<Generated>, Vec<Diagnostic>> {
+    let ir::Functions { list: functions, macros, syntax } = found;
     let mut output = Output::default();
     let mut errors = Vec::new();
     let mut controls = Vec::new();
     let by_name = by_name(&functions);
     for function in &functions {
         let outcome = if let Some(axes) = loops::axes(function) {
-            loops::write(function, axes, &dialect, &mut output)
+            loops::write(function, axes, &syntax, &mut output)
         } else if control::is_control(function, &by_name) {
-            Control::parse(function, &by_name, &dialect).map(|control| controls.push(control))
+            Control::parse(function, &by_name, &syntax).map(|control| controls.push(control))
         } else {
             continue;
         };
         errors.extend(outcome.err());
     }
-    controls.iter().for_each(|control| write_fused(control, &dialect, &mut output));
-    let pipelines = split::write_all(&controls, &dialect, &mut output);
+    controls.iter().for_each(|control| write_fused(control, &syntax, &mut output));
+    let pipelines = split::write_all(&controls, &syntax, &mut output);
     if !output.wrappers.is_empty() {
         errors.extend(collisions(&functions, &output.wrappers));
     }
@@ -88,17 +83,19 @@ pub fn generate(
         return Err(errors);
     }
     let text = SourceFile::in_memory("<pipelines>", undefine(&macros, &output.text) + &output.text);
-    Ok((!output.wrappers.is_empty()).then(|| Generated { text, wrappers: output.wrappers, pipelines, functions }))
+    Ok((!output.wrappers.is_empty()).then(|| Generated {
+        text,
+        wrappers: output.wrappers,
+        pipelines,
+        functions,
+        syntax,
+    }))
 }
 
 fn by_name(functions: &[Function]) -> Functions<'_> {
     let mut by_name = Functions::default();
     functions.iter().for_each(|function| by_name.entry(&function.name.text).or_default().push(function));
     by_name
-}
-
-fn unqualified(name: &str) -> &str {
-    name.rsplit("::").next().unwrap_or(name)
 }
 
 /// An `#undef` for each of the macros that the text names.
@@ -109,18 +106,24 @@ fn undefine(macros: &[String], text: &str) -> String {
 }
 
 /// The fused kernel only calls the control function.
-fn write_fused(control: &Control<'_>, dialect: &Dialect, output: &mut Output) {
+fn write_fused(control: &Control<'_>, syntax: &Syntax, output: &mut Output) {
     let (function, extents) = (control.function, control.extent_names());
     let name = &function.name.text;
     let arguments =
         control.parameters.iter().map(|(arg, _)| match extents.iter().position(|extent| *extent == arg.name) {
-            Some(axis) => dialect::id(axis),
+            Some(axis) => frame::id(axis),
             None => arg.name.clone(),
         });
     let body = format!("    {name}({});\n", arguments.collect::<Vec<_>>().join(", "));
     let parameters: Vec<_> = control.parameters.iter().map(|(_, declaration)| declaration.clone()).collect();
-    let name =
-        dialect.kernel(&function.namespace, &format!("{name}Mega"), &parameters, &extents, &body, &mut output.text);
+    let name = syntax.write_kernel(
+        &function.namespace,
+        &format!("{name}Mega"),
+        &parameters,
+        &extents,
+        &body,
+        &mut output.text,
+    );
     output.wrappers.push(Wrapper::of(function, name, extents));
 }
 
@@ -130,7 +133,7 @@ fn collisions(functions: &[Function], wrappers: &[Wrapper]) -> Option<Diagnostic
         let message = format!("`{}` is overloaded, and each would become the kernel `{}`", twin.origin.text, twin.name);
         return Some(words::error(&twin.origin, message).help("rename one"));
     }
-    let taken: Set<_> = taken.iter().copied().map(unqualified).collect();
+    let taken: Set<_> = wrappers.iter().map(|wrapper| wrapper.name.identifier()).collect();
     let is_reserved = |name: &str| name.starts_with(RESERVED) || taken.contains(name);
     for function in functions {
         let parameter = function.parameters.iter().flatten().map(|(arg, _)| (&arg.name, &function.name));
@@ -149,7 +152,7 @@ fn collision(name: &str) -> Diagnostic {
 
 impl Wrapper {
     /// For a kernel that runs the whole function.
-    fn of(function: &Function, name: String, extents: Vec<String>) -> Self {
+    fn of(function: &Function, name: Name, extents: Vec<String>) -> Self {
         let origin = function.name.clone();
         Self { name, runs: vec![origin.clone()], origin, doc: function.doc.clone(), extents }
     }

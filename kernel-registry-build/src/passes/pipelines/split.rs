@@ -11,17 +11,19 @@ use std::fmt::Write;
 use kernel_registry::pipeline::Input;
 
 use super::control::{self, Action, Control, Kind, Local, Statement, Variable};
-use super::dialect::{self, Dialect};
+use super::frame;
 use super::{Output, Wrapper, words};
 use crate::base::hash::{Map, Set};
+use crate::ir::Syntax;
+use crate::ir::{Name, Segment};
 use crate::ir::{Pipeline, Step, Word};
 
 const FLAGS: &str = "kgen_threadFlags";
 
-pub fn write_all(controls: &[Control<'_>], dialect: &Dialect, output: &mut Output) -> Vec<Pipeline> {
+pub fn write_all(controls: &[Control<'_>], syntax: &Syntax, output: &mut Output) -> Vec<Pipeline> {
     let all = controls.iter().flat_map(|control| control::actions(&control.statements));
     let tested = all.filter(|action| action.exit.is_some()).filter_map(Action::stage).collect();
-    let mut writer = Writer { dialect, output, tested, kernels: Map::default(), names: Map::default() };
+    let mut writer = Writer { syntax, output, tested, kernels: Map::default(), names: Map::default() };
     controls.iter().zip(need_flags(controls)).map(|(control, has_flags)| writer.pipeline(control, has_flags)).collect()
 }
 
@@ -46,7 +48,7 @@ fn need_flags(controls: &[Control<'_>]) -> Vec<bool> {
 }
 
 struct Writer<'a> {
-    dialect: &'a Dialect,
+    syntax: &'a Syntax,
     output: &'a mut Output,
     /// The stages whose result some `if` tests.
     tested: Set<&'a str>,
@@ -83,8 +85,7 @@ impl Writer<'_> {
         let mut steps: Vec<_> = has_flags.then(|| self.clear(&plan, 0)).into_iter().collect();
         steps.extend(self.steps(&control.statements, &mut plan, 1));
         let name = |slot: &Option<usize>| slot.map_or(FLAGS, |local| control.locals[local].name).to_owned();
-        let qualified =
-            [&*control.function.namespace, &control.function.name.text].join("::").trim_start_matches("::").to_owned();
+        let qualified = control.function.namespace.member(Segment::new(&control.function.name.text)).to_string();
         Pipeline {
             fused: format!("{qualified}Mega"),
             name: qualified,
@@ -156,7 +157,7 @@ impl Writer<'_> {
         );
         draft.inputs.extend(control.thread_ids.iter().copied().map(Input::Argument));
         if plan.has_flags() {
-            draft.parameters.push(format!("{}unsigned* {FLAGS}", self.dialect.global));
+            draft.parameters.push(format!("{}unsigned* {FLAGS}", self.syntax.global));
             draft.inputs.push(Input::Scratch(0));
         }
         draft
@@ -202,7 +203,7 @@ impl Writer<'_> {
     fn initialize(&self, local: &Local<'_>, name: &str, kind: Kind, value: String) -> String {
         let slot = slot_type(local, &mut String::new());
         let value = if local.is_array && !value.is_empty() { format!("{{ {value} }}") } else { value };
-        if !self.dialect.is_cuda {
+        if !self.syntax.is_cpp {
             return format!("{slot} kgen_value = {value}; {name} = kgen_value");
         }
         let is_expression = matches!(kind, Kind::Copy(_)) && !value.starts_with('{');
@@ -217,7 +218,7 @@ impl Writer<'_> {
             Variable::Parameter(index) => {
                 let (arg, declaration) = &control.parameters[*index];
                 if let Some(axis) = control.thread_ids.iter().position(|id| id == index) {
-                    let _ = writeln!(draft.body, "        {} {name} = {};", arg.spelling, dialect::id(axis));
+                    let _ = writeln!(draft.body, "        {} {name} = {};", arg.spelling, frame::id(axis));
                 } else {
                     let mut words: Vec<_> = declaration.split(' ').collect();
                     words.iter_mut().rfind(|word| **word == arg.name).into_iter().for_each(|word| *word = name);
@@ -226,16 +227,16 @@ impl Writer<'_> {
                 }
             }
             Variable::Counter(depth, ty) => {
-                draft.parameters.push(format!("{} kgen_counter_{name}", self.dialect.counter));
+                draft.parameters.push(format!("{} kgen_counter_{name}", self.syntax.long));
                 draft.inputs.push(Input::Counter(*depth));
                 let _ = writeln!(draft.body, "        {ty} {name} = kgen_counter_{name};");
             }
             Variable::Local(index) => {
                 let local = &control.locals[*index];
                 let slot = slot_type(local, &mut draft.types);
-                draft.parameters.push(format!("{}{slot}* kgen_slots_{name}", self.dialect.global));
+                draft.parameters.push(format!("{}{slot}* kgen_slots_{name}", self.syntax.global));
                 draft.inputs.push(Input::Scratch(plan.buffer(*index)));
-                if self.dialect.is_cuda {
+                if self.syntax.is_cpp {
                     let _ =
                         writeln!(draft.body, "        [[maybe_unused]] {slot}& {name} = kgen_slots_{name}[kgen_at];");
                 } else {
@@ -257,13 +258,13 @@ impl Writer<'_> {
         if !self.kernels.contains_key(&key) {
             for ty in draft.types.lines() {
                 if self.kernels.insert(format!("{namespace} {ty}"), String::new()).is_none() {
-                    self.dialect.declare(namespace, ty, &mut self.output.text);
+                    self.syntax.declare(namespace, ty, &mut self.output.text);
                 }
             }
             let (name, Draft { parameters, body, .. }) = (self.free_name(&wrapper.name), &draft);
             wrapper.name =
-                self.dialect.kernel(namespace, &name, parameters, &wrapper.extents, body, &mut self.output.text);
-            self.kernels.insert(key.clone(), wrapper.name.clone());
+                self.syntax.write_kernel(namespace, &name, parameters, &wrapper.extents, body, &mut self.output.text);
+            self.kernels.insert(key.clone(), wrapper.name.to_string());
             self.output.wrappers.push(wrapper);
         }
         Step::Launch(self.kernels[&key].clone(), draft.inputs)
@@ -300,7 +301,7 @@ impl Plan<'_> {
 
     fn wrapper(&self, stem: &str, origin: &Word, doc: &str) -> Wrapper {
         let extents = self.control.extent_names();
-        Wrapper { name: stem.into(), origin: origin.clone(), doc: doc.into(), extents, runs: Vec::new() }
+        Wrapper { name: Name::plain(stem), origin: origin.clone(), doc: doc.into(), extents, runs: Vec::new() }
     }
 
     /// The index of a local's buffer.

@@ -20,10 +20,12 @@ pub struct Uses<'a> {
 
 impl<'a> Uses<'a> {
     pub fn new(functions: &'a Functions<'a>, module: &'a Module) -> Self {
-        let variables = module.variables.iter().map(|variable| (UseKind::Variable, &*variable.name));
-        let textures = module.textures.iter().map(|texture| (UseKind::Texture, &*texture.name));
+        let variables = module.variables.iter().map(|variable| (UseKind::Variable, &variable.name));
+        let textures = module.textures.iter().map(|texture| (UseKind::Texture, &texture.name));
         let mut data = Map::<_, Vec<_>>::default();
-        variables.chain(textures).for_each(|used| data.entry(super::unqualified(used.1)).or_default().push(used));
+        variables
+            .chain(textures)
+            .for_each(|(kind, name)| data.entry(name.identifier()).or_default().push((kind, &**name)));
         Self { functions, data, direct: Map::default() }
     }
 
@@ -75,13 +77,11 @@ fn features(mut open: Vec<&Type>) -> impl Iterator<Item = &'static str> {
     let (mut features, mut seen) = (Vec::new(), Set::default());
     while let Some(ty) = open.pop() {
         match &ty.shape {
-            _ if !seen.insert(ty.fingerprint) => {}
+            _ if !seen.insert(ty) => {}
             Shape::Scalar(Scalar::F64) | Shape::Vector(Scalar::F64, _) => features.push("fp64"),
             Shape::Scalar(Scalar::F16) | Shape::Vector(Scalar::F16, _) => features.push("fp16"),
             Shape::Image => features.push("images"),
-            Shape::Pointer(inner) | Shape::Array(inner, _) => open.push(inner),
-            Shape::Record(record) => open.extend(record.fields.iter().map(|field| &*field.ty)),
-            _ => {}
+            _ => open.extend(ty.parts().map(|part| &**part)),
         }
     }
     features.into_iter()

@@ -1,4 +1,4 @@
-//! Finding what makes one turn of a loop kernel depend on another: a write to anything that the turns share, such as a
+//! Finding what makes one iteration of a loop kernel depend on another: a write to anything that the iterations share, such as a
 //! sum. A write is in order if its place depends on every counter.
 
 use std::sync::Arc;
@@ -23,7 +23,7 @@ enum Storage {
     Shared,
     Value,
     Pointer,
-    /// To another of the turn's own variables.
+    /// To another of the iteration's own variables.
     Reference,
 }
 
@@ -115,7 +115,7 @@ impl<'a> Scopes<'a> {
         signs
     }
 
-    /// Whether these words name a place outside the turn's own variables.
+    /// Whether these words name a place outside the iteration's own variables.
     fn is_shared(&self, place: &[Word]) -> bool {
         let is_indirect = place.iter().enumerate().any(|(at, word)| match &*word.text {
             "*" => !words::follows_operand(place, at),
@@ -150,10 +150,10 @@ impl<'a> Scopes<'a> {
             return Ok(());
         }
         let message = format!(
-            "`{}` is written by more than one turn of the loops: a reduction cannot become a grid kernel",
+            "`{}` is written by more than one iteration of the loops: a reduction cannot become a grid kernel",
             words::spell(target).replace(' ', "")
         );
-        Err(error(root, message).help("use an atomic function, or give each turn an element of its own"))
+        Err(error(root, message).help("use an atomic function, or give each iteration an element of its own"))
     }
 
     /// `is_place`: the subscripts of the first variable choose what is written, and are no load.

@@ -63,7 +63,9 @@ impl Parser<'_> {
             _ if matches!(token.spelling(self.symbols), "offsetof" | "__builtin_offsetof") => {
                 Some(Integer::new(self.offset_of()?.into(), size_type))
             }
-            _ if !self.target.is_cuda() && token.spelling(self.symbols) == "vec_step" => self.vec_step(),
+            _ if token.spelling(self.symbols) == "vec_step" && self.target.has_contextual_keyword("vec_step") => {
+                self.vec_step()
+            }
             _ => self.named_value(),
         }
     }

@@ -55,7 +55,7 @@ impl<'a> Parser<'a> {
         let whole = parser.declarator(declarator.ty)?;
         let name_from_end = name_from_end - 1 - (inner.len() - whole.name_from_end);
         let attributes = whole.attributes.joined(&declarator.attributes);
-        (parser.tokens.is_empty() && parser.stray.is_none()).then_some(Declarator {
+        (parser.tokens.is_empty() && parser.unknown_macro.is_none()).then_some(Declarator {
             attributes,
             name_from_end,
             ..whole
@@ -77,7 +77,7 @@ impl<'a> Parser<'a> {
             Kind::Name => matches!(self.look_up(Column::Name, first.symbol), Some(Entity::Value(_, Some(_)))),
             _ => first.is(symbol::MINUS),
         };
-        is_value && self.target.is_cuda() && !self.in_record && self.peek().is(symbol::OPEN_PAREN)
+        is_value && self.target.is_cpp() && !self.in_record && self.peek().is(symbol::OPEN_PAREN)
     }
 
     /// Of `RESTRICT out` and `n POST_OP_ARGS`, one word is the name and the other an unknown macro.
@@ -97,7 +97,7 @@ impl<'a> Parser<'a> {
             keyword => length == 1 && keyword.is_qualifier(),
         };
         if is_macro {
-            self.stray.get_or_insert(token);
+            self.unknown_macro.get_or_insert(token);
             self.take(length);
         }
         is_macro

@@ -4,12 +4,12 @@ use kernel_registry::Scalar;
 
 use super::Parser;
 use super::attributes::Attributes;
-use super::builtin::integer_scalar;
 use super::constant::integer_type;
 use super::record::Tagged;
 use super::scope::Entity;
 use super::tokens::MISSING_TEXT;
 use super::ty::Ty;
+use crate::front::c::builtin::integer_scalar;
 use crate::front::c::expression::{Integer, IntegerType};
 use crate::front::c::lex::{Keyword, Kind, Symbol, Token, symbol};
 use crate::front::c::state::Column;
@@ -22,7 +22,7 @@ impl Parser<'_> {
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes);
         let is_opaque =
-            self.target.is_cuda() && ((is_scoped && self.tokens.len() == 1) || self.ahead(1).is(symbol::COLON));
+            self.target.is_cpp() && ((is_scoped && self.tokens.len() == 1) || self.ahead(1).is(symbol::COLON));
         if !self.has_body() && !is_opaque {
             return self.tag_reference("enum");
         }
@@ -36,7 +36,7 @@ impl Parser<'_> {
             false => is_scoped.then_some(Some(Scalar::I32)),
         };
         let key = name.map(|name| self.key(self.scope, name));
-        let members = key.filter(|_| self.target.is_cuda()).unwrap_or(symbol::EMPTY);
+        let members = key.filter(|_| self.target.is_cpp()).unwrap_or(symbol::EMPTY);
         let body = self.group(symbol::OPEN_BRACE).unwrap_or_default();
         self.trailing_attributes(&mut attributes);
         let fixed_type =
@@ -45,7 +45,7 @@ impl Parser<'_> {
         let scalar = fixed.unwrap_or_else(|| self.scalar_beneath(&enumerators, attributes.is_packed));
         let is_known = !attributes.is_unknown && attributes.align.is_none();
         let layout = scalar.filter(|_| is_known).map(|scalar| Layout { size: scalar.size(), align: scalar.size() });
-        let ty = Type::new(self.tag_spelling("enum", key), layout, Shape::Enum(scalar, enumerators));
+        let ty = self.tagged_type("enum", key).reshaped(layout, Shape::Enum(scalar, enumerators));
         Some(self.define_tag(key, Ty { members, ..Ty::new(ty) }))
     }
 

@@ -12,11 +12,11 @@ use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::front::c::lex::{Keyword, Kind, Symbol, Token, symbol};
 use crate::front::c::state::Column;
-use crate::ir::{self, Arg, Passing, Shape, Variable};
+use crate::ir::{self, Arg, Name, Segment, Shape, TemplateArgument, Variable};
 
 /// A kernel as far as its own tokens tell.
 pub struct Head {
-    pub name: String,
+    pub name: Name,
     pub name_token: Token,
     pub args: Vec<Arc<Arg>>,
     pub incomplete: Option<String>,
@@ -91,7 +91,10 @@ impl<'a> Parser<'a> {
             }
             candidate = generic.overload.clone();
         }
-        own.name = format!("{}<{}>", own.name, tokens::spell(list, self.symbols, |_| false));
+        let items = self.split_list(list).unwrap_or_else(|| vec![list]);
+        let written = |item: &&[Token]| TemplateArgument::written(&tokens::spell(item, self.symbols, |_| false));
+        let arguments = Some(items.iter().map(written).collect());
+        own.name = own.name.scope().member(Segment { arguments, ..Segment::new(own.name.identifier()) });
         Some(Head { template: Some(ir::Template::Instance), ..own })
     }
 
@@ -111,9 +114,7 @@ impl<'a> Parser<'a> {
         let mut heads: Vec<_> =
             templates.filter_map(|template| self.instantiate_kernel(&template, list, &[])).collect();
         // A template's prototype follows its definition in this list.
-        heads.dedup_by(|a, b| {
-            a.args.iter().map(|arg| arg.ty.fingerprint).eq(b.args.iter().map(|arg| arg.ty.fingerprint))
-        });
+        heads.dedup_by(|a, b| a.args.iter().map(|arg| &arg.ty).eq(b.args.iter().map(|arg| &arg.ty)));
         heads
     }
 
@@ -133,7 +134,7 @@ impl<'a> Parser<'a> {
         parser.scope = scope;
         let parts = parser.parts()?;
         let head = parser.head(&parts, &generic.body);
-        let name = self.symbols.text(scope).to_owned();
+        let name = self.name_of(scope);
         Some(Head { name, template: Some(ir::Template::Instance), dynamic_shared: generic.dynamic_shared, ..head })
     }
 
@@ -149,8 +150,7 @@ impl<'a> Parser<'a> {
         self.state.roll_back(mark);
         self.scope = scope;
         head.name = self.qualified_name(name);
-        head.template =
-            Some(ir::Template::Generic(parameters.iter().map(|parameter| parameter.spelling.clone()).collect()));
+        head.template = Some(ir::Template::Generic(self.describe(&parameters)));
 
         let body = if head.shared.is_empty() { Vec::new() } else { body.to_vec() };
         let overload = self.kernel_template(name).filter(|overload| overload.scope == scope);
@@ -204,13 +204,12 @@ impl<'a> Parser<'a> {
 
 /// The template parameters that stand as `T` or `T*` among the generic arguments, with the actual types.
 fn deduce(generic: &[Arc<Arg>], actual: &[Arc<Arg>]) -> Vec<(String, Ty)> {
-    let is_const = |arg: &Arg| matches!(arg.passing, Passing::Pointer { is_const: true, .. });
     let pairs = generic.iter().zip(actual).filter(|(generic, _)| matches!(generic.payload().shape, Shape::Unknown));
     let deduced = pairs.map(|(generic, actual)| {
         let is_pointer = matches!(generic.ty.shape, Shape::Pointer(_));
         let mut ty = Ty::new(if is_pointer { actual.payload() } else { &actual.ty }.clone());
         let qualifiers = if is_pointer { &mut ty.qualifiers } else { &mut ty.pointee };
-        qualifiers.is_const = is_const(actual) && !is_const(generic);
+        qualifiers.is_const = actual.points_to_const() && !generic.points_to_const();
         (generic.payload().name.clone(), ty)
     });
     deduced.collect()

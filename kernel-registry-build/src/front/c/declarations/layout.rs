@@ -9,9 +9,8 @@ use kernel_registry::Scalar::{Bf16, F16};
 
 use super::attributes::Attributes;
 use super::ty::Ty;
-use crate::base::hash;
 use crate::base::limits;
-use crate::ir::target::Target;
+use crate::front::c::Target;
 use crate::ir::{Field, Layout, Record, Shape, Type};
 
 /// The name of the field that points to a class's virtual functions.
@@ -47,7 +46,7 @@ struct Placer<'a> {
     next: u64,
     size: u64,
     align: u64,
-    empty_classes: Vec<u64>,
+    empty_classes: Vec<Arc<str>>,
 }
 
 impl Definition {
@@ -56,20 +55,21 @@ impl Definition {
         Self { is_union, attributes, pack: None, bases, members, is_pod: Some(true), is_dynamic: false }
     }
 
-    pub fn lay_out(mut self, name: String, target: Target) -> Arc<Type> {
+    /// `head` gives the type its name.
+    pub fn lay_out(mut self, head: &Type, target: Target) -> Arc<Type> {
         self.put_vtable_first(target);
         let mut placer = Placer { definition: &self, target, next: 0, size: 0, align: 1, empty_classes: Vec::new() };
         let offsets = placer.place_all();
         // For the device, nvcc lets a packed struct's alignment undercut that of its members.
-        let may_be_lowered = target.is_cuda()
+        let may_be_lowered = target.dialect.has_host_code
             && self.attributes.is_packed
             && self.attributes.align.is_some_and(|align| align < placer.align);
         let offsets = offsets.filter(|_| !self.attributes.is_unknown && !may_be_lowered);
         let align = placer.align.max(self.attributes.align.unwrap_or(1));
         // An empty class has one byte in C++, and none in C.
         let is_empty = placer.next == 0 && self.members.iter().all(|member| member.width == Some(0));
-        let size = placer.size.div_ceil(8).max(u64::from(is_empty && target.is_cuda())).next_multiple_of(align);
-        let layout = offsets.as_ref().map(|_| Layout { size, align }).filter(|_| size > 0 || !target.is_cuda());
+        let size = placer.size.div_ceil(8).max(u64::from(is_empty && target.is_cpp())).next_multiple_of(align);
+        let layout = offsets.as_ref().map(|_| Layout { size, align }).filter(|_| size > 0 || !target.is_cpp());
 
         let member_types = self.members.iter().map(|member| member.ty.ty.innermost());
         let is_pod = member_types.map(is_pod).fold(self.is_pod, both);
@@ -91,9 +91,9 @@ impl Definition {
             fields.extend((!is_hidden).then_some(Field { name, ty, offset }));
         }
         let mut empty_classes = placer.empty_classes;
-        empty_classes.extend((is_empty && target.is_cuda()).then(|| hash::mix_str(0, &name)));
+        empty_classes.extend((is_empty && target.is_cpp()).then(|| head.name.as_str().into()));
         let record = Record { is_union: self.is_union, fields, data_size, is_pod, empty_classes };
-        Type::new(name, layout, Shape::Record(record))
+        head.reshaped(layout, Shape::Record(record))
     }
 
     /// The first base that has a vtable pointer shares it and goes first. Without one, the class gets its own.
@@ -152,7 +152,7 @@ impl Placer<'_> {
             if self.collides_at_start(base) {
                 return None;
             }
-            self.claim_start(base)?;
+            self.place_at_start(base)?;
             self.size = self.size.max(layout.size * 8);
             return Some(0);
         }
@@ -168,7 +168,7 @@ impl Placer<'_> {
         let align = if is_packed { asked } else { layout.align.max(asked) };
         let capped = self.definition.pack.map_or(align, |pack| align.min(pack));
         // `pack` yields to a member's own alignment in nvcc but not in GCC, and to a type's as well in MSVC.
-        let may_resist_cap = (self.target.is_cuda() && member.attributes.align.is_some())
+        let may_resist_cap = (self.target.dialect.has_host_code && member.attributes.align.is_some())
             || (self.target.windows && (member.ty.align.is_some() || !matches!(inner.shape, Shape::Scalar(_))));
         if capped < align && may_resist_cap {
             return None;
@@ -186,7 +186,7 @@ impl Placer<'_> {
             return Some(member.attributes.is_packed);
         }
         let inner = member.ty.ty.innermost();
-        if !self.target.is_cuda() || layout.align == 1 || is_pod(inner) == Some(true) {
+        if !self.target.is_cpp() || layout.align == 1 || is_pod(inner) == Some(true) {
             return Some(true);
         }
         let is_of_toolkit = matches!(inner.shape, Shape::Scalar(_) | Shape::Vector(..));
@@ -202,7 +202,8 @@ impl Placer<'_> {
             || (pack.is_some() && member.name.is_empty())
             || member.attributes.align.is_some();
         // Whether an unnamed bit-field counts toward the alignment depends on the host's processor.
-        let is_portable = !member.name.is_empty() || !self.target.is_cuda() || self.target.arch == Some("x86_64");
+        let is_portable =
+            !member.name.is_empty() || !self.target.dialect.has_host_code || self.target.arch == Some("x86_64");
         if is_irregular || !is_portable || self.target.windows || width > unit || layout.size != layout.align {
             return None;
         }
@@ -233,7 +234,7 @@ impl Placer<'_> {
             let is_regular = !self.target.windows && Some(align) == ty.layout.map(|layout| layout.align);
             return is_regular.then_some(align);
         }
-        self.claim_start(ty)?;
+        self.place_at_start(ty)?;
         Some(0)
     }
 
@@ -241,13 +242,13 @@ impl Placer<'_> {
         empty_classes(ty).iter().any(|class| self.empty_classes.contains(class))
     }
 
-    fn claim_start(&mut self, ty: &Type) -> Option<()> {
+    fn place_at_start(&mut self, ty: &Type) -> Option<()> {
         let has_room = self.empty_classes.len() + empty_classes(ty).len() <= limits::NESTING;
-        has_room.then(|| self.empty_classes.extend(empty_classes(ty)))
+        has_room.then(|| self.empty_classes.extend_from_slice(empty_classes(ty)))
     }
 }
 
-fn empty_classes(ty: &Type) -> &[u64] {
+fn empty_classes(ty: &Type) -> &[Arc<str>] {
     if let Shape::Record(record) = &ty.shape { &record.empty_classes } else { &[] }
 }
 

@@ -11,10 +11,10 @@ use super::layout::{Definition, Member};
 use super::scope::Entity;
 use super::template::Argument;
 use super::ty::Ty;
+use crate::front::c::Target;
 use crate::front::c::expression::{Integer, IntegerType};
 use crate::front::c::lex::{Symbol, Token, symbol};
 use crate::front::c::state::Column;
-use crate::ir::target::Target;
 use crate::ir::{Shape, Type};
 
 impl Parser<'_> {
@@ -108,5 +108,5 @@ pub fn structure(name: &str, members: &[(&str, Arc<Type>)], align: Option<u64>, 
         let (name, ty) = ((*name).to_owned(), Ty::new(ty.clone()));
         definition.members.push(Member { name, ty, attributes: Attributes::default(), width: None });
     }
-    definition.lay_out(name.to_owned(), target)
+    definition.lay_out(&Type::unknown(name.to_owned()), target)
 }

@@ -31,6 +31,7 @@ mod variables;
 use std::sync::Arc;
 
 pub use kernel::Head;
+pub use library::structure;
 pub use scope::Environment;
 
 use self::attributes::Attributes;
@@ -39,9 +40,9 @@ use self::scope::Entity;
 use self::specifiers::Specifiers;
 use self::ty::Ty;
 use crate::base::limits;
+use crate::front::c::Target;
 use crate::front::c::lex::{Keyword, Symbol, Symbols, Token, symbol};
 use crate::front::c::state::{Column, State};
-use crate::ir::target::Target;
 use crate::ir::{Shape, Texture, Type, Variable};
 
 pub struct Parser<'a> {
@@ -55,7 +56,7 @@ pub struct Parser<'a> {
     scope: Symbol,
     depth: usize,
     /// The first unknown macro that was stepped over.
-    stray: Option<Token>,
+    unknown_macro: Option<Token>,
     /// Whether `typedef` has been read in this declaration.
     is_typedef: bool,
     /// Whether this declaration is a member.
@@ -95,7 +96,7 @@ impl<'a> Parser<'a> {
             env,
             scope,
             depth: 0,
-            stray: None,
+            unknown_macro: None,
             is_typedef: false,
             in_record: false,
         }
@@ -156,7 +157,7 @@ impl<'a> Parser<'a> {
         if self.consume(symbol::ASSIGN) || matches!(self.peek().symbol, symbol::OPEN_BRACE | symbol::OPEN_PAREN) {
             item.initializer = Some(self.take(self.list_item_length()));
         } else if self.peek().is_identifier() {
-            self.stray.get_or_insert(self.peek());
+            self.unknown_macro.get_or_insert(self.peek());
             self.take(self.list_item_length());
         }
         Some(item)
@@ -167,7 +168,7 @@ impl<'a> Parser<'a> {
         let mut ty = declarator.ty.clone();
         // `typedef struct { … } Particle` is how C names a struct.
         if specifiers.defines_type && Arc::ptr_eq(&ty.ty, &specifiers.ty.ty) {
-            if specifiers.tag.is_none() || !self.target.is_cuda() {
+            if specifiers.tag.is_none() || !self.target.is_cpp() {
                 ty.ty = ty.ty.renamed(self.qualified_name(name.symbol));
                 specifiers.ty.ty = ty.ty.clone();
                 if let Some(tag) = specifiers.tag {
@@ -183,8 +184,8 @@ impl<'a> Parser<'a> {
     /// The type that an alias with these attributes stands for.
     fn apply_to_alias(&mut self, mut ty: Ty, attributes: &Attributes, name: Token) -> Ty {
         let vector = attributes.vector.map(|vector| self.vector_by_attribute(&ty.ty, vector, name));
-        if self.stray.is_some() || attributes.is_unknown || matches!(vector, Some(None)) {
-            return Ty::new(Type::unknown(self.qualified_name(name.symbol)));
+        if self.unknown_macro.is_some() || attributes.is_unknown || matches!(vector, Some(None)) {
+            return Ty::new(Type::unknown(self.qualified_name(name.symbol).to_string()));
         }
         ty.ty = vector.flatten().unwrap_or(ty.ty);
         ty.align = attributes.align.or(ty.align);
@@ -205,7 +206,7 @@ impl<'a> Parser<'a> {
             target: *target,
             scope: *scope,
             depth: *depth + 1,
-            stray: None,
+            unknown_macro: None,
             is_typedef: false,
             in_record: false,
         })

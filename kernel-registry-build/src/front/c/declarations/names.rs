@@ -12,7 +12,7 @@ use crate::ir::Type;
 impl<'a> Parser<'a> {
     /// Reads `a::b<c>::d` and gives what it names. All of it is read even if it names nothing known.
     pub(super) fn name(&mut self) -> Option<Entity> {
-        if !self.target.is_cuda() {
+        if !self.target.is_cpp() {
             let name = self.advance().symbol;
             return self.bound(Column::Name, name).or_else(|| self.builtin(name).map(Entity::Type));
         }
@@ -105,7 +105,7 @@ impl<'a> Parser<'a> {
     }
 
     fn may_take_arguments(&self, name: Token) -> bool {
-        self.target.is_cuda()
+        self.target.is_cpp()
             && name.kind == Kind::Name
             && !matches!(self.look_up(Column::Name, name.symbol), Some(Entity::Value(..)))
     }

@@ -56,7 +56,7 @@ impl Parser<'_> {
     fn member_type(&mut self, record: &Ty) -> Option<Ty> {
         let [_, name] = *self.take(2) else { return None };
         let record = self.complete(record);
-        if !self.target.is_cuda() {
+        if !self.target.is_cpp() {
             return Some(Ty::new(field(&record.ty, name.spelling(self.symbols))?.ty.clone()));
         }
         // Only the member's declaration tells a reference from a pointer.

@@ -9,7 +9,7 @@ use super::{Parser, tokens};
 use crate::base::hash;
 use crate::front::c::lex::{Keyword, Kind, Token, symbol};
 use crate::front::c::state::Column;
-use crate::ir::{Arg, Passing, Shape, Type};
+use crate::ir::{Arg, Indirection, MangledParameter, Passing, Shape, Type, Written};
 
 #[derive(Default)]
 pub struct Parameters {
@@ -39,6 +39,16 @@ impl Parser<'_> {
         parameters
     }
 
+    /// Reads the types that a demangler lists.
+    pub fn mangled_parameters(&mut self) -> Vec<MangledParameter> {
+        let items = self.split_list(self.tokens).unwrap_or_default();
+        let read = |item| MangledParameter {
+            ty: self.type_id(item).map(|ty| ty.ty),
+            indirections: written(item).indirections,
+        };
+        items.into_iter().map(read).collect()
+    }
+
     /// The argument, and the first unknown macro beside it. Most parameters of a tree are repeats of a few.
     fn remembered_parameter(&mut self, item: &[Token]) -> (Option<Arc<Arg>>, Option<Token>) {
         let key = self.meaning(item);
@@ -47,7 +57,7 @@ impl Parser<'_> {
         {
             return (Some(arg.clone()), None);
         }
-        let outcome = self.on(item).map_or((None, None), |mut parser| (parser.parameter(), parser.stray));
+        let outcome = self.on(item).map_or((None, None), |mut parser| (parser.parameter(), parser.unknown_macro));
         if let (Some(key), (Some(arg), None)) = (key, &outcome) {
             self.env.parameters.insert(key, arg.clone());
         }
@@ -87,7 +97,7 @@ impl Parser<'_> {
         match self.peek() {
             Token { kind: Kind::End, .. } | Token { symbol: symbol::ASSIGN, .. } => {}
             unknown @ Token { kind: Kind::Name, .. } if declarator.name.is_some() => {
-                self.stray = self.stray.or(Some(unknown));
+                self.unknown_macro = self.unknown_macro.or(Some(unknown));
             }
             _ => return None,
         }
@@ -113,19 +123,23 @@ impl Parser<'_> {
             ty = Ty { ty: element.clone(), ..ty }.pointer(self.target.pointer_size);
             let mut in_brackets = declared.iter().skip_while(|token| !token.is(symbol::OPEN_BRACKET));
             ty.qualifiers.is_restrict = in_brackets.any(|token| token.keyword == Keyword::Restrict);
-        } else if ty.align.is_some() && self.target.is_cuda() && matches!(ty.ty.shape, Shape::Record(_)) {
+        } else if ty.align.is_some() && self.target.dialect.has_host_code && matches!(ty.ty.shape, Shape::Record(_)) {
             // nvcc keeps a typedef's alignment for a struct that is passed by value. clang does not.
-            ty.ty = Type::new(ty.ty.name.clone(), ty.layout(), ty.ty.shape.clone());
+            ty.ty = ty.ty.reshaped(ty.layout(), ty.ty.shape.clone());
         }
         let name = declarator.name.map_or("", |name| name.spelling(self.symbols)).to_owned();
         let passing = self.passing(&ty);
-        Some(Arg::new(name, spelling, ty.ty, passing))
+        let mut arg = Arg::new(name, spelling, ty.ty, passing);
+        if self.target.is_cpp() {
+            arg.written = written(declared);
+        }
+        Some(Arc::new(arg))
     }
 
     /// False for a template's parameter, and for a name that is qualified or has qualifiers.
     fn may_be_macro(&self, declared: &[Token]) -> bool {
         let is_declared = self.look_up(Column::Name, declared[0].symbol).is_some();
-        self.stray.is_some() || !self.target.is_cuda() || (declared.len() == 1 && !is_declared)
+        self.unknown_macro.is_some() || !self.target.is_cpp() || (declared.len() == 1 && !is_declared)
     }
 
     fn spell_parameter(&self, tokens: &[Token]) -> String {
@@ -137,7 +151,8 @@ impl Parser<'_> {
             Shape::Image => Passing::Image(ty.qualifiers.access.unwrap_or(Access::ReadOnly)),
             Shape::Sampler => Passing::Sampler,
             Shape::Pointer(_) => {
-                let space = if self.target.is_cuda() { Some(AddressSpace::Global) } else { ty.pointee.space };
+                let space =
+                    if self.target.dialect.has_spaces_in_types { ty.pointee.space } else { Some(AddressSpace::Global) };
                 let is_const = ty.pointee.is_const || space == Some(AddressSpace::Constant);
                 Passing::Pointer { space, is_const, is_restrict: ty.qualifiers.is_restrict }
             }
@@ -148,13 +163,30 @@ impl Parser<'_> {
     /// `write_only pipe float4 name`. Before OpenCL C 2.0 `pipe` is an ordinary name, so it is no keyword here.
     fn pipe(&mut self) -> Option<Arc<Arg>> {
         let at = self.peek().keyword.is_access() as usize;
-        if !self.ahead(at).is(symbol::PIPE_WORD) || self.target.is_cuda() {
+        if !self.ahead(at).is(symbol::PIPE_WORD) || !self.target.has_contextual_keyword("pipe") {
             return None;
         }
         let [_, _, .., name] = self.tokens[at..] else { return None };
         let access = if self.peek().keyword == Keyword::WriteOnly { Access::WriteOnly } else { Access::ReadOnly };
         let spelling = self.spell_parameter(&self.tokens[..self.tokens.len() - 1]);
         let ty = Type::new(spelling.clone(), None, Shape::Opaque);
-        Some(Arg::new(name.spelling(self.symbols).to_owned(), spelling, ty, Passing::Pipe(access)))
+        Some(Arc::new(Arg::new(name.spelling(self.symbols).to_owned(), spelling, ty, Passing::Pipe(access))))
     }
+}
+
+fn written(declaration: &[Token]) -> Written {
+    let (mut written, mut next) = (Written::default(), Indirection::default());
+    for token in declaration {
+        match (token.keyword, token.symbol) {
+            (Keyword::Const, _) => next.is_const = true,
+            (Keyword::Volatile, _) => (next.is_volatile, written.has_volatile) = (true, true),
+            (Keyword::Typeof, _) => written.has_decltype = true,
+            (_, symbol::STAR | symbol::AMPERSAND | symbol::AND) => {
+                next.is_reference = !token.is(symbol::STAR);
+                written.indirections.push(std::mem::take(&mut next));
+            }
+            _ => {}
+        }
+    }
+    written
 }

@@ -1,5 +1,7 @@
 //! Structs, classes and unions: their heads and their members. `layout` places the members.
 
+use std::sync::Arc;
+
 use super::attributes::Attributes;
 use super::layout::{Definition, Member};
 use super::scope::Entity;
@@ -10,7 +12,7 @@ use super::{Item, Parser, tokens};
 use crate::front::c::lex::{Keyword, Kind, Symbol, Token, symbol};
 use crate::front::c::preprocess::UNKNOWN_PACK;
 use crate::front::c::state::Column;
-use crate::ir::{Shape, Type};
+use crate::ir::{Naming, Shape, Type};
 
 /// What `struct …`, `union …` or `enum …` in a declaration comes to.
 pub struct Tagged {
@@ -29,19 +31,20 @@ impl Parser<'_> {
         if !self.has_body() {
             return self.tag_reference(word);
         }
-        definition.attributes.is_unknown |= self.stray.is_some_and(|it| tokens::may_change_layout(it, self.symbols));
+        definition.attributes.is_unknown |=
+            self.unknown_macro.is_some_and(|it| tokens::may_change_layout(it, self.symbols));
         let scope = self.qualifier()?;
         let name = self.tag_name(&mut definition.attributes);
         let key = instance.or(name.map(|name| self.key(scope, name)));
-        let spelling = self.tag_spelling(word, key);
+        let head = self.tagged_type(word, key);
         let members = match key {
-            _ if !self.target.is_cuda() => symbol::EMPTY,
+            _ if !self.target.is_cpp() => symbol::EMPTY,
             Some(key) => key,
             None => self.unnamed_scope(),
         };
         if let (Some(key), Some(name)) = (key, name) {
             // So that members can point to it.
-            let declared = Ty { members, ..Ty::new(Type::new(spelling.clone(), None, Shape::Incomplete(key.0))) };
+            let declared = Ty { members, ..Ty::new(head.clone()) };
             if instance.is_some() {
                 let own_name = self.key(key, name);
                 self.bind_key(Column::Name, own_name, Entity::Type(declared.clone()));
@@ -61,7 +64,7 @@ impl Parser<'_> {
             Some(())
         });
         definition.attributes.is_unknown |= is_read.is_none();
-        Some(self.define_tag(key, Ty { members, ..Ty::new(definition.lay_out(spelling, self.target)) }))
+        Some(self.define_tag(key, Ty { members, ..Ty::new(definition.lay_out(&head, self.target)) }))
     }
 
     /// The scope of a class without a tag. The name that is declared with it tells it from others.
@@ -128,30 +131,29 @@ impl Parser<'_> {
             self.bound(Column::Tag, key)
         } else {
             let declared = self.look_up(Column::Tag, name.symbol);
-            declared.or_else(|| self.target.is_cuda().then(|| self.builtin(name.symbol).map(Entity::Type))?)
+            declared.or_else(|| self.target.is_cpp().then(|| self.builtin(name.symbol).map(Entity::Type))?)
         };
         let ty = match found {
             Some(Entity::Type(ty)) => self.complete(&ty),
-            _ => {
-                let declared = Type::new(self.tag_spelling(word, Some(key)), None, Shape::Incomplete(key.0));
-                self.define_tag(Some(key), Ty::new(declared)).ty
-            }
+            _ => self.define_tag(Some(key), Ty::new(self.tagged_type(word, Some(key)))).ty,
         };
         Some(Tagged { ty, is_definition: false, key: None })
     }
 
-    pub(super) fn tag_spelling(&self, word: &str, key: Option<Symbol>) -> String {
-        match key {
-            Some(key) if self.target.is_cuda() => self.symbols.text(key).to_owned(),
-            Some(key) => format!("{word} {}", self.symbols.text(key)),
-            None => format!("{word} (unnamed)"),
-        }
+    /// A struct, union or enum under its tag, before its definition is known.
+    pub(super) fn tagged_type(&self, word: &str, key: Option<Symbol>) -> Arc<Type> {
+        let Some(key) = key else {
+            return Type::with_naming(format!("{word} (unnamed)"), Naming::Unnamed, None, Shape::Unknown);
+        };
+        let name = self.name_of(key);
+        let spelling = if self.target.is_cpp() { name.to_string() } else { format!("{word} {name}") };
+        Type::with_naming(spelling, Naming::Declared(name), None, Shape::Incomplete(key.0))
     }
 
     pub(super) fn define_tag(&mut self, key: Option<Symbol>, ty: Ty) -> Tagged {
         if let Some(key) = key {
             self.bind_key(Column::Tag, key, Entity::Type(ty.clone()));
-            if self.target.is_cuda() {
+            if self.target.is_cpp() {
                 self.bind_key(Column::Name, key, Entity::Type(ty.clone()));
             }
         }
@@ -213,7 +215,7 @@ impl Parser<'_> {
     /// `None` if the member may add something unknown to the layout.
     fn member(&mut self, class: Option<Symbol>, definition: &mut Definition) -> Option<()> {
         self.in_record = true;
-        if self.target.is_cuda() && self.special_member(class, definition)? {
+        if self.target.is_cpp() && self.special_member(class, definition)? {
             return Some(());
         }
         if self.peek().keyword == Keyword::StaticAssert {
@@ -224,7 +226,7 @@ impl Parser<'_> {
             .iter()
             .take_while(|token| !tokens::opens(**token))
             .any(|token| token.keyword == Keyword::Static);
-        let Some((specifiers, items)) = self.simple_declaration().filter(|_| self.stray.is_none()) else {
+        let Some((specifiers, items)) = self.simple_declaration().filter(|_| self.unknown_macro.is_none()) else {
             return is_static.then_some(());
         };
         if self.is_typedef || specifiers.is_static {
@@ -234,7 +236,8 @@ impl Parser<'_> {
             let is_record = matches!(specifiers.ty.ty.shape, Shape::Record(_));
             let Specifiers { ty, mut attributes, .. } = specifiers;
             // GCC ignores an attribute before an anonymous member.
-            attributes.is_unknown |= self.target.is_cuda() && (attributes.align.is_some() || attributes.is_packed);
+            attributes.is_unknown |=
+                self.target.dialect.has_host_code && (attributes.align.is_some() || attributes.is_packed);
             definition.members.extend(is_record.then_some(Member { name: String::new(), ty, attributes, width: None }));
             return Some(());
         }

@@ -12,11 +12,11 @@ use super::function::Function;
 use super::template::Template;
 use super::ty::Ty;
 use crate::base::hash::{Map, Set};
+use crate::front::c::Target;
 use crate::front::c::expression::Integer;
 use crate::front::c::lex::{Symbol, symbol};
 use crate::front::c::state::{Column, State};
-use crate::ir::target::Target;
-use crate::ir::{Arg, Shape, Texture, Type};
+use crate::ir::{Arg, Name, Segment, Shape, Texture, Type};
 
 #[derive(Clone)]
 pub enum Entity {
@@ -44,6 +44,10 @@ pub struct Environment {
     entities: Vec<Entity>,
     members: Map<(Symbol, Symbol), Symbol>,
     parents: Map<Symbol, Symbol>,
+    /// The reverse of `members`.
+    origins: Map<Symbol, (Symbol, Symbol)>,
+    /// By the symbol of `Name<arguments>`.
+    pub(super) instances: Map<Symbol, Segment>,
     argument_scopes: Set<Symbol>,
     pub(super) builtins: Map<Symbol, Option<Ty>>,
     pub(super) arithmetic: Map<u32, Option<Arc<Type>>>,
@@ -56,7 +60,20 @@ pub struct Environment {
 impl Environment {
     pub fn new(target: Target) -> Self {
         let (entities, members, parents, argument_scopes, builtins, arithmetic, parameters) = Default::default();
-        Self { target, entities, members, parents, argument_scopes, builtins, arithmetic, parameters, fuel: 0 }
+        let (origins, instances) = Default::default();
+        Self {
+            target,
+            entities,
+            members,
+            parents,
+            origins,
+            instances,
+            argument_scopes,
+            builtins,
+            arithmetic,
+            parameters,
+            fuel: 0,
+        }
     }
 
     pub fn begin_module(&mut self) {
@@ -106,6 +123,7 @@ impl Parser<'_> {
         let key = self.symbols.intern(&[self.symbols.text(scope), "::", self.symbols.text(name)].concat());
         self.env.members.insert((scope, name), key);
         self.env.parents.insert(key, scope);
+        self.env.origins.insert(key, (scope, name));
         key
     }
 
@@ -151,9 +169,20 @@ impl Parser<'_> {
         self.look_up_in(class.members, Column::Name, name).filter(|_| class.members != symbol::EMPTY)
     }
 
-    pub(super) fn qualified_name(&mut self, name: Symbol) -> String {
+    pub(super) fn qualified_name(&mut self, name: Symbol) -> Name {
         let key = self.key(self.scope, name);
-        self.symbols.text(key).to_owned()
+        self.name_of(key)
+    }
+
+    pub fn name_of(&self, mut key: Symbol) -> Name {
+        let mut path = Vec::new();
+        while key != symbol::EMPTY {
+            let (scope, name) = self.env.origins.get(&key).copied().unwrap_or((symbol::EMPTY, key));
+            path.push(self.env.instances.get(&name).cloned().unwrap_or_else(|| Segment::new(self.symbols.text(name))));
+            key = scope;
+        }
+        path.reverse();
+        Name::new(path)
     }
 
     pub(super) fn bind(&mut self, name: Symbol, entity: Entity) {

@@ -97,7 +97,8 @@ impl<'a> Parser<'a> {
             _ if self.tokens.len() == start.len() => return None,
             _ => {}
         }
-        if first.is(symbol::GENERIC) && !self.target.is_cuda() && self.peek().kind == Kind::Name {
+        if first.is(symbol::GENERIC) && self.target.has_contextual_keyword("generic") && self.peek().kind == Kind::Name
+        {
             qualifiers.add(Keyword::Generic);
             return Some(None);
         }
@@ -108,7 +109,7 @@ impl<'a> Parser<'a> {
         }
         let is_macro = has_type || self.type_follows(0);
         if is_call || is_macro {
-            self.stray.get_or_insert(first);
+            self.unknown_macro.get_or_insert(first);
         }
         Some((!is_macro).then(|| Ty::new(Type::unknown(self.spell_type(self.since(start))))))
     }
@@ -160,7 +161,8 @@ impl<'a> Parser<'a> {
         }
         let keyword = self.peek().keyword;
         if keyword.is_tag() || matches!(keyword, Typedef | Using | Namespace | Template | Constexpr | Static | Extern) {
-            self.stray = self.since(start).iter().copied().find(|&word| tokens::may_change_layout(word, self.symbols));
+            self.unknown_macro =
+                self.since(start).iter().copied().find(|&word| tokens::may_change_layout(word, self.symbols));
         } else {
             self.tokens = start;
         }
@@ -171,9 +173,9 @@ impl<'a> Parser<'a> {
         let start = self.tokens;
         self.advance();
         // To `decltype`, an operand that is more than a name may be a reference.
-        let is_cuda = self.target.is_cuda();
+        let is_cpp = self.target.is_cpp();
         let is_plain =
-            |inside: &&[Token]| !is_cuda || !inside.iter().any(|&it| tokens::opens(it) || it.is(symbol::STAR));
+            |inside: &&[Token]| !is_cpp || !inside.iter().any(|&it| tokens::opens(it) || it.is(symbol::STAR));
         let ty = self.group(symbol::OPEN_PAREN).filter(is_plain).and_then(|inside| self.operand_type(inside));
         ty.unwrap_or_else(|| Ty::new(Type::unknown(self.spell_type(self.since(start)))))
     }
@@ -183,7 +185,7 @@ impl<'a> Parser<'a> {
         let specifiers = self.specifiers()?;
         let declarator = self.declarator(specifiers.ty)?;
         *attributes = attributes.joined(&specifiers.attributes).joined(&declarator.attributes);
-        (self.tokens.is_empty() && declarator.name.is_none() && self.stray.is_none()).then_some(declarator.ty)
+        (self.tokens.is_empty() && declarator.name.is_none() && self.unknown_macro.is_none()).then_some(declarator.ty)
     }
 
     /// The type that these tokens spell. A name that is not known is taken for one.

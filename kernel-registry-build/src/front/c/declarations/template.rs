@@ -12,7 +12,7 @@ use super::{Parser, tokens};
 use crate::front::c::expression::Integer;
 use crate::front::c::lex::{Keyword, Symbol, Token, symbol};
 use crate::front::c::state::Column;
-use crate::ir::{Shape, Type};
+use crate::ir::{Segment, Shape, TemplateArgument, TemplateParameter, Type};
 
 #[derive(Clone)]
 pub struct Template {
@@ -42,7 +42,7 @@ pub struct Parameter {
     /// The type of a parameter that is a value.
     value_type: Option<Vec<Token>>,
     default: Option<Vec<Token>>,
-    pub spelling: String,
+    spelling: String,
 }
 
 #[derive(Clone)]
@@ -243,9 +243,23 @@ impl Parser<'_> {
 
     /// The scope `Name<arguments>`.
     pub(super) fn instance_key(&mut self, template: &Template, arguments: &[Argument]) -> Symbol {
-        let spelled: Vec<_> = arguments.iter().map(Argument::spelling).collect();
-        let name = format!("{}<{}>", self.symbols.text(template.name), spelled.join(", "));
-        self.hidden_scope(template.scope, &name)
+        let arguments = Some(arguments.iter().map(Argument::resolved).collect());
+        let segment = Segment { identifier: self.symbols.text(template.name).to_owned(), arguments };
+        let name = self.symbols.intern(&segment.to_string());
+        self.env.instances.insert(name, segment);
+        self.key(template.scope, name)
+    }
+
+    /// The parameters for the model.
+    pub(super) fn describe(&self, parameters: &[Parameter]) -> Vec<TemplateParameter> {
+        let describe = |(at, parameter): (usize, &Parameter)| {
+            let is_earlier = |token: &Token| parameters[..at].iter().any(|earlier| earlier.name == Some(token.symbol));
+            let is_dependent = |token: &Token| token.keyword == Keyword::Auto || is_earlier(token);
+            let ty = parameter.value_type.as_ref().filter(|ty| !parameter.is_pack && !ty.iter().any(is_dependent));
+            let value_type = ty.map(|ty| tokens::spell(ty, self.symbols, |_| false));
+            TemplateParameter { spelling: parameter.spelling.clone(), value_type }
+        };
+        parameters.iter().enumerate().map(describe).collect()
     }
 
     /// Makes the arguments visible in an instance's scope.
@@ -274,22 +288,22 @@ impl Parser<'_> {
 }
 
 impl Argument {
+    fn resolved(&self) -> TemplateArgument {
+        match self {
+            Self::Type(Ty { ty, qualifiers, pointee, is_reference, .. }) => TemplateArgument::Type {
+                ty: ty.clone(),
+                is_const: qualifiers.is_const,
+                points_to_const: pointee.is_const,
+                is_reference: *is_reference,
+            },
+            Self::Value(value) if value.ty.bits == 1 => TemplateArgument::Bool(value.is_true()),
+            Self::Value(value) => TemplateArgument::Integer(value.value),
+        }
+    }
+
     /// Equal for equal arguments.
     pub fn spelling(&self) -> String {
-        match self {
-            Self::Type(ty) if matches!(ty.ty.shape, Shape::Pointer(_)) => {
-                let before = ty.pointee.is_const.then_some("const ");
-                let after = ty.qualifiers.is_const.then_some(" const");
-                let (stem, last) = match ty.ty.name.strip_suffix('*') {
-                    Some(stem) if ty.is_reference => (stem, "&"),
-                    _ => (&*ty.ty.name, ""),
-                };
-                [before.unwrap_or(""), stem, last, after.unwrap_or("")].concat()
-            }
-            Self::Type(ty) => [if ty.qualifiers.is_const { "const " } else { "" }, &ty.ty.name].concat(),
-            Self::Value(value) if value.ty.bits == 1 => value.is_true().to_string(),
-            Self::Value(value) => value.value.to_string(),
-        }
+        self.resolved().to_string()
     }
 }
 

@@ -12,7 +12,7 @@ use super::{Data, Item, Parser, tokens};
 use crate::front::c::expression::string_length;
 use crate::front::c::lex::{Keyword, Kind, Token, symbol};
 use crate::front::c::state::{Column, Counter};
-use crate::ir::{Shape, Texture, Type, Variable};
+use crate::ir::{Name, Shape, Texture, Type, Variable};
 
 impl Parser<'_> {
     /// Completes an array from its initialiser, and makes the name known to `sizeof` and to constant expressions.
@@ -26,7 +26,7 @@ impl Parser<'_> {
         let is_function = matches!(ty.ty.shape, Shape::Function);
         if is_function || (self.in_record && !specifiers.is_static) {
             // In C++ a member hides what the name means outside its class.
-            if self.in_record && self.target.is_cuda() {
+            if self.in_record && self.target.is_cpp() {
                 self.bind(name.symbol, Entity::Value((!is_function).then(|| ty.clone()), None));
             }
             return;
@@ -39,8 +39,8 @@ impl Parser<'_> {
             Some(Entity::Type(_)) if matches!(ty.ty.shape, Shape::Unknown | Shape::Incomplete(_)) => return,
             _ => {}
         }
-        let is_const =
-            ty.qualifiers.is_const || (!self.target.is_cuda() && ty.qualifiers.space == Some(AddressSpace::Constant));
+        let is_const = ty.qualifiers.is_const
+            || (self.target.dialect.has_spaces_in_types && ty.qualifiers.space == Some(AddressSpace::Constant));
         let is_auto = ty.ty.name == "auto";
         let integer = integer_type(&ty.ty);
         let value = item
@@ -48,7 +48,7 @@ impl Parser<'_> {
             .filter(|_| is_const && (is_auto || integer.is_some()))
             .and_then(|tokens| self.constant(tokens));
         let value = value.map(|value| integer.map_or(value, |integer| value.convert(integer)));
-        self.bind(name.symbol, Entity::Value(Some(ty.clone()), value.filter(|_| self.stray.is_none())));
+        self.bind(name.symbol, Entity::Value(Some(ty.clone()), value.filter(|_| self.unknown_macro.is_none())));
     }
 
     /// The number of elements that a list or a string gives an array.
@@ -82,7 +82,7 @@ impl Parser<'_> {
     }
 
     fn spells(&mut self, tokens: &[Token], ty: &Type) -> bool {
-        self.known_type(tokens).is_some_and(|spelled| spelled.ty.fingerprint == ty.fingerprint)
+        self.known_type(tokens).is_some_and(|spelled| *spelled.ty == *ty)
     }
 
     /// Whether a token looks like a macro, and is none of the numbers that the compiler's headers define.
@@ -97,7 +97,7 @@ impl Parser<'_> {
     /// What the declarator puts on the device, if anything.
     pub(super) fn data(&mut self, specifiers: &Specifiers<'_>, item: &Item<'_>) -> Option<Data> {
         let (name, ty) = (item.declarator.name?.symbol, &item.declarator.ty);
-        if self.target.is_cuda() && matches!(ty.ty.shape, Shape::Unknown) {
+        if self.target.is_cpp() && matches!(ty.ty.shape, Shape::Unknown) {
             match self.texture_type(specifiers.tokens) {
                 Some(texture) if self.is_typedef => self.bind(name, Entity::Texture(texture)),
                 Some(texture) => return Some(Data::Texture(Texture { name: self.qualified_name(name), ..texture })),
@@ -107,8 +107,11 @@ impl Parser<'_> {
         if self.is_typedef || matches!(ty.ty.shape, Shape::Function) {
             return None;
         }
-        // In CUDA the space is the variable's. In OpenCL it is part of the type, and may be a pointee's.
-        let space = ty.qualifiers.space.or(specifiers.ty.qualifiers.space.filter(|_| self.target.is_cuda()))?;
+        let space = ty.qualifiers.space.or(specifiers
+            .ty
+            .qualifiers
+            .space
+            .filter(|_| !self.target.dialect.has_spaces_in_types))?;
         if space == AddressSpace::Local && specifiers.is_extern {
             self.state.set(Column::DynamicShared, name.0, 1);
             self.state.set_counter(Counter::DynamicShared, 1);
@@ -152,7 +155,7 @@ impl Parser<'_> {
         });
         let read_mode =
             mode.and_then(|mode| [ReadMode::ElementType, ReadMode::NormalizedFloat].get(mode as usize).copied());
-        Some(Texture { name: String::new(), spelling, ty, dimensions, read_mode })
+        Some(Texture { name: Name::default(), spelling, ty, dimensions, read_mode })
     }
 
     /// The `__shared__` variables of a body, and whether it uses dynamic shared memory.
@@ -190,16 +193,10 @@ impl Parser<'_> {
                 end = tokens::top_level(all)
                     .find(|&at| matches!(all[at].symbol, symbol::SEMICOLON | symbol::CLOSE_BRACE))
                     .unwrap_or(all.len());
-                let prefix = self.symbols.text(self.scope).len() + 2;
                 for data in self.on(&all[..end]).map(|mut parser| parser.declaration()).unwrap_or_default() {
                     let Data::Variable(found) = data else { continue };
-                    let name = found.name[prefix..].to_owned();
-                    variables.push(Arc::new(Variable {
-                        name,
-                        spelling: found.spelling.clone(),
-                        ty: found.ty.clone(),
-                        ..*found
-                    }));
+                    variables
+                        .push(Arc::new(Variable { name: Name::plain(found.name.identifier()), ..(*found).clone() }));
                 }
             }
             self.take(end);

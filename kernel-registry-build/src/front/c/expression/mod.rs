@@ -143,7 +143,7 @@ impl Evaluator<'_> {
     fn operator(&self) -> (Symbol, usize) {
         match self.tokens {
             [] => (symbol::EMPTY, 0),
-            [first, second, ..] if first.is(symbol::GREATER) && second.has(flag::GLUED) => (symbol::SHIFT_RIGHT, 2),
+            [first, second, ..] if first.is(symbol::GREATER) && second.has(flag::JOINED) => (symbol::SHIFT_RIGHT, 2),
             [word @ Token { kind: Kind::Name, .. }, ..] => (word_operator(word.spelling(self.context.symbols())), 1),
             [first, ..] => (first.symbol, 1),
         }

@@ -1,7 +1,5 @@
 //! The words that matter to a reader of declarations. Spellings that mean the same share a keyword.
 
-use kernel_registry::Language;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keyword {
     None,
@@ -68,7 +66,8 @@ pub enum Keyword {
     NonPublic,
 }
 
-type Spellings = &'static [(Keyword, &'static str)];
+/// Each with its spellings, which spaces separate.
+pub type Spellings = &'static [(Keyword, &'static str)];
 
 const COMMON: Spellings = &[
     (Keyword::Void, "void"),
@@ -104,50 +103,8 @@ const COMMON: Spellings = &[
     (Keyword::Return, "return"),
 ];
 
-const OPENCL: Spellings = &[
-    (Keyword::Kernel, "kernel __kernel"),
-    (Keyword::Restrict, "restrict"),
-    (Keyword::Global, "global __global"),
-    (Keyword::Constant, "constant __constant"),
-    (Keyword::Local, "local __local"),
-    (Keyword::Private, "private __private"),
-    // Plain `generic` is an ordinary name before OpenCL C 2.0.
-    (Keyword::Generic, "__generic"),
-    (Keyword::ReadOnly, "read_only __read_only"),
-    (Keyword::WriteOnly, "write_only __write_only"),
-    (Keyword::ReadWrite, "read_write __read_write"),
-];
-
-const CUDA: Spellings = &[
-    (Keyword::Kernel, "__global__"),
-    (Keyword::Global, "__device__ __managed__"),
-    (Keyword::Constant, "__constant__"),
-    (Keyword::Local, "__shared__"),
-    (Keyword::Constexpr, "constexpr consteval"),
-    (Keyword::Ignored, "__host__ __forceinline__ __forceinline __noinline__ __inline_hint__ __grid_constant__"),
-    (Keyword::Ignored, "mutable explicit constinit thread_local __cdecl __stdcall"),
-    (Keyword::IgnoredCall, "__maxnreg__ __cluster_dims__ __block_size__ noexcept throw"),
-    (Keyword::Declspec, "__declspec"),
-    (Keyword::Alignas, "alignas"),
-    (Keyword::LaunchBounds, "__launch_bounds__"),
-    (Keyword::Class, "class"),
-    (Keyword::Alignof, "alignof"),
-    (Keyword::Typeof, "decltype typeof"),
-    (Keyword::StaticAssert, "static_assert"),
-    (Keyword::Namespace, "namespace"),
-    (Keyword::Using, "using"),
-    (Keyword::Template, "template"),
-    (Keyword::Typename, "typename"),
-    (Keyword::Virtual, "virtual"),
-    (Keyword::Friend, "friend"),
-    (Keyword::Operator, "operator"),
-    (Keyword::Public, "public"),
-    (Keyword::NonPublic, "private protected"),
-];
-
 impl Keyword {
-    pub fn all(language: Language) -> impl Iterator<Item = (&'static str, Keyword)> {
-        let own = if language == Language::Cuda { CUDA } else { OPENCL };
+    pub fn all(own: Spellings) -> impl Iterator<Item = (&'static str, Keyword)> {
         COMMON.iter().chain(own).flat_map(|&(keyword, words)| words.split(' ').map(move |word| (word, keyword)))
     }
 

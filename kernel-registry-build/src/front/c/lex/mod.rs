@@ -18,7 +18,7 @@ mod token;
 pub use assembly::{Assembly, AssemblyBody};
 pub use directive::{Directive, DirectiveKind, Test};
 pub use file::LexedFile;
-pub use keyword::Keyword;
+pub use keyword::{Keyword, Spellings};
 pub use scan::{Scanner, lex_fragment};
 pub use symbol::{Symbol, Symbols};
 pub use token::{Kind, Token, flag};

@@ -1,8 +1,6 @@
 //! Interned spellings. Comparing two tokens, or looking one up, is integer work.
 
-use kernel_registry::Language;
-
-use super::Keyword;
+use super::{Keyword, Spellings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Symbol(pub u32);
@@ -42,12 +40,12 @@ struct Entry {
 }
 
 impl Symbols {
-    pub fn new(language: Language) -> Self {
+    pub fn new(keywords: Spellings) -> Self {
         let mut symbols = Self { entries: Vec::new(), slots: vec![(0, 0); 4096].into() };
         for text in KNOWN {
             symbols.intern(text);
         }
-        for (text, keyword) in Keyword::all(language) {
+        for (text, keyword) in Keyword::all(keywords) {
             let symbol = symbols.intern(text);
             symbols.entries[symbol.0 as usize].keyword = keyword;
         }

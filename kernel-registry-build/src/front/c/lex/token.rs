@@ -23,7 +23,7 @@ pub enum Kind {
     /// `<stdio.h>` after `#include`.
     HeaderName,
     Punct,
-    /// A stray character, or a quote that its line does not close.
+    /// A character that begins no token, or a quote that its line does not close.
     Other,
 
     // Pseudo-tokens of the lexer.
@@ -70,7 +70,7 @@ pub mod flag {
     /// It was spelled as a digraph, such as `<%`.
     pub const DIGRAPH: u8 = 32;
     /// It is the second half of a `>>` that was split for the sake of templates.
-    pub const GLUED: u8 = 64;
+    pub const JOINED: u8 = 64;
 }
 
 /// Pseudo-tokens keep their index above all symbols, so that no comparison with a symbol can match one.

@@ -72,7 +72,7 @@ impl Preprocessor<'_> {
 
     /// Finds and makes one change that meets the last goal and keeps the others.
     fn solve(&mut self, goals: &[Goal], names: &[Symbol]) -> Option<Assumption> {
-        if self.allowance.failed_searches == FAILED_SEARCHES || goals.iter().any(|goal| goal.test.len() > GOAL_LENGTH) {
+        if self.budget.failed_searches == FAILED_SEARCHES || goals.iter().any(|goal| goal.test.len() > GOAL_LENGTH) {
             return None;
         }
         let goal = goals.last()?;
@@ -99,7 +99,7 @@ impl Preprocessor<'_> {
                 self.state.roll_back(mark);
             }
         }
-        self.allowance.failed_searches += usize::from(!names.is_empty());
+        self.budget.failed_searches += usize::from(!names.is_empty());
         None
     }
 

@@ -128,7 +128,7 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn expanded_condition(&mut self, test: &Rc<[Token]>, part: Range<usize>) -> Result<Vec<Token>, Failure> {
-        self.allowance.begin_call();
+        self.budget.begin_call();
         self.in_condition = true;
         let tokens = self.isolated(test.clone(), part, Self::condition_tokens);
         self.in_condition = false;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Preprocessor;
-use super::allowance::cost;
+use super::budget::cost;
 use super::definition::{Macro, Visibility};
 use crate::base::diagnostic::Warning;
 use crate::front::c::lex::{Directive, DirectiveKind, Kind, LexedFile, Symbol, Token};
@@ -19,7 +19,7 @@ impl Preprocessor<'_> {
         let directive = &file.directives[index];
         if !is_repeat {
             // By its length too, since a deferred body is one token.
-            self.allowance.earn(directive.tokens.len() + (directive.end - directive.start) as usize / cost::TEXT);
+            self.budget.earn(directive.tokens.len() + (directive.end - directive.start) as usize / cost::TEXT);
         } else if directive.definition.get() == 0 {
             let text = (directive.end - directive.start) as usize / cost::BYTES_PER_TOKEN;
             self.spend_on_text(cost::TEXT + 4 * directive.tokens.len() + text, file.tokens[directive.token]);
@@ -34,7 +34,7 @@ impl Preprocessor<'_> {
             DirectiveKind::Define => self.define(&file, directive),
             DirectiveKind::Undef => self.undefine(&file, directive),
             DirectiveKind::Pragma => {
-                self.allowance.begin_call();
+                self.budget.begin_call();
                 self.pragma(&directive.tokens);
             }
             DirectiveKind::Line => self.line(&file, directive),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::allowance::cost;
+use super::budget::cost;
 use super::definition::{Builtin, Form, Macro, Visibility};
 use super::{Origin, Preprocessor};
 use crate::base::diagnostic::{Diagnostic, Warning};
@@ -40,7 +40,7 @@ impl Preprocessor<'_> {
             _ => return false,
         }
         if self.nesting == 0 && matches!(self.cursor.origin, Origin::File | Origin::Text) {
-            self.allowance.begin_call();
+            self.budget.begin_call();
         }
         let (tokens, origin) = match definition.form {
             Form::Builtin(builtin) => return self.expand_builtin(name, builtin),
@@ -189,7 +189,7 @@ impl Preprocessor<'_> {
 
     /// The operands of a directive, with all their macros expanded.
     pub(super) fn expanded_operands(&mut self, tokens: &Rc<[Token]>) -> Vec<Token> {
-        self.allowance.begin_call();
+        self.budget.begin_call();
         if tokens.is_empty() { Vec::new() } else { self.expanded(tokens.clone(), 0..tokens.len()) }
     }
 

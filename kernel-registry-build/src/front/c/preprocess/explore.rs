@@ -147,7 +147,7 @@ impl Preprocessor<'_> {
 
     pub fn end_exploration(&mut self) {
         let Some(exploration) = self.exploration.take() else { return };
-        // A fault in code that the compiler skips is none, but the allowance stays spent.
+        // A fault in code that the compiler skips is none, but the budget stays spent.
         if !self.is_exhausted() {
             self.error = None;
         }

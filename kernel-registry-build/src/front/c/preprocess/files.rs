@@ -7,6 +7,7 @@ use super::computed::has_computed_probes;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::hash::Map;
 use crate::base::limits;
+use crate::base::loader::{Loader, Search};
 use crate::base::source::{SourceFile, Span};
 use crate::front::c::lex::{Kind, LexedFile, Symbol, Symbols, Token};
 
@@ -14,25 +15,6 @@ use crate::front::c::lex::{Kind, LexedFile, Symbol, Symbols, Token};
 const SUGGESTIONS: usize = 256;
 /// A span shows no more of a word.
 const LONGEST_WORD: usize = 128;
-
-/// Where `#include` gets its files.
-pub trait Loader {
-    /// `None` if there is no such file. The same file always gives the same `Arc`.
-    fn load(&mut self, name: &str, from: &SourceFile, search: Search) -> Option<Result<Arc<SourceFile>, Diagnostic>>;
-
-    /// An include folder in which a missing header would be found.
-    fn suggest(&mut self, name: &str, from: &SourceFile) -> Option<String>;
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Search {
-    /// `"name"`: beside the including file, then in the include folders.
-    Quoted,
-    /// `<name>`: in the include folders.
-    Angled,
-    /// `#include_next`: in the include folders after the one that holds the including file.
-    Next,
-}
 
 /// The operand of an `#include`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,9 +1,10 @@
 //! `#include`, `__has_include`, and entering and leaving files (C11 6.10.2).
 
-use super::allowance::cost;
-use super::{FileId, Frame, Header, Origin, Preprocessor, Search, system};
+use super::budget::cost;
+use super::{FileId, Frame, Header, Origin, Preprocessor, system};
 use crate::base::diagnostic::{Diagnostic, Warning};
 use crate::base::limits;
+use crate::base::loader::Search;
 use crate::front::c::lex::{Directive, DirectiveKind, Kind, LexedFile, Token, symbol};
 use crate::front::c::state::Column;
 
@@ -53,11 +54,11 @@ impl Preprocessor<'_> {
     /// An exploration is undone, so no guard keeps the next one from reading the same header. The compiler reads it in
     /// none of them, which is why too much of this only warns.
     fn may_explore_header(&mut self, id: FileId, file: &LexedFile, directive: &Directive) -> bool {
-        if self.allowance.explored_bytes > limits::EXPLORED_SIZE {
+        if self.budget.explored_bytes > limits::EXPLORED_SIZE {
             return false;
         }
-        self.allowance.explored_bytes += self.files.get(id).file.text().len() + cost::EVENT * cost::BYTES_PER_TOKEN;
-        if self.allowance.explored_bytes > limits::EXPLORED_SIZE {
+        self.budget.explored_bytes += self.files.get(id).file.text().len() + cost::EVENT * cost::BYTES_PER_TOKEN;
+        if self.budget.explored_bytes > limits::EXPLORED_SIZE {
             let size = limits::EXPLORED_SIZE >> 20;
             let message = format!("skipped branches include more than {size} MiB; their later includes are not read");
             self.warnings.push(Diagnostic::warning(Warning::Preprocessor, message).at(file.directive_span(directive)));
@@ -69,7 +70,7 @@ impl Preprocessor<'_> {
         let file = self.files.get(id).file.clone();
         let is_repeat = self.was_entered(id);
         if !is_repeat {
-            self.allowance.earn(file.tokens.len());
+            self.budget.earn(file.tokens.len());
         }
         let open = self.frames.iter().filter(|frame| frame.id.0 == id.0).count() as u32 + 1;
         self.state.set(Column::Entered, id.0, open.max(self.deepest_nesting(id)));
@@ -160,6 +161,6 @@ impl Preprocessor<'_> {
         self.spend(cost::EVENT, tokens[0]);
         let found = self.files.resolve(self.frame().id, header, &mut self.symbols).is_some();
         self.probe_found = self.probe_found.max(Some(found));
-        Some(found || (self.target.is_cuda() && system::comes_with_nvcc(header.name(&self.symbols))))
+        Some(found || (self.target.dialect.has_header)(header.name(&self.symbols)))
     }
 }

@@ -8,8 +8,8 @@
 //! Beside tokens, the reader is told of two things that it may act on: a branch that was skipped, which it may
 //! `explore`, and a header whose effect it may have recorded for an earlier module (see `history`).
 
-mod allowance;
 mod assume;
+mod budget;
 mod computed;
 mod conditional;
 mod definition;
@@ -31,12 +31,13 @@ use std::rc::Rc;
 
 pub use assume::Assumption;
 pub use computed::{Computed, ComputedInclude, Site, UsedMacro};
-pub use files::{FileId, Files, Header, Loader, Search};
+pub use files::{FileId, Files, Header};
 pub use pragma::UNKNOWN_PACK;
 pub use predefined::predefined;
 pub use substitute::quote;
+pub use system::is_cuda_header;
 
-use self::allowance::{Allowance, cost};
+use self::budget::{Budget, cost};
 use self::computed::MacroSets;
 use self::conditional::Conditional;
 use self::definition::Macro;
@@ -44,10 +45,11 @@ use self::explore::Exploration;
 use self::pragma::Saved;
 use crate::base::diagnostic::{Diagnostic, Warning};
 use crate::base::hash::Map;
+use crate::base::loader::Loader;
 use crate::base::source::Span;
+use crate::front::c::Target;
 use crate::front::c::lex::{Kind, LexedFile, Symbol, Symbols, Token, flag};
 use crate::front::c::state::{Column, Counter, Mark, State};
-use crate::ir::target::Target;
 
 /// Reads any number of modules of one language, one after the other, and shares its work between them.
 pub struct Preprocessor<'a> {
@@ -74,7 +76,7 @@ pub struct Preprocessor<'a> {
     in_condition: bool,
     /// While the reader steps over a body: how many braces deep it is.
     body_depth: i32,
-    allowance: Allowance,
+    budget: Budget,
     /// While an include's operand is expanded: the ids of the macros that were replaced.
     traced: Option<Vec<u32>>,
     /// Whether any `__has_include` found a header of the user's. `None` if there was none since this was cleared.
@@ -127,7 +129,7 @@ struct Frame {
     file: Rc<LexedFile>,
     /// The index of the directive being carried out, which for all but the top frame is an `#include`.
     directive: usize,
-    /// Whether the module has read the file before, so that its text takes from the allowance and adds nothing.
+    /// Whether the module has read the file before, so that its text takes from the budget and adds nothing.
     is_repeat: bool,
     /// What `#line` has made of `__LINE__` and `__FILE__`.
     line_offset: i64,
@@ -137,9 +139,9 @@ struct Frame {
 impl<'a> Preprocessor<'a> {
     pub fn new(target: Target, loader: &'a mut dyn Loader) -> Self {
         let mut preprocessor = Self {
-            symbols: Symbols::new(target.language),
+            symbols: Symbols::new(target.dialect.keywords),
             state: State::default(),
-            files: Files::new(loader, target.is_cuda()),
+            files: Files::new(loader, target.is_cpp()),
             target,
             warnings: Vec::new(),
             error: None,
@@ -153,7 +155,7 @@ impl<'a> Preprocessor<'a> {
             nesting: 0,
             in_condition: false,
             body_depth: 0,
-            allowance: Allowance::new(),
+            budget: Budget::new(),
             traced: None,
             probe_found: None,
             macro_sets: MacroSets::default(),
@@ -180,7 +182,7 @@ impl<'a> Preprocessor<'a> {
         self.computed_includes.clear();
         self.visits = Map::default();
         self.error = None;
-        self.allowance = Allowance::new();
+        self.budget = Budget::new();
         self.reports_branches = assumptions.is_none();
         self.history = Some(self.reports_branches.into());
         self.pin(assumptions.unwrap_or_default());
@@ -279,7 +281,7 @@ impl<'a> Preprocessor<'a> {
 
     /// For tokens of the current file that are about to be read.
     fn account_for_text(&mut self, tokens: usize, place: Token) {
-        if self.frame().is_repeat { self.spend_on_text(2 * tokens, place) } else { self.allowance.earn(tokens) }
+        if self.frame().is_repeat { self.spend_on_text(2 * tokens, place) } else { self.budget.earn(tokens) }
     }
 
     /// Pops a cursor that has run out, unless reading ends with it.
@@ -343,7 +345,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     pub fn report(&mut self, warning: Diagnostic) {
-        self.allowance.owe(cost::EVENT + warning.message.len() / cost::BYTES_PER_TOKEN);
+        self.budget.owe(cost::EVENT + warning.message.len() / cost::BYTES_PER_TOKEN);
         if self.exploration.is_none() && self.error.is_none() {
             self.warnings.push(warning);
         }

@@ -1,7 +1,7 @@
 //! The pragmas that change how declarations are read: `once`, `pack`, `push_macro` and `pop_macro`.
 
 use super::Preprocessor;
-use super::allowance::cost;
+use super::budget::cost;
 use crate::base::diagnostic::Warning;
 use crate::base::hash;
 use crate::front::c::lex::{Kind, Symbol, Token, lex_fragment, symbol};
@@ -56,7 +56,7 @@ impl Preprocessor<'_> {
         let quoted = operand.spelling(&self.symbols).split_once('"').and_then(|(_, rest)| rest.strip_suffix('"'));
         let text = quoted.unwrap_or_default().replace("\\\"", "\"").replace("\\\\", "\\");
         self.spend(cost::TEXT + text.len(), name);
-        let mut tokens = lex_fragment(&text, 0, self.target.is_cuda(), &mut self.symbols);
+        let mut tokens = lex_fragment(&text, 0, self.target.is_cpp(), &mut self.symbols);
         tokens.iter_mut().for_each(|token| token.position = name.position);
         self.pragma(&tokens);
         true
@@ -82,9 +82,9 @@ impl Preprocessor<'_> {
                     top = self.saved(top.below);
                 }
                 // An empty stack stays as it is. Compilers differ on a label that was never pushed.
-                let is_stray = top.below == 0 && label.is_some();
+                let is_unmatched = top.below == 0 && label.is_some();
                 top = if top.below == 0 { top } else { self.saved(top.below) };
-                is_stray.then_some(UNKNOWN_PACK)
+                is_unmatched.then_some(UNKNOWN_PACK)
             }
             Some(_) => Some(UNKNOWN_PACK),
         };

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Preprocessor;
-use super::allowance::cost;
+use super::budget::cost;
 use super::definition::{Macro, parenthesised};
 use super::expand::Arguments;
 use crate::base::diagnostic::Warning;
@@ -154,7 +154,7 @@ impl Preprocessor<'_> {
             _ => {
                 let text = [left.spelling(&self.symbols), right.spelling(&self.symbols)].concat();
                 self.spend(cost::TEXT + text.len() / cost::BYTES_PER_TOKEN, name);
-                let mut scanner = Scanner::new(&text, 0, self.target.is_cuda());
+                let mut scanner = Scanner::new(&text, 0, self.target.is_cpp());
                 let token = scanner.token(&mut self.symbols, true);
                 if scanner.at < text.len() || matches!(token.kind, Kind::End | Kind::Other) {
                     let message = format!("`##` makes `{text}`, which is not one token");

@@ -30,7 +30,7 @@ fn lists(list: &str, word: &str) -> bool {
 }
 
 /// Whether nvcc is sure to find the header.
-pub fn comes_with_nvcc(name: &str) -> bool {
+pub fn is_cuda_header(name: &str) -> bool {
     match (name.split_once('/'), name.strip_suffix(".h").or(name.strip_suffix(".hpp"))) {
         (Some((folder, _)), _) => lists(CUDA_CORE_FOLDERS, folder),
         (None, Some(stem)) => lists(STANDARD, stem) || lists(CUDA_CORE, stem),
@@ -39,7 +39,7 @@ pub fn comes_with_nvcc(name: &str) -> bool {
 }
 
 pub fn is_system_header(name: &str) -> bool {
-    comes_with_nvcc(name)
+    is_cuda_header(name)
         || match (name.split_once('/'), name.strip_suffix(".h")) {
             (Some((folder, _)), _) => lists(OTHER_FOLDERS, folder),
             (None, Some(stem)) => {

@@ -6,31 +6,31 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use kernel_registry::Language;
-
 use crate::base::hash;
 use crate::base::hash::Map;
 use crate::base::source::{SourceFile, Span};
+use crate::front::c::Dialect;
 use crate::front::c::lex::{Assembly, Kind, LexedFile, Scanner, Symbols, flag};
 use crate::ir::{Edit, Model, Text};
 
-pub fn minify(model: &mut Model) {
+pub fn minify(model: &mut Model, mut dialects: Vec<&Dialect>) {
     let mut minifier = Minifier::default();
     // A header of both languages is cut as C++, which has all of C's tokens and more.
-    for (language, is_cuda) in [(Language::Cuda, true), (Language::OpenCl, false)] {
-        for module in model.modules.iter_mut().filter(|module| module.language == language) {
+    dialects.sort_by_key(|dialect| !dialect.syntax.is_cpp);
+    for &dialect in &dialects {
+        for module in model.modules.iter_mut().filter(|module| module.language == dialect.language) {
             (module.prelude, module.text) =
-                (minifier.text(&module.prelude, is_cuda), minifier.text(&module.text, is_cuda));
+                (minifier.text(&module.prelude, dialect), minifier.text(&module.text, dialect));
             for block in &mut module.gcn_blocks {
                 let Span { file, start, end } = &block.span;
-                let minified = minifier.file(file, is_cuda);
+                let minified = minifier.file(file, dialect);
                 block.span = Span::new(&minified.file, minified.offset(file, *start), minified.offset(file, *end));
             }
             module.hash = hash::mix(module.hash, module.text.hash);
         }
     }
-    for (_, file) in model.headers.iter_mut().chain(&mut model.list_headers) {
-        *file = minifier.file(file, true).file.clone();
+    for (_, file) in model.headers.iter_mut().chain(&mut model.template_headers) {
+        *file = minifier.file(file, dialects[0]).file.clone();
     }
 }
 
@@ -48,29 +48,29 @@ struct Minified {
 }
 
 impl Minifier {
-    fn text(&mut self, text: &Text, cpp: bool) -> Arc<Text> {
+    fn text(&mut self, text: &Text, dialect: &Dialect) -> Arc<Text> {
         if let Some(known) = self.texts.get(&text.hash) {
             return known.clone();
         }
         let mut edits = Vec::new();
         for edit in &text.edits {
-            let include = edit.include.as_ref().map(|included| self.text(included, cpp));
-            let minified = self.file(&text.file, cpp);
+            let include = edit.include.as_ref().map(|included| self.text(included, dialect));
+            let minified = self.file(&text.file, dialect);
             let [start, end] = [edit.start, edit.end].map(|offset| minified.offset(&text.file, offset));
-            edits.push(Edit { start, end, glue: edit.glue.clone(), include });
+            edits.push(Edit { start, end, replacement: edit.replacement.clone(), include });
         }
-        let minified = Text::new(self.file(&text.file, cpp).file.clone(), edits);
+        let minified = Text::new(self.file(&text.file, dialect).file.clone(), edits);
         self.texts.entry(text.hash).or_insert(minified).clone()
     }
 
-    fn file(&mut self, file: &Arc<SourceFile>, cpp: bool) -> &Minified {
-        self.files.entry(hash::mix_str(file.hash, &file.key)).or_insert_with(|| Minified::new(file, cpp))
+    fn file(&mut self, file: &Arc<SourceFile>, dialect: &Dialect) -> &Minified {
+        self.files.entry(hash::mix_str(file.hash, &file.key)).or_insert_with(|| Minified::new(file, dialect))
     }
 }
 
 impl Minified {
-    fn new(original: &Arc<SourceFile>, cpp: bool) -> Self {
-        let mut symbols = Symbols::new(if cpp { Language::Cuda } else { Language::OpenCl });
+    fn new(original: &Arc<SourceFile>, dialect: &Dialect) -> Self {
+        let (mut symbols, cpp) = (Symbols::new(dialect.keywords), dialect.syntax.is_cpp);
         let lexed = LexedFile::new(original.clone(), 0, cpp, &mut symbols);
         let wholes = wholes(&lexed, &symbols);
         let mut wholes = &wholes[..];

@@ -4,7 +4,7 @@
 //! include under any branch is put in place. A guarded header is left out only where it is certain to have been seen.
 
 mod computed;
-mod glue;
+mod edits;
 mod minify;
 mod outline;
 
@@ -92,7 +92,7 @@ impl Planner {
         let defines = [defines, &walk.pinned_defines(defines)].concat();
         let prelude = self.preludes.entry(hash::mix_str(forced.hash, &defines)).or_insert_with(|| {
             let include = (!forced.file.text.is_empty()).then_some(forced);
-            let edit = Edit { start: 0, end: 0, glue: defines, include };
+            let edit = Edit { start: 0, end: 0, replacement: defines, include };
             Text::new(crate::base::source::SourceFile::in_memory("", String::new()), vec![edit])
         });
         Ok((prelude.clone(), text))
@@ -188,7 +188,7 @@ impl<'w, 'p> Walk<'w, 'p> {
         self.planner
             .texts
             .entry(key)
-            .or_insert_with(|| glue::text(preprocessor, id, &outline, is_once, choices))
+            .or_insert_with(|| edits::text(preprocessor, id, &outline, is_once, choices))
             .clone()
     }
 

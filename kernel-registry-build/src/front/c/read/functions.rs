@@ -4,12 +4,12 @@ use super::{Job, Reader, doc};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::hash::Set;
 use crate::front::c::lex::{Keyword, Token, flag};
-use crate::ir::{Function, Word};
+use crate::ir::{Function, Functions, Word};
 
 impl Reader<'_> {
-    /// The active functions of a module and its headers, outside of classes, and the macros that would expand their
-    /// words once more at the module's end.
-    pub fn functions(&mut self, job: &Job) -> Result<(Vec<Function>, Vec<String>), Diagnostic> {
+    /// The active functions of a module and its headers, outside of classes.
+    #[cfg_attr(not(feature = "pipelines"), expect(dead_code))]
+    pub fn functions(&mut self, job: &Job) -> Result<Functions, Diagnostic> {
         self.functions = Some(Vec::new());
         self.read(job, Some(&[]))?;
         let functions = self.functions.take().unwrap_or_default();
@@ -22,7 +22,7 @@ impl Reader<'_> {
         let objects = self.preprocessor.macro_values(self.predefined.text.len() as u32, &is_wanted);
         let mut macros: Vec<_> = objects.iter().map(|(name, _)| self.preprocessor.symbols.text(*name).into()).collect();
         macros.extend(words().filter(|word| word.is_own_expansion).map(|word| word.text.clone()));
-        Ok((functions, macros))
+        Ok(Functions { list: functions, macros, syntax: self.preprocessor.target.dialect.syntax })
     }
 
     /// `name` is the index of the function's name in its head.
@@ -30,11 +30,12 @@ impl Reader<'_> {
         let parameters = self.parser(&head[name + 1..]).function_parameters();
         let parameters =
             parameters.map(|all| all.into_iter().map(|(arg, tokens)| (arg, self.spell(&tokens))).collect());
+        let scope = self.block().scope;
         let function = Function {
             name: self.word_of(head[name]),
-            namespace: self.preprocessor.symbols.text(self.block().scope).to_owned(),
+            namespace: self.parser(&[]).name_of(scope),
             doc: doc::above(head, &self.preprocessor.files),
-            is_on_device: !self.preprocessor.target.is_cuda()
+            is_on_device: !self.preprocessor.target.dialect.has_host_code
                 || head.iter().any(|token| token.keyword == Keyword::Global),
             is_template: head.iter().any(|token| token.keyword == Keyword::Template),
             parameters,
@@ -52,8 +53,9 @@ impl Reader<'_> {
     }
 
     fn spell(&self, tokens: &[Token]) -> String {
-        let spaced =
-            |token: &Token| [if token.has(flag::GLUED) { "" } else { " " }, token.spelling(&self.preprocessor.symbols)];
+        let spaced = |token: &Token| {
+            [if token.has(flag::JOINED) { "" } else { " " }, token.spelling(&self.preprocessor.symbols)]
+        };
         tokens.iter().flat_map(spaced).skip(1).collect()
     }
 }

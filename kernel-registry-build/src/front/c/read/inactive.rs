@@ -55,7 +55,7 @@ impl Reader<'_> {
         let state = &self.preprocessor.state;
         let is_declared = |token: &Token| {
             token.is_identifier()
-                && token.spelling(&self.preprocessor.symbols) != found.kernel.name
+                && token.spelling(&self.preprocessor.symbols) != &*found.kernel.name
                 && [Column::Name, Column::Tag].iter().any(|&column| state.get(column, token.symbol.0) != 0)
         };
         let is_unknown =
@@ -73,14 +73,14 @@ impl Reader<'_> {
             let Some(assumptions) = assumptions.take() else { continue };
             if readings.len() < FRESH_READS && !readings.iter().any(|(known, _)| *known == assumptions) {
                 let found = self.read(job, Some(&assumptions)).map(|_| std::mem::take(&mut self.kernels));
-                let mut found = merge::kernels(found.unwrap_or_default(), job.target);
+                let mut found = merge::kernels(found.unwrap_or_default(), self.preprocessor.target);
                 found.sort_by(|a, b| identity(&a.kernel).cmp(&identity(&b.kernel)));
                 readings.push((assumptions.clone(), found));
             }
             let reading = readings.iter().find(|(known, _)| *known == assumptions).map_or(&[][..], |(_, found)| found);
             match reading.binary_search_by(|found| identity(&found.kernel).cmp(&identity(kernel))) {
                 Ok(index) => *kernel = Kernel { condition: kernel.condition.take(), ..reading[index].kernel.clone() },
-                Err(_) => forget_types(kernel, job.target.pointer_size),
+                Err(_) => forget_types(kernel, self.preprocessor.target.pointer_size),
             }
         }
     }

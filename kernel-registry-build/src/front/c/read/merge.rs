@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use super::Found;
-use crate::base::hash;
 use crate::base::hash::{Map, Set};
+use crate::front::c::Target;
 use crate::front::c::declarations::Data;
-use crate::ir::target::Target;
-use crate::ir::{Kernel, Passing, Texture, Variable};
+use crate::ir::{Kernel, Texture, Variable};
 
 /// The kernels in source order, each once.
 pub fn kernels(found: Vec<Found>, target: Target) -> Vec<Found> {
@@ -16,7 +15,7 @@ pub fn kernels(found: Vec<Found>, target: Target) -> Vec<Found> {
         return found;
     }
     let (definitions, prototypes): (Vec<_>, Vec<_>) = found.into_iter().partition(|found| found.kernel.is_defined);
-    let mut by_entity = Map::<u64, Vec<usize>>::default();
+    let mut by_entity = Map::<_, Vec<usize>>::default();
     for (index, found) in definitions.iter().enumerate() {
         by_entity.entry(entity(&found.kernel, target)).or_default().push(index);
     }
@@ -32,8 +31,7 @@ pub fn kernels(found: Vec<Found>, target: Target) -> Vec<Found> {
                 inherit(kernel, &prototype.kernel);
             }
         }
-        // nvcc makes no entry for a lone prototype, but an OpenCL program may be linked with its definition.
-        if !is_covered && !target.is_cuda() {
+        if !is_covered && target.dialect.lists_prototypes {
             same.push(kernels.len());
             kernels.push(prototype);
         }
@@ -46,7 +44,7 @@ fn without_repeats(found: Vec<Found>) -> Vec<Found> {
     if found.iter().all(|found| found.depth == 0) {
         return found;
     }
-    let identity = |kernel: &Kernel| (kernel.span.place(), hash::mix_str(0, &kernel.name));
+    let identity = |kernel: &Kernel| (kernel.span.place(), kernel.name.to_string());
     let mut best = Map::default();
     for (index, found) in found.iter().enumerate() {
         let least = best.entry(identity(&found.kernel)).or_insert((found.depth, index));
@@ -57,14 +55,9 @@ fn without_repeats(found: Vec<Found>) -> Vec<Found> {
 }
 
 /// Equal for declarations of one function. C++ tells overloads apart by their types.
-fn entity(kernel: &Kernel, target: Target) -> u64 {
-    let args = if target.is_cuda() { &kernel.args[..] } else { &[] };
-    args.iter().fold(hash::mix_str(0, &kernel.name), |hash, arg| {
-        hash::mix(
-            hash::mix_str(hash, &arg.ty.name),
-            matches!(arg.passing, Passing::Pointer { is_const: true, .. }).into(),
-        )
-    })
+fn entity(kernel: &Kernel, target: Target) -> (String, Vec<(String, bool)>) {
+    let args = if target.is_cpp() { &kernel.args[..] } else { &[] };
+    (kernel.name.to_string(), args.iter().map(|arg| (arg.ty.name.clone(), arg.points_to_const())).collect())
 }
 
 fn inherit(kernel: &mut Kernel, prototype: &Kernel) {
@@ -86,7 +79,7 @@ pub fn data(data: Vec<Data>) -> (Vec<Arc<Variable>>, Vec<Texture>) {
             Data::Texture(texture) if texture_names.insert(texture.name.clone()) => textures.push(texture),
             Data::Texture(_) => {}
             Data::Variable(variable) => {
-                let index = *variable_index.entry(hash::mix_str(0, &variable.name)).or_insert(variables.len());
+                let index = *variable_index.entry(variable.name.clone()).or_insert(variables.len());
                 match variables.get_mut(index) {
                     Some(earlier) if earlier.is_extern || variable.is_initialized => *earlier = variable,
                     Some(_) => {}

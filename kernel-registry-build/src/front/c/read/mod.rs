@@ -7,6 +7,7 @@ mod brace;
 mod doc;
 mod functions;
 mod inactive;
+mod instances;
 mod merge;
 mod replay;
 mod split;
@@ -18,38 +19,17 @@ use self::split::Pending;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::hash;
 use crate::base::hash::Map;
+use crate::base::loader::Loader;
+use crate::base::pattern::Filter;
 use crate::base::source::SourceFile;
+use crate::front::c::Target;
 use crate::front::c::declarations::{Data, Environment, Head, Parser};
-use crate::front::c::lex::{Symbol, Token, lex_fragment, symbol};
-use crate::front::c::preprocess::{self, Assumption, FileId, Loader, Preprocessor};
+use crate::front::c::lex::{Symbol, Token, symbol};
+use crate::front::c::preprocess::{self, Assumption, FileId, Preprocessor};
 use crate::front::c::program::Planner;
-use crate::ir::target::Target;
-use crate::ir::{Arg, Compiled, Function, Kernel, Module, Number, Passing, Shape, Template, Type};
-
-/// One module to read.
-pub struct Job {
-    pub file: Arc<SourceFile>,
-    pub target: Target,
-    pub variant: Option<String>,
-    /// In CUDA, the architecture that `setup` defines.
-    pub architecture: Option<u32>,
-    pub setup: Arc<Setup>,
-    /// Generated kernels that follow the file.
-    pub appendix: Option<Arc<SourceFile>>,
-}
-
-/// What comes before a module's own text. Modules with the same options share it.
-pub struct Setup {
-    /// A `#define` for each `-D`.
-    pub defines: Arc<SourceFile>,
-    /// The same as they travel with a program: each yields to a `-D` that is given at run time.
-    pub default_defines: String,
-    /// An `#include` for each forced include.
-    pub includes: Arc<SourceFile>,
-    /// All compiler options, and those of them that are no defines.
-    pub options: Arc<[String]>,
-    pub flags: Vec<String>,
-}
+use crate::front::c::setup::{Setup, setup};
+use crate::front::{CommandLine, Define, Job, Settings};
+use crate::ir::{Compiled, Kernel, Module, Number, Shape, Template, Type};
 
 /// Reads modules of one language, and keeps what later ones can reuse.
 pub struct Reader<'a> {
@@ -57,6 +37,10 @@ pub struct Reader<'a> {
     env: Environment,
     planner: Planner,
     predefined: Arc<SourceFile>,
+    defines: &'a [Define],
+    /// By command line and architecture.
+    setups: Map<(CommandLine, Option<u32>), Setup>,
+    forced_includes: Arc<SourceFile>,
     recordings: Map<u64, Recording>,
     recording: Option<RecordingStart>,
 
@@ -68,7 +52,7 @@ pub struct Reader<'a> {
     /// The Asm4GCN blocks, each with its condition if it is inactive.
     assembly: Vec<(Token, Option<String>)>,
     /// While they are being collected.
-    functions: Option<Vec<Function>>,
+    functions: Option<Vec<crate::ir::Function>>,
 }
 
 #[derive(Clone, Copy)]
@@ -91,8 +75,11 @@ struct Found {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(target: Target, loader: &'a mut dyn Loader) -> Self {
+    pub fn new(target: Target, settings: &'a Settings, loader: &'a mut dyn Loader) -> Self {
         Self {
+            defines: &settings.defines,
+            setups: Map::default(),
+            forced_includes: loader.forced_includes(),
             preprocessor: Preprocessor::new(target, loader),
             env: Environment::new(target),
             planner: Planner::default(),
@@ -108,29 +95,31 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The module, and the faults that did not stop its reading. `constants` picks the macros whose values are wanted.
+    /// Adds the faults that did not stop its reading to the diagnostics. `constants` picks the macros whose values are wanted.
     pub fn module(
         &mut self,
         job: &Job,
-        constants: Option<&dyn Fn(&str) -> bool>,
-    ) -> Result<(Module, Vec<Diagnostic>), Diagnostic> {
+        constants: Option<&Filter>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<Module, Diagnostic> {
+        let Setup { default_defines, options, .. } = self.setup(job)?;
         let [includes, file] = self.read(job, None)?;
-        let (prelude, mut text) =
-            self.planner.plan(&mut self.preprocessor, &job.setup.default_defines, includes, file)?;
+        let (prelude, mut text) = self.planner.plan(&mut self.preprocessor, &default_defines, includes, file)?;
         if let Some(appendix) = &job.appendix {
             text = text.followed_by(format!("\n#line 1 \"{}\"\n{}", appendix.key, appendix.text));
         }
-        let constants = constants.map(|is_wanted| self.constants(is_wanted)).unwrap_or_default();
-        let mut diagnostics = Vec::new();
-        let gcn_blocks = self.gcn_blocks(&mut diagnostics);
+        let constants = constants.map(|filter| self.constants(&|name| filter.accepts(name))).unwrap_or_default();
+        let gcn_blocks = self.gcn_blocks(diagnostics);
         diagnostics.append(&mut self.preprocessor.warnings);
         let (variables, textures) = merge::data(std::mem::take(&mut self.data));
-        let mut kernels = merge::kernels(std::mem::take(&mut self.kernels), job.target);
+        let mut kernels = merge::kernels(std::mem::take(&mut self.kernels), self.preprocessor.target);
         self.settle_inactive(job, &mut kernels);
-        let options = job.setup.options.clone();
-        let module = Module {
+        for found in kernels.iter_mut().filter(|found| found.kernel.is_active()) {
+            found.kernel.architectures.extend(job.architecture);
+        }
+        Ok(Module {
             file: job.file.clone(),
-            language: job.target.language,
+            language: self.preprocessor.target.dialect.language,
             variant: job.variant.clone(),
             hash: options.iter().fold(hash::mix(prelude.hash, text.hash), |hash, option| hash::mix_str(hash, option)),
             options,
@@ -143,27 +132,7 @@ impl<'a> Reader<'a> {
             compiled: Compiled::default(),
             pipelines: Vec::new(),
             gcn_blocks,
-        };
-        Ok((module, diagnostics))
-    }
-
-    /// For each name such as `scale<float, 8>`, that instance of each of the module's kernel templates so called.
-    pub fn instances(&mut self, job: &Job, names: &[String]) -> Result<Vec<Vec<Kernel>>, Diagnostic> {
-        self.read(job, Some(&[]))?;
-        let templates: Vec<_> = self.kernels.drain(..).map(|found| found.kernel).filter(Kernel::is_generic).collect();
-        let mut instances = Vec::new();
-        for name in names {
-            // Apart, so that no two of them are taken for a shift.
-            let tokens = lex_fragment(&name.replace('>', "> "), 0, true, &mut self.preprocessor.symbols);
-            for head in self.parser(&tokens).named_instances() {
-                self.add_kernel(head, &[], true, None);
-            }
-            let template =
-                templates.iter().find(|template| name.split('<').next().map(str::trim) == Some(&template.name));
-            let is_external = template.is_none_or(|template| template.is_external);
-            instances.push(self.kernels.drain(..).map(|found| Kernel { is_external, ..found.kernel }).collect());
-        }
-        Ok(instances)
+        })
     }
 
     /// Whether the last module ran out of tokens that macros may make.
@@ -173,6 +142,7 @@ impl<'a> Reader<'a> {
 
     /// Fills `kernels` and `data`, and gives the files of the forced includes and of the module.
     fn read(&mut self, job: &Job, assumptions: Option<&[Assumption]>) -> Result<[FileId; 2], Diagnostic> {
+        let setup = self.setup(job)?;
         self.preprocessor.begin_module(assumptions);
         self.env.begin_module();
         if self.functions.is_some() {
@@ -185,8 +155,8 @@ impl<'a> Reader<'a> {
         self.data.clear();
         self.assembly.clear();
         self.read_file(&self.predefined.clone())?;
-        self.read_file(&job.setup.defines)?;
-        let files = [self.read_file(&job.setup.includes)?, self.read_file(&job.file)?];
+        self.read_file(&setup.defines)?;
+        let files = [self.read_file(&self.forced_includes.clone())?, self.read_file(&job.file)?];
         self.end_of_module();
         if let Some(appendix) = &job.appendix {
             self.blocks.clear();
@@ -194,6 +164,15 @@ impl<'a> Reader<'a> {
         }
         self.complete_types(0);
         Ok(files)
+    }
+
+    fn setup(&mut self, job: &Job) -> Result<Setup, Diagnostic> {
+        let key = (job.command_line.clone(), job.architecture);
+        if let Some(known) = self.setups.get(&key) {
+            return Ok(known.clone());
+        }
+        let setup = setup(self.defines, job, self.preprocessor.target.dialect)?;
+        Ok(self.setups.entry(key).or_insert(setup).clone())
     }
 
     fn read_file(&mut self, source: &Arc<SourceFile>) -> Result<FileId, Diagnostic> {
@@ -229,18 +208,15 @@ impl<'a> Reader<'a> {
         let block = self.block();
         let is_external = !head.linkage.is_static && !block.is_internal;
         let is_c = head.linkage.is_c.unwrap_or(block.is_c) && is_external && head.template.is_none();
-        let is_unmangled = is_c || !self.preprocessor.target.is_cuda();
+        let is_unmangled = is_c || !self.preprocessor.target.is_cpp();
         let args = if head.template == Some(Template::Instance) {
-            head.args.iter().map(concrete).collect()
+            head.args.iter().map(instances::concrete).collect()
         } else {
             head.args
         };
+        let symbol = is_unmangled.then(|| head.name_token.spelling(&self.preprocessor.symbols).to_owned());
         let kernel = Kernel {
-            symbol: is_unmangled.then(|| head.name_token.spelling(&self.preprocessor.symbols).to_owned()),
-            span: self.preprocessor.span(head.name_token),
             doc: doc::above(declaration, &self.preprocessor.files),
-            name: head.name,
-            args,
             incomplete: head.incomplete,
             condition,
             is_defined,
@@ -250,10 +226,7 @@ impl<'a> Reader<'a> {
             launch_bounds: head.launch_bounds,
             shared: head.shared,
             dynamic_shared: head.dynamic_shared,
-            architectures: Vec::new(),
-            address: None,
-            spirv: None,
-            uses: Vec::new(),
+            ..Kernel::new(head.name, symbol, self.preprocessor.span(head.name_token), args)
         };
         self.kernels.push(Found { kernel, depth: self.preprocessor.exploration_depth(), assumptions: None });
     }
@@ -271,14 +244,4 @@ impl<'a> Reader<'a> {
             }
         }
     }
-}
-
-/// The argument of a template instance, spelled with its own type in place of `T`.
-fn concrete(arg: &Arc<Arg>) -> Arc<Arg> {
-    let spelling = match (arg.passing, &arg.payload().shape) {
-        (Passing::Pointer { is_const: true, .. }, Shape::Pointer(_)) => format!("{} const*", arg.payload().name),
-        (Passing::Pointer { is_const: true, .. }, _) => format!("const {}", arg.ty.name),
-        _ => arg.ty.name.clone(),
-    };
-    Arg::new(arg.name.clone(), spelling, arg.ty.clone(), arg.passing)
 }

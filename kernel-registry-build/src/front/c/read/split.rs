@@ -108,9 +108,9 @@ impl Reader<'_> {
             symbol::SEMICOLON => return self.semicolon(token),
             symbol::OPEN_BRACE => return self.open_brace(token),
             symbol::CLOSE_BRACE => return self.close_brace(token),
-            symbol::SHIFT_RIGHT if self.preprocessor.target.is_cuda() => {
+            symbol::SHIFT_RIGHT if self.preprocessor.target.is_cpp() => {
                 let half = Token { symbol: symbol::GREATER, ..token };
-                return pending.tokens.extend([half, Token { flags: flag::GLUED, ..half }]);
+                return pending.tokens.extend([half, Token { flags: flag::JOINED, ..half }]);
             }
             _ => {}
         }
@@ -137,7 +137,7 @@ impl Reader<'_> {
     /// A typedef can hide the `constant` of `Entry table[] = …`, or the `texture` of `Depth depth;`.
     fn may_be_variable(&self) -> bool {
         match &self.pending.tokens[..] {
-            [.., ty, name] if self.preprocessor.target.is_cuda() => ty.is_identifier() && name.is_identifier(),
+            [.., ty, name] if self.preprocessor.target.is_cpp() => ty.is_identifier() && name.is_identifier(),
             [_, _, next, ..] => matches!(next.symbol, symbol::ASSIGN | symbol::OPEN_BRACKET),
             _ => false,
         }
@@ -167,7 +167,7 @@ impl Reader<'_> {
         let lacks_text = self.lacks_header_since(self.pending.warnings);
         let Pending { tokens, kernel, .. } = std::mem::take(&mut self.pending);
         // Only CUDA declares anything in a body that the registry lists.
-        let keep = if self.preprocessor.target.is_cuda() { Keep::All } else { Keep::Nothing };
+        let keep = if self.preprocessor.target.dialect.lists_shared_memory { Keep::All } else { Keep::Nothing };
         let body = brace.map(|brace| self.body(brace, keep).tokens).unwrap_or_default();
         let keyword = kernel.unwrap_or(0);
         match self.parser(&tokens).kernel(&body) {

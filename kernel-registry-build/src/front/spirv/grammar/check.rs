@@ -2,7 +2,7 @@
 //!
 //! Operands still to be read wait on a stack and not in calls, because a grammar may let parameters nest without end.
 
-use super::{Category, Grammar, Operand, OperandKind, Quantifier};
+use crate::ir::grammar::{Category, Grammar, Operand, OperandKind, Quantifier};
 
 impl Grammar {
     /// Says what is wrong with an instruction, given the words after its first.

@@ -8,8 +8,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::tables::Names;
-use super::{Category, Class, Enumerant, Grammar, Instruction, List, Operand, OperandKind, Quantifier, Text, json};
+use super::json;
+use crate::ir::grammar::{
+    Category, Class, Enumerant, Grammar, Instruction, List, Names, Operand, OperandKind, Quantifier, Text,
+};
 
 pub fn grammar(bytes: &[u8], path: &Path) -> Result<Grammar, String> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);

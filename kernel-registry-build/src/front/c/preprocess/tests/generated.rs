@@ -212,7 +212,7 @@ fn folds_never_change_the_tokens() {
         \\|/|*|/*|*/|/* } */|/*\n*/|// {|R\"(|)\"|L|<|%|>|:|<%|%>|#|%:|\n#pragma x\n|\n  %:pragma {\n|\u{e9}";
     let (pieces, mut random, mut folds) = (PIECES.split('|').collect::<Vec<_>>(), Random(2 << 32), 0);
     for language in BOTH {
-        let (cpp, mut symbols) = (language == Language::Cuda, Symbols::new(language));
+        let (cpp, mut symbols) = (language == Language::Cuda, Symbols::new(super::target(language).dialect.keywords));
         for _ in 0..4000 {
             let text: String = ["f() {"].into_iter().chain((0..24).map(|_| random.pick(&pieces))).collect();
             let file = LexedFile::new(SourceFile::in_memory("main.c", text.clone()), 0, cpp, &mut symbols);

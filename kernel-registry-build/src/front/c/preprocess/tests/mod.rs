@@ -14,11 +14,13 @@ use std::sync::{Arc, LazyLock};
 
 use kernel_registry::Language;
 
-use super::{Loader, Preprocessor, Search};
+use super::{Loader, Preprocessor};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::loader::Search;
 use crate::base::source::SourceFile;
+use crate::front::c::Target;
 use crate::front::c::lex::{Kind, Symbols, lex_fragment};
-use crate::ir::target::Target;
+use crate::front::{cuda, opencl};
 
 const BOTH: [Language; 2] = [Language::OpenCl, Language::Cuda];
 const INCLUDE_DIRS: [&str; 2] = ["first/", "second/"];
@@ -43,6 +45,15 @@ impl Loader for Memory {
         paths.find_map(|path| self.0.iter().find(|file| file.key == path)).cloned().map(Ok)
     }
 
+    fn forced_includes(&self) -> Arc<SourceFile> {
+        SourceFile::in_memory("", String::new())
+    }
+
+    #[cfg(feature = "spirv-grammar")]
+    fn bytes(&mut self, _: &std::path::Path) -> std::io::Result<Vec<u8>> {
+        Err(std::io::ErrorKind::NotFound.into())
+    }
+
     fn suggest(&mut self, _: &str, _: &SourceFile) -> Option<String> {
         None
     }
@@ -56,7 +67,10 @@ struct Reading {
 }
 
 fn target(language: Language) -> Target {
-    Target::new(language, Some("x86_64-unknown-linux-gnu"))
+    match language {
+        Language::Cuda => Target::of_host(&cuda::DIALECT, Some("x86_64-unknown-linux-gnu")),
+        _ => Target::portable(&opencl::DIALECT),
+    }
 }
 
 fn read(preprocessor: &mut Preprocessor<'_>, source: &Arc<SourceFile>) -> Reading {
@@ -106,7 +120,7 @@ fn gcc(language: Language, files: &Tree<'_>) -> Output {
 /// The tokens of `gcc`'s output, without the pragmas that it passes on to the compiler.
 fn spellings(language: Language, output: &str) -> Vec<String> {
     let text: String = output.split_inclusive('\n').filter(|line| !line.starts_with("#pragma")).collect();
-    let mut symbols = Symbols::new(language);
+    let mut symbols = Symbols::new(target(language).dialect.keywords);
     let tokens = lex_fragment(&text, 0, language == Language::Cuda, &mut symbols);
     tokens.iter().map(|token| token.spelling(&symbols).to_owned()).collect()
 }

@@ -1,0 +1,55 @@
+//! The SPIR-V core grammar as lookup tables, to use directly or to emit as a `no_std` module.
+//!
+//! ```no_run
+//! use kernel_registry_build::grammar::Grammar;
+//!
+//! let grammar = Grammar::load("spirv.core.grammar.json")?;
+//! assert_eq!(grammar.instruction_named("OpIAdd").unwrap().opcode(), 128);
+//! // In a build script:
+//! grammar.generate()?;
+//! # Ok::<(), kernel_registry_build::Error>(())
+//! ```
+
+use std::fs;
+use std::path::Path;
+
+use super::Error;
+use crate::base::diagnostic::Diagnostic;
+use crate::host::{cargo, files};
+pub use crate::ir::grammar::{Category, Class, Enumerant, Grammar, Instruction, Operand, OperandKind, Quantifier};
+use crate::{back, front};
+
+impl Grammar {
+    /// Reads a `spirv.core.grammar.json`, in any form that Khronos has published.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read or is not a sound grammar. The error names the file, and the instruction or operand
+    /// kind at fault.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(front::spirv::grammar::read(path.as_ref(), fs::read(&path))?)
+    }
+
+    /// Writes a Rust module that holds `static GRAMMAR: Grammar`, with the same types and lookups as here.
+    ///
+    /// The module needs only `core`. A file that already has this content is left alone.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        Ok(files::replace(path.as_ref(), back::grammar::module(self).as_bytes())?)
+    }
+
+    /// For a build script: [writes](Self::write) `$OUT_DIR/spirv_grammar.rs`, and tells Cargo to watch the JSON file.
+    ///
+    /// # Errors
+    ///
+    /// If `OUT_DIR` is not set, or the file cannot be written.
+    pub fn generate(&self) -> Result<(), Error> {
+        let out_dir = cargo::out_dir()
+            .ok_or_else(|| Diagnostic::error("`OUT_DIR` is not set").help("outside a build script, call `write`"))?;
+        cargo::watch(&[self.origin.clone()].into_iter().collect(), &out_dir);
+        self.write(out_dir.join("spirv_grammar.rs"))
+    }
+}

@@ -1,0 +1,128 @@
+//! Typed launchers on `cudarc`, and typed handles for a module's variables.
+
+use kernel_registry::{Language, Scalar};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::rust::bindings::{Argument, Names, Runner, Runtime, Types};
+use super::rust::docs;
+use super::rust::names::{self, Case, Ident};
+use super::rust::tokens::{call, qualified};
+use crate::ir::{Arg, Kernel, Module, Passing, Shape};
+
+pub const NAME: &str = "cuda";
+
+pub struct Cuda;
+
+impl Runtime for Cuda {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn launches(&self, language: Language) -> bool {
+        matches!(language, Language::Cuda | Language::Ptx)
+    }
+
+    fn import(&self) -> TokenStream {
+        quote!(cudarc_0_19 as cu)
+    }
+
+    fn why_no_launcher(&self, kernel: &Kernel) -> Option<String> {
+        if kernel.is_generic() {
+            return Some("it is a template; name an instance of it in the build script".into());
+        }
+        let unknown = kernel.args.iter().find(|arg| arg.ty.layout.is_none())?;
+        Some(format!(
+            "the size of {} is unknown; define it in the build script, or compile the module with nvcc",
+            unknown.ty.name
+        ))
+    }
+
+    fn launcher(&self, kernel: &Kernel, names: &Names<'_>, types: &Types<'_>) -> TokenStream {
+        let (Names { kernel: item, launcher, args }, doc) = (names, names.launcher_doc(kernel));
+        let borrows = kernel.args.iter().any(|arg| arg.passing != Passing::Value);
+        let (declared, elided) = if borrows { (quote!(<'a>), quote!(<'_>)) } else { Default::default() };
+        let (structure, values) =
+            names.args(kernel, declared, &|arg, field| self.argument(arg, field, types.qualified(arg.payload())));
+        quote! {
+            #structure
+            #[doc = #doc]
+            #[derive(Clone, Debug)]
+            pub struct #launcher { launcher: cu::Launcher }
+            impl #launcher {
+                /// Takes the kernel from a program of its module.
+                pub fn new(program: &cu::Program) -> ::core::result::Result<Self, cu::Error> {
+                    ::core::result::Result::Ok(Self { launcher: cu::Launcher::new(program, &#item)? })
+                }
+
+                /// The driver's function, for its attributes and occupancy.
+                pub fn function(&self) -> &cu::cudarc::driver::CudaFunction {
+                    self.launcher.function()
+                }
+
+                /// Enqueues the kernel.
+                ///
+                /// # Safety
+                ///
+                /// The kernel must stay inside the memory that it is given, and nothing may race with it.
+                /// [`cuda`](::kernel_registry::cuda#safety) has the whole list.
+                pub unsafe fn launch(
+                    &self,
+                    stream: &cu::cudarc::driver::CudaStream,
+                    grid: impl ::core::convert::Into<cu::Grid>,
+                    args: #args #elided
+                ) -> ::core::result::Result<(), cu::Error> {
+                    unsafe { self.launcher.launch(stream, grid.into(), &[#(#values),*]) }
+                }
+            }
+        }
+    }
+
+    fn argument(&self, arg: &Arg, field: &Ident, payload: Option<TokenStream>) -> Argument {
+        let (ty, value) = match (arg.passing, &arg.ty.shape) {
+            (Passing::Pointer { is_const: true, .. }, _) => (
+                payload.map_or(quote!(&'a dyn cu::Memory), |it| quote!(&'a dyn cu::Elements<#it>)),
+                quote!(args.#field.as_argument(stream)),
+            ),
+            (Passing::Pointer { .. }, _) => (
+                payload.map_or(quote!(&'a mut dyn cu::MemoryMut), |it| quote!(&'a mut dyn cu::ElementsMut<#it>)),
+                quote!(args.#field.as_mut_argument(stream)),
+            ),
+            // Only the host makes this value, so it can be a true `bool`.
+            (_, Shape::Scalar(Scalar::Bool)) => (quote!(bool), quote!(cu::value(&args.#field))),
+            _ => (payload.unwrap_or_default(), quote!(cu::value(&args.#field))),
+        };
+        Argument { ty, value }
+    }
+
+    fn runner(&self) -> Runner {
+        Runner {
+            alias: quote!(cu),
+            stream: quote!(::std::sync::Arc<cu::cudarc::driver::CudaStream>),
+            result: quote!(()),
+        }
+    }
+
+    /// A `Symbol` for each variable that the host can write.
+    fn module_items(&self, module: &Module, types: &Types<'_>) -> TokenStream {
+        let variables: Vec<_> = module.variables.iter().enumerate().filter(|(_, it)| it.is_host_visible()).collect();
+        if variables.is_empty() {
+            return TokenStream::new();
+        }
+        let idents = names::allocate(Case::Upper, &[], variables.iter().map(|(_, variable)| &*variable.name));
+        let statics = variables.iter().zip(idents).map(|((index, it), ident)| {
+            let (doc, ty) = (docs::escape(&format!("{} {}", it.spelling, it.name)), types.qualified(&it.ty));
+            let value =
+                call!(cu::symbol(quote!(&super::MODULE), index, qualified(module.compiled.symbols.get(&it.name))));
+            quote!(#[doc = #doc] pub static #ident: cu::Symbol<#ty> = unsafe { #value };)
+        });
+        quote! {
+            /// The `__constant__` and `__device__` variables.
+            pub mod data { use super::{cu, t, ty}; #(#statics)* }
+        }
+    }
+
+    fn type_items(&self, name: &Ident) -> TokenStream {
+        quote!(::kernel_registry::__private::cudarc_0_19::device_repr!(#name);)
+    }
+}

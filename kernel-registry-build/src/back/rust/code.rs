@@ -1,0 +1,160 @@
+//! Tokens as text that people can read, and in which rustc's errors are short: an item, field or statement to a line.
+
+use std::fmt::Write;
+
+use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+
+#[derive(Default)]
+pub struct Code {
+    pub text: String,
+    depth: usize,
+    /// What was written last.
+    last: Last,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Last {
+    #[default]
+    Line,
+    /// An opening bracket, or a mark such as `&` that holds on to what follows.
+    Prefix,
+    /// A name, a literal or a closing bracket.
+    Operand,
+    /// Anything that a space follows.
+    Spaced,
+}
+
+/// When a space precedes a token.
+#[derive(Clone, Copy)]
+enum Gap {
+    Never,
+    IfSpaced,
+    /// As well as if spaced.
+    AfterOperand,
+}
+
+impl Code {
+    /// For the inside of a block.
+    pub fn indented() -> Self {
+        Self { depth: 1, ..Self::default() }
+    }
+
+    pub fn items(&mut self, tokens: TokenStream) {
+        self.tokens(tokens, true);
+        self.end_line();
+    }
+
+    /// Writes one line of a table that only rustc reads, which is faster.
+    pub fn row(&mut self, tokens: TokenStream) {
+        self.text.push_str(&"    ".repeat(self.depth));
+        let _ = writeln!(self.text, "{tokens}");
+    }
+
+    /// Writes a doc comment for the next item. The text is Markdown, in which users' text has been escaped.
+    pub fn doc(&mut self, markdown: &str) {
+        let indent = "    ".repeat(self.depth);
+        for line in markdown.split('\n') {
+            self.text.extend([&*indent, if line.is_empty() { "///" } else { "/// " }, line, "\n"]);
+        }
+    }
+
+    /// Writes the head of a block and its `{`, so that its items need not all be held as tokens at once.
+    pub fn open(&mut self, head: TokenStream) {
+        self.tokens(head, true);
+        self.put("{", Gap::AfterOperand, Last::Prefix);
+        self.end_line();
+        self.depth += 1;
+    }
+
+    pub fn close(&mut self) {
+        self.depth -= 1;
+        self.put("}", Gap::Never, Last::Operand);
+        self.end_line();
+    }
+
+    /// `has_lines` says that they are items, fields or statements.
+    fn tokens(&mut self, tokens: TokenStream, has_lines: bool) {
+        let (mut tokens, mut word, mut awaits_block) = (tokens.into_iter(), String::new(), false);
+        while let Some(token) = tokens.next() {
+            match token {
+                TokenTree::Punct(mark) if mark.as_char() == '#' => self.attribute(tokens.next()),
+                TokenTree::Punct(mark) => {
+                    word.push(mark.as_char());
+                    match &*word {
+                        _ if mark.spacing() == Spacing::Joint && word != "'" => continue,
+                        ";" if has_lines => {
+                            self.put(";", Gap::Never, Last::Spaced);
+                            self.end_line();
+                            awaits_block = false;
+                        }
+                        "," | ";" | ":" => self.put(&word, Gap::Never, Last::Spaced),
+                        "=" | "==" | "->" | "&&" => self.put(&word, Gap::AfterOperand, Last::Spaced),
+                        ">" | ">>" | "?" => self.put(&word, Gap::Never, Last::Operand),
+                        "<" => self.put(&word, Gap::Never, Last::Prefix),
+                        _ => self.put(&word, Gap::IfSpaced, Last::Prefix),
+                    }
+                }
+                TokenTree::Group(group) => {
+                    let (delimiter, inside) = (group.delimiter(), group.stream());
+                    // The tokens are then moved, and not copied.
+                    drop(group);
+                    if delimiter == Delimiter::Brace && std::mem::take(&mut awaits_block) {
+                        self.open(TokenStream::new());
+                        self.items(inside);
+                        self.close();
+                    } else {
+                        self.inline(delimiter, inside);
+                    }
+                }
+                _ => {
+                    let _ = write!(word, "{token}");
+                    awaits_block |= has_lines && matches!(&*word, "struct" | "impl" | "fn" | "mod");
+                    let is_spaced = matches!(&*word, "pub" | "use" | "impl" | "for" | "dyn" | "mut");
+                    self.put(&word, Gap::AfterOperand, if is_spaced { Last::Spaced } else { Last::Operand });
+                }
+            }
+            word.clear();
+        }
+    }
+
+    fn inline(&mut self, delimiter: Delimiter, inside: TokenStream) {
+        let (open, gap, close) = match delimiter {
+            Delimiter::Brace => ("{ ", Gap::AfterOperand, " }"),
+            Delimiter::Bracket => ("[", Gap::IfSpaced, "]"),
+            _ => ("(", Gap::IfSpaced, ")"),
+        };
+        self.put(open, gap, Last::Prefix);
+        self.tokens(inside, false);
+        self.put(close, Gap::Never, Last::Operand);
+    }
+
+    /// `quote!` makes a raw string of a doc comment, and nothing else does. Those become comments again.
+    fn attribute(&mut self, brackets: Option<TokenTree>) {
+        self.end_line();
+        self.put("#", Gap::Never, Last::Prefix);
+        let start = self.text.len() - 1;
+        self.tokens(brackets.into_iter().collect(), false);
+        if let Some(raw) = self.text[start..].strip_prefix("#[doc = r\"") {
+            let comment = format!("///{}", raw.trim_end_matches("\"]"));
+            self.text.replace_range(start.., &comment);
+        }
+        self.end_line();
+    }
+
+    fn put(&mut self, text: &str, gap: Gap, next: Last) {
+        match (std::mem::replace(&mut self.last, next), gap) {
+            (Last::Line, _) => self.text.push_str(&"    ".repeat(self.depth)),
+            (Last::Spaced, Gap::IfSpaced | Gap::AfterOperand) | (Last::Operand, Gap::AfterOperand) => {
+                self.text.push(' ')
+            }
+            _ => {}
+        }
+        self.text.push_str(text);
+    }
+
+    fn end_line(&mut self) {
+        if !matches!(std::mem::take(&mut self.last), Last::Line) {
+            self.text.push('\n');
+        }
+    }
+}

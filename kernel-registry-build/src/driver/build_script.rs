@@ -1,0 +1,29 @@
+//! A run inside a build script, which takes settings from Cargo and tells Cargo of the outcome.
+
+use super::Options;
+use crate::base::diagnostic::Diagnostic;
+use crate::host::cargo;
+
+pub fn generate(mut options: Options) -> Result<(), Vec<Diagnostic>> {
+    let out_dir = options.out_dir.or_else(cargo::out_dir).ok_or_else(|| {
+        Diagnostic::error("`OUT_DIR` is not set")
+            .help("outside a build script, call `read` and then `write` on its result")
+    })?;
+    cargo::watch_variables(!options.front.cuda.nvcc.is_empty());
+    options.out_dir = Some(out_dir.clone());
+    options.front.target = options.front.target.or_else(|| cargo::variable("TARGET"));
+    options.front.cuda.compute_cap = cargo::variable("CUDA_COMPUTE_CAP");
+    options.is_docs_build = cargo::variable("DOCS_RS").is_some();
+
+    let (outcome, watched) = super::run(&options);
+    cargo::watch(&watched, &out_dir);
+    let checked = outcome?;
+    checked.warnings.iter().for_each(|group| cargo::warn(&group.summary()));
+    checked.links.iter().for_each(|link| cargo::directive(link));
+    checked.write(&out_dir)?;
+    #[cfg(feature = "cc")]
+    if options.links_c_table {
+        crate::host::c_table::link(&out_dir, options.back.name())?;
+    }
+    Ok(())
+}

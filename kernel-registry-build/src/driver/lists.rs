@@ -1,0 +1,36 @@
+//! The one list of languages, and the one list of outputs.
+
+use crate::back::{self, BackEnd};
+use crate::front::{self, FrontEnd};
+
+/// In the order in which they take their files: CUDA takes the PTX that lies beside its sources.
+pub fn front_ends(settings: &front::Settings) -> Vec<Box<dyn FrontEnd + '_>> {
+    vec![
+        Box::new(front::opencl::OpenCl(settings)),
+        Box::new(front::cuda::Cuda::new(settings)),
+        Box::new(front::ptx::PtxFiles),
+        Box::new(front::spirv::SpirV(settings)),
+    ]
+}
+
+/// What a catalog can be asked for.
+#[derive(Clone, Copy)]
+pub enum Product {
+    Registry,
+    #[cfg(feature = "inspect")]
+    Json,
+    #[cfg(feature = "inspect")]
+    Table,
+}
+
+pub fn back_ends(product: Product) -> &'static [&'static dyn BackEnd] {
+    match product {
+        Product::Registry => {
+            &[&back::rust::Rust { runtimes: &[&back::opencl::OpenCl, &back::cuda::Cuda] }, &back::c::C]
+        }
+        #[cfg(feature = "inspect")]
+        Product::Json => &[&back::json::Json],
+        #[cfg(feature = "inspect")]
+        Product::Table => &[&back::table::Table],
+    }
+}

@@ -1,0 +1,133 @@
+//! From folders to modules: the front ends' phases, and the passes between them. Diagnostics gather in the disk's list.
+
+use super::{Options, lists};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::pattern::Filter;
+use crate::front::{FrontEnd, Job, Sources};
+use crate::host::{self, Disk, Tools};
+use crate::ir::{Kernel, Module};
+use crate::passes;
+
+/// One language's share of a run.
+pub struct Language<'a> {
+    pub front_end: Box<dyn FrontEnd + 'a>,
+    jobs: Vec<Job>,
+    modules: Vec<Module>,
+}
+
+pub fn plan<'a>(options: &'a Options, disk: &mut Disk, tools: &Tools) -> Result<Vec<Language<'a>>, Vec<Diagnostic>> {
+    let (front_ends, mut locations) = (lists::front_ends(&options.front), options.locations.clone());
+    locations.extensions.splice(..0, front_ends.iter().map(|it| (it.extension().to_owned(), it.language())));
+    let mut sources = Sources(Vec::new());
+    for (location, language) in host::modules(&locations, disk) {
+        let is_binary = front_ends.iter().any(|it| it.language() == language && it.is_binary());
+        match if is_binary { disk.open_binary(&location) } else { disk.open(&location) } {
+            Ok(file) => sources.0.push((file, language)),
+            Err(error) => disk.diagnostics.push(error),
+        }
+    }
+    sources.0.sort_by(|(a, _), (b, _)| a.key.cmp(&b.key));
+    if let Err(error) = locations.forced_includes.iter().try_for_each(|path| disk.force_include(path)) {
+        return Err([errors(disk), vec![error]].concat());
+    }
+    let mut languages = Vec::new();
+    for mut front_end in front_ends {
+        let jobs = front_end.plan(&mut sources, tools).map_err(|error| disk.diagnostics.push(error));
+        languages.push(Language { front_end, jobs: jobs.unwrap_or_default(), modules: Vec::new() });
+    }
+    if errors(disk).is_empty() {
+        disk.diagnostics.extend(check_variants(options, &languages));
+    }
+    Ok(languages)
+}
+
+fn check_variants(options: &Options, languages: &[Language<'_>]) -> Vec<Diagnostic> {
+    let (variants, mut errors) = (&options.front.variants, Vec::new());
+    for (index, (module, variant)) in variants.iter().enumerate() {
+        let name = &variant.name;
+        if !languages.iter().flat_map(|it| &it.jobs).any(|job| job.file.key == *module && job.variant.is_some()) {
+            let error = Diagnostic::error(match options.locations.only_module {
+                Some(_) => format!("there is no module `{module}`"),
+                None => format!("the variant `{name}` is for `{module}`, but there is no such module"),
+            });
+            errors.push(error.help("name a module by its path below the kernel folder, such as `blas/gemm.cl`"));
+        } else if variants[..index].iter().any(|(other, earlier)| other == module && earlier.name == *name) {
+            errors.push(Diagnostic::error(format!("`{module}` has two variants called `{name}`")));
+        }
+    }
+    errors
+}
+
+#[cfg_attr(not(feature = "pipelines"), expect(unused_variables))]
+pub fn read(languages: &mut [Language<'_>], options: &Options, disk: &mut Disk) -> Result<(), Vec<Diagnostic>> {
+    #[cfg(feature = "pipelines")]
+    let generated = if options.pipelines { generate_pipelines(languages, options, disk)? } else { Vec::new() };
+    let mut diagnostics = Vec::new();
+    for language in languages.iter_mut() {
+        language.modules = language.front_end.read(&language.jobs, disk, &mut diagnostics);
+    }
+    disk.diagnostics.append(&mut diagnostics);
+    let errors = errors(disk);
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    #[cfg(feature = "pipelines")]
+    for (module, generated) in languages.iter_mut().flat_map(|it| &mut it.modules).zip(generated) {
+        generated.map_or(Ok(()), |generated| generated.attach(module))?;
+    }
+    Ok(())
+}
+
+/// For each job, what pipelines add to its module. The job is made to read that too.
+#[cfg(feature = "pipelines")]
+fn generate_pipelines(
+    languages: &mut [Language<'_>],
+    options: &Options,
+    disk: &mut Disk,
+) -> Result<Vec<Option<passes::pipelines::Generated>>, Vec<Diagnostic>> {
+    let (mut all, mut errors) = (Vec::new(), Vec::new());
+    for Language { front_end, jobs, .. } in languages {
+        for job in jobs {
+            // A module that cannot be read is reported when it is read for its kernels.
+            let read = |target| crate::front::c::Reader::new(target, &options.front, disk).functions(job).ok();
+            let generate = |found| passes::pipelines::generate(found).map_err(|found| errors.extend(found)).ok()?;
+            let generated = front_end.target().and_then(read).and_then(generate);
+            job.appendix = generated.as_ref().map(|generated| generated.text.clone());
+            all.push(generated);
+        }
+    }
+    if errors.is_empty() { Ok(all) } else { Err(errors) }
+}
+
+/// Gives all modules, sorted by path and then in the order of their variants.
+pub fn compile(
+    languages: &mut [Language<'_>],
+    options: &Options,
+    disk: &mut Disk,
+    tools: &mut Tools,
+) -> Result<Vec<Module>, Vec<Diagnostic>> {
+    let filter = Filter::new(&options.kernel_patterns)?;
+    let (mut all, mut errors) = (Vec::new(), Vec::new());
+    for Language { front_end, jobs, modules } in languages {
+        for Module { kernels, pipelines, .. } in modules.iter_mut() {
+            // A plan needs all its kernels.
+            let is_planned =
+                |kernel: &Kernel| !pipelines.is_empty() && kernel.args.iter().any(|arg| arg.extent.is_some());
+            kernels.retain(|kernel| filter.accepts(&kernel.name) || is_planned(kernel));
+        }
+        let mut modules = passes::merge(std::mem::take(modules));
+        front_end.compile(jobs, &mut modules, disk, tools)?;
+        for module in modules.iter_mut().filter(|module| module.compiled.entries.is_some()) {
+            errors.extend(passes::bind(module).err());
+            // Binding adds the entries that the source does not list.
+            module.kernels.retain(|kernel| filter.accepts(&kernel.name) || kernel.address.is_some());
+        }
+        all.append(&mut modules);
+    }
+    all.sort_by(|a, b| a.file.key.cmp(&b.file.key));
+    if errors.is_empty() { Ok(all) } else { Err(errors) }
+}
+
+fn errors(disk: &Disk) -> Vec<Diagnostic> {
+    disk.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).cloned().collect()
+}

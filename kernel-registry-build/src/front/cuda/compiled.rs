@@ -1,0 +1,62 @@
+//! Giving a module its PTX, and the entries that its kernels are to be bound to.
+
+use std::sync::Arc;
+
+use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::{self, Map};
+use crate::front::Job;
+use crate::front::c::Reader;
+use crate::front::ptx::{self, Ptx};
+use crate::ir::{Artifact, Built, Compiled, Entries, Entry, Kernel, Module};
+
+pub fn attach_built(
+    job: &Job,
+    module: &mut Module,
+    built: Built,
+    artifact: &Artifact,
+    reader: &mut Reader<'_>,
+) -> Result<(), Diagnostic> {
+    let mut all = built.ptx.iter().map(ptx::parse).collect::<Result<Vec<_>, _>>()?;
+    all.sort_by_key(|ptx| ptx.architecture);
+    attach(job, module, &all.iter().collect::<Vec<_>>(), !artifact.is_library(), reader)?;
+    if *artifact != Artifact::Ptx {
+        module.compiled.ptx.clear();
+    }
+    module.compiled.fatbin = built.fatbin.map(Arc::from);
+    Ok(())
+}
+
+/// `all` is sorted by architecture.
+pub fn attach(
+    job: &Job,
+    module: &mut Module,
+    all: &[&Ptx],
+    has_instances: bool,
+    reader: &mut Reader<'_>,
+) -> Result<(), Diagnostic> {
+    let entries = Some(Entries { list: entries(job, module, all, reader)?, has_instances });
+    module.hash = all.iter().fold(module.hash, |hash, ptx| hash::mix(hash, ptx.file.hash));
+    module.compiled = Compiled { checks: module.compiled.checks.take(), entries, ..Compiled::from_ptx(all) };
+    Ok(())
+}
+
+fn entries(job: &Job, module: &Module, all: &[&Ptx], reader: &mut Reader<'_>) -> Result<Vec<Entry>, Diagnostic> {
+    let mut counts = Map::<_, usize>::default();
+    module.kernels.iter().for_each(|kernel| *counts.entry(&kernel.name).or_default() += 1);
+    // An instance and an overload can be told only with the module's declarations, which take another reading.
+    let needs_scope = |Kernel { name, .. }: &Kernel| {
+        counts.get(&name.template()).is_some_and(|&count| count > 1 || name.arguments().is_some())
+    };
+    let found: Vec<_> =
+        all.iter().flat_map(|ptx| ptx.entries.iter().map(|it| ptx::kernel(it, ptx.architecture))).collect();
+    let mut scope = found.iter().any(|(kernel, _)| needs_scope(kernel)).then(|| reader.scope(job)).transpose()?;
+    let entry = |(kernel, parameters): (Kernel, Option<String>)| match scope.as_mut().filter(|_| needs_scope(&kernel)) {
+        Some(scope) => Entry {
+            instances: scope.instances(&kernel.name),
+            mangled: parameters.map(|list| scope.parameters(&list)),
+            kernel,
+        },
+        None => Entry { kernel, instances: Vec::new(), mangled: None },
+    };
+    Ok(found.into_iter().map(entry).collect())
+}

@@ -1,0 +1,128 @@
+//! CUDA C++'s words and macros.
+
+use kernel_registry::Language;
+
+use crate::front::c::{self, Dialect, Keyword, Spellings, Target};
+use crate::ir::Syntax;
+
+pub static DIALECT: Dialect = Dialect {
+    language: Language::Cuda,
+    keywords: KEYWORDS,
+    contextual_keywords: &[],
+    predefined,
+    defined_by_flag,
+    builtin_type: super::types::builtin,
+    has_header: c::is_cuda_header,
+    unsigned_prefix: "unsigned ",
+    has_long_long: true,
+    has_spaces_in_types: false,
+    has_host_code: true,
+    lists_shared_memory: true,
+    lists_prototypes: false,
+    syntax: Syntax {
+        is_cpp: true,
+        kernel: "__global__",
+        global: "",
+        long: "long long",
+        thread_ids: [
+            "::blockIdx.x * (size_t)::blockDim.x + ::threadIdx.x",
+            "::blockIdx.y * (size_t)::blockDim.y + ::threadIdx.y",
+            "::blockIdx.z * (size_t)::blockDim.z + ::threadIdx.z",
+        ],
+    },
+};
+
+const KEYWORDS: Spellings = &[
+    (Keyword::Kernel, "__global__"),
+    (Keyword::Global, "__device__ __managed__"),
+    (Keyword::Constant, "__constant__"),
+    (Keyword::Local, "__shared__"),
+    (Keyword::Constexpr, "constexpr consteval"),
+    (Keyword::Ignored, "__host__ __forceinline__ __forceinline __noinline__ __inline_hint__ __grid_constant__"),
+    (Keyword::Ignored, "mutable explicit constinit thread_local __cdecl __stdcall"),
+    (Keyword::IgnoredCall, "__maxnreg__ __cluster_dims__ __block_size__ noexcept throw"),
+    (Keyword::Declspec, "__declspec"),
+    (Keyword::Alignas, "alignas"),
+    (Keyword::LaunchBounds, "__launch_bounds__"),
+    (Keyword::Class, "class"),
+    (Keyword::Alignof, "alignof"),
+    (Keyword::Typeof, "decltype typeof"),
+    (Keyword::StaticAssert, "static_assert"),
+    (Keyword::Namespace, "namespace"),
+    (Keyword::Using, "using"),
+    (Keyword::Template, "template"),
+    (Keyword::Typename, "typename"),
+    (Keyword::Virtual, "virtual"),
+    (Keyword::Friend, "friend"),
+    (Keyword::Operator, "operator"),
+    (Keyword::Public, "public"),
+    (Keyword::NonPublic, "private protected"),
+];
+
+const MACROS: &[&str] = &[
+    "__cplusplus 201703L",
+    "__CUDACC__ 1",
+    "__NVCC__ 1",
+    // The oldest architecture that CUDA 13 compiles for.
+    "__CUDA_ARCH__ 750",
+    "__CUDA_ARCH_LIST__ __CUDA_ARCH__",
+    "__CUDACC_VER_MAJOR__ 13",
+    "__CUDACC_VER_MINOR__ 0",
+    "CUDART_VERSION 13000",
+    "CUDA_VERSION 13000",
+    "__align__(n) __attribute__((aligned(n)))",
+    "__builtin_align__(n) __align__(n)",
+    "INT8_MAX 127",
+    "UINT8_MAX 255",
+    "INT16_MAX 32767",
+    "UINT16_MAX 65535",
+    "INT32_MAX 2147483647",
+    "UINT32_MAX 4294967295U",
+    "INT64_MAX 9223372036854775807LL",
+    "UINT64_MAX 18446744073709551615ULL",
+    "cudaTextureType1D 0x01",
+    "cudaTextureType2D 0x02",
+    "cudaTextureType3D 0x03",
+    "cudaTextureTypeCubemap 0x0C",
+    "cudaTextureType1DLayered 0xF1",
+    "cudaTextureType2DLayered 0xF2",
+    "cudaTextureTypeCubemapLayered 0xFC",
+];
+
+/// Keywords to the reader but macros to nvcc, so portable code asks whether they are defined.
+const KEYWORD_MACROS: &[&str] = &[
+    "__global__",
+    "__device__",
+    "__host__",
+    "__constant__",
+    "__shared__",
+    "__managed__",
+    "__forceinline__",
+    "__launch_bounds__",
+    "__grid_constant__",
+];
+
+fn predefined(target: Target) -> Vec<String> {
+    // nvcc passes on the macros of the host's compiler.
+    let host: &[&str] = match (target.windows, target.pointer_size) {
+        (true, 8) => &["_WIN32 1", "_WIN64 1", "_MSC_VER 1930"],
+        (true, _) => &["_WIN32 1", "_MSC_VER 1930"],
+        (false, 8) => &["__linux__ 1", "__GNUC__ 12", "__LP64__ 1"],
+        (false, _) => &["__linux__ 1", "__GNUC__ 12"],
+    };
+    let mut definitions: Vec<_> = MACROS.iter().chain(host).map(|&line| line.to_owned()).collect();
+    definitions.extend(KEYWORD_MACROS.iter().map(|word| format!("{word} {word}")));
+    definitions.push(format!("__SIZEOF_POINTER__ {}", target.pointer_size));
+    definitions.extend(target.arch.filter(|_| !target.windows).map(|arch| format!("__{arch}__ 1")));
+    definitions
+}
+
+fn defined_by_flag(flag: &str) -> Option<String> {
+    let value = match flag.trim_start_matches('-').strip_prefix("std=c++")? {
+        "11" => 201103,
+        "14" => 201402,
+        "20" => 202002,
+        _ => return None,
+    };
+    Some(format!("__cplusplus {value}L"))
+}

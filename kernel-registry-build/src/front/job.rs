@@ -1,0 +1,58 @@
+//! The files to read, and each reading of one.
+
+use std::sync::Arc;
+
+use kernel_registry::Language;
+
+use super::{CommandLine, Settings, Variant};
+use crate::base::source::SourceFile;
+
+/// The files that no front end has taken yet, sorted by path.
+pub struct Sources(pub Vec<(Arc<SourceFile>, Language)>);
+
+impl Sources {
+    pub fn take(&mut self, wanted: Language) -> Vec<Arc<SourceFile>> {
+        self.0.extract_if(.., |(_, language)| *language == wanted).map(|(file, _)| file).collect()
+    }
+
+    /// The file of this language that differs from the given one only in its extension.
+    pub fn take_beside(&mut self, file: &SourceFile, extension: &str, wanted: Language) -> Option<Arc<SourceFile>> {
+        let path = file.path.with_extension(extension);
+        let index = self.0.iter().position(|(other, language)| *language == wanted && other.path == path)?;
+        Some(self.0.remove(index).0)
+    }
+}
+
+#[derive(Clone)]
+pub struct Job {
+    pub file: Arc<SourceFile>,
+    pub variant: Option<String>,
+    pub command_line: CommandLine,
+    /// The GPU's, in a language that depends on it.
+    pub architecture: Option<u32>,
+    /// Generated kernels that follow the file.
+    pub appendix: Option<Arc<SourceFile>>,
+}
+
+impl Job {
+    pub fn new(file: &Arc<SourceFile>) -> Self {
+        Self {
+            file: file.clone(),
+            variant: None,
+            command_line: CommandLine::default(),
+            architecture: None,
+            appendix: None,
+        }
+    }
+
+    /// One for each variant of the file, or a plain one if it has none.
+    pub fn for_each_variant(file: &Arc<SourceFile>, settings: &Settings) -> Vec<Self> {
+        let job = |(_, Variant { name, command_line }): &(_, _)| Self {
+            variant: Some(name.clone()),
+            command_line: command_line.clone(),
+            ..Self::new(file)
+        };
+        let jobs: Vec<_> = settings.variants.iter().filter(|(module, _)| *module == file.key).map(job).collect();
+        if jobs.is_empty() { vec![Self::new(file)] } else { jobs }
+    }
+}

@@ -1,0 +1,70 @@
+//! OpenCL C's words and macros.
+
+use kernel_registry::Language;
+
+use crate::front::c::{Dialect, Keyword, Spellings};
+use crate::ir::Syntax;
+
+pub static DIALECT: Dialect = Dialect {
+    language: Language::OpenCl,
+    keywords: KEYWORDS,
+    contextual_keywords: &["generic", "pipe", "vec_step"],
+    predefined: |_| MACROS.iter().map(|&line| line.to_owned()).collect(),
+    defined_by_flag,
+    builtin_type: super::types::builtin,
+    has_header: |_| false,
+    unsigned_prefix: "u",
+    // They are reserved, and compilers disagree on their size.
+    has_long_long: false,
+    has_spaces_in_types: true,
+    has_host_code: false,
+    lists_shared_memory: false,
+    lists_prototypes: true,
+    syntax: Syntax {
+        is_cpp: false,
+        kernel: "__kernel",
+        global: "__global ",
+        long: "long",
+        thread_ids: ["get_global_id(0)", "get_global_id(1)", "get_global_id(2)"],
+    },
+};
+
+const KEYWORDS: Spellings = &[
+    (Keyword::Kernel, "kernel __kernel"),
+    (Keyword::Restrict, "restrict"),
+    (Keyword::Global, "global __global"),
+    (Keyword::Constant, "constant __constant"),
+    (Keyword::Local, "local __local"),
+    (Keyword::Private, "private __private"),
+    // Plain `generic` is an ordinary name before OpenCL C 2.0.
+    (Keyword::Generic, "__generic"),
+    (Keyword::ReadOnly, "read_only __read_only"),
+    (Keyword::WriteOnly, "write_only __write_only"),
+    (Keyword::ReadWrite, "read_write __read_write"),
+];
+
+/// Only what holds on every device. An extension such as `cl_khr_fp64` is for the user to define.
+const MACROS: &[&str] = &[
+    "__STDC_VERSION__ 199901L",
+    "__OPENCL_VERSION__ 120",
+    "__OPENCL_C_VERSION__ 120",
+    "CL_VERSION_1_0 100",
+    "CL_VERSION_1_1 110",
+    "CL_VERSION_1_2 120",
+    "CL_VERSION_2_0 200",
+    "CL_VERSION_3_0 300",
+    "__ENDIAN_LITTLE__ 1",
+    "__IMAGE_SUPPORT__ 1",
+    "CHAR_MAX SCHAR_MAX",
+    "CHAR_MIN SCHAR_MIN",
+    "LONG_MAX 0x7fffffffffffffffL",
+    "LONG_MIN (-0x7fffffffffffffffL-1)",
+    "ULONG_MAX 0xffffffffffffffffUL",
+    "__kernel_exec(n, type) __kernel __attribute__((work_group_size_hint(n, 1, 1), vec_type_hint(type)))",
+    "kernel_exec(n, type) __kernel_exec(n, type)",
+];
+
+fn defined_by_flag(flag: &str) -> Option<String> {
+    let version: u8 = flag.strip_prefix("-cl-std=CL")?.replace('.', "").parse().ok()?;
+    Some(format!("__OPENCL_C_VERSION__ {version}0"))
+}

@@ -1,0 +1,62 @@
+//! OpenCL C.
+
+mod dialect;
+mod types;
+
+pub use dialect::DIALECT;
+use kernel_registry::Language;
+
+use super::c::{self, Target};
+use super::{FrontEnd, Job, Settings, Sources};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::loader::Loader;
+use crate::ir::{Compiler, Module, Number};
+
+pub struct OpenCl<'a>(pub &'a Settings);
+
+impl FrontEnd for OpenCl<'_> {
+    fn language(&self) -> Language {
+        Language::OpenCl
+    }
+
+    fn extension(&self) -> &'static str {
+        "cl"
+    }
+
+    fn target(&self) -> Option<Target> {
+        Some(Target::portable(&DIALECT))
+    }
+
+    fn plan(&mut self, sources: &mut Sources, _: &dyn Compiler) -> Result<Vec<Job>, Diagnostic> {
+        Ok(sources.take(Language::OpenCl).iter().flat_map(|file| Job::for_each_variant(file, self.0)).collect())
+    }
+
+    fn read(&self, jobs: &[Job], loader: &mut dyn Loader, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
+        let mut modules = c::read(Target::portable(&DIALECT), self.0, jobs, loader, diagnostics);
+        for Module { constants, compiled, .. } in &mut modules {
+            compiled.constant_checks.extend(constants.iter().filter_map(|(name, value)| constant_check(name, *value)));
+        }
+        modules
+    }
+}
+
+/// That a macro has this value, in words and as a condition for the device's compiler.
+fn constant_check(name: &str, value: Number) -> Option<(String, String)> {
+    let (shown, condition) = match value {
+        Number::Integer { value, .. } => {
+            // The least `long` has no literal, and the sign keeps -1 apart from the greatest unsigned number.
+            let (sign, literal) =
+                if value < 0 { ("<", format!("-{} - 1", -(value + 1))) } else { (">=", format!("{value}U")) };
+            (value.to_string(), format!("({name}) {sign} 0 && ({name}) == {literal}"))
+        }
+        _ if !value.to_f64().is_finite() => return None,
+        Number::Single(value) => (format!("{value:?}"), format!("(float)({name}) == {value:e}f")),
+        // The device may have the same number as a float: it has no doubles, or its own `M_PI_F` beats a fallback.
+        Number::Double(value) => {
+            let margin = value.abs() * 1e-6;
+            let is_near = format!("({name}) >= {:e} && ({name}) <= {:e}", value - margin, value + margin);
+            (format!("{value:?}"), format!("sizeof({name}) == 8 ? ({name}) == {value:e} : {is_near}"))
+        }
+    };
+    Some((format!("the constant `{name}` is {shown}"), condition))
+}

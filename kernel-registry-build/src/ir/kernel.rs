@@ -1,0 +1,178 @@
+//! Kernels and their arguments.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use kernel_registry::spirv::Resource;
+use kernel_registry::{Access, AddressSpace, ArgKind};
+
+use super::{EntryPoint, Name, Shape, TemplateParameter, Type, UseKind, Variable};
+use crate::base::hash;
+use crate::base::source::Span;
+
+#[derive(Clone)]
+pub struct Kernel {
+    pub name: Name,
+    pub symbol: Option<String>,
+    /// Its name, or the macro call that makes it.
+    pub span: Span,
+    pub doc: String,
+    pub args: Vec<Arc<Arg>>,
+    /// The unknown macro or the parameter pack that may stand for more arguments.
+    pub incomplete: Option<String>,
+    /// `None` if it is active.
+    pub condition: Option<String>,
+    pub is_defined: bool,
+    pub is_external: bool,
+    pub template: Option<Template>,
+    pub work_group_size: Option<[u32; 3]>,
+    /// The most threads, and the fewest blocks.
+    pub launch_bounds: Option<(u32, Option<u32>)>,
+    pub shared: Vec<Arc<Variable>>,
+    pub dynamic_shared: bool,
+    /// Those of the module's CUDA architectures that have it.
+    pub architectures: Vec<u32>,
+    /// C++ for its address, which NVRTC turns into its symbol. It holds where the module's checks are compiled.
+    pub address: Option<String>,
+    pub spirv: Option<EntryPoint>,
+    /// If a pipeline generated it.
+    pub uses: Vec<(UseKind, String)>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Template {
+    Generic(Vec<TemplateParameter>),
+    Instance,
+}
+
+impl Kernel {
+    /// An active, external definition, of which nothing else is known.
+    pub fn new(name: Name, symbol: Option<String>, span: Span, args: Vec<Arc<Arg>>) -> Self {
+        Self {
+            name,
+            symbol,
+            span,
+            doc: String::new(),
+            args,
+            incomplete: None,
+            condition: None,
+            is_defined: true,
+            is_external: true,
+            template: None,
+            work_group_size: None,
+            launch_bounds: None,
+            shared: Vec::new(),
+            dynamic_shared: false,
+            architectures: Vec::new(),
+            address: None,
+            spirv: None,
+            uses: Vec::new(),
+        }
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.condition.is_none()
+    }
+
+    /// A template's parameters as they are written.
+    pub fn template_parameters(&self) -> Vec<&str> {
+        let Some(Template::Generic(parameters)) = &self.template else { return Vec::new() };
+        parameters.iter().map(|parameter| &*parameter.spelling).collect()
+    }
+
+    /// Whether it is a template, and no instance of one.
+    pub fn is_generic(&self) -> bool {
+        matches!(self.template, Some(Template::Generic(_)))
+    }
+
+    /// Lower is better, when several kernels have the name that is looked up.
+    pub fn preference(&self) -> (bool, bool, bool) {
+        (!self.is_defined, !self.is_active(), !self.is_external)
+    }
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Arg {
+    hash: u64,
+    pub name: String,
+    pub spelling: String,
+    pub ty: Arc<Type>,
+    pub passing: Passing,
+    /// In a Vulkan shader.
+    pub resource: Option<Resource>,
+    /// The axis whose number of threads it is, in a kernel that a pipeline generated.
+    pub extent: Option<u8>,
+    /// Spelling and name together.
+    pub declaration: String,
+    pub written: Written,
+}
+
+/// What a C++ parameter's own words say, and its type leaves out. A typedef may hide more of each.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Written {
+    pub indirections: Vec<Indirection>,
+    pub has_volatile: bool,
+    pub has_decltype: bool,
+}
+
+/// A `*` or a `&`, with the qualifiers of what it leads to.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Indirection {
+    pub is_reference: bool,
+    pub is_const: bool,
+    pub is_volatile: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passing {
+    Value,
+    Pointer { space: Option<AddressSpace>, is_const: bool, is_restrict: bool },
+    Image(Access),
+    Sampler,
+    Pipe(Access),
+}
+
+impl Arg {
+    pub fn new(name: String, spelling: String, ty: Arc<Type>, passing: Passing) -> Self {
+        let access = match passing {
+            Passing::Image(Access::WriteOnly) | Passing::Pipe(Access::WriteOnly) => "write_only ",
+            Passing::Image(Access::ReadWrite) | Passing::Pipe(Access::ReadWrite) => "read_write ",
+            _ => "",
+        };
+        let declaration = [access, &spelling, if name.is_empty() { "" } else { " " }, &name].concat();
+        let (hash, written) = (hash::mix_str(ty.hash, &declaration), Written::default());
+        Self { hash, name, spelling, ty, passing, resource: None, extent: None, declaration, written }
+    }
+
+    pub fn with_type(&self, ty: Arc<Type>) -> Arc<Self> {
+        Arc::new(Self { hash: hash::mix_str(ty.hash, &self.declaration), ty, ..self.clone() })
+    }
+
+    pub fn points_to_const(&self) -> bool {
+        matches!(self.passing, Passing::Pointer { is_const: true, .. })
+    }
+
+    pub fn kind(&self) -> ArgKind {
+        match self.passing {
+            Passing::Value => ArgKind::Value,
+            Passing::Pointer { .. } => ArgKind::Pointer,
+            Passing::Image(_) => ArgKind::Image,
+            Passing::Sampler => ArgKind::Sampler,
+            Passing::Pipe(_) => ArgKind::Pipe,
+        }
+    }
+
+    /// What the host supplies: the pointee of a pointer, and otherwise the type itself.
+    pub fn payload(&self) -> &Arc<Type> {
+        match &self.ty.shape {
+            Shape::Pointer(pointee) => pointee,
+            _ => &self.ty,
+        }
+    }
+}
+
+impl Hash for Arg {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
+}

@@ -1,0 +1,124 @@
+//! Giving each kernel its entry in the PTX, by the whole decoded name and then by the parameters' types.
+
+mod overload;
+
+use std::sync::Arc;
+
+use self::overload::{best, has_same_layout};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::Map;
+use crate::ir::{Arg, Entries, Kernel, Layout, Module, Name, Shape, Variable};
+
+const RECOMPILE: &str = "compile the PTX from this source, with the defines that the build script gives";
+
+pub fn bind(module: &mut Module) -> Result<(), Diagnostic> {
+    let Some(Entries { list, has_instances }) = module.compiled.entries.take() else { return Ok(()) };
+    name_c_variables(module);
+    let kernels = &mut module.kernels;
+    let expected: Vec<_> = kernels.iter_mut().map(|kernel| std::mem::take(&mut kernel.architectures)).collect();
+    let mut by_name = Map::<Name, Vec<usize>>::default();
+    for (index, kernel) in kernels.iter().enumerate().filter(|(_, kernel)| !kernel.is_generic()) {
+        by_name.entry(kernel.name.clone()).or_default().push(index);
+    }
+    for entry in &list {
+        let (compiled, architecture) = (&entry.kernel, entry.kernel.architectures[0]);
+        let instance = best(entry.instances.iter().enumerate(), entry)?.map(|index| &entry.instances[index]);
+        let name = &instance.unwrap_or(compiled).name;
+        // An `extern "C"` kernel in a namespace has a symbol without it.
+        let by_symbol = || kernels.iter().position(|kernel| kernel.symbol == compiled.symbol && kernel.is_active());
+        let is_free = |&(index, kernel): &(usize, &Kernel)| {
+            let is_due =
+                expected.get(index).is_none_or(|expected| expected.is_empty() || expected.contains(&architecture));
+            is_due
+                && !kernel.architectures.contains(&architecture)
+                && (kernel.architectures.is_empty() || kernel.symbol == compiled.symbol)
+        };
+        let named = by_name.get(name).into_iter().flatten().map(|&index| (index, &kernels[index]));
+        let index = best(named.filter(is_free), entry)?.or_else(by_symbol).unwrap_or_else(|| {
+            let kernel = found_kernel(instance, compiled, kernels);
+            by_name.entry(kernel.name.clone()).or_default().push(kernels.len());
+            kernels.push(Kernel { architectures: Vec::new(), ..kernel });
+            kernels.len() - 1
+        });
+        adopt(&mut kernels[index], compiled)?;
+    }
+    check_all_are_bound(kernels, has_instances)
+}
+
+fn check_all_are_bound(kernels: &[Kernel], has_instances: bool) -> Result<(), Diagnostic> {
+    let is_missing = |kernel: &&Kernel| {
+        let is_emitted = kernel.is_external
+            && !kernel.is_generic()
+            && kernel.is_defined
+            && (has_instances || kernel.template.is_none());
+        kernel.is_active() && is_emitted && kernel.architectures.is_empty()
+    };
+    match kernels.iter().find(is_missing) {
+        Some(kernel) => Err(Diagnostic::error(format!("the PTX has no entry for the kernel `{}`", kernel.name))
+            .at(kernel.span.clone())
+            .help(RECOMPILE)),
+        None => Ok(()),
+    }
+}
+
+/// An `extern "C"` variable in a namespace has a symbol without it.
+fn name_c_variables(module: &mut Module) {
+    let variables = &module.variables;
+    let symbols = &mut module.compiled.symbols;
+    for variable in variables.iter().filter(|variable| variable.name.path().len() > 1) {
+        let plain = Name::plain(variable.name.identifier());
+        let is_other = |other: &Arc<Variable>| {
+            other.name != variable.name
+                && (other.name == plain || (other.name.identifier() == &*plain && !symbols.contains_key(&other.name)))
+        };
+        if symbols.get(&plain).is_some_and(|symbol| *symbol == *plain) && !variables.iter().any(is_other) {
+            symbols.entry(variable.name.clone()).or_insert_with(|| plain.to_string());
+        }
+    }
+}
+
+/// An entry that the source does not spell out: an instance of a template, or a kernel of a library's header.
+fn found_kernel(instance: Option<&Kernel>, entry: &Kernel, kernels: &[Kernel]) -> Kernel {
+    let name = entry.name.template();
+    let template = kernels.iter().find(|kernel| kernel.is_generic() && kernel.name == name);
+    let kernel = instance.unwrap_or(entry).clone();
+    match template {
+        Some(Kernel { span, doc, is_external, dynamic_shared, .. }) => Kernel {
+            span: span.clone(),
+            doc: doc.clone(),
+            is_external: *is_external,
+            dynamic_shared: *dynamic_shared,
+            ..kernel
+        },
+        None => kernel,
+    }
+}
+
+/// Takes from the entry what the source could not tell, and fails where they disagree.
+fn adopt(kernel: &mut Kernel, entry: &Kernel) -> Result<(), Diagnostic> {
+    if kernel.incomplete.take().is_some() {
+        kernel.args.clone_from(&entry.args);
+    }
+    if !has_same_layout(kernel, entry) {
+        return Err(disagreement(kernel, entry));
+    }
+    for (arg, parameter) in kernel.args.iter_mut().zip(&entry.args).filter(|(arg, _)| arg.ty.lacks_size()) {
+        *arg = arg.with_type(arg.ty.reshaped(parameter.ty.layout, Shape::Opaque));
+    }
+    kernel.launch_bounds = kernel.launch_bounds.or(entry.launch_bounds);
+    kernel.work_group_size = kernel.work_group_size.or(entry.work_group_size);
+    (kernel.symbol, kernel.condition) = (entry.symbol.clone(), None);
+    kernel.architectures.extend(&entry.architectures);
+    Ok(())
+}
+
+fn disagreement(kernel: &Kernel, entry: &Kernel) -> Diagnostic {
+    let layout = |arg: &Arg| arg.ty.layout.map_or("?".into(), |Layout { size, align }| format!("{size}/{align}"));
+    let ours: Vec<_> = kernel.args.iter().map(|arg| format!("{} [{}]", arg.declaration, layout(arg))).collect();
+    let theirs: Vec<_> = entry.args.iter().map(|arg| format!("{} [{}]", arg.spelling, layout(arg))).collect();
+    let mut error =
+        Diagnostic::error(format!("the parameters of `{}` are not those of its entry in the PTX", kernel.name));
+    error.notes.push(format!("the source, with size/alignment: ({})", ours.join(", ")));
+    error.notes.push(format!("the PTX, with size/alignment: ({})", theirs.join(", ")));
+    error.at(kernel.span.clone()).related(entry.span.clone(), "its entry").help(RECOMPILE)
+}

@@ -1,0 +1,186 @@
+//! One entry point.
+
+use core::fmt;
+
+use super::details::KernelDetails;
+use super::record::record;
+use crate::pipeline::Use;
+use crate::spirv::EntryPoint;
+use crate::{Arg, Module, Variable};
+
+/// An OpenCL `kernel`, a CUDA `__global__` function, or an entry of PTX or SPIR-V.
+///
+/// It displays as its signature: `saxpy(float a, global const float* x, global float* y)`.
+pub struct Kernel {
+    pub(crate) name: &'static str,
+    pub(crate) module: &'static Module,
+    pub(crate) line: u32,
+    /// An index into the module's table, which compiles faster than a reference.
+    pub(crate) details: u32,
+    pub(crate) entry_point: Option<&'static EntryPoint>,
+}
+
+record! {
+    /// The arguments of CUDA's `__launch_bounds__`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct LaunchBounds {
+        /// The most threads that a block may have.
+        max_threads: u32,
+        /// The fewest blocks that should fit on one multiprocessor, if given.
+        min_blocks: Option<u32>,
+    }
+}
+
+impl Kernel {
+    /// The name, qualified in CUDA (`outer::inner::k`), and with its arguments for a template instance
+    /// (`scale<float, 8>`).
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What the driver is asked for. `None` for a C++ name whose mangled form is not known.
+    pub const fn symbol(&self) -> Option<&'static str> {
+        match self.details().symbol {
+            Some(symbol) => symbol,
+            None => Some(self.name),
+        }
+    }
+
+    /// The module that holds the kernel.
+    pub const fn module(&self) -> &'static Module {
+        self.module
+    }
+
+    /// The arguments in order. See also [`has_complete_args`](Self::has_complete_args).
+    pub const fn args(&self) -> &'static [&'static Arg] {
+        self.details().args
+    }
+
+    /// False if the parameter list holds an unknown macro or a parameter pack. The kernel may then take more
+    /// arguments than are listed, anywhere in the list.
+    pub const fn has_complete_args(&self) -> bool {
+        self.details().complete
+    }
+
+    /// The file of its module, as written.
+    pub const fn source(&self) -> &'static str {
+        self.module.source()
+    }
+
+    /// The self-contained text of its module. See [`Module::program`].
+    #[cfg(feature = "alloc")]
+    pub fn program(&self) -> alloc::string::String {
+        self.module.program()
+    }
+
+    /// The path of the file that defines it: its module or a header.
+    pub const fn file(&self) -> &'static str {
+        match self.details().file {
+            Some(file) => file,
+            None => self.module.path(),
+        }
+    }
+
+    /// The line of its name in [`file`](Self::file), or of the macro call that makes it, counted from 1.
+    pub const fn line(&self) -> u32 {
+        self.line
+    }
+
+    /// The comment right above it, without the comment marks. Empty if there is none.
+    pub const fn doc(&self) -> &'static str {
+        self.details().doc
+    }
+
+    /// Whether the compiler sees this kernel, given the defines of the build script.
+    pub const fn is_active(&self) -> bool {
+        self.details().condition.is_none()
+    }
+
+    /// For an inactive kernel, the preprocessor condition that it stands under, such as `defined(USE_FP64)`.
+    pub const fn condition(&self) -> Option<&'static str> {
+        self.details().condition
+    }
+
+    /// False for an OpenCL kernel of which this module has only a prototype.
+    pub const fn is_defined(&self) -> bool {
+        self.details().defined
+    }
+
+    /// False for a kernel that is `static` or in an unnamed namespace.
+    pub const fn is_external(&self) -> bool {
+        self.details().external
+    }
+
+    /// Whether it is a C++ template or an instance of one.
+    pub const fn is_template(&self) -> bool {
+        self.details().template.is_some()
+    }
+
+    /// The parameters of a template as written, such as `typename T` and `int N = 4`. An instance has none.
+    pub const fn template_params(&self) -> &'static [&'static str] {
+        match self.details().template {
+            Some(params) => params,
+            None => &[],
+        }
+    }
+
+    /// The size that `reqd_work_group_size` or compiled code requires, if that can be evaluated.
+    pub const fn work_group_size(&self) -> Option<[u32; 3]> {
+        self.details().work_group_size
+    }
+
+    /// Its `__launch_bounds__`, if it has any that can be evaluated.
+    pub const fn launch_bounds(&self) -> Option<LaunchBounds> {
+        self.details().launch_bounds
+    }
+
+    /// For a kernel that a pipeline generated: the functions, variables, textures and features that it uses, each once.
+    pub const fn uses(&self) -> &'static [Use] {
+        self.details().uses
+    }
+
+    /// For a kernel of a SPIR-V module: the module's words, its execution model and its specialisation constants.
+    pub const fn spirv(&self) -> Option<&'static EntryPoint> {
+        self.entry_point
+    }
+
+    /// Of the CUDA architectures that its module was read or compiled for, those that have it, such as `[80, 90]`.
+    pub const fn architectures(&self) -> &'static [u32] {
+        self.details().architectures
+    }
+
+    /// The `__shared__` variables that its body declares.
+    pub const fn shared_variables(&self) -> &'static [&'static Variable] {
+        self.details().shared
+    }
+
+    /// Whether it uses an `extern __shared__` array, whose size is given at launch.
+    pub const fn takes_dynamic_shared_memory(&self) -> bool {
+        self.details().dynamic_shared
+    }
+
+    pub(crate) const fn details(&self) -> &'static KernelDetails {
+        self.module.details.shared.kernels[self.details as usize]
+    }
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}(", self.name)?;
+        let mut separator = "";
+        for arg in self.args() {
+            write!(f, "{separator}{arg}")?;
+            separator = ", ";
+        }
+        if !self.details().complete {
+            write!(f, "{separator}...")?;
+        }
+        f.write_str(")")
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self} at {}:{}", self.file(), self.line)
+    }
+}

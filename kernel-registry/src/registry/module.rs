@@ -1,0 +1,146 @@
+//! One source file, read with one set of defines.
+
+use core::fmt;
+
+use super::details::ModuleDetails;
+use super::text::Text;
+use crate::pipeline::Pipeline;
+use crate::{Kernel, Language, Texture, Variable, gcn};
+
+/// A source file and what it declares. A file with variants gives one module per variant.
+pub struct Module {
+    pub(crate) path: &'static str,
+    pub(crate) hash: u64,
+    /// An index into the shared sources. With `edits` and the details' `includes`, the parts of its [`Text`].
+    pub(crate) source: u32,
+    pub(crate) edits: &'static str,
+    pub(crate) kernels: &'static [&'static Kernel],
+    pub(crate) details: &'static ModuleDetails,
+}
+
+impl Module {
+    /// The path below the kernel folder, with `/` between its parts.
+    pub const fn path(&self) -> &'static str {
+        self.path
+    }
+
+    /// The language that the file was read as.
+    pub const fn language(&self) -> Language {
+        self.details.language
+    }
+
+    /// The name of the variant, if the build script gave this file any.
+    pub const fn variant(&self) -> Option<&'static str> {
+        self.details.variant
+    }
+
+    /// The compiler options that this module was read with, one per element: `-DNAME=VALUE` for each define, and then
+    /// the variant's other options.
+    pub const fn options(&self) -> &'static [&'static str] {
+        self.details.options
+    }
+
+    /// The file as written, in UTF-8 and with LF line ends.
+    pub const fn source(&self) -> &'static str {
+        self.details.shared.sources[self.source as usize]
+    }
+
+    /// The text to hand to a driver: the defines, and the source with its includes in place.
+    ///
+    /// It compiles from any folder with no `-I`, and `#line` directives keep the compiler's messages on your files.
+    #[cfg(feature = "alloc")]
+    pub fn program(&self) -> alloc::string::String {
+        let mut program = alloc::string::String::new();
+        // Writing to a `String` cannot fail.
+        let _ = self.write_program(&mut program);
+        program
+    }
+
+    /// Writes the text of `program()` without allocating.
+    ///
+    /// # Errors
+    ///
+    /// Only those of `out`.
+    pub fn write_program(&self, out: &mut dyn fmt::Write) -> fmt::Result {
+        self.details.prelude.write(out)?;
+        Text { source: self.source(), edits: self.edits, includes: self.details.includes }.write(out)
+    }
+
+    /// A hash of the source, of every file that it includes under any branch, and of the options.
+    ///
+    /// It suits a key for cached binaries. It is not cryptographic, and may differ between versions of the generator.
+    pub const fn content_hash(&self) -> u64 {
+        self.hash
+    }
+
+    /// The CUDA architectures that it is compiled for, in rising order, such as `[75, 90]`. Empty if it is only source.
+    pub const fn architectures(&self) -> &'static [u32] {
+        self.details.compiled.architectures
+    }
+
+    /// Its PTX for the oldest architecture, if it was compiled to PTX or came with it.
+    pub const fn ptx(&self) -> Option<&'static str> {
+        self.details.compiled.ptx.first().copied()
+    }
+
+    /// Its PTX for the newest architecture that a device of this one, such as 86, can run.
+    pub fn ptx_for(&self, architecture: u32) -> Option<&'static str> {
+        self.details.compiled.ptx.get(self.code_for(architecture)?).copied()
+    }
+
+    /// The index of the newest architecture whose code a device can run.
+    pub(crate) fn code_for(&self, device: u32) -> Option<usize> {
+        let mut all = self.details.compiled.architectures.iter().zip(self.details.compiled.newest);
+        all.rposition(|(&oldest, newest)| oldest <= device && newest.is_none_or(|newest| device <= newest))
+    }
+
+    /// The words of a SPIR-V module, in this machine's byte order. Such a module has an empty source.
+    pub const fn spirv(&self) -> Option<&'static [u32]> {
+        self.details.words
+    }
+
+    /// Its fatbin, if it was compiled to one. The bytes have no particular alignment.
+    pub const fn fatbin(&self) -> Option<&'static [u8]> {
+        self.details.compiled.fatbin
+    }
+
+    /// The kernels in source order, with those that its headers define.
+    pub const fn kernels(&self) -> &'static [&'static Kernel] {
+        self.kernels
+    }
+
+    /// The kernel of this name, an active one if there are several.
+    pub fn kernel(&self, name: &str) -> Option<&'static Kernel> {
+        self.kernels.iter().copied().filter(|kernel| kernel.name() == name).min_by_key(|kernel| !kernel.is_active())
+    }
+
+    /// The variables at file or namespace scope that live on the device.
+    pub const fn variables(&self) -> &'static [&'static Variable] {
+        self.details.variables
+    }
+
+    /// The pipelines, if the build script asked for them.
+    pub const fn pipelines(&self) -> &'static [&'static Pipeline] {
+        self.details.pipelines
+    }
+
+    /// The Asm4GCN blocks, with those of its headers.
+    pub const fn gcn_blocks(&self) -> &'static [gcn::Block] {
+        self.details.gcn_blocks
+    }
+
+    /// The CUDA texture references.
+    pub const fn textures(&self) -> &'static [Texture] {
+        self.details.textures
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Module")
+            .field("path", &self.path)
+            .field("variant", &self.variant())
+            .field("kernels", &self.kernels)
+            .finish_non_exhaustive()
+    }
+}
