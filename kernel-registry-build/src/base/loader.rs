@@ -5,19 +5,19 @@ use std::sync::Arc;
 use super::diagnostic::Diagnostic;
 use super::source::SourceFile;
 
-pub trait Loader {
+pub trait Loader: Sync {
     /// `None` if there is no such file. The same file always gives the same `Arc`.
-    fn load(&mut self, name: &str, from: &SourceFile, search: Search) -> Option<Result<Arc<SourceFile>, Diagnostic>>;
+    fn load(&self, name: &str, from: &SourceFile, search: Search) -> Option<Result<Arc<SourceFile>, Diagnostic>>;
 
     /// An include folder in which a missing header would be found.
-    fn suggest(&mut self, name: &str, from: &SourceFile) -> Option<String>;
+    fn suggest(&self, name: &str, from: &SourceFile) -> Option<String>;
 
     /// A text with an `#include` for each header that every module begins with.
     fn forced_includes(&self) -> Arc<SourceFile>;
 
     /// A file that a setting names.
     #[cfg(feature = "spirv-grammar")]
-    fn bytes(&mut self, path: &std::path::Path) -> std::io::Result<Vec<u8>>;
+    fn bytes(&self, path: &std::path::Path) -> std::io::Result<Vec<u8>>;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

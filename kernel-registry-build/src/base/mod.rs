@@ -6,3 +6,4 @@ pub mod limits;
 pub mod loader;
 pub mod pattern;
 pub mod source;
+pub mod threads;

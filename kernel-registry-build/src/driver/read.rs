@@ -3,10 +3,12 @@
 use super::{Options, lists};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::pattern::Filter;
+use crate::base::threads::Threads;
 use crate::front::{FrontEnd, Job, Sources};
 use crate::host::{self, Disk, Tools};
 use crate::ir::{Kernel, Module};
 use crate::passes;
+use std::sync::Mutex;
 
 /// One language's share of a run.
 pub struct Language<'a> {
@@ -62,11 +64,14 @@ fn check_variants(options: &Options, languages: &[Language<'_>]) -> Vec<Diagnost
 pub fn read(languages: &mut [Language<'_>], options: &Options, disk: &mut Disk) -> Result<(), Vec<Diagnostic>> {
     #[cfg(feature = "pipelines")]
     let generated = if options.pipelines { generate_pipelines(languages, options, disk)? } else { Vec::new() };
-    let mut diagnostics = Vec::new();
-    for language in languages.iter_mut() {
-        language.modules = language.front_end.read(&language.jobs, disk, &mut diagnostics);
+    let mut trial = disk.clone();
+    read_modules(languages, &mut trial, Threads::All);
+    // The first to ask for a header may decide its key. The result must not depend on which thread that was.
+    if trial.keys.depends_on_order {
+        read_modules(languages, disk, Threads::One);
+    } else {
+        *disk = trial;
     }
-    disk.diagnostics.append(&mut diagnostics);
     let errors = errors(disk);
     if !errors.is_empty() {
         return Err(errors);
@@ -76,6 +81,16 @@ pub fn read(languages: &mut [Language<'_>], options: &Options, disk: &mut Disk) 
         generated.map_or(Ok(()), |generated| generated.attach(module))?;
     }
     Ok(())
+}
+
+fn read_modules(languages: &mut [Language<'_>], disk: &mut Disk, threads: Threads) {
+    let (earlier, mut diagnostics) = (disk.diagnostics.len(), Vec::new());
+    disk.keys.depends_on_order = false;
+    for Language { front_end, jobs, modules } in languages {
+        *modules = front_end.read(jobs, &Mutex::new(&mut *disk), threads, &mut diagnostics);
+    }
+    disk.diagnostics[earlier..].sort_by_key(|warning| warning.span.as_ref().map(|span| span.file.key.clone()));
+    disk.diagnostics.append(&mut diagnostics);
 }
 
 /// For each job, what pipelines add to its module. The job is made to read that too.
@@ -89,7 +104,9 @@ fn generate_pipelines(
     for Language { front_end, jobs, .. } in languages {
         for job in jobs {
             // A module that cannot be read is reported when it is read for its kernels.
-            let read = |target| crate::front::c::Reader::new(target, &options.front, disk).functions(job).ok();
+            let read = |target| {
+                crate::front::c::Reader::new(target, &options.front, &Mutex::new(&mut *disk)).functions(job).ok()
+            };
             let generate = |found| passes::pipelines::generate(found).map_err(|found| errors.extend(found)).ok()?;
             let generated = front_end.target().and_then(read).and_then(generate);
             job.appendix = generated.as_ref().map(|generated| generated.text.clone());
@@ -116,7 +133,7 @@ pub fn compile(
             kernels.retain(|kernel| filter.accepts(&kernel.name) || is_planned(kernel));
         }
         let mut modules = passes::merge(std::mem::take(modules));
-        front_end.compile(jobs, &mut modules, disk, tools)?;
+        front_end.compile(jobs, &mut modules, &Mutex::new(&mut *disk), tools)?;
         for module in modules.iter_mut().filter(|module| module.compiled.entries.is_some()) {
             errors.extend(passes::bind(module).err());
             // Binding adds the entries that the source does not list.

@@ -8,6 +8,7 @@ pub mod ptx;
 mod settings;
 pub mod spirv;
 
+use crate::base::threads::Threads;
 pub use job::{Job, Sources};
 use kernel_registry::Language;
 pub use settings::{CommandLine, Define, Settings, Variant};
@@ -38,14 +39,20 @@ pub trait FrontEnd {
     }
 
     /// One module for each job, unless an error is among the diagnostics that it adds.
-    fn read(&self, jobs: &[Job], loader: &mut dyn Loader, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module>;
+    fn read(
+        &self,
+        jobs: &[Job],
+        loader: &dyn Loader,
+        threads: Threads,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Vec<Module>;
 
     /// Gives the modules their compiled form. The readings for several architectures have been merged by now.
     fn compile(
         &self,
         _: &[Job],
         _: &mut [Module],
-        _: &mut dyn Loader,
+        _: &dyn Loader,
         _: &mut dyn Compiler,
     ) -> Result<(), Vec<Diagnostic>> {
         Ok(())

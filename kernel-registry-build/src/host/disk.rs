@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::keys::{Folder, Keys, with_slashes};
 use super::{Locations, text};
@@ -15,7 +15,7 @@ use crate::base::source::SourceFile;
 
 type Opened = Result<Arc<SourceFile>, Diagnostic>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Disk {
     pub diagnostics: Vec<Diagnostic>,
     /// The files and folders on which the result depends. Each exists, but for include folders that may be what a
@@ -23,7 +23,7 @@ pub struct Disk {
     pub watched: Set<PathBuf>,
     /// The location of each file that was read.
     pub files: Vec<PathBuf>,
-    pub(super) keys: Keys,
+    pub keys: Keys,
     header_root: Option<Folder>,
     /// Headers that the build script gave as text, by name.
     supplied: Map<String, Arc<SourceFile>>,
@@ -39,6 +39,8 @@ pub struct Disk {
     absent: Vec<PathBuf>,
     /// The folders in which a missing header is looked for, once one is missing.
     nearby: Option<Vec<PathBuf>>,
+    /// By the missing name, and the key of the file that includes it.
+    suggestions: Map<String, Map<String, Option<String>>>,
 }
 
 /// The name of the text that holds the forced includes.
@@ -130,6 +132,7 @@ impl Disk {
 
     fn open_as(&mut self, location: &Path, relative: &Path) -> Opened {
         if let Some(opened) = self.opened.get(location.as_os_str()) {
+            self.keys.note_request(location, relative);
             return opened.clone();
         }
         let opened = self.read(location, relative);
@@ -185,9 +188,7 @@ impl Disk {
         };
         self.probes.entry((folder.into(), name.to_owned())).or_insert_with(find).clone()
     }
-}
 
-impl Loader for Disk {
     fn load(&mut self, name: &str, from: &SourceFile, search: Search) -> Option<Opened> {
         if from.key == COMMAND_LINE {
             return self.forced.get(name).cloned().map(Ok);
@@ -216,18 +217,8 @@ impl Loader for Disk {
         self.search(name, holder.map_or(0, |index| index + 1))
     }
 
-    fn forced_includes(&self) -> Arc<SourceFile> {
-        SourceFile::in_memory(COMMAND_LINE, self.forced_lines.clone())
-    }
-
-    #[cfg(feature = "spirv-grammar")]
-    fn bytes(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        self.watched.extend(path.canonicalize());
-        std::fs::read(path)
-    }
-
     /// Tries the folders above the including file, and then all below the kernel folders and their parents.
-    fn suggest(&mut self, name: &str, from: &SourceFile) -> Option<String> {
+    fn folder_with(&mut self, name: &str, from: &SourceFile) -> Option<String> {
         const LEVELS: usize = 6;
         const MOST_FOLDERS: usize = 2000;
         self.watched.extend(self.absent.drain(..));
@@ -260,6 +251,38 @@ impl Loader for Disk {
         } else {
             suggestion
         })
+    }
+}
+
+impl Loader for Mutex<&mut Disk> {
+    fn load(&self, name: &str, from: &SourceFile, search: Search) -> Option<Opened> {
+        self.lock().ok()?.load(name, from, search)
+    }
+
+    fn forced_includes(&self) -> Arc<SourceFile> {
+        SourceFile::in_memory(COMMAND_LINE, self.lock().map(|disk| disk.forced_lines.clone()).unwrap_or_default())
+    }
+
+    #[cfg(feature = "spirv-grammar")]
+    fn bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.lock().into_iter().for_each(|mut disk| disk.watched.extend(path.canonicalize()));
+        std::fs::read(path)
+    }
+
+    fn suggest(&self, name: &str, from: &SourceFile) -> Option<String> {
+        // A suggestion looks through many folders, so only this many missing names get one.
+        const MOST_NAMES: usize = 256;
+        let mut disk = self.lock().ok()?;
+        let known = disk.suggestions.entry(name.to_owned());
+        if known.index() >= MOST_NAMES {
+            disk.keys.depends_on_order = true;
+            return None;
+        } else if let Some(known) = known.or_default().get(&from.key) {
+            return known.clone();
+        }
+        let found = disk.folder_with(name, from);
+        disk.suggestions[name].insert(from.key.clone(), found.clone());
+        found
     }
 }
 

@@ -26,13 +26,17 @@ impl Folder {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Keys {
     pub roots: Vec<Folder>,
     pub include_dirs: Vec<Folder>,
     /// The working folder, without links. Its name and those above it differ from one checkout to the next.
     pub working: PathBuf,
+    /// Whether the outcome might differ if files had been asked for in another order.
+    pub depends_on_order: bool,
     named: Map<OsString, String>,
+    /// The files that lie in none of the folders, with what they were first asked for by.
+    outside: Map<OsString, String>,
     taken: Set<String>,
 }
 
@@ -60,11 +64,17 @@ impl Keys {
         let key = self
             .below_root(location)
             .or_else(|| self.below_include_dir(location))
-            .unwrap_or_else(|| with_slashes(relative));
+            .unwrap_or_else(|| self.outside.entry(location.into()).or_insert(with_slashes(relative)).clone());
         let rivals: Vec<_> =
             self.roots.iter().map(|root| root.location.join(&key)).filter(|rival| rival.is_file()).collect();
         let rivals: Vec<_> = rivals.iter().filter(|_| !key.starts_with("../")).map(|rival| &**rival).collect();
         self.assign(location, key, &rivals)
+    }
+
+    /// For a file that has its key already.
+    pub fn note_request(&mut self, location: &Path, relative: &Path) {
+        self.depends_on_order |=
+            self.outside.get(location.as_os_str()).is_some_and(|first| *first != with_slashes(relative));
     }
 
     pub fn reserve(&mut self, key: &str) -> bool {
@@ -90,6 +100,7 @@ impl Keys {
         let fits_rival =
             |key: &str| rivals.iter().any(|rival| rival.as_os_str() != location.as_os_str() && rival.ends_with(key));
         while fits_rival(&key) || !self.reserve(&key) {
+            self.depends_on_order |= !fits_rival(&key);
             key = format!(
                 "{}/{key}",
                 above.next().and_then(Path::file_name).map_or("_".into(), |name| name.to_string_lossy())

@@ -22,6 +22,7 @@ use super::{Job, Settings};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::loader::Loader;
 use crate::base::pattern::Filter;
+use crate::base::threads::Threads;
 use crate::ir::Module;
 
 /// [`FrontEnd::read`](super::FrontEnd::read) for any dialect.
@@ -29,18 +30,30 @@ pub fn read(
     target: Target,
     settings: &Settings,
     jobs: &[Job],
-    loader: &mut dyn Loader,
+    loader: &dyn Loader,
+    threads: Threads,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Module> {
     let Ok(filter) = Filter::new(&settings.constants).map_err(|error| diagnostics.push(error)) else {
         return Vec::new();
     };
     let constants = (!settings.constants.include.is_empty()).then_some(&filter);
-    let (mut reader, mut modules) = (Reader::new(target, settings, loader), Vec::new());
-    for job in jobs {
-        modules.extend(reader.module(job, constants, diagnostics).map_err(|error| diagnostics.push(error)));
-        // A header that is beyond that limit would cost each of its modules seconds.
-        if reader.is_exhausted() && diagnostics.last().is_some_and(Diagnostic::is_error) {
+    let readings = threads.map(jobs.len(), || {
+        let (mut reader, mut is_over) = (Reader::new(target, settings, loader), false);
+        move |index| {
+            let mut found = Vec::new();
+            let module = (!is_over).then(|| reader.module(&jobs[index], constants, &mut found));
+            let module = module.and_then(|module| module.map_err(|error| found.push(error)).ok());
+            // A header that is beyond that limit would cost each of its modules seconds.
+            is_over |= reader.is_exhausted() && module.is_none();
+            (module, found, is_over)
+        }
+    });
+    let mut modules = Vec::new();
+    for (module, found, is_over) in readings {
+        modules.extend(module);
+        diagnostics.extend(found);
+        if is_over {
             break;
         }
     }

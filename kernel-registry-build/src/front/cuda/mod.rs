@@ -9,6 +9,7 @@ mod instances;
 mod nvcc;
 mod types;
 
+use crate::base::threads::Threads;
 pub use dialect::DIALECT;
 use kernel_registry::Language;
 pub use nvcc::Nvcc;
@@ -111,15 +112,21 @@ impl FrontEnd for Cuda<'_> {
         Ok(jobs)
     }
 
-    fn read(&self, jobs: &[Job], loader: &mut dyn Loader, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
-        c::read(self.target, self.settings, jobs, loader, diagnostics)
+    fn read(
+        &self,
+        jobs: &[Job],
+        loader: &dyn Loader,
+        threads: Threads,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Vec<Module> {
+        c::read(self.target, self.settings, jobs, loader, threads, diagnostics)
     }
 
     fn compile(
         &self,
         jobs: &[Job],
         modules: &mut [Module],
-        loader: &mut dyn Loader,
+        loader: &dyn Loader,
         compiler: &mut dyn Compiler,
     ) -> Result<(), Vec<Diagnostic>> {
         let jobs =

@@ -3,6 +3,7 @@
 mod dialect;
 mod types;
 
+use crate::base::threads::Threads;
 pub use dialect::DIALECT;
 use kernel_registry::Language;
 
@@ -31,8 +32,14 @@ impl FrontEnd for OpenCl<'_> {
         Ok(sources.take(Language::OpenCl).iter().flat_map(|file| Job::for_each_variant(file, self.0)).collect())
     }
 
-    fn read(&self, jobs: &[Job], loader: &mut dyn Loader, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
-        let mut modules = c::read(Target::portable(&DIALECT), self.0, jobs, loader, diagnostics);
+    fn read(
+        &self,
+        jobs: &[Job],
+        loader: &dyn Loader,
+        threads: Threads,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Vec<Module> {
+        let mut modules = c::read(Target::portable(&DIALECT), self.0, jobs, loader, threads, diagnostics);
         for Module { constants, compiled, .. } in &mut modules {
             compiled.constant_checks.extend(constants.iter().filter_map(|(name, value)| constant_check(name, *value)));
         }

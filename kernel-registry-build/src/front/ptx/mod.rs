@@ -4,6 +4,7 @@ mod entries;
 mod names;
 mod tokens;
 
+use crate::base::threads::Threads;
 use std::sync::Arc;
 
 pub use entries::kernel;
@@ -28,7 +29,7 @@ impl FrontEnd for PtxFiles {
         "ptx"
     }
 
-    fn read(&self, jobs: &[Job], _: &mut dyn Loader, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
+    fn read(&self, jobs: &[Job], _: &dyn Loader, _: Threads, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
         let parsed = jobs.iter().filter_map(|job| parse(&job.file).map_err(|error| diagnostics.push(error)).ok());
         parsed.map(|ptx| entries::module(&ptx)).collect()
     }

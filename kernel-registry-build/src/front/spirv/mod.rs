@@ -9,6 +9,7 @@ mod numbers;
 mod resources;
 mod types;
 
+use crate::base::threads::Threads;
 use std::sync::Arc;
 
 use kernel_registry::Language;
@@ -42,7 +43,7 @@ impl FrontEnd for SpirV<'_> {
     }
 
     #[cfg_attr(not(feature = "spirv-grammar"), expect(unused_variables))]
-    fn read(&self, jobs: &[Job], loader: &mut dyn Loader, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
+    fn read(&self, jobs: &[Job], loader: &dyn Loader, _: Threads, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
         #[cfg(feature = "spirv-grammar")]
         if let Some(path) = &self.0.spirv_grammar {
             let grammar = grammar::read(path, loader.bytes(path));

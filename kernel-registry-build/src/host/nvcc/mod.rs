@@ -1,9 +1,10 @@
 //! The nvcc commands for each module and each library.
 
 mod cache;
-mod jobs;
+
 mod toolkit;
 
+use crate::base::threads::Threads;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -29,7 +30,7 @@ pub fn compile(tasks: &[Task], tools: &mut Tools) -> Result<Vec<Built>, Vec<Diag
     let home = work_folder(tools)?;
     let toolkit = Toolkit::find(tools.target.as_deref(), &home)?;
     let units: Vec<_> = tasks.iter().map(|task| Unit::new(task, &toolkit, &home)).collect();
-    let results = jobs::run_all(units.len(), |index| units[index].build(&toolkit));
+    let results = Threads::All.map(units.len(), || |index| units[index].build(&toolkit));
     let errors: Vec<_> = results.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
     if !errors.is_empty() {
         return Err(errors);

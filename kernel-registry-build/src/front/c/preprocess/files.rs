@@ -11,8 +11,6 @@ use crate::base::loader::{Loader, Search};
 use crate::base::source::{SourceFile, Span};
 use crate::front::c::lex::{Kind, LexedFile, Symbol, Symbols, Token};
 
-/// A suggestion looks through many folders, so only this many missing names get one.
-const SUGGESTIONS: usize = 256;
 /// A span shows no more of a word.
 const LONGEST_WORD: usize = 128;
 
@@ -57,7 +55,7 @@ pub struct Entry {
 }
 
 pub struct Files<'a> {
-    loader: &'a mut dyn Loader,
+    loader: &'a dyn Loader,
     cpp: bool,
     /// Until a file has one, no condition needs to be searched for a `__has_include` that macros make.
     pub(super) has_computed_probes: bool,
@@ -65,13 +63,12 @@ pub struct Files<'a> {
     by_address: Map<*const SourceFile, FileId>,
     by_identity: Map<u64, FileId>,
     resolved: Map<(FileId, Header), Option<Result<FileId, Diagnostic>>>,
-    suggestions: Map<String, Map<FileId, Option<String>>>,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(loader: &'a mut dyn Loader, cpp: bool) -> Self {
-        let (entries, by_address, by_identity, resolved, suggestions) = Default::default();
-        Self { loader, cpp, has_computed_probes: false, entries, by_address, by_identity, resolved, suggestions }
+    pub fn new(loader: &'a dyn Loader, cpp: bool) -> Self {
+        let (entries, by_address, by_identity, resolved) = Default::default();
+        Self { loader, cpp, has_computed_probes: false, entries, by_address, by_identity, resolved }
     }
 
     pub fn add(&mut self, source: &Arc<SourceFile>, symbols: &mut Symbols) -> Result<FileId, Diagnostic> {
@@ -120,16 +117,8 @@ impl<'a> Files<'a> {
         found
     }
 
-    pub fn suggest(&mut self, from: FileId, name: &str) -> Option<String> {
-        if let Some(known) = self.suggestions.get(name).and_then(|by_file| by_file.get(&from)) {
-            return known.clone();
-        }
-        if self.suggestions.len() >= SUGGESTIONS && !self.suggestions.contains_key(name) {
-            return None;
-        }
-        let found = self.loader.suggest(name, &self.entries[from.0 as usize].file.source);
-        self.suggestions.entry(name.to_owned()).or_default().insert(from, found.clone());
-        found
+    pub fn suggest(&self, from: FileId, name: &str) -> Option<String> {
+        self.loader.suggest(name, &self.get(from).file.source)
     }
 
     pub fn get(&self, id: FileId) -> &Entry {

@@ -137,7 +137,7 @@ struct Frame {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(target: Target, loader: &'a mut dyn Loader) -> Self {
+    pub fn new(target: Target, loader: &'a dyn Loader) -> Self {
         let mut preprocessor = Self {
             symbols: Symbols::new(target.dialect.keywords),
             state: State::default(),

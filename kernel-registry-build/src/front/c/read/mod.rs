@@ -75,7 +75,7 @@ struct Found {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(target: Target, settings: &'a Settings, loader: &'a mut dyn Loader) -> Self {
+    pub fn new(target: Target, settings: &'a Settings, loader: &'a dyn Loader) -> Self {
         Self {
             defines: &settings.defines,
             setups: Map::default(),

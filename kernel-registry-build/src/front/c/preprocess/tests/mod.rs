@@ -37,7 +37,7 @@ impl Memory {
 }
 
 impl Loader for Memory {
-    fn load(&mut self, name: &str, from: &SourceFile, search: Search) -> Option<Result<Arc<SourceFile>, Diagnostic>> {
+    fn load(&self, name: &str, from: &SourceFile, search: Search) -> Option<Result<Arc<SourceFile>, Diagnostic>> {
         let beside = &from.key[..from.key.rfind('/').map_or(0, |slash| slash + 1)];
         let holder = INCLUDE_DIRS.iter().position(|folder| search == Search::Next && from.key.starts_with(folder));
         let folders = (search == Search::Quoted).then_some(&beside).into_iter();
@@ -50,11 +50,11 @@ impl Loader for Memory {
     }
 
     #[cfg(feature = "spirv-grammar")]
-    fn bytes(&mut self, _: &std::path::Path) -> std::io::Result<Vec<u8>> {
+    fn bytes(&self, _: &std::path::Path) -> std::io::Result<Vec<u8>> {
         Err(std::io::ErrorKind::NotFound.into())
     }
 
-    fn suggest(&mut self, _: &str, _: &SourceFile) -> Option<String> {
+    fn suggest(&self, _: &str, _: &SourceFile) -> Option<String> {
         None
     }
 }
