@@ -3,6 +3,7 @@
 //! Sources are named after their content, so new ones never overwrite those that the old registry refers to. The
 //! registry is then replaced in one step, and only after that are the old sources removed.
 
+use crate::base::threads::Threads;
 use std::path::Path;
 use std::{fs, io};
 
@@ -13,9 +14,8 @@ use crate::ir::{Output, sources_folder};
 pub fn write(out_dir: &Path, name: &str, output: &Output) -> Result<(), Diagnostic> {
     let sources = out_dir.join(sources_folder(name));
     fs::create_dir_all(&sources).map_err(|error| cannot_write(&sources, &error))?;
-    for (name, content) in &output.embedded {
-        replace(&sources.join(name), content.bytes())?;
-    }
+    let embed = |index: usize| replace(&sources.join(&output.embedded[index].0), output.embedded[index].1.bytes());
+    Threads::All.map(output.embedded.len(), || embed).into_iter().try_for_each(|outcome| outcome)?;
     for file in &output.files {
         replace(&out_dir.join(&file.name), file.text.as_bytes())?;
     }

@@ -39,6 +39,12 @@ impl Code {
         Self { depth: 1, ..Self::default() }
     }
 
+    pub fn of(items: TokenStream) -> String {
+        let mut code = Self::default();
+        code.items(items);
+        code.text
+    }
+
     pub fn items(&mut self, tokens: TokenStream) {
         self.tokens(tokens, true);
         self.end_line();

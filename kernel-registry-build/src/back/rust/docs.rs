@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::sync::Arc;
 
-use crate::ir::Kernel;
+use super::names::Ident;
+use crate::ir::{Arg, Kernel};
 
 /// The kernel's comment, and its signature up to the `(`.
 pub fn kernel_head(kernel: &Kernel, line: u32, missing_launcher: Option<String>) -> String {
@@ -28,16 +30,18 @@ pub fn kernel_head(kernel: &Kernel, line: u32, missing_launcher: Option<String>)
 }
 
 /// The rest of the signature. Many kernels may share it.
-pub fn kernel_tail(kernel: &Kernel) -> String {
-    let (mut doc, mut separator) = (String::new(), "");
-    for arg in &kernel.args {
-        let _ = write!(doc, "{separator}    {}", one_line(&arg.declaration));
-        separator = ",\n";
-    }
-    if kernel.incomplete.is_some() {
-        let _ = write!(doc, "{separator}    ...");
+pub fn kernel_tail(args: &[Arc<Arg>], is_incomplete: bool) -> String {
+    let mut doc = String::new();
+    for declaration in args.iter().map(|arg| &*arg.declaration).chain(is_incomplete.then_some("...")) {
+        doc += if doc.is_empty() { "    " } else { ",\n    " };
+        doc += &one_line(declaration);
     }
     doc + ")\n```"
+}
+
+/// The macro that stands for a tail which is too long to repeat.
+pub fn tail_macro(args: &[Arc<Arg>], signature: usize) -> Option<Ident> {
+    (args.len() > 6).then(|| Ident::numbered("__signature_", signature))
 }
 
 fn one_line(code: &str) -> Cow<'_, str> {
@@ -45,7 +49,9 @@ fn one_line(code: &str) -> Cow<'_, str> {
     while let [b' '..=b'~', after @ ..] = rest {
         rest = after;
     }
-    if rest.is_empty() { code.into() } else { code.replace(char::is_control, " ").into() }
+    // rustc refuses the marks that turn the direction of text.
+    let is_unfit = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if rest.is_empty() { code.into() } else { code.replace(is_unfit, " ").into() }
 }
 
 /// Text in which Markdown sees nothing but paragraphs.

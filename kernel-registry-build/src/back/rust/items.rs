@@ -101,16 +101,19 @@ impl<'m> Items<'_, 'm> {
     }
 
     fn kernel(&mut self, kernel: &'m Kernel, ident: &Ident, module: &Module, runtime: Option<&dyn Runtime>) {
-        let (line, signature) = (kernel.span.line(), self.tables.signature(kernel));
+        let (line, signature) = (kernel.span.line(), self.tables.rows.signature(kernel));
         let head =
             docs::kernel_head(kernel, line, runtime.and_then(|runtime| bindings::why_no_launcher(kernel, runtime)));
-        let details = self.tables.kernel_details(kernel, &signature, module);
+        let details = self.tables.kernel_details(kernel, signature, module);
         let mut value = call!(t::kernel(kernel.name, quote!(&MODULE), details, line));
         if let Some(entry_point) = kernel.spirv {
             value = spirv::with_entry_point(value, entry_point);
         }
         self.code.doc(&head);
-        self.tables.write_signature_doc(kernel, signature, self.code);
+        match docs::tail_macro(&kernel.args, signature).filter(|_| kernel.incomplete.is_none()) {
+            Some(name) => self.code.row(quote!(#[cfg_attr(doc, doc = #name!())])),
+            None => self.code.doc(&docs::kernel_tail(&kernel.args, kernel.incomplete.is_some())),
+        }
         self.code.items(quote!(pub static #ident: t::Kernel = #value;));
     }
 }

@@ -11,7 +11,7 @@ use crate::back::rust::{docs, plans};
 use crate::ir::{Arg, Kernel, Module, Passing, Shape};
 
 /// A library that launches kernels. In its code, `t` is the tables' module and `ty` that of the types.
-pub trait Runtime {
+pub trait Runtime: Sync {
     /// What the settings call it.
     fn name(&self) -> &'static str;
 
