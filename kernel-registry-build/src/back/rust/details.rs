@@ -1,6 +1,6 @@
 //! All of a module or a kernel that others may have alike, as one shared static.
 
-use super::rows::{self, Row};
+use super::rows;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
@@ -36,7 +36,7 @@ impl<'m> Tables<'m> {
         fields.extend(bounds.map(|bounds| quote!(launch_bounds: #bounds,)));
         set!(fields if !uses.is_empty() => uses: Ref(Vec::from_iter(uses.iter().map(used))));
         set!(fields if !architectures.is_empty() || address.is_some() => architectures: Ref(architectures), address: address);
-        set!(fields if !shared.is_empty() || *dynamic_shared => shared: Ref(self.rows.name(Row::Variables(shared))), dynamic_shared: dynamic_shared);
+        set!(fields if !shared.is_empty() || *dynamic_shared => shared: Ref(rows::name(self.rows.number(shared))), dynamic_shared: dynamic_shared);
         let key = Key::KernelDetails(signature, fields.to_string());
         let name = self.intern(key, &|_| {
             let signature = rows::name(signature);
@@ -55,7 +55,7 @@ impl<'m> Tables<'m> {
         set!(fields if variant.is_some() => variant: variant);
         set!(fields if !compiled.architectures.is_empty() || compiled.checks.is_some() => compiled: Ref(self.compiled(compiled)));
         set!(fields if !compiled.constant_checks.is_empty() => constants: Ref(&compiled.constant_checks));
-        set!(fields if !variables.is_empty() => variables: Ref(self.rows.name(Row::Variables(variables))));
+        set!(fields if !variables.is_empty() => variables: Ref(rows::name(self.rows.number(variables))));
         set!(fields if !textures.is_empty() => textures: Ref(Vec::from_iter(textures.iter().map(|it| self.texture(it)))));
         set!(fields if !gcn_blocks.is_empty() => gcn_blocks: Ref(Vec::from_iter(gcn_blocks.iter().map(gcn_block))));
         let usual = call!(module_details(quote!(&SHARED), module.language, Ref(prelude), Ref(includes), options));
@@ -71,7 +71,7 @@ impl<'m> Tables<'m> {
     }
 
     fn texture(&mut self, Texture { name, ty, dimensions, read_mode, .. }: &'m Texture) -> TokenStream {
-        call!(texture(name, Ref(self.rows.name(Row::Type(ty))), dimensions, read_mode))
+        call!(texture(name, Ref(rows::name(self.rows.number(&**ty))), dimensions, read_mode))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
-use std::sync::Arc;
 
 use super::names::Ident;
 use crate::ir::{Arg, Kernel};
@@ -30,9 +29,9 @@ pub fn kernel_head(kernel: &Kernel, line: u32, missing_launcher: Option<String>)
 }
 
 /// The rest of the signature. Many kernels may share it.
-pub fn kernel_tail(args: &[Arc<Arg>], is_incomplete: bool) -> String {
+pub fn kernel_tail<'a>(args: impl Iterator<Item = &'a Arg>, is_incomplete: bool) -> String {
     let mut doc = String::new();
-    for declaration in args.iter().map(|arg| &*arg.declaration).chain(is_incomplete.then_some("...")) {
+    for declaration in args.map(|arg| &*arg.declaration).chain(is_incomplete.then_some("...")) {
         doc += if doc.is_empty() { "    " } else { ",\n    " };
         doc += &one_line(declaration);
     }
@@ -40,8 +39,8 @@ pub fn kernel_tail(args: &[Arc<Arg>], is_incomplete: bool) -> String {
 }
 
 /// The macro that stands for a tail which is too long to repeat.
-pub fn tail_macro(args: &[Arc<Arg>], signature: usize) -> Option<Ident> {
-    (args.len() > 6).then(|| Ident::numbered("__signature_", signature))
+pub fn tail_macro(args: usize, signature: usize) -> Option<Ident> {
+    (args > 6).then(|| Ident::numbered("__signature_", signature))
 }
 
 fn one_line(code: &str) -> Cow<'_, str> {

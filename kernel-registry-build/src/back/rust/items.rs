@@ -101,7 +101,7 @@ impl<'m> Items<'_, 'm> {
     }
 
     fn kernel(&mut self, kernel: &'m Kernel, ident: &Ident, module: &Module, runtime: Option<&dyn Runtime>) {
-        let (line, signature) = (kernel.span.line(), self.tables.rows.signature(kernel));
+        let (line, signature) = (kernel.span.line(), self.tables.rows.number(&kernel.args));
         let head =
             docs::kernel_head(kernel, line, runtime.and_then(|runtime| bindings::why_no_launcher(kernel, runtime)));
         let details = self.tables.kernel_details(kernel, signature, module);
@@ -110,9 +110,11 @@ impl<'m> Items<'_, 'm> {
             value = spirv::with_entry_point(value, entry_point);
         }
         self.code.doc(&head);
-        match docs::tail_macro(&kernel.args, signature).filter(|_| kernel.incomplete.is_none()) {
+        match docs::tail_macro(kernel.args.len(), signature).filter(|_| kernel.incomplete.is_none()) {
             Some(name) => self.code.row(quote!(#[cfg_attr(doc, doc = #name!())])),
-            None => self.code.doc(&docs::kernel_tail(&kernel.args, kernel.incomplete.is_some())),
+            None => {
+                self.code.doc(&docs::kernel_tail(kernel.args.iter().map(|arg| &**arg), kernel.incomplete.is_some()))
+            }
         }
         self.code.items(quote!(pub static #ident: t::Kernel = #value;));
     }

@@ -3,6 +3,7 @@
 //! They are numbered before any code is written, so that threads can write them beside the items that name them.
 
 use std::ops::Range;
+use std::ptr;
 use std::sync::Arc;
 
 use proc_macro2::TokenStream;
@@ -12,69 +13,77 @@ use super::code::Code;
 use super::docs;
 use super::names::Ident;
 use super::tokens::{Expr, Ref, call};
-use crate::base::hash::Map;
+use crate::base::hash::{Map, Set};
 use crate::ir::{Arg, Kernel, Model, Passing, Shape, Type, Variable};
 
-/// Each with the numbers of its parts.
 #[derive(Default)]
 pub struct Rows<'m> {
-    rows: Map<Row<'m>, Vec<usize>>,
-    /// By the address of a kernel.
-    signatures: Map<usize, usize>,
+    /// Each with the numbers of its parts.
+    rows: Set<(Row<'m>, Vec<usize>)>,
+    /// By the address of what a row stands for, which spares comparing it again.
+    numbers: Map<usize, usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Row<'m> {
+enum Row<'m> {
     Type(&'m Type),
     Arg(&'m Arg),
-    Signature(&'m [Arc<Arg>]),
+    Signature,
     Variable(&'m Variable),
-    Variables(&'m [Arc<Variable>]),
+    Variables,
 }
 
 impl<'m> Rows<'m> {
     pub fn new(model: &'m Model) -> Self {
         let mut this = Self::default();
         for module in &model.modules {
-            for kernel in &module.kernels {
-                let signature = this.add(Row::Signature(&kernel.args));
-                this.signatures.insert(std::ptr::from_ref(kernel).addr(), signature);
-                this.add(Row::Variables(&kernel.shared));
+            for Kernel { args, shared, .. } in &module.kernels {
+                this.add(args, Row::Signature, |this| args.iter().map(|arg| this.arg(arg)).collect());
+                this.variables(shared);
             }
-            this.add(Row::Variables(&module.variables));
-            module.textures.iter().for_each(|texture| _ = this.add(Row::Type(&texture.ty)));
+            this.variables(&module.variables);
+            module.textures.iter().for_each(|texture| _ = this.ty(&texture.ty));
         }
         this
     }
 
-    fn add(&mut self, row: Row<'m>) -> usize {
-        self.rows.get_index_of(&row).unwrap_or_else(|| {
-            let parts = match row {
-                Row::Type(ty) => ty.parts().map(|part| self.add(Row::Type(part))).collect(),
-                Row::Arg(Arg { ty, .. }) | Row::Variable(Variable { ty, .. }) => vec![self.add(Row::Type(ty))],
-                Row::Signature(args) => args.iter().map(|arg| self.add(Row::Arg(arg))).collect(),
-                Row::Variables(variables) => variables.iter().map(|it| self.add(Row::Variable(it))).collect(),
-            };
-            self.rows.insert_full(row, parts).0
-        })
+    fn arg(&mut self, arg: &'m Arg) -> usize {
+        self.add(arg, Row::Arg(arg), |this| vec![this.ty(&arg.ty)])
+    }
+
+    fn ty(&mut self, ty: &'m Type) -> usize {
+        self.add(ty, Row::Type(ty), |this| ty.parts().map(|part| this.ty(part)).collect())
+    }
+
+    fn variables(&mut self, list: &'m Vec<Arc<Variable>>) {
+        let variable =
+            |this: &mut Self, it: &'m Variable| this.add(it, Row::Variable(it), |this| vec![this.ty(&it.ty)]);
+        if !list.is_empty() {
+            self.add(list, Row::Variables, |this| list.iter().map(|it| variable(this, it)).collect());
+        }
+    }
+
+    fn add<T>(&mut self, of: &T, row: Row<'m>, parts: impl FnOnce(&mut Self) -> Vec<usize>) -> usize {
+        if let Some(&number) = self.numbers.get(&ptr::from_ref(of).addr()) {
+            return number;
+        }
+        let parts = parts(self);
+        *self.numbers.entry(ptr::from_ref(of).addr()).or_insert(self.rows.insert_full((row, parts)).0)
     }
 
     pub fn count(&self) -> usize {
         self.rows.len()
     }
 
-    pub fn name(&self, row: Row<'m>) -> Ident {
-        name(self.rows.get_index_of(&row).expect("all that the model has is numbered"))
-    }
-
-    pub fn signature(&self, kernel: &Kernel) -> usize {
-        self.signatures[&std::ptr::from_ref(kernel).addr()]
+    /// That of a type, of a kernel's arguments or of a list of variables, as it stands in the model.
+    pub fn number<T>(&self, of: &T) -> usize {
+        self.numbers[&ptr::from_ref(of).addr()]
     }
 
     /// `macros` gets the long signatures for the docs, which only rustdoc expands.
     pub fn write(&self, range: Range<usize>, code: &mut Code, macros: &mut Code) {
-        for (index, (row, parts)) in range.clone().zip(&self.rows[range]) {
-            let (count, parts) = (Expr(parts.len()), Vec::from_iter(parts.iter().map(|&part| name(part))));
+        for (index, (row, numbers)) in range.clone().zip(&self.rows[range]) {
+            let (count, parts) = (Expr(numbers.len()), Vec::from_iter(numbers.iter().map(|&part| name(part))));
             let name = name(index);
             code.row(match *row {
                 Row::Type(it) => {
@@ -89,14 +98,17 @@ impl<'m> Rows<'m> {
                     let value = call!(variable(it.name, it.spelling, Ref(&parts[0]), it.space, it.is_initialized));
                     quote!(pub static #name: Variable = #value;)
                 }
-                Row::Signature(args) => {
-                    if let Some(name) = docs::tail_macro(args, index) {
+                Row::Signature => {
+                    if let Some(name) = docs::tail_macro(parts.len(), index) {
+                        let args = numbers
+                            .iter()
+                            .filter_map(|&it| if let Row::Arg(arg) = self.rows[it].0 { Some(arg) } else { None });
                         let text = docs::kernel_tail(args, false);
                         macros.row(quote!(#[cfg(doc)] macro_rules! #name { () => { #text }; }));
                     }
                     quote!(pub static #name: [&Arg; #count] = [#(#parts),*];)
                 }
-                Row::Variables(_) => quote!(pub static #name: [&Variable; #count] = [#(&#parts),*];),
+                Row::Variables => quote!(pub static #name: [&Variable; #count] = [#(&#parts),*];),
             });
         }
     }
