@@ -7,7 +7,7 @@ use kernel_registry::Language;
 
 use super::{Catalog, Error};
 use crate::back;
-use crate::base::diagnostic::Warning;
+use crate::base::Warning;
 use crate::driver::{self, Options};
 use crate::front::{Define, Variant};
 

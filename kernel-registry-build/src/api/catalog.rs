@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use super::Error;
-use crate::base::diagnostic::{Warning, render};
+use crate::base::{Warning, render};
 use crate::driver::Checked;
 #[cfg(feature = "inspect")]
 use crate::driver::Product;

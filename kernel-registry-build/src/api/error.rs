@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use crate::base::diagnostic::{Diagnostic, Warning, render};
-use crate::base::hash::Set;
+use crate::base::{Diagnostic, Set, Warning, render};
 
 /// Everything that went wrong in one run, rendered as a compiler would: each fault with its file, line and source.
 ///

@@ -14,7 +14,7 @@ use std::fs;
 use std::path::Path;
 
 use super::Error;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::host::{cargo, files};
 pub use crate::ir::grammar::{Category, Class, Enumerant, Grammar, Instruction, Operand, OperandKind, Quantifier};
 use crate::{back, front};

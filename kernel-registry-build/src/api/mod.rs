@@ -10,7 +10,7 @@ pub use builder::Builder;
 pub use catalog::Catalog;
 pub use error::Error;
 
-pub use crate::base::diagnostic::Warning;
+pub use crate::base::Warning;
 pub use crate::front::Variant;
 #[cfg(feature = "nvcc")]
 pub use crate::front::cuda::Nvcc;

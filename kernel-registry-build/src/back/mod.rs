@@ -11,7 +11,7 @@ pub mod rust;
 #[cfg(feature = "inspect")]
 pub mod table;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::ir::{Model, Output};
 
 /// An output. It reads no file.

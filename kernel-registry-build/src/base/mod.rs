@@ -1,9 +1,16 @@
-//! What every layer needs, and what knows nothing of kernels: files and spans, diagnostics, limits, patterns.
+//! What every layer needs, and what knows nothing of kernels: files and spans, diagnostics, limits, patterns, threads.
 
-pub mod diagnostic;
+mod diagnostic;
 pub mod hash;
 pub mod limits;
-pub mod loader;
-pub mod pattern;
-pub mod source;
-pub mod threads;
+mod loader;
+mod pattern;
+mod source;
+mod threads;
+
+pub use diagnostic::{Diagnostic, Levels, Warning, WarningGroup, group, render};
+pub use hash::{Map, Set};
+pub use loader::{Loader, Search};
+pub use pattern::{Filter, Patterns};
+pub use source::{SourceFile, Span};
+pub use threads::Threads;

@@ -1,7 +1,7 @@
 //! A run inside a build script, which takes settings from Cargo and tells Cargo of the outcome.
 
 use super::Options;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::host::cargo;
 
 pub fn generate(mut options: Options) -> Result<(), Vec<Diagnostic>> {

@@ -6,7 +6,7 @@ use kernel_registry::Language;
 
 use super::lists::{self, Product};
 use crate::back;
-use crate::base::diagnostic::{Diagnostic, WarningGroup};
+use crate::base::{Diagnostic, WarningGroup};
 use crate::host::{Depfile, files};
 use crate::ir::{Model, Output};
 

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::hash::{Map, Set};
-use crate::base::source::SourceFile;
+use crate::base::{Map, Set, SourceFile};
 use crate::host::Disk;
 use crate::ir::{Module, Text};
 

@@ -15,11 +15,7 @@ pub use checked::Checked;
 pub use lists::Product;
 pub use reload::reload;
 
-use crate::base::diagnostic::{self, Diagnostic, Levels};
-use crate::base::hash::Set;
-use crate::base::limits;
-use crate::base::pattern::Patterns;
-use crate::base::source::SourceFile;
+use crate::base::{Diagnostic, Levels, Patterns, Set, SourceFile, group, limits};
 use crate::host::{self, Depfile, Disk, Tools};
 use crate::ir::Model;
 use crate::passes::check;
@@ -82,8 +78,7 @@ fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>
     if options.minify {
         front::c::minify(&mut model, languages.iter().filter_map(|it| Some(it.front_end.target()?.dialect)).collect());
     }
-    let warnings =
-        diagnostic::group([std::mem::take(&mut disk.diagnostics), check::warnings(&model)].concat(), &options.levels);
+    let warnings = group([std::mem::take(&mut disk.diagnostics), check::warnings(&model)].concat(), &options.levels);
     let denied: Vec<_> = warnings.iter().filter(|group| group.denied).map(|group| group.diagnostic()).collect();
     if !denied.is_empty() {
         return Err(denied);

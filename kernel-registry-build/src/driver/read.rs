@@ -1,9 +1,7 @@
 //! From folders to modules: the front ends' phases, and the passes between them. Diagnostics gather in the disk's list.
 
 use super::{Options, lists};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::pattern::Filter;
-use crate::base::threads::Threads;
+use crate::base::{Diagnostic, Filter, Threads};
 use crate::front::{FrontEnd, Job, Sources};
 use crate::host::{self, Disk, Tools};
 use crate::ir::{Kernel, Module};

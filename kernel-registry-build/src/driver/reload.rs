@@ -3,7 +3,7 @@
 use kernel_registry::pipeline as built;
 
 use super::Options;
-use crate::base::diagnostic::{Diagnostic, Warning};
+use crate::base::{Diagnostic, Warning};
 use crate::front::Variant;
 use crate::host::Locations;
 use crate::ir::{Pipeline, Step};

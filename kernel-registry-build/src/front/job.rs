@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kernel_registry::Language;
 
 use super::{CommandLine, Settings, Variant};
-use crate::base::source::SourceFile;
+use crate::base::SourceFile;
 
 /// The files that no front end has taken yet, sorted by path.
 pub struct Sources(pub Vec<(Arc<SourceFile>, Language)>);

@@ -8,13 +8,11 @@ pub mod ptx;
 mod settings;
 pub mod spirv;
 
-use crate::base::threads::Threads;
+use crate::base::{Diagnostic, Loader, Threads};
 pub use job::{Job, Sources};
 use kernel_registry::Language;
 pub use settings::{CommandLine, Define, Settings, Variant};
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::loader::Loader;
 use crate::ir::{Compiler, Module};
 
 /// A language. The driver calls `plan`, `read` and `compile`, each for all languages before the next.

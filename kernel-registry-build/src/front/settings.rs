@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::cuda;
-use crate::base::pattern::Patterns;
+use crate::base::Patterns;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 
 /// The whole archive is linked, so that it may come before the library that calls it.
 pub fn link(out_dir: &Path, name: &str) -> Result<(), Diagnostic> {

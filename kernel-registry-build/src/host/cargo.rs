@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::walk::{is_cache, is_hidden};
-use crate::base::hash::Set;
+use crate::base::Set;
 
 /// The environment variables through which nvcc takes more flags.
 pub const NVCC_SETTINGS: [&str; 3] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"];

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::walk::folders_below;
 use super::{Disk, files};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::ir::Output;
 
 pub struct Depfile {

@@ -7,11 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use super::keys::{Folder, Keys, with_slashes};
 use super::{Locations, text};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash;
-use crate::base::hash::{Map, Set};
-use crate::base::loader::{Loader, Search};
-use crate::base::source::SourceFile;
+use crate::base::{Diagnostic, Loader, Map, Search, Set, SourceFile, hash};
 
 type Opened = Result<Arc<SourceFile>, Diagnostic>;
 

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
-use crate::base::hash::{Map, Set};
+use crate::base::{Map, Set};
 
 /// A kernel folder or an include folder.
 #[derive(Clone)]

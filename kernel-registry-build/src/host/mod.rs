@@ -21,7 +21,7 @@ use kernel_registry::Language;
 pub use tools::Tools;
 pub use walk::modules;
 
-use crate::base::pattern::Patterns;
+use crate::base::Patterns;
 
 /// Where a build script says that its files are.
 #[derive(Clone, Debug, Default)]

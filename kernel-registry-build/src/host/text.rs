@@ -5,9 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Diagnostic, Warning};
-use crate::base::limits;
-use crate::base::source::{SourceFile, Span};
+use crate::base::{Diagnostic, SourceFile, Span, Warning, limits};
 
 /// The text with LF line ends, and whether bytes had to be replaced.
 pub fn read(path: &Path) -> io::Result<(String, bool)> {

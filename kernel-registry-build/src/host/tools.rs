@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::Set;
+use crate::base::{Diagnostic, Set};
 use crate::ir::{Built, Compiler, Task};
 
 #[derive(Default)]

@@ -7,9 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::keys::Folder;
 use super::{Disk, Locations};
-use crate::base::diagnostic::{Diagnostic, Warning};
-use crate::base::hash::Set;
-use crate::base::pattern::Filter;
+use crate::base::{Diagnostic, Filter, Set, Warning};
 
 /// The location and language of each module that passes the path filter.
 pub fn modules(locations: &Locations, disk: &mut Disk) -> Vec<(PathBuf, Language)> {

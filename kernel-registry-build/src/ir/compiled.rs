@@ -6,8 +6,7 @@ use kernel_registry::spirv::ExecutionModel;
 use kernel_registry::{Language, Scalar};
 
 use super::{Indirection, Kernel, Module, Name, Text, Type};
-use crate::base::hash::Map;
-use crate::base::source::SourceFile;
+use crate::base::{Map, SourceFile};
 
 #[derive(Default)]
 pub struct Compiled {

@@ -3,8 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::source::SourceFile;
+use crate::base::{Diagnostic, SourceFile};
 
 pub trait Compiler {
     /// One result for each task, or none at all in a build for docs.

@@ -1,6 +1,6 @@
 //! Blocks of assembly for Asm4GCN, which stand between the kernels of an OpenCL file.
 
-use crate::base::source::Span;
+use crate::base::Span;
 
 pub struct GcnBlock {
     pub name: String,

@@ -7,8 +7,7 @@ use kernel_registry::spirv::Resource;
 use kernel_registry::{Access, AddressSpace, ArgKind};
 
 use super::{EntryPoint, Name, Shape, TemplateParameter, Type, UseKind, Variable};
-use crate::base::hash;
-use crate::base::source::Span;
+use crate::base::{Span, hash};
 
 #[derive(Clone)]
 pub struct Kernel {

@@ -29,8 +29,7 @@ pub use pipeline::{Function, Functions, Pipeline, Step, Syntax, UseKind, Word, W
 pub use program::{Edit, Text};
 pub use types::{Enumerator, Field, Layout, Naming, Record, Shape, Type};
 
-use crate::base::hash::Map;
-use crate::base::source::SourceFile;
+use crate::base::{Map, SourceFile};
 
 pub struct Model {
     /// Sorted by path, and then in the order of their variants.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::source::SourceFile;
+use crate::base::SourceFile;
 
 #[derive(Default)]
 pub struct Output {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kernel_registry::pipeline::Input;
 
 use super::{Arg, Name, Type};
-use crate::base::source::Span;
+use crate::base::Span;
 
 /// What a module has beside its kernels.
 pub struct Functions {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::source::SourceFile;
+use crate::base::SourceFile;
 
 /// One inclusion of a file. Equal inclusions are one `Arc`.
 pub struct Text {

@@ -7,8 +7,7 @@ use std::sync::Arc;
 use kernel_registry::{Scalar, TypeKind};
 
 use super::Name;
-use crate::base::hash::{Set, mix, mix_str};
-use crate::base::limits;
+use crate::base::{Set, hash, limits};
 
 /// Types are equal if their names, layouts and parts are, whichever module they come from.
 pub struct Type {
@@ -92,11 +91,11 @@ impl Type {
     }
 
     pub fn with_naming(mut name: String, naming: Naming, layout: Option<Layout>, shape: Shape) -> Arc<Self> {
-        let mut hash = mix_str(layout.map_or(0, |layout| mix(layout.size, layout.align)), &name);
+        let mut hash = hash::mix_str(layout.map_or(0, |layout| hash::mix(layout.size, layout.align)), &name);
         let mut depth = 0;
         let mut add_part = |part: &Type, detail: u64| {
             depth = depth.max(part.depth + 1);
-            hash = mix(mix(hash, part.hash), detail);
+            hash = hash::mix(hash::mix(hash, part.hash), detail);
         };
         match &shape {
             Shape::Pointer(part) | Shape::Array(part, _) => add_part(part, 0),
@@ -104,10 +103,12 @@ impl Type {
                 record
                     .fields
                     .iter()
-                    .for_each(|field| add_part(&field.ty, mix_str(field.offset.unwrap_or(!0), &field.name)));
+                    .for_each(|field| add_part(&field.ty, hash::mix_str(field.offset.unwrap_or(!0), &field.name)));
             }
             Shape::Enum(_, enumerators) => {
-                let add = |hash, item: &Enumerator| mix(mix_str(hash, &item.name), item.value.unwrap_or(0) as u64);
+                let add = |hash, item: &Enumerator| {
+                    hash::mix(hash::mix_str(hash, &item.name), item.value.unwrap_or(0) as u64)
+                };
                 hash = enumerators.iter().fold(hash, add);
             }
             _ => {}

@@ -1,7 +1,6 @@
 //! What can only be judged on the whole model.
 
-use crate::base::diagnostic::{Diagnostic, Warning};
-use crate::base::hash::Set;
+use crate::base::{Diagnostic, Set, Warning};
 use crate::ir::{Kernel, Model, Module};
 
 pub fn warnings(model: &Model) -> Vec<Diagnostic> {

@@ -1,6 +1,6 @@
 //! One module from its readings for several architectures.
 
-use crate::base::hash::Map;
+use crate::base::Map;
 use crate::ir::{Kernel, Module};
 
 /// Joins the readings of each module, which follow one another. A kernel whose signature depends on the architecture is

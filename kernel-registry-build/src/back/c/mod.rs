@@ -10,9 +10,7 @@ use kernel_registry::Language;
 
 use self::template::Part;
 use super::BackEnd;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::{self, Set};
-use crate::base::source::SourceFile;
+use crate::base::{Diagnostic, Set, SourceFile, hash};
 use crate::ir::{File, Model, Output};
 
 /// MSVC refuses a string of more than 65,535 bytes, its NUL included, and a piece of one beyond 16,380.

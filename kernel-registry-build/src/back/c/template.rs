@@ -4,8 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Settings;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::source::{SourceFile, Span};
+use crate::base::{Diagnostic, SourceFile, Span};
 use crate::ir::Model;
 
 /// Entries use the nearest definitions above them.

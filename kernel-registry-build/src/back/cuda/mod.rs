@@ -4,10 +4,8 @@ use kernel_registry::{Language, Scalar};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::rust::bindings::{Argument, Names, Runner, Runtime, Types};
-use super::rust::docs;
-use super::rust::names::{self, Case, Ident};
 use super::rust::tokens::{call, qualified};
+use super::rust::{Argument, Case, Ident, Names, Runner, Runtime, Types, docs, names};
 use crate::ir::{Arg, Kernel, Module, Passing, Shape};
 
 pub const NAME: &str = "cuda";

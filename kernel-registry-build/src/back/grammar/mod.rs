@@ -5,10 +5,8 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::rust::NOTICE;
-use super::rust::code::Code;
-use super::rust::names::Ident;
 use super::rust::tokens::{Expr, Ref, variants};
+use super::rust::{Code, Ident, NOTICE};
 use crate::ir::grammar::{
     Category, Class, Enumerant, Grammar, Instruction, Operand, OperandKind, Quantifier, TABLES_SOURCE,
 };

@@ -11,7 +11,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
 use super::{BackEnd, Settings};
-use crate::base::hash::Set;
+use crate::base::Set;
 use crate::ir::{
     Arg, Binary, Field, GcnBlock, GcnParam, Kernel, Model, Module, Output, Passing, Pipeline, Record, Shape,
     SpecializationConstant, Step, Texture, Type, UseKind, Variable,

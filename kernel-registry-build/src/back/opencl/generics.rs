@@ -3,8 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::back::rust::docs;
-use crate::back::rust::names::{self, Case, Ident};
+use crate::back::rust::{Case, Ident, docs, names};
 use crate::ir::{Arg, Kernel};
 
 /// A type parameter for each type of unknown size.

@@ -7,9 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use self::generics::Generics;
-use super::rust::bindings::{Argument, Names, Runner, Runtime, Types};
-use super::rust::names::Ident;
-use super::rust::tokens::Expr;
+use super::rust::{Argument, Expr, Ident, Names, Runner, Runtime, Types};
 use crate::ir::{Arg, Kernel, Passing};
 
 pub const NAME: &str = "opencl";

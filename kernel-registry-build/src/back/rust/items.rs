@@ -111,7 +111,7 @@ impl<'m> Items<'_, 'm> {
         }
         self.code.doc(&head);
         match docs::tail_macro(kernel.args.len(), signature).filter(|_| kernel.incomplete.is_none()) {
-            Some(name) => self.code.row(quote!(#[cfg_attr(doc, doc = #name!())])),
+            Some(name) => self.code.items(quote!(#[cfg_attr(doc, doc = #name!())])),
             None => {
                 self.code.doc(&docs::kernel_tail(kernel.args.iter().map(|arg| &**arg), kernel.incomplete.is_some()))
             }

@@ -2,8 +2,8 @@
 //!
 //! Users' text only ever gets into it as a string literal, as an `Ident`, or as a type that `check` has passed.
 
-pub(super) mod bindings;
-pub(super) mod code;
+mod bindings;
+mod code;
 mod details;
 pub(super) mod docs;
 mod items;
@@ -16,17 +16,17 @@ pub(super) mod tokens;
 mod tree;
 
 use self::rows::Rows;
-use crate::base::threads::Threads;
-pub use bindings::Bindings;
+use crate::base::{Diagnostic, Threads};
+pub use bindings::{Argument, Bindings, Names, Runner, Runtime, Types};
+pub use code::Code;
+pub use names::{Case, Ident};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
+pub use tokens::Expr;
 
-use self::bindings::{Runtime, Types};
-use self::code::Code;
 use self::items::Items;
 use self::tables::Tables;
 use super::{BackEnd, Settings};
-use crate::base::diagnostic::Diagnostic;
 use crate::ir::{Embedded, Model, Output, sources_folder};
 
 pub const NOTICE: &str =

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, TokenStreamExt};
 
-use crate::base::hash::{Map, Set};
+use crate::base::{Map, Set};
 use crate::ir::{Arg, Kernel};
 
 /// A name that Rust takes. A keyword becomes a raw identifier.

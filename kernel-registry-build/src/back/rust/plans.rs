@@ -8,7 +8,7 @@ use super::code::Code;
 use super::docs;
 use super::names::{self, Case, Ident};
 use super::tokens::{Ref, call};
-use crate::base::hash::Map;
+use crate::base::Map;
 use crate::ir::{Module, Pipeline, Step};
 
 /// The name of the static for each of the module's pipelines, given those of its kernels.

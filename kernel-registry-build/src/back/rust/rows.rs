@@ -13,7 +13,7 @@ use super::code::Code;
 use super::docs;
 use super::names::Ident;
 use super::tokens::{Expr, Ref, call};
-use crate::base::hash::{Map, Set};
+use crate::base::{Map, Set};
 use crate::ir::{Arg, Kernel, Model, Passing, Shape, Type, Variable};
 
 #[derive(Default)]

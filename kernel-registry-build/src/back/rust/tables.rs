@@ -13,8 +13,7 @@ use super::code::Code;
 use super::names::Ident;
 use super::rows::Rows;
 use super::tokens::{Expr, Ref, call};
-use crate::base::hash::{self, Map, Set};
-use crate::base::source::SourceFile;
+use crate::base::{Map, Set, SourceFile, hash};
 use crate::ir::{Edit, Embedded, Text};
 
 pub struct Tables<'m> {

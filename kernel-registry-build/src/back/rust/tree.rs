@@ -1,7 +1,7 @@
 //! The tree of Rust modules: one for each folder, each file and each variant.
 
 use super::names::{self, Case, Ident};
-use crate::base::hash::Map;
+use crate::base::Map;
 use crate::ir::Model;
 
 #[derive(Default)]

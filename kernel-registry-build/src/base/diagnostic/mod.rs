@@ -6,7 +6,7 @@ mod warning;
 pub use render::render;
 pub use warning::{Levels, Warning, WarningGroup, group};
 
-use crate::base::source::Span;
+use crate::base::Span;
 
 #[derive(Clone)]
 pub struct Diagnostic {

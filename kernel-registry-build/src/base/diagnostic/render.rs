@@ -7,7 +7,7 @@ use codespan_reporting::files::{Error, Files};
 use codespan_reporting::term::{self, Chars, Config};
 
 use super::Diagnostic;
-use crate::base::source::{SourceFile, Span};
+use crate::base::{SourceFile, Span};
 
 /// A longer line, as minified and binary files have, is named and not shown.
 const LONGEST_LINE: usize = 400;

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::Diagnostic;
-use crate::base::hash::{Map, Set};
+use crate::base::{Map, Set};
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {

@@ -4,7 +4,7 @@ mod ascii;
 
 use regex::Regex;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 
 #[derive(Clone, Debug, Default)]
 pub struct Patterns {

@@ -17,12 +17,16 @@ pub use lex::{Keyword, Spellings};
 pub use preprocess::{is_cuda_header, quote};
 pub use program::minify;
 pub use read::Reader;
+// What the phases share.
+use declarations::{Data, Environment, Head, Parser};
+use expression::{Context, Failure, Integer, IntegerType, Outcome, Widths, string_length};
+use lex::{Assembly, AssemblyBody, Directive, DirectiveKind, Kind, LexedFile, Scanner, Symbol, Symbols, Test, Token};
+use lex::{flag, lex_fragment, symbol};
+use preprocess::{Assumption, Computed, ComputedInclude, FileId, Files, Header, Preprocessor, Site, UsedMacro};
+use state::{Changes, Column, Counter, Mark, State};
 
 use super::{Job, Settings};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::loader::Loader;
-use crate::base::pattern::Filter;
-use crate::base::threads::Threads;
+use crate::base::{Diagnostic, Filter, Loader, Threads};
 use crate::ir::Module;
 
 /// [`FrontEnd::read`](super::FrontEnd::read) for any dialect.

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::Dialect;
 use super::lex::{Kind, Scanner, Symbols};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::source::SourceFile;
+use crate::base::{Diagnostic, SourceFile};
 use crate::front::{Define, Job};
 
 /// Modules with the same options share it.

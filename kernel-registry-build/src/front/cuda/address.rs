@@ -3,7 +3,7 @@
 //! A name is not enough. Other kernels may have it, and so may functions that the reader never sees: a host wrapper, or
 //! the toolkit's `max` and `norm`. The kernel's parameters, as spelled, choose among them.
 
-use crate::base::hash::Map;
+use crate::base::Map;
 use crate::ir::{
     Arg, Kernel, Module, Name, Naming, Segment, Shape, Template, TemplateArgument, TemplateParameter, Type,
 };

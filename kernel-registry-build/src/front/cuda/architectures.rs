@@ -1,6 +1,6 @@
 //! Which GPU architectures to read and compile for.
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::front::Settings;
 use crate::ir::{Architecture, Compiler};
 

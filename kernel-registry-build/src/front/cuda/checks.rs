@@ -8,7 +8,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use super::address::{self, Address, Names, is_built_in};
-use crate::base::hash::Map;
+use crate::base::Map;
 use crate::front::c::quote;
 use crate::ir::{Field, Kernel, Module, Passing, Shape, Type};
 

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::{self, Map};
+use crate::base::{Diagnostic, Map, hash};
 use crate::front::Job;
 use crate::front::c::Reader;
 use crate::front::ptx::{self, Ptx};

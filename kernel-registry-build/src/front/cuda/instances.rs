@@ -1,7 +1,7 @@
 //! The instances of kernel templates that the build script named.
 
 use super::checks;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::front::Job;
 use crate::front::c::Reader;
 use crate::ir::{Kernel, Module, Name};

@@ -9,7 +9,7 @@ mod instances;
 mod nvcc;
 mod types;
 
-use crate::base::threads::Threads;
+use crate::base::{Diagnostic, Filter, Loader, Map, SourceFile, Threads};
 pub use dialect::DIALECT;
 use kernel_registry::Language;
 pub use nvcc::Nvcc;
@@ -17,11 +17,6 @@ pub use nvcc::Nvcc;
 use super::c::{self, Reader, Target};
 use super::ptx::{self, Ptx};
 use super::{CommandLine, FrontEnd, Job, Sources};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::Map;
-use crate::base::loader::Loader;
-use crate::base::pattern::Filter;
-use crate::base::source::SourceFile;
 use crate::ir::{Architecture, Artifact, Compiler, Module, Task};
 
 #[derive(Clone, Debug, Default)]

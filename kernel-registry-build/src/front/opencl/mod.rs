@@ -3,14 +3,12 @@
 mod dialect;
 mod types;
 
-use crate::base::threads::Threads;
+use crate::base::{Diagnostic, Loader, Threads};
 pub use dialect::DIALECT;
 use kernel_registry::Language;
 
 use super::c::{self, Target};
 use super::{FrontEnd, Job, Settings, Sources};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::loader::Loader;
 use crate::ir::{Compiler, Module, Number};
 
 pub struct OpenCl<'a>(pub &'a Settings);

@@ -4,16 +4,13 @@ mod entries;
 mod names;
 mod tokens;
 
-use crate::base::threads::Threads;
+use crate::base::{Diagnostic, Loader, SourceFile, Span, Threads};
 use std::sync::Arc;
 
 pub use entries::kernel;
 use kernel_registry::{AddressSpace, Language, Scalar};
 
 use self::tokens::Tokens;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::loader::Loader;
-use crate::base::source::{SourceFile, Span};
 use crate::front::{FrontEnd, Job};
 use crate::ir::{Layout, Module};
 

@@ -1,7 +1,6 @@
 //! From a symbol in PTX back to the name in the source.
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::source::Span;
+use crate::base::{Diagnostic, Span};
 use crate::ir::Name;
 
 pub struct Demangled {

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::source::{SourceFile, Span};
+use crate::base::{Diagnostic, SourceFile, Span};
 
 #[derive(Clone)]
 pub struct Tokens<'a> {

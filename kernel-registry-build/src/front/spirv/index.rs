@@ -2,8 +2,7 @@
 
 use super::binary::{self, Fault, Instruction};
 use super::numbers::{decoration, op};
-use crate::base::hash::{Map, Set};
-use crate::base::limits;
+use crate::base::{Map, Set, limits};
 
 /// An id, and the index of a member or `WHOLE`.
 type Target = (u32, u32);

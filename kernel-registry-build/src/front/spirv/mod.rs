@@ -9,7 +9,7 @@ mod numbers;
 mod resources;
 mod types;
 
-use crate::base::threads::Threads;
+use crate::base::{Diagnostic, Loader, SourceFile, Span, Threads, hash};
 use std::sync::Arc;
 
 use kernel_registry::Language;
@@ -19,10 +19,6 @@ use self::binary::Fault;
 use self::index::{Entry, Index};
 use self::numbers::{decoration, mode, op};
 use self::types::Types;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash;
-use crate::base::loader::Loader;
-use crate::base::source::{SourceFile, Span};
 use crate::front::{FrontEnd, Job, Settings};
 use crate::ir::{Binary, EntryPoint, Kernel, Module, Name, SpecializationConstant};
 

@@ -10,7 +10,7 @@ use super::binary::{Fault, Instruction};
 use super::index::{Entry, Index, is_variable};
 use super::numbers::{decoration, dimension, op, storage};
 use super::types::{EXPLICIT, Types};
-use crate::base::hash::Set;
+use crate::base::Set;
 use crate::ir::{Arg, Passing, Shape, Type};
 
 /// By set and binding, and then the push constants.

@@ -7,7 +7,7 @@ use kernel_registry::Scalar::{self, *};
 use super::binary::Instruction;
 use super::index::Index;
 use super::numbers::{decoration, op};
-use crate::base::hash::Map;
+use crate::base::Map;
 use crate::ir::Naming;
 use crate::ir::{Field, Layout, Record, Shape, Type};
 

@@ -4,7 +4,7 @@ mod cache;
 
 mod toolkit;
 
-use crate::base::threads::Threads;
+use crate::base::{Diagnostic, SourceFile, Threads, hash};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,9 +12,6 @@ use std::{fs, io};
 
 use self::toolkit::Toolkit;
 use super::{Tools, files};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash;
-use crate::base::source::SourceFile;
 use crate::ir::{Artifact, Built, Task};
 
 /// One module in its own folder, where nvcc runs, so that no absolute path gets into the result.

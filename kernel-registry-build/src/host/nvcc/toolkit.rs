@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::host::cargo;
 
 pub struct Toolkit {

@@ -5,8 +5,7 @@ mod overload;
 use std::sync::Arc;
 
 use self::overload::{best, has_same_layout};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::Map;
+use crate::base::{Diagnostic, Map};
 use crate::ir::{Arg, Entries, Kernel, Layout, Module, Name, Shape, Variable};
 
 const RECOMPILE: &str = "compile the PTX from this source, with the defines that the build script gives";

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::ir::{Arg, Entry, Kernel, MangledParameter};
 
 /// The kernel whose parameters fit the entry best. An active one comes first, and two that fit as well are an error.

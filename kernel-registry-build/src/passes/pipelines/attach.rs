@@ -6,8 +6,7 @@ use kernel_registry::pipeline::Input;
 
 use super::uses::Uses;
 use super::{Generated, RESERVED, by_name, collision};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::{Map, Set};
+use crate::base::{Diagnostic, Map, Set};
 use crate::ir::{Kernel, Module, Shape, Step, Type};
 
 impl Generated {

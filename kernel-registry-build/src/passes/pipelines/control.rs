@@ -6,8 +6,7 @@ use kernel_registry::pipeline::Input;
 
 use super::words::{self, Words, error};
 use super::{Functions, expression};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::Map;
+use crate::base::{Diagnostic, Map};
 use crate::ir::Syntax;
 use crate::ir::{Arg, Function, Shape, Type, Word, WordClass};
 

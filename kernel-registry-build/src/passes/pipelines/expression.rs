@@ -4,8 +4,7 @@
 use super::Functions;
 use super::control::{self, Action, Control, Kind, Variable};
 use super::words::{self, Words, error};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::Map;
+use crate::base::{Diagnostic, Map};
 use crate::ir::{Function, Passing, Shape, Type, Word};
 
 pub fn check(action: &Action<'_>, control: &Control<'_>, functions: &Functions<'_>) -> Result<(), Diagnostic> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kernel_registry::AddressSpace;
 
 use super::words::error;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::ir::{Arg, Function, Name, Passing, Segment, Syntax};
 
 /// The variable that holds a thread's id along an axis.

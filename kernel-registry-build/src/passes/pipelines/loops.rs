@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::frame;
 use super::words::{self, Header, Words, error};
 use super::{Output, Wrapper, writes};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::ir::Syntax;
 use crate::ir::{Arg, Function, Word};
 

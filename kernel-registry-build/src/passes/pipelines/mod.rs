@@ -17,9 +17,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::control::Control;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::{Map, Set};
-use crate::base::source::SourceFile;
+use crate::base::{Diagnostic, Map, Set, SourceFile};
 use crate::ir::Syntax;
 use crate::ir::{self, Function, Name, Pipeline, Word};
 

@@ -13,7 +13,7 @@ use kernel_registry::pipeline::Input;
 use super::control::{self, Action, Control, Kind, Local, Statement, Variable};
 use super::frame;
 use super::{Output, Wrapper, words};
-use crate::base::hash::{Map, Set};
+use crate::base::{Map, Set};
 use crate::ir::Syntax;
 use crate::ir::{Name, Segment};
 use crate::ir::{Pipeline, Step, Word};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use kernel_registry::Scalar;
 
 use super::{Functions, Wrapper, words};
-use crate::base::hash::{Map, Set};
+use crate::base::{Map, Set};
 use crate::ir::{Arg, Function, Module, Shape, Type, UseKind, Word, WordClass};
 
 type Found<'a> = Vec<(UseKind, &'a str)>;

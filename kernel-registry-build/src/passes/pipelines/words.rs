@@ -1,6 +1,6 @@
 //! Reading a function's body word by word.
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::ir::{Word, WordClass};
 
 #[derive(Clone, Copy)]

@@ -4,8 +4,7 @@
 use std::sync::Arc;
 
 use super::words::{self, Header, Words, error};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::{Map, Set};
+use crate::base::{Diagnostic, Map, Set};
 use crate::ir::{Arg, Passing, Shape, Word, WordClass};
 
 /// The axes that a value depends on, as bits: at all, and other than through a load from memory.

@@ -9,10 +9,7 @@ use quote::{ToTokens, quote};
 
 use super::Runtime;
 use super::types::{self, Definition, Types};
-use crate::back::rust::code::Code;
-use crate::back::rust::docs;
-use crate::back::rust::names::{self, Case, Ident};
-use crate::back::rust::tokens::Expr;
+use crate::back::rust::{Case, Code, Expr, Ident, docs, names};
 use crate::ir::{Enumerator, Layout, Record, Shape};
 
 /// A field of a Rust struct.

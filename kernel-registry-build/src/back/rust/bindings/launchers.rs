@@ -5,9 +5,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Types;
-use crate::back::rust::code::Code;
-use crate::back::rust::names::{self, Case, Ident};
-use crate::back::rust::{docs, plans};
+use crate::back::rust::{Case, Code, Ident, docs, names, plans};
 use crate::ir::{Arg, Kernel, Module, Passing, Shape};
 
 /// A library that launches kernels. In its code, `t` is the tables' module and `ty` that of the types.

@@ -1,8 +1,7 @@
 //! The users' own Rust types for C types.
 
 use super::settings::{Bindings, is_called, lane_name};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::Set;
+use crate::base::{Diagnostic, Set};
 use crate::ir::{Model, Shape, Type};
 
 /// Each mapping must be to a Rust type, and of a C type that is in use: a slip in either would go unnoticed.

@@ -6,9 +6,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
 use super::settings::{Bindings, lane_name};
-use crate::back::rust::names::{self, Case, Ident};
-use crate::back::rust::tokens::Expr;
-use crate::base::hash::{Map, Set};
+use crate::back::rust::{Case, Expr, Ident, names};
+use crate::base::{Map, Set};
 use crate::ir::{Enumerator, Field, Layout, Model, Module, Shape, Type};
 
 pub struct Types<'a> {

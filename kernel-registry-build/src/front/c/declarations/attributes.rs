@@ -1,7 +1,7 @@
 //! `__attribute__((…))`, `[[…]]`, `alignas` and their kin.
 
 use super::Parser;
-use crate::front::c::lex::{Keyword, Token, symbol};
+use crate::front::c::{Keyword, Token, symbol};
 
 #[derive(Clone, Copy, Default)]
 pub struct Attributes {

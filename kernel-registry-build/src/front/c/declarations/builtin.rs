@@ -8,8 +8,7 @@ use super::Parser;
 use super::attributes::Vector;
 use super::ty::Ty;
 use crate::front::c::builtin::{arithmetic, integer_scalar, scalar, vector};
-use crate::front::c::expression::IntegerType;
-use crate::front::c::lex::{Keyword, Symbol, Token};
+use crate::front::c::{IntegerType, Keyword, Symbol, Token};
 use crate::ir::{Shape, Type};
 
 /// The keywords of an arithmetic type, in any order: a bit for each, and one more for a second `long`.

@@ -5,8 +5,9 @@ use kernel_registry::Scalar;
 use super::scope::Entity;
 use super::ty::Ty;
 use super::{Parser, tokens};
-use crate::front::c::expression::{self, Context, Failure, Integer, IntegerType, Outcome, Widths};
-use crate::front::c::lex::{Keyword, Symbols, Token, symbol};
+use crate::front::c::{
+    Context, Failure, Integer, IntegerType, Keyword, Outcome, Symbols, Token, Widths, expression, symbol,
+};
 use crate::ir::{Shape, Type};
 
 /// The integer type that a type is, or that is beneath it.

@@ -4,8 +4,7 @@ use super::attributes::Attributes;
 use super::scope::Entity;
 use super::ty::Ty;
 use super::{Parser, tokens};
-use crate::front::c::lex::{Keyword, Kind, Token, symbol};
-use crate::front::c::state::Column;
+use crate::front::c::{Column, Keyword, Kind, Token, symbol};
 use crate::ir::{Shape, Type};
 
 pub struct Declarator {

@@ -10,9 +10,7 @@ use super::scope::Entity;
 use super::tokens::MISSING_TEXT;
 use super::ty::Ty;
 use crate::front::c::builtin::integer_scalar;
-use crate::front::c::expression::{Integer, IntegerType};
-use crate::front::c::lex::{Keyword, Kind, Symbol, Token, symbol};
-use crate::front::c::state::Column;
+use crate::front::c::{Column, Integer, IntegerType, Keyword, Kind, Symbol, Token, symbol};
 use crate::ir::{Enumerator, Layout, Shape, Type};
 
 impl Parser<'_> {

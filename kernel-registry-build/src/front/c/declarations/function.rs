@@ -8,9 +8,7 @@ use super::constant::integer_type;
 use super::scope::Entity;
 use super::template::Parameter;
 use super::ty::Ty;
-use crate::front::c::expression::Integer;
-use crate::front::c::lex::{Keyword, Symbol, Token, symbol};
-use crate::front::c::state::Column;
+use crate::front::c::{Column, Integer, Keyword, Symbol, Token, symbol};
 
 /// It is kept as tokens, since its types may depend on a template's arguments.
 pub struct Function {

@@ -10,8 +10,7 @@ use super::scope::Entity;
 use super::template::{Form, Parameter, Template};
 use super::ty::Ty;
 use super::{Parser, tokens};
-use crate::front::c::lex::{Keyword, Kind, Symbol, Token, symbol};
-use crate::front::c::state::Column;
+use crate::front::c::{Column, Keyword, Kind, Symbol, Token, symbol};
 use crate::ir::{self, Arg, Name, Segment, Shape, TemplateArgument, Variable};
 
 /// A kernel as far as its own tokens tell.

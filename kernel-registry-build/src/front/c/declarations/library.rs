@@ -11,10 +11,7 @@ use super::layout::{Definition, Member};
 use super::scope::Entity;
 use super::template::Argument;
 use super::ty::Ty;
-use crate::front::c::Target;
-use crate::front::c::expression::{Integer, IntegerType};
-use crate::front::c::lex::{Symbol, Token, symbol};
-use crate::front::c::state::Column;
+use crate::front::c::{Column, Integer, IntegerType, Symbol, Target, Token, symbol};
 use crate::ir::{Shape, Type};
 
 impl Parser<'_> {

@@ -40,9 +40,7 @@ use self::scope::Entity;
 use self::specifiers::Specifiers;
 use self::ty::Ty;
 use crate::base::limits;
-use crate::front::c::Target;
-use crate::front::c::lex::{Keyword, Symbol, Symbols, Token, symbol};
-use crate::front::c::state::{Column, State};
+use crate::front::c::{Column, Keyword, State, Symbol, Symbols, Target, Token, symbol};
 use crate::ir::{Shape, Texture, Type, Variable};
 
 pub struct Parser<'a> {

@@ -5,8 +5,7 @@ use super::scope::Entity;
 use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::base::limits;
-use crate::front::c::lex::{Keyword, Kind, Symbol, Token, symbol};
-use crate::front::c::state::Column;
+use crate::front::c::{Column, Keyword, Kind, Symbol, Token, symbol};
 use crate::ir::Type;
 
 impl<'a> Parser<'a> {

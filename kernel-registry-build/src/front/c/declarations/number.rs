@@ -1,7 +1,7 @@
 //! The value of a macro that stands for a number, integer or floating, with the type that C gives it.
 
 use super::{Parser, tokens};
-use crate::front::c::lex::{Kind, Symbol, Token, symbol};
+use crate::front::c::{Kind, Symbol, Token, symbol};
 use crate::ir::{Number, Shape};
 
 impl Parser<'_> {

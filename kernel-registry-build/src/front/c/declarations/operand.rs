@@ -6,8 +6,7 @@ use super::Parser;
 use super::scope::Entity;
 use super::ty::Ty;
 use crate::base::limits;
-use crate::front::c::expression::{Integer, IntegerType, string_length};
-use crate::front::c::lex::{Kind, Token, symbol};
+use crate::front::c::{Integer, IntegerType, Kind, Token, string_length, symbol};
 use crate::ir::{Field, Layout, Shape, Type};
 
 impl Parser<'_> {

@@ -7,8 +7,7 @@ use kernel_registry::{Access, AddressSpace};
 use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::base::hash;
-use crate::front::c::lex::{Keyword, Kind, Token, symbol};
-use crate::front::c::state::Column;
+use crate::front::c::{Column, Keyword, Kind, Token, symbol};
 use crate::ir::{Arg, Indirection, MangledParameter, Passing, Shape, Type, Written};
 
 #[derive(Default)]

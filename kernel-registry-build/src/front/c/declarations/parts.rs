@@ -3,7 +3,7 @@
 //! A candidate after the return type ranks first, and then one that looks like a declaration.
 
 use super::{Parser, tokens};
-use crate::front::c::lex::{Keyword, Kind, Token, symbol};
+use crate::front::c::{Keyword, Kind, Token, symbol};
 
 /// The parts of a function's head.
 pub struct Parts<'a> {

@@ -9,9 +9,7 @@ use super::specifiers::Specifiers;
 use super::tokens::MISSING_TEXT;
 use super::ty::Ty;
 use super::{Item, Parser, tokens};
-use crate::front::c::lex::{Keyword, Kind, Symbol, Token, symbol};
-use crate::front::c::preprocess::UNKNOWN_PACK;
-use crate::front::c::state::Column;
+use crate::front::c::{Column, Keyword, Kind, Symbol, Token, preprocess, symbol};
 use crate::ir::{Naming, Shape, Type};
 
 /// What `struct …`, `union …` or `enum …` in a declaration comes to.
@@ -188,7 +186,7 @@ impl Parser<'_> {
         if self.peek().kind == Kind::Pack {
             match self.advance().index() {
                 0 => {}
-                pack if pack == UNKNOWN_PACK as usize || pack == MISSING_TEXT => {
+                pack if pack == preprocess::UNKNOWN_PACK as usize || pack == MISSING_TEXT => {
                     definition.attributes.is_unknown = true
                 }
                 pack => definition.pack = Some(pack as u64),

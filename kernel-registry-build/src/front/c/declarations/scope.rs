@@ -11,11 +11,8 @@ use super::Parser;
 use super::function::Function;
 use super::template::Template;
 use super::ty::Ty;
-use crate::base::hash::{Map, Set};
-use crate::front::c::Target;
-use crate::front::c::expression::Integer;
-use crate::front::c::lex::{Symbol, symbol};
-use crate::front::c::state::{Column, State};
+use crate::base::{Map, Set};
+use crate::front::c::{Column, Integer, State, Symbol, Target, symbol};
 use crate::ir::{Arg, Name, Segment, Shape, Texture, Type};
 
 #[derive(Clone)]

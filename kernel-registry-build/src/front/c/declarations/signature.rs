@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Parser;
-use crate::front::c::lex::{Keyword, Token, symbol};
+use crate::front::c::{Keyword, Token, symbol};
 use crate::ir::{Arg, WordClass};
 
 impl Parser<'_> {

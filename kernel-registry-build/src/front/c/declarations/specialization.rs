@@ -6,8 +6,7 @@ use super::scope::Entity;
 use super::template::{Argument, Form, Parameter, Template};
 use super::{Parser, tokens};
 use crate::base::limits;
-use crate::front::c::lex::{Keyword, Token, symbol};
-use crate::front::c::state::Column;
+use crate::front::c::{Column, Keyword, Token, symbol};
 use crate::ir::Shape;
 
 pub struct Partial {

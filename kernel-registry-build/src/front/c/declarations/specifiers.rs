@@ -5,8 +5,7 @@ use super::builtin::Words;
 use super::scope::Entity;
 use super::ty::{Qualifiers, Ty};
 use super::{Parser, tokens};
-use crate::front::c::lex::{Keyword, Kind, Symbol, Token, symbol};
-use crate::front::c::state::Column;
+use crate::front::c::{Column, Keyword, Kind, Symbol, Token, symbol};
 use crate::ir::Type;
 
 pub struct Specifiers<'a> {

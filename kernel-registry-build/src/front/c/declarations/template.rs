@@ -9,9 +9,7 @@ use super::scope::Entity;
 use super::specialization::Partial;
 use super::ty::Ty;
 use super::{Parser, tokens};
-use crate::front::c::expression::Integer;
-use crate::front::c::lex::{Keyword, Symbol, Token, symbol};
-use crate::front::c::state::Column;
+use crate::front::c::{Column, Integer, Keyword, Symbol, Token, symbol};
 use crate::ir::{Segment, Shape, TemplateArgument, TemplateParameter, Type};
 
 #[derive(Clone)]

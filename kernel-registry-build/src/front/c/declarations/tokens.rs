@@ -1,7 +1,7 @@
 //! Measuring and spelling runs of tokens, without knowing what they mean.
 
 use crate::base::limits;
-use crate::front::c::lex::{Keyword, Kind, Symbols, Token, flag, symbol};
+use crate::front::c::{Keyword, Kind, Symbols, Token, flag, symbol};
 
 /// In place of the `#pragma pack` value after a `{`: a header that is included between the braces was not found.
 pub const MISSING_TEXT: usize = 1 << 16;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kernel_registry::{Access, AddressSpace};
 
-use crate::front::c::lex::{Keyword, Symbol, symbol};
+use crate::front::c::{Keyword, Symbol, symbol};
 use crate::ir::{Layout, Shape, Type};
 
 #[derive(Clone)]

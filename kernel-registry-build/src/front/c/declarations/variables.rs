@@ -9,9 +9,7 @@ use super::scope::Entity;
 use super::specifiers::Specifiers;
 use super::ty::Ty;
 use super::{Data, Item, Parser, tokens};
-use crate::front::c::expression::string_length;
-use crate::front::c::lex::{Keyword, Kind, Token, symbol};
-use crate::front::c::state::{Column, Counter};
+use crate::front::c::{Column, Counter, Keyword, Kind, Token, string_length, symbol};
 use crate::ir::{Name, Shape, Texture, Type, Variable};
 
 impl Parser<'_> {

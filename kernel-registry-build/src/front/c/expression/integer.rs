@@ -1,7 +1,7 @@
 //! C's integer arithmetic: promotions, the usual conversions, and wrapping at the type's width.
 
 use super::{Failure, Outcome, Widths};
-use crate::front::c::lex::{Symbol, symbol};
+use crate::front::c::{Symbol, symbol};
 
 /// At most 64 bits wide. One bit is `bool`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

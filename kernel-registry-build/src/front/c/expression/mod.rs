@@ -10,7 +10,7 @@ pub use integer::{Integer, IntegerType};
 pub use literal::string_length;
 
 use crate::base::limits;
-use crate::front::c::lex::{Kind, Symbol, Symbols, Token, flag, symbol};
+use crate::front::c::{Kind, Symbol, Symbols, Token, flag, symbol};
 
 /// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

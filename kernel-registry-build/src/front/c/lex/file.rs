@@ -7,9 +7,7 @@ use super::assembly::Blocks;
 use super::fold::{self, Fold, Stop};
 use super::splice::Spliced;
 use super::{Assembly, Directive, DirectiveKind, Keyword, Kind, Scanner, Symbol, Symbols, Token, lex_fragment, symbol};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::limits;
-use crate::base::source::{SourceFile, Span};
+use crate::base::{Diagnostic, SourceFile, Span, limits};
 
 pub struct LexedFile {
     pub source: Arc<SourceFile>,

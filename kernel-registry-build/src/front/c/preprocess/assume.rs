@@ -9,8 +9,7 @@ use super::Preprocessor;
 use super::definition::{Form, Macro, Visibility, parenthesised};
 use super::explore::earlier_branches;
 use crate::base::hash;
-use crate::front::c::lex::{Directive, DirectiveKind, Kind, LexedFile, Symbol, Test, Token, symbol};
-use crate::front::c::state::Column;
+use crate::front::c::{Column, Directive, DirectiveKind, Kind, LexedFile, Symbol, Test, Token, symbol};
 
 /// Bounds the search for one branch.
 const GOALS: usize = 24;

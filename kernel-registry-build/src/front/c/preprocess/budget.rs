@@ -4,9 +4,8 @@
 //! or reading a file again takes from it, and so does whatever else these can repeat: a warning, a search for a header.
 
 use super::Preprocessor;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::limits;
-use crate::front::c::lex::Token;
+use crate::base::{Diagnostic, limits};
+use crate::front::c::Token;
 
 /// What things cost, in tokens.
 pub mod cost {

@@ -4,10 +4,8 @@ use std::rc::Rc;
 
 use super::definition::parenthesised;
 use super::{FileId, Header, Preprocessor};
-use crate::base::hash;
-use crate::base::hash::Map;
-use crate::front::c::lex::{DirectiveKind, Kind, LexedFile, Symbol, Test, Token, symbol};
-use crate::front::c::state::{Column, Counter};
+use crate::base::{Map, hash};
+use crate::front::c::{Column, Counter, DirectiveKind, Kind, LexedFile, Symbol, Test, Token, symbol};
 
 /// A directive, by its file and index.
 pub type Site = (FileId, usize);

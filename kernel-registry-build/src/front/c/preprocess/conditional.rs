@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::definition::parenthesised;
 use super::{FileId, Preprocessor};
-use crate::base::diagnostic::{Diagnostic, Warning};
-use crate::base::limits;
-use crate::front::c::expression::{self, Context, Failure, Integer, Outcome, Widths};
-use crate::front::c::lex::{Directive, DirectiveKind, Keyword, Kind, LexedFile, Symbols, Test, Token, symbol};
-use crate::front::c::state::Column;
+use crate::base::{Diagnostic, Warning, limits};
+use crate::front::c::{
+    Column, Context, Directive, DirectiveKind, Failure, Integer, Keyword, Kind, LexedFile, Outcome, Symbols, Test,
+    Token, Widths, expression, symbol,
+};
 
 /// A conditional whose `#endif` is still to come.
 #[derive(Clone, Copy)]

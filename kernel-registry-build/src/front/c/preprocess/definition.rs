@@ -3,9 +3,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use crate::base::hash;
-use crate::base::hash::Map;
-use crate::front::c::lex::{Keyword, Kind, Symbol, Token, flag, symbol};
+use crate::base::{Map, hash};
+use crate::front::c::{Keyword, Kind, Symbol, Token, flag, symbol};
 
 #[derive(Clone)]
 pub struct Macro {

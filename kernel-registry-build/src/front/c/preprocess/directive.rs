@@ -5,9 +5,8 @@ use std::rc::Rc;
 use super::Preprocessor;
 use super::budget::cost;
 use super::definition::{Macro, Visibility};
-use crate::base::diagnostic::Warning;
-use crate::front::c::lex::{Directive, DirectiveKind, Kind, LexedFile, Symbol, Token};
-use crate::front::c::state::{Column, Counter};
+use crate::base::Warning;
+use crate::front::c::{Column, Counter, Directive, DirectiveKind, Kind, LexedFile, Symbol, Token};
 
 impl Preprocessor<'_> {
     /// Gives the event that the reader is to hear of, if any.

@@ -6,10 +6,8 @@ use std::rc::Rc;
 use super::budget::cost;
 use super::definition::{Builtin, Form, Macro, Visibility};
 use super::{Origin, Preprocessor};
-use crate::base::diagnostic::{Diagnostic, Warning};
-use crate::base::limits;
-use crate::front::c::lex::{Kind, Token, flag, symbol};
-use crate::front::c::state::{Column, Counter};
+use crate::base::{Diagnostic, Warning, limits};
+use crate::front::c::{Column, Counter, Kind, Token, flag, symbol};
 
 /// The arguments of one call.
 pub struct Arguments {

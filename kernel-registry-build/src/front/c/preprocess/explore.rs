@@ -6,8 +6,7 @@
 use super::conditional::Conditional;
 use super::definition::{Macro, Visibility};
 use super::{Assumption, Preprocessor};
-use crate::front::c::lex::{Directive, DirectiveKind, Keyword, Kind, LexedFile, Test, Token, symbol};
-use crate::front::c::state::{Column, Mark};
+use crate::front::c::{Column, Directive, DirectiveKind, Keyword, Kind, LexedFile, Mark, Test, Token, symbol};
 
 /// How often one branch is explored in one module: a header without a guard may be included many times.
 const VISITS: u32 = 16;

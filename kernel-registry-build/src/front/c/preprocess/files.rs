@@ -4,12 +4,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::computed::has_computed_probes;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::Map;
-use crate::base::limits;
-use crate::base::loader::{Loader, Search};
-use crate::base::source::{SourceFile, Span};
-use crate::front::c::lex::{Kind, LexedFile, Symbol, Symbols, Token};
+use crate::base::{Diagnostic, Loader, Map, Search, SourceFile, Span, limits};
+use crate::front::c::{Kind, LexedFile, Symbol, Symbols, Token};
 
 /// A span shows no more of a word.
 const LONGEST_WORD: usize = 128;

@@ -6,7 +6,7 @@
 
 use super::{FileId, Preprocessor, Site};
 use crate::base::hash;
-use crate::front::c::lex::LexedFile;
+use crate::front::c::LexedFile;
 
 impl Preprocessor<'_> {
     /// After `HeaderStart`: what identifies the header together with all that came before it.

@@ -2,11 +2,8 @@
 
 use super::budget::cost;
 use super::{FileId, Frame, Header, Origin, Preprocessor, system};
-use crate::base::diagnostic::{Diagnostic, Warning};
-use crate::base::limits;
-use crate::base::loader::Search;
-use crate::front::c::lex::{Directive, DirectiveKind, Kind, LexedFile, Token, symbol};
-use crate::front::c::state::Column;
+use crate::base::{Diagnostic, Search, Warning, limits};
+use crate::front::c::{Column, Directive, DirectiveKind, Kind, LexedFile, Token, symbol};
 
 impl Preprocessor<'_> {
     pub(super) fn include(&mut self, file: &LexedFile, index: usize) -> Option<Kind> {

@@ -43,13 +43,8 @@ use self::conditional::Conditional;
 use self::definition::Macro;
 use self::explore::Exploration;
 use self::pragma::Saved;
-use crate::base::diagnostic::{Diagnostic, Warning};
-use crate::base::hash::Map;
-use crate::base::loader::Loader;
-use crate::base::source::Span;
-use crate::front::c::Target;
-use crate::front::c::lex::{Kind, LexedFile, Symbol, Symbols, Token, flag};
-use crate::front::c::state::{Column, Counter, Mark, State};
+use crate::base::{Diagnostic, Loader, Map, Span, Warning};
+use crate::front::c::{Column, Counter, Kind, LexedFile, Mark, State, Symbol, Symbols, Target, Token, flag};
 
 /// Reads any number of modules of one language, one after the other, and shares its work between them.
 pub struct Preprocessor<'a> {

@@ -2,10 +2,8 @@
 
 use super::Preprocessor;
 use super::budget::cost;
-use crate::base::diagnostic::Warning;
-use crate::base::hash;
-use crate::front::c::lex::{Kind, Symbol, Token, lex_fragment, symbol};
-use crate::front::c::state::{Column, Counter};
+use crate::base::{Warning, hash};
+use crate::front::c::{Column, Counter, Kind, Symbol, Token, lex_fragment, symbol};
 
 /// The value of a `#pragma pack` whose operand is not understood.
 pub const UNKNOWN_PACK: u32 = 255;

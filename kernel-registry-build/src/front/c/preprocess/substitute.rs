@@ -6,9 +6,8 @@ use super::Preprocessor;
 use super::budget::cost;
 use super::definition::{Macro, parenthesised};
 use super::expand::Arguments;
-use crate::base::diagnostic::Warning;
-use crate::front::c::lex::{Kind, Scanner, Token, flag, symbol};
-use crate::front::c::state::Column;
+use crate::base::Warning;
+use crate::front::c::{Column, Kind, Scanner, Token, flag, symbol};
 
 const SPACE: Token = Token { kind: Kind::Placemarker, flags: flag::SPACE, ..Token::END };
 

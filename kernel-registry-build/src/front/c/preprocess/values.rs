@@ -2,8 +2,7 @@
 
 use super::Preprocessor;
 use super::definition::{Form, Visibility};
-use crate::front::c::lex::{Kind, Symbol, Token};
-use crate::front::c::state::Column;
+use crate::front::c::{Column, Kind, Symbol, Token};
 
 impl Preprocessor<'_> {
     /// Each object-like macro that is defined from this position on and that `is_wanted` picks, with its expansion.

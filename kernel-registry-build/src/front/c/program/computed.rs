@@ -5,8 +5,7 @@
 
 use super::{Choice, Walk};
 use crate::base::hash;
-use crate::front::c::lex::{Directive, DirectiveKind, Symbol, Symbols, Token};
-use crate::front::c::preprocess::{Computed, Preprocessor, Site, UsedMacro};
+use crate::front::c::{Computed, Directive, DirectiveKind, Preprocessor, Site, Symbol, Symbols, Token, UsedMacro};
 
 /// Each further header is a copy in the program.
 const MOST_ALTERNATIVES: usize = 64;

@@ -5,10 +5,8 @@ use std::sync::Arc;
 use super::Choice;
 use super::computed::{marker, number};
 use super::outline::Outline;
-use crate::base::hash;
-use crate::base::source::Span;
-use crate::front::c::lex::{Assembly, DirectiveKind, Kind, LexedFile, Symbols};
-use crate::front::c::preprocess::{FileId, Preprocessor, quote};
+use crate::base::{Span, hash};
+use crate::front::c::{Assembly, DirectiveKind, FileId, Kind, LexedFile, Preprocessor, Symbols, quote};
 use crate::ir::{Edit, Text};
 
 /// `is_once_by_macro`: the file needs a guard although no `#pragma once` is written in it.

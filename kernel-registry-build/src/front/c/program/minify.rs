@@ -6,11 +6,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::base::hash;
-use crate::base::hash::Map;
-use crate::base::source::{SourceFile, Span};
-use crate::front::c::Dialect;
-use crate::front::c::lex::{Assembly, Kind, LexedFile, Scanner, Symbols, flag};
+use crate::base::{Map, SourceFile, Span, hash};
+use crate::front::c::{Assembly, Dialect, Kind, LexedFile, Scanner, Symbols, flag};
 use crate::ir::{Edit, Model, Text};
 
 pub fn minify(model: &mut Model, mut dialects: Vec<&Dialect>) {

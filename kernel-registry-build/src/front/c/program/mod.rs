@@ -15,12 +15,8 @@ pub use minify::minify;
 
 use self::computed::Definitions;
 use self::outline::{Outline, Step};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash;
-use crate::base::hash::{Map, Set};
-use crate::base::limits;
-use crate::front::c::lex::Symbol;
-use crate::front::c::preprocess::{Computed, ComputedInclude, FileId, Preprocessor, Site, UsedMacro};
+use crate::base::{Diagnostic, Map, Set, SourceFile, Span, hash, limits};
+use crate::front::c::{Computed, ComputedInclude, FileId, Preprocessor, Site, Symbol, UsedMacro};
 use crate::ir::{Edit, Text};
 
 /// Keeps what the modules of one reader have in common.
@@ -87,13 +83,13 @@ impl Planner {
         if walk.inclusions > MOST_INCLUSIONS || forced.length + text.length > limits::PROGRAM_SIZE {
             let message =
                 format!("with its includes in place, the module is larger than {} MiB", limits::PROGRAM_SIZE >> 20);
-            return Err(Diagnostic::error(message).at(crate::base::source::Span::new(&text.file, 0, 0)));
+            return Err(Diagnostic::error(message).at(Span::new(&text.file, 0, 0)));
         }
         let defines = [defines, &walk.pinned_defines(defines)].concat();
         let prelude = self.preludes.entry(hash::mix_str(forced.hash, &defines)).or_insert_with(|| {
             let include = (!forced.file.text.is_empty()).then_some(forced);
             let edit = Edit { start: 0, end: 0, replacement: defines, include };
-            Text::new(crate::base::source::SourceFile::in_memory("", String::new()), vec![edit])
+            Text::new(SourceFile::in_memory("", String::new()), vec![edit])
         });
         Ok((prelude.clone(), text))
     }

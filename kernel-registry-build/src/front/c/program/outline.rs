@@ -1,8 +1,9 @@
 //! The directives of a file that matter when it is put into a program.
 
-use crate::base::hash::Set;
-use crate::front::c::lex::{Directive, DirectiveKind, Kind, LexedFile, Symbol, Symbols, symbol};
-use crate::front::c::preprocess::{FileId, Header, Preprocessor};
+use crate::base::Set;
+use crate::front::c::{
+    Directive, DirectiveKind, FileId, Header, Kind, LexedFile, Preprocessor, Symbol, Symbols, symbol,
+};
 
 pub struct Outline {
     pub steps: Vec<Step>,

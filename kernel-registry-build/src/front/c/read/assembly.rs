@@ -1,10 +1,8 @@
 //! Asm4GCN blocks: their heads and bodies as written, since their assembler knows neither our macros nor our typedefs.
 
 use super::Reader;
-use crate::base::diagnostic::{Diagnostic, Warning};
-use crate::base::hash::Set;
-use crate::base::source::Span;
-use crate::front::c::lex::{Assembly, AssemblyBody, Keyword, Kind, LexedFile, Symbols, Token, lex_fragment, symbol};
+use crate::base::{Diagnostic, Set, Span, Warning};
+use crate::front::c::{Assembly, AssemblyBody, Keyword, Kind, LexedFile, Symbols, Token, lex_fragment, symbol};
 use crate::ir::{GcnBlock, GcnParam};
 
 impl Reader<'_> {

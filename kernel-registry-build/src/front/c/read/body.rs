@@ -1,8 +1,7 @@
 //! Stepping over a body, on its braces alone.
 
 use super::Reader;
-use crate::front::c::lex::{Keyword, Kind, Token, flag, symbol};
-use crate::front::c::state::{Column, Counter};
+use crate::front::c::{Column, Counter, Keyword, Kind, Token, flag, symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Keep {

@@ -1,7 +1,7 @@
 //! Telling what a `{` opens from the tokens before it, with no knowledge of the names among them.
 
 use crate::front::c::declarations::tokens::{angle_length, group_length};
-use crate::front::c::lex::{Keyword, Kind, Token, symbol};
+use crate::front::c::{Keyword, Kind, Token, symbol};
 
 /// What a `{` opens.
 pub enum Brace {

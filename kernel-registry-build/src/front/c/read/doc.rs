@@ -1,7 +1,6 @@
 //! The comment that documents a kernel.
 
-use crate::front::c::lex::{Keyword, LexedFile, Token};
-use crate::front::c::preprocess::Files;
+use crate::front::c::{Files, Keyword, LexedFile, Token};
 
 /// The comments right above a declaration, or else above its kernel keyword, without their marks.
 pub fn above(declaration: &[Token], files: &Files<'_>) -> String {

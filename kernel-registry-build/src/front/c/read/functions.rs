@@ -1,9 +1,8 @@
 //! Collecting the functions that are no kernels, with their bodies, for pipelines.
 
 use super::{Job, Reader, doc};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::Set;
-use crate::front::c::lex::{Keyword, Token, flag};
+use crate::base::{Diagnostic, Set};
+use crate::front::c::{Keyword, Token, flag};
 use crate::ir::{Function, Functions, Word};
 
 impl Reader<'_> {

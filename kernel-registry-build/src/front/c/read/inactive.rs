@@ -9,9 +9,7 @@ use std::sync::Arc;
 
 use super::split::Pending;
 use super::{Found, Job, Reader, merge};
-use crate::front::c::lex::{Token, symbol};
-use crate::front::c::preprocess::Assumption;
-use crate::front::c::state::Column;
+use crate::front::c::{Assumption, Column, Token, symbol};
 use crate::ir::{Arg, Kernel, Shape, Type};
 
 /// Further readings of one module.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Reader;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::front::Job;
-use crate::front::c::lex::{Token, lex_fragment};
+use crate::front::c::{Token, lex_fragment};
 use crate::ir::{Arg, Indirection, Kernel, MangledParameter, Name, Shape};
 
 /// A module that has been read to its end.

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::Found;
-use crate::base::hash::{Map, Set};
-use crate::front::c::Target;
-use crate::front::c::declarations::Data;
+use crate::base::{Map, Set};
+use crate::front::c::{Data, Target};
 use crate::ir::{Kernel, Texture, Variable};
 
 /// The kernels in source order, each once.

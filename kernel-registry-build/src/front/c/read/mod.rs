@@ -16,18 +16,12 @@ use std::sync::Arc;
 
 use self::replay::{Recording, RecordingStart};
 use self::split::Pending;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::hash;
-use crate::base::hash::Map;
-use crate::base::loader::Loader;
-use crate::base::pattern::Filter;
-use crate::base::source::SourceFile;
-use crate::front::c::Target;
-use crate::front::c::declarations::{Data, Environment, Head, Parser};
-use crate::front::c::lex::{Symbol, Token, symbol};
-use crate::front::c::preprocess::{self, Assumption, FileId, Preprocessor};
+use crate::base::{Diagnostic, Filter, Loader, Map, SourceFile, hash};
 use crate::front::c::program::Planner;
 use crate::front::c::setup::{Setup, setup};
+use crate::front::c::{
+    Assumption, Data, Environment, FileId, Head, Parser, Preprocessor, Symbol, Target, Token, preprocess, symbol,
+};
 use crate::front::{CommandLine, Define, Job, Settings};
 use crate::ir::{Compiled, Kernel, Module, Number, Shape, Template, Type};
 

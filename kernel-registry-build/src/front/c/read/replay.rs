@@ -1,11 +1,8 @@
 //! Reading a shared header once: its whole effect is recorded, and replayed for each module with the same history.
 
 use super::{Found, Reader};
-use crate::base::diagnostic::Diagnostic;
-use crate::front::c::declarations::Data;
-use crate::front::c::lex::Token;
-use crate::front::c::preprocess::ComputedInclude;
-use crate::front::c::state::{Changes, Mark};
+use crate::base::Diagnostic;
+use crate::front::c::{Changes, ComputedInclude, Data, Mark, Token};
 
 pub struct Recording {
     changes: Changes,

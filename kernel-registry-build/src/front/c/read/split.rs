@@ -6,12 +6,9 @@
 use super::body::Keep;
 use super::brace::{Brace, LONGEST_HEAD, classify};
 use super::{Block, Reader};
-use crate::base::diagnostic::{Diagnostic, Warning};
-use crate::base::limits;
+use crate::base::{Diagnostic, Warning, limits};
 use crate::front::c::declarations::tokens::MISSING_TEXT;
-use crate::front::c::lex::{Keyword, Kind, Symbol, Token, flag, symbol};
-use crate::front::c::preprocess::UNKNOWN_PACK;
-use crate::front::c::state::{Column, Counter};
+use crate::front::c::{Column, Counter, Keyword, Kind, Symbol, Token, flag, preprocess, symbol};
 
 /// The declaration being collected.
 #[derive(Clone, Default)]
@@ -297,7 +294,7 @@ impl Reader<'_> {
             if lacks_text {
                 *pack = Token::pseudo(Kind::Pack, MISSING_TEXT, pack.position);
             } else if pack.index() != self.preprocessor.pack() as usize {
-                *pack = Token::pseudo(Kind::Pack, UNKNOWN_PACK as usize, pack.position);
+                *pack = Token::pseudo(Kind::Pack, preprocess::UNKNOWN_PACK as usize, pack.position);
             }
             self.pending.start = start;
             return self.pending.tokens.push(brace);

@@ -7,7 +7,7 @@ mod read;
 use std::io;
 use std::path::Path;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::ir::grammar::Grammar;
 
 pub fn read(path: &Path, content: io::Result<Vec<u8>>) -> Result<Grammar, Diagnostic> {

@@ -1,7 +1,7 @@
 //! Conditionals, includes, pragmas, `#line` and the predefined macros.
 
 use super::*;
-use crate::front::c::preprocess::{UNKNOWN_PACK, predefined};
+use crate::front::c::{predefined, preprocess};
 
 /// A conditional for each test, which leaves its number and outcome.
 fn conditionals(tests: &[&str]) -> String {

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::base::hash;
-use crate::front::c::lex::{LexedFile, Token, symbol};
+use crate::front::c::{LexedFile, Token, symbol};
 
 struct Random(u64);
 

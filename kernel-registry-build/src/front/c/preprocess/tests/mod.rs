@@ -15,11 +15,8 @@ use std::sync::{Arc, LazyLock};
 use kernel_registry::Language;
 
 use super::{Loader, Preprocessor};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::loader::Search;
-use crate::base::source::SourceFile;
-use crate::front::c::Target;
-use crate::front::c::lex::{Kind, Symbols, lex_fragment};
+use crate::base::{Diagnostic, Search, SourceFile};
+use crate::front::c::{Kind, Symbols, Target, lex_fragment};
 use crate::front::{cuda, opencl};
 
 const BOTH: [Language; 2] = [Language::OpenCl, Language::Cuda];
