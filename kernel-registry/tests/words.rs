@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use kernel_registry::__private::Word;
-use kernel_registry::pipeline::{Input, Use};
+use kernel_registry::pipeline::Input;
 use kernel_registry::spirv::Descriptor;
 use kernel_registry::{Access, AddressSpace, ArgKind, Language, ReadMode, Scalar};
 
@@ -38,5 +38,4 @@ fn any_other_variant_is_its_name_in_snake_case() {
     assert_snake_case(&[Input::Argument(0), Input::Scratch(0), Input::Counter(0), Input::Constant(0)]);
     assert_snake_case(&[ReadMode::ElementType, ReadMode::NormalizedFloat]);
     assert_snake_case(&[Bool, I8, U8, I16, U16, I32, U32, I64, U64, I128, U128, F16, Bf16, F32, F64]);
-    assert_snake_case(&[Use::Function(""), Use::Variable(""), Use::Texture(""), Use::Feature("")]);
 }

@@ -1,6 +1,6 @@
 //! The names of enum variants in the generator's JSON. They are spelled out, so that renaming a variant changes none.
 
-use crate::pipeline::{Input, Use};
+use crate::pipeline::Input;
 use crate::spirv::Descriptor;
 use crate::{Access, AddressSpace, ArgKind, Language, ReadMode, Scalar};
 
@@ -37,5 +37,4 @@ words! {
         Bool: "bool", I8: "i8", U8: "u8", I16: "i16", U16: "u16", I32: "i32", U32: "u32", I64: "i64", U64: "u64",
         I128: "i128", U128: "u128", F16: "f16", Bf16: "bf16", F32: "f32", F64: "f64"
     }
-    Use { Function: "function", Variable: "variable", Texture: "texture", Feature: "feature" }
 }

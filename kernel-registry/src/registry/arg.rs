@@ -2,45 +2,37 @@
 
 use core::fmt;
 
+use super::record::record;
 use crate::spirv::Resource;
 use crate::{Access, AddressSpace, ArgKind, Type};
 
-/// A kernel argument. It displays as its declaration: `global const float* x`.
-#[derive(Debug)]
-pub struct Arg {
-    pub(crate) name: &'static str,
-    pub(crate) spelling: &'static str,
-    pub(crate) ty: &'static Type,
-    pub(crate) kind: ArgKind,
-    pub(crate) address_space: Option<AddressSpace>,
-    pub(crate) access: Option<Access>,
-    pub(crate) is_const: bool,
-    pub(crate) is_restrict: bool,
-    pub(crate) resource: Option<&'static Resource>,
-    pub(crate) extent: Option<u8>,
+record! {
+    /// A kernel argument. It displays as its declaration: `global const float* x`.
+    #[derive(Debug)]
+    pub struct Arg {
+        /// The name. Empty if the parameter has none.
+        name: &'static str,
+        /// The type as the source spells it once macros are expanded, such as `global const real*`.
+        spelling: &'static str,
+        /// The type with its typedefs resolved.
+        ty: &'static Type,
+        /// How the argument is passed.
+        kind: ArgKind,
+        /// Where a pointer points.
+        address_space: Option<AddressSpace>,
+        /// What the kernel may do with an image or a pipe.
+        access: Option<Access>,
+        /// Whether this is a pointer that the kernel cannot write through: to `const` data or to `constant` memory.
+        is_const: bool,
+        /// Whether this is a `restrict` pointer.
+        is_restrict: bool,
+        /// For a resource of a Vulkan shader: its set, binding and kind. Push constants are a value without one.
+        resource: Option<&'static Resource>;
+        extent: Option<u8>,
+    }
 }
 
 impl Arg {
-    /// The name. Empty if the parameter has none.
-    pub const fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// The type as the source spells it once macros are expanded, such as `global const real*`.
-    pub const fn spelling(&self) -> &'static str {
-        self.spelling
-    }
-
-    /// The type with its typedefs resolved.
-    pub const fn ty(&self) -> &'static Type {
-        self.ty
-    }
-
-    /// How the argument is passed.
-    pub const fn kind(&self) -> ArgKind {
-        self.kind
-    }
-
     /// The size of a value or a pointer in bytes. `None` if the type is unknown, and for images and samplers.
     pub const fn size(&self) -> Option<u64> {
         self.ty.size()
@@ -59,37 +51,12 @@ impl Arg {
         }
     }
 
-    /// Where a pointer points.
-    pub const fn address_space(&self) -> Option<AddressSpace> {
-        self.address_space
-    }
-
-    /// What the kernel may do with an image or a pipe.
-    pub const fn access(&self) -> Option<Access> {
-        self.access
-    }
-
-    /// Whether this is a pointer that the kernel cannot write through: to `const` data or to `constant` memory.
-    pub const fn is_const(&self) -> bool {
-        self.is_const
-    }
-
     /// For a thread id of a pipeline, or a size of a loop kernel: the axis, 0 to 2, whose number of threads it is.
     pub const fn extent(&self) -> Option<usize> {
         match self.extent {
             Some(axis) => Some(axis as usize),
             None => None,
         }
-    }
-
-    /// For a resource of a Vulkan shader: its set, binding and kind. Push constants are a value without one.
-    pub const fn resource(&self) -> Option<&'static Resource> {
-        self.resource
-    }
-
-    /// Whether this is a `restrict` pointer.
-    pub const fn is_restrict(&self) -> bool {
-        self.is_restrict
     }
 }
 

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::details::KernelDetails;
-use super::record::record;
+use super::record::{getters, record};
 use crate::pipeline::Use;
 use crate::spirv::EntryPoint;
 use crate::{Arg, Module, Variable};
@@ -32,10 +32,47 @@ record! {
 }
 
 impl Kernel {
-    /// The name, qualified in CUDA (`outer::inner::k`), and with its arguments for a template instance
-    /// (`scale<float, 8>`).
-    pub const fn name(&self) -> &'static str {
-        self.name
+    getters! { self;
+        /// The name, qualified in CUDA (`outer::inner::k`), and with its arguments for a template instance
+        /// (`scale<float, 8>`).
+        name: &'static str = self.name;
+        /// The module that holds the kernel.
+        module: &'static Module = self.module;
+        /// The arguments in order. See also [`has_complete_args`](Self::has_complete_args).
+        args: &'static [&'static Arg] = self.details().args;
+        /// False if the parameter list holds an unknown macro or a parameter pack. The kernel may then take more
+        /// arguments than are listed, anywhere in the list.
+        has_complete_args: bool = self.details().complete;
+        /// The file of its module, as written.
+        source: &'static str = self.module.source();
+        /// The line of its name in [`file`](Self::file), or of the macro call that makes it, counted from 1.
+        line: u32 = self.line;
+        /// The comment right above it, without the comment marks. Empty if there is none.
+        doc: &'static str = self.details().doc;
+        /// Whether the compiler sees this kernel, given the defines of the build script.
+        is_active: bool = self.details().condition.is_none();
+        /// For an inactive kernel, the preprocessor condition that it stands under, such as `defined(USE_FP64)`.
+        condition: Option<&'static str> = self.details().condition;
+        /// False for an OpenCL kernel of which this module has only a prototype.
+        is_defined: bool = self.details().defined;
+        /// False for a kernel that is `static` or in an unnamed namespace.
+        is_external: bool = self.details().external;
+        /// Whether it is a C++ template or an instance of one.
+        is_template: bool = self.details().template.is_some();
+        /// The size that `reqd_work_group_size` or compiled code requires, if that can be evaluated.
+        work_group_size: Option<[u32; 3]> = self.details().work_group_size;
+        /// Its `__launch_bounds__`, if it has any that can be evaluated.
+        launch_bounds: Option<LaunchBounds> = self.details().launch_bounds;
+        /// For a kernel that a pipeline generated: the functions, variables, textures and features that it uses, each once.
+        uses: &'static [Use] = self.details().uses;
+        /// For a kernel of a SPIR-V module: the module's words, its execution model and its specialisation constants.
+        spirv: Option<&'static EntryPoint> = self.entry_point;
+        /// Of the CUDA architectures that its module was read or compiled for, those that have it, such as `[80, 90]`.
+        architectures: &'static [u32] = self.details().architectures;
+        /// The `__shared__` variables that its body declares.
+        shared_variables: &'static [&'static Variable] = self.details().shared;
+        /// Whether it uses an `extern __shared__` array, whose size is given at launch.
+        takes_dynamic_shared_memory: bool = self.details().dynamic_shared;
     }
 
     /// What the driver is asked for. `None` for a C++ name whose mangled form is not known.
@@ -44,27 +81,6 @@ impl Kernel {
             Some(symbol) => symbol,
             None => Some(self.name),
         }
-    }
-
-    /// The module that holds the kernel.
-    pub const fn module(&self) -> &'static Module {
-        self.module
-    }
-
-    /// The arguments in order. See also [`has_complete_args`](Self::has_complete_args).
-    pub const fn args(&self) -> &'static [&'static Arg] {
-        self.details().args
-    }
-
-    /// False if the parameter list holds an unknown macro or a parameter pack. The kernel may then take more
-    /// arguments than are listed, anywhere in the list.
-    pub const fn has_complete_args(&self) -> bool {
-        self.details().complete
-    }
-
-    /// The file of its module, as written.
-    pub const fn source(&self) -> &'static str {
-        self.module.source()
     }
 
     /// The self-contained text of its module. See [`Module::program`].
@@ -81,82 +97,12 @@ impl Kernel {
         }
     }
 
-    /// The line of its name in [`file`](Self::file), or of the macro call that makes it, counted from 1.
-    pub const fn line(&self) -> u32 {
-        self.line
-    }
-
-    /// The comment right above it, without the comment marks. Empty if there is none.
-    pub const fn doc(&self) -> &'static str {
-        self.details().doc
-    }
-
-    /// Whether the compiler sees this kernel, given the defines of the build script.
-    pub const fn is_active(&self) -> bool {
-        self.details().condition.is_none()
-    }
-
-    /// For an inactive kernel, the preprocessor condition that it stands under, such as `defined(USE_FP64)`.
-    pub const fn condition(&self) -> Option<&'static str> {
-        self.details().condition
-    }
-
-    /// False for an OpenCL kernel of which this module has only a prototype.
-    pub const fn is_defined(&self) -> bool {
-        self.details().defined
-    }
-
-    /// False for a kernel that is `static` or in an unnamed namespace.
-    pub const fn is_external(&self) -> bool {
-        self.details().external
-    }
-
-    /// Whether it is a C++ template or an instance of one.
-    pub const fn is_template(&self) -> bool {
-        self.details().template.is_some()
-    }
-
     /// The parameters of a template as written, such as `typename T` and `int N = 4`. An instance has none.
     pub const fn template_params(&self) -> &'static [&'static str] {
         match self.details().template {
             Some(params) => params,
             None => &[],
         }
-    }
-
-    /// The size that `reqd_work_group_size` or compiled code requires, if that can be evaluated.
-    pub const fn work_group_size(&self) -> Option<[u32; 3]> {
-        self.details().work_group_size
-    }
-
-    /// Its `__launch_bounds__`, if it has any that can be evaluated.
-    pub const fn launch_bounds(&self) -> Option<LaunchBounds> {
-        self.details().launch_bounds
-    }
-
-    /// For a kernel that a pipeline generated: the functions, variables, textures and features that it uses, each once.
-    pub const fn uses(&self) -> &'static [Use] {
-        self.details().uses
-    }
-
-    /// For a kernel of a SPIR-V module: the module's words, its execution model and its specialisation constants.
-    pub const fn spirv(&self) -> Option<&'static EntryPoint> {
-        self.entry_point
-    }
-
-    /// Of the CUDA architectures that its module was read or compiled for, those that have it, such as `[80, 90]`.
-    pub const fn architectures(&self) -> &'static [u32] {
-        self.details().architectures
-    }
-
-    /// The `__shared__` variables that its body declares.
-    pub const fn shared_variables(&self) -> &'static [&'static Variable] {
-        self.details().shared
-    }
-
-    /// Whether it uses an `extern __shared__` array, whose size is given at launch.
-    pub const fn takes_dynamic_shared_memory(&self) -> bool {
-        self.details().dynamic_shared
     }
 
     pub(crate) const fn details(&self) -> &'static KernelDetails {

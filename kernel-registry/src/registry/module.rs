@@ -3,6 +3,7 @@
 use core::fmt;
 
 use super::details::ModuleDetails;
+use super::record::getters;
 use super::text::Text;
 use crate::pipeline::Pipeline;
 use crate::{Kernel, Language, Texture, Variable, gcn};
@@ -19,30 +20,40 @@ pub struct Module {
 }
 
 impl Module {
-    /// The path below the kernel folder, with `/` between its parts.
-    pub const fn path(&self) -> &'static str {
-        self.path
-    }
-
-    /// The language that the file was read as.
-    pub const fn language(&self) -> Language {
-        self.details.language
-    }
-
-    /// The name of the variant, if the build script gave this file any.
-    pub const fn variant(&self) -> Option<&'static str> {
-        self.details.variant
-    }
-
-    /// The compiler options that this module was read with, one per element: `-DNAME=VALUE` for each define, and then
-    /// the variant's other options.
-    pub const fn options(&self) -> &'static [&'static str] {
-        self.details.options
-    }
-
-    /// The file as written, in UTF-8 and with LF line ends.
-    pub const fn source(&self) -> &'static str {
-        self.details.shared.sources[self.source as usize]
+    getters! { self;
+        /// The path below the kernel folder, with `/` between its parts.
+        path: &'static str = self.path;
+        /// The language that the file was read as.
+        language: Language = self.details.language;
+        /// The name of the variant, if the build script gave this file any.
+        variant: Option<&'static str> = self.details.variant;
+        /// The compiler options that this module was read with, one per element: `-DNAME=VALUE` for each define, and then
+        /// the variant's other options.
+        options: &'static [&'static str] = self.details.options;
+        /// The file as written, in UTF-8 and with LF line ends.
+        source: &'static str = self.details.shared.sources[self.source as usize];
+        /// A hash of the source, of every file that it includes under any branch, and of the options.
+        ///
+        /// It suits a key for cached binaries. It is not cryptographic, and may differ between versions of the generator.
+        content_hash: u64 = self.hash;
+        /// The CUDA architectures that it is compiled for, in rising order, such as `[75, 90]`. Empty if it is only source.
+        architectures: &'static [u32] = self.details.compiled.architectures;
+        /// Its PTX for the oldest architecture, if it was compiled to PTX or came with it.
+        ptx: Option<&'static str> = self.details.compiled.ptx.first().copied();
+        /// The words of a SPIR-V module, in this machine's byte order. Such a module has an empty source.
+        spirv: Option<&'static [u32]> = self.details.words;
+        /// Its fatbin, if it was compiled to one. The bytes have no particular alignment.
+        fatbin: Option<&'static [u8]> = self.details.compiled.fatbin;
+        /// The kernels in source order, with those that its headers define.
+        kernels: &'static [&'static Kernel] = self.kernels;
+        /// The variables at file or namespace scope that live on the device.
+        variables: &'static [&'static Variable] = self.details.variables;
+        /// The pipelines, if the build script asked for them.
+        pipelines: &'static [&'static Pipeline] = self.details.pipelines;
+        /// The Asm4GCN blocks, with those of its headers.
+        gcn_blocks: &'static [gcn::Block] = self.details.gcn_blocks;
+        /// The CUDA texture references.
+        textures: &'static [Texture] = self.details.textures;
     }
 
     /// The text to hand to a driver: the defines, and the source with its includes in place.
@@ -66,23 +77,6 @@ impl Module {
         Text { source: self.source(), edits: self.edits, includes: self.details.includes }.write(out)
     }
 
-    /// A hash of the source, of every file that it includes under any branch, and of the options.
-    ///
-    /// It suits a key for cached binaries. It is not cryptographic, and may differ between versions of the generator.
-    pub const fn content_hash(&self) -> u64 {
-        self.hash
-    }
-
-    /// The CUDA architectures that it is compiled for, in rising order, such as `[75, 90]`. Empty if it is only source.
-    pub const fn architectures(&self) -> &'static [u32] {
-        self.details.compiled.architectures
-    }
-
-    /// Its PTX for the oldest architecture, if it was compiled to PTX or came with it.
-    pub const fn ptx(&self) -> Option<&'static str> {
-        self.details.compiled.ptx.first().copied()
-    }
-
     /// Its PTX for the newest architecture that a device of this one, such as 86, can run.
     pub fn ptx_for(&self, architecture: u32) -> Option<&'static str> {
         self.details.compiled.ptx.get(self.code_for(architecture)?).copied()
@@ -94,44 +88,9 @@ impl Module {
         all.rposition(|(&oldest, newest)| oldest <= device && newest.is_none_or(|newest| device <= newest))
     }
 
-    /// The words of a SPIR-V module, in this machine's byte order. Such a module has an empty source.
-    pub const fn spirv(&self) -> Option<&'static [u32]> {
-        self.details.words
-    }
-
-    /// Its fatbin, if it was compiled to one. The bytes have no particular alignment.
-    pub const fn fatbin(&self) -> Option<&'static [u8]> {
-        self.details.compiled.fatbin
-    }
-
-    /// The kernels in source order, with those that its headers define.
-    pub const fn kernels(&self) -> &'static [&'static Kernel] {
-        self.kernels
-    }
-
     /// The kernel of this name, an active one if there are several.
     pub fn kernel(&self, name: &str) -> Option<&'static Kernel> {
         self.kernels.iter().copied().filter(|kernel| kernel.name() == name).min_by_key(|kernel| !kernel.is_active())
-    }
-
-    /// The variables at file or namespace scope that live on the device.
-    pub const fn variables(&self) -> &'static [&'static Variable] {
-        self.details.variables
-    }
-
-    /// The pipelines, if the build script asked for them.
-    pub const fn pipelines(&self) -> &'static [&'static Pipeline] {
-        self.details.pipelines
-    }
-
-    /// The Asm4GCN blocks, with those of its headers.
-    pub const fn gcn_blocks(&self) -> &'static [gcn::Block] {
-        self.details.gcn_blocks
-    }
-
-    /// The CUDA texture references.
-    pub const fn textures(&self) -> &'static [Texture] {
-        self.details.textures
     }
 }
 

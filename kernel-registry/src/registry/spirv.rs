@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::details::Binary;
-use super::record::record;
+use super::record::{getters, record};
 use crate::Scalar;
 
 /// The stage that an entry point is for. It displays as its name in the SPIR-V specification.
@@ -29,27 +29,14 @@ impl ExecutionModel {
 
 impl fmt::Display for ExecutionModel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (first, names): (u32, &[&str]) = match self.0 {
-            0..=6 => (
-                0,
-                &[
-                    "Vertex",
-                    "TessellationControl",
-                    "TessellationEvaluation",
-                    "Geometry",
-                    "Fragment",
-                    "GLCompute",
-                    "Kernel",
-                ],
-            ),
-            5267..=5268 => (5267, &["TaskNV", "MeshNV"]),
-            5313..=5318 => {
-                (5313, &["RayGenerationKHR", "IntersectionKHR", "AnyHitKHR", "ClosestHitKHR", "MissKHR", "CallableKHR"])
-            }
-            5364..=5365 => (5364, &["TaskEXT", "MeshEXT"]),
+        let (first, names) = match self.0 {
+            0..=6 => (0, "Vertex TessellationControl TessellationEvaluation Geometry Fragment GLCompute Kernel"),
+            5267..=5268 => (5267, "TaskNV MeshNV"),
+            5313..=5318 => (5313, "RayGenerationKHR IntersectionKHR AnyHitKHR ClosestHitKHR MissKHR CallableKHR"),
+            5364..=5365 => (5364, "TaskEXT MeshEXT"),
             other => return write!(f, "{other}"),
         };
-        f.write_str(names[(self.0 - first) as usize])
+        f.write_str(names.split(' ').nth((self.0 - first) as usize).unwrap_or_default())
     }
 }
 
@@ -120,28 +107,16 @@ pub struct EntryPoint {
 }
 
 impl EntryPoint {
-    /// The whole module, in this machine's byte order.
-    pub const fn words(&self) -> &'static [u32] {
-        self.binary.words
-    }
-
-    /// The stage that it is for.
-    pub const fn execution_model(&self) -> ExecutionModel {
-        self.model
-    }
-
-    /// The numbers of the capabilities that the module declares.
-    pub const fn capabilities(&self) -> &'static [u32] {
-        self.binary.capabilities
-    }
-
-    /// The module's specialisation constants, by rising id.
-    pub const fn specialization_constants(&self) -> &'static [SpecializationConstant] {
-        self.binary.constants
-    }
-
-    /// For each axis of the work-group size, the id of the specialisation constant that can change it.
-    pub const fn work_group_size_ids(&self) -> [Option<u32>; 3] {
-        self.size_ids
+    getters! { self;
+        /// The whole module, in this machine's byte order.
+        words: &'static [u32] = self.binary.words;
+        /// The stage that it is for.
+        execution_model: ExecutionModel = self.model;
+        /// The numbers of the capabilities that the module declares.
+        capabilities: &'static [u32] = self.binary.capabilities;
+        /// The module's specialisation constants, by rising id.
+        specialization_constants: &'static [SpecializationConstant] = self.binary.constants;
+        /// For each axis of the work-group size, the id of the specialisation constant that can change it.
+        work_group_size_ids: [Option<u32>; 3] = self.size_ids;
     }
 }

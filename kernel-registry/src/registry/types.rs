@@ -3,19 +3,27 @@
 use super::record::record;
 use crate::{Scalar, TypeKind};
 
-/// A type as the device's compiler sees it: typedefs resolved, qualifiers dropped.
-#[derive(Debug)]
-pub struct Type {
-    pub(crate) name: &'static str,
-    pub(crate) kind: TypeKind,
-    /// Size and alignment.
-    pub(crate) layout: Option<[u64; 2]>,
-    pub(crate) scalar: Option<Scalar>,
-    pub(crate) element: Option<&'static Type>,
-    pub(crate) count: Option<u64>,
-    pub(crate) fields: &'static [Field],
-    #[cfg_attr(not(feature = "opencl3-0_12"), allow(dead_code))]
-    pub(crate) enumerators: &'static [(&'static str, i128)],
+record! {
+    /// A type as the device's compiler sees it: typedefs resolved, qualifiers dropped.
+    #[derive(Debug)]
+    pub struct Type {
+        /// The name in C, such as `uint`, `float4*` or `Particle[2]`. An unknown type keeps its spelling.
+        name: &'static str,
+        /// The form of the type.
+        kind: TypeKind,
+        /// The number type of a scalar, of a vector's lanes, or beneath an enum.
+        scalar: Option<Scalar>,
+        /// What a pointer points to, or what an array holds.
+        element: Option<&'static Type>,
+        /// The lanes of a vector, or the length of an array if that is known.
+        count: Option<u64>,
+        /// The members of a struct or union, without its bit-fields.
+        fields: &'static [Field];
+        /// Size and alignment.
+        layout: Option<[u64; 2]>,
+        #[cfg_attr(not(feature = "opencl3-0_12"), allow(dead_code))]
+        enumerators: &'static [(&'static str, i128)],
+    }
 }
 
 record! {
@@ -32,16 +40,6 @@ record! {
 }
 
 impl Type {
-    /// The name in C, such as `uint`, `float4*` or `Particle[2]`. An unknown type keeps its spelling.
-    pub const fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// The form of the type.
-    pub const fn kind(&self) -> TypeKind {
-        self.kind
-    }
-
     /// The size in bytes. `None` if the type has none, or if any part of it is unknown.
     pub const fn size(&self) -> Option<u64> {
         match self.layout {
@@ -56,25 +54,5 @@ impl Type {
             Some([_, align]) => Some(align),
             None => None,
         }
-    }
-
-    /// The number type of a scalar, of a vector's lanes, or beneath an enum.
-    pub const fn scalar(&self) -> Option<Scalar> {
-        self.scalar
-    }
-
-    /// What a pointer points to, or what an array holds.
-    pub const fn element(&self) -> Option<&'static Type> {
-        self.element
-    }
-
-    /// The lanes of a vector, or the length of an array if that is known.
-    pub const fn count(&self) -> Option<u64> {
-        self.count
-    }
-
-    /// The members of a struct or union, without its bit-fields.
-    pub const fn fields(&self) -> &'static [Field] {
-        self.fields
     }
 }
