@@ -10,6 +10,7 @@ mod gcn;
 mod generated;
 mod grammar;
 mod inactive;
+mod layers;
 mod layout;
 mod module_data;
 mod mutation;
