@@ -56,7 +56,7 @@ fn survives(tree: &Tree, module: &str) -> bool {
             true
         }
         Err(error) => {
-            assert!(error.to_string().contains("-->"), "an error without a place: {error}");
+            assert!(tree.holds_the_places_of(&error), "an error without a true place: {error}");
             false
         }
     };

@@ -234,14 +234,30 @@ fn thousands_of_stages_and_control_functions_are_planned() {
     assert_eq!(read("m.cl", &source.concat())["pipelines"].as_array().unwrap().len(), 2001);
 }
 
+/// Each step launches a kernel of the module with one input for each argument, and each input exists.
+fn is_consistent(module: &Value, pipeline: &Value, steps: &Value) -> bool {
+    let arguments = |name: &Value| &kernel(module, name.as_str().unwrap())["args"];
+    let sources = [("argument", arguments(&pipeline["fused"])), ("scratch", &pipeline["scratch"])];
+    let exists = |input: &Value| {
+        sources.iter().all(|(kind, list)| input[kind].as_u64().is_none_or(|index| list.get(index as usize).is_some()))
+    };
+    steps.as_array().unwrap().iter().all(|step| match step["inputs"].as_array() {
+        Some(inputs) => {
+            inputs.len() == arguments(&step["kernel"]).as_array().unwrap().len() && inputs.iter().all(exists)
+        }
+        None => exists(&step["bound"]) && is_consistent(module, pipeline, &step["steps"]),
+    })
+}
+
 #[test]
-fn mangled_pipelines_never_panic() {
+fn mangled_pipelines_give_a_consistent_plan_or_an_error_with_its_line() {
     let grid =
         "void kernel1D_k ( int n , int * p ) { for ( int i = 0 ; i < n ; i ++ ) { int & a = p [ i ] ; a ++ ; } }";
     let device = (SHRINK.to_owned() + grid).replace("void ", "__device__ void ").replace("bool ", "__device__ bool ");
     let mut random = crate::support::Random(7);
     for (name, source) in [("m.cl", SHRINK), ("m.cu", &*device.replace("global ", ""))] {
         let words: Vec<_> = source.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let (mut planned, mut refused) = (0, 0);
         for _ in 0..400 {
             let mut mangled = words.clone();
             for _ in 0..=random.below(3) {
@@ -249,8 +265,23 @@ fn mangled_pipelines_never_panic() {
                 let other = random.pick(&words);
                 mangled[random.below(words.len())] = random.pick(&[odd, other]);
             }
-            _ = Tree::new(&[(name, &mangled.concat())]).builder().pipelines().read();
+            let text = mangled.concat();
+            let tree = Tree::new(&[(name, &text)]);
+            match tree.builder().pipelines().read() {
+                Ok(catalog) => {
+                    let module = &serde_json::from_str::<Value>(&catalog.to_json()).unwrap()["modules"][0];
+                    for pipeline in module["pipelines"].as_array().unwrap() {
+                        assert!(is_consistent(module, pipeline, &pipeline["steps"]), "{text}\n{pipeline:#}");
+                        planned += 1;
+                    }
+                }
+                Err(error) => {
+                    assert!(tree.holds_the_places_of(&error), "{text}\n{error}");
+                    refused += 1;
+                }
+            }
         }
+        assert!(planned > 40 && refused > 40, "{name}: {planned} planned, {refused} refused");
     }
 }
 

@@ -202,7 +202,7 @@ fn instances_and_architectures_need_no_compiler() {
 }
 
 #[test]
-fn broken_files_are_errors_and_never_panic() {
+fn a_broken_file_is_read_or_is_an_error_with_its_line() {
     let tree = Tree::new(&[("m.ptx", ".version 8.0\n.target sm_80\n.entry k(.param .u32 n) {\n")]);
     assert!(tree.error(&tree.builder()).contains("the file ends before this bracket is closed\n  --> m.ptx:3:25"));
     tree.write("m.ptx", "<html>");
@@ -215,9 +215,17 @@ fn broken_files_are_errors_and_never_panic() {
         );
         let end = CURRENT.len().min(start + random.pick(&[0, 1, 9, 9999]));
         tree.write("m.ptx", [&CURRENT[..start], text, &CURRENT[end..]].concat());
-        refused += usize::from(
-            tree.builder().cuda_launchers().read().and_then(|catalog| catalog.write(tree.path(".out"))).is_err(),
-        );
+        match tree.builder().cuda_launchers().read() {
+            Ok(catalog) => {
+                let read: serde_json::Value = serde_json::from_str(&catalog.to_json()).unwrap();
+                assert_eq!(column(&read["modules"], "path"), json!(["m.ptx"]));
+                catalog.write(tree.path(".out")).unwrap();
+            }
+            Err(error) => {
+                assert!(tree.holds_the_places_of(&error), "{error}");
+                refused += 1;
+            }
+        }
     }
     assert!((50..350).contains(&refused), "{refused}");
 }

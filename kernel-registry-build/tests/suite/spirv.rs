@@ -248,7 +248,7 @@ fn a_broken_module_is_an_error_with_its_word_offset() {
 }
 
 #[test]
-fn mutated_modules_never_panic() {
+fn a_mutated_module_is_read_or_is_an_error_with_its_word_offset() {
     let (tree, mut random, mut refused) = (Tree::new(&[]), Random(6), 0);
     for _ in 0..1500 {
         let mut words = example_words();
@@ -265,10 +265,16 @@ fn mutated_modules_never_panic() {
         fs::write(tree.path("m.spv"), bytes(&words)).unwrap();
         match tree.builder().pod().read() {
             Ok(catalog) => {
-                serde_json::from_str::<Value>(&catalog.to_json()).unwrap();
+                let read: Value = serde_json::from_str(&catalog.to_json()).unwrap();
+                assert_eq!(column(&read["modules"], "path"), json!(["m.spv"]));
                 catalog.write(tree.path(".out")).unwrap();
             }
-            Err(error) => refused += usize::from(error.to_string().contains("at word ")),
+            Err(error) => {
+                let error = tree.relative(&error.to_string());
+                let offset = error.strip_prefix("error: m.spv: at word ").and_then(|rest| rest.split(':').next());
+                assert!(offset.is_some_and(|offset| offset.parse::<usize>().unwrap() <= words.len()), "{error}");
+                refused += 1;
+            }
         }
     }
     assert!((200..1300).contains(&refused), "{refused}");

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use kernel_registry_build::Builder;
+use kernel_registry_build::{Builder, Error};
 use serde_json::Value;
 
 pub struct Tree {
@@ -46,6 +46,18 @@ impl Tree {
 
     pub fn error(&self, builder: &Builder) -> String {
         self.relative(&builder.read().unwrap_err().to_string())
+    }
+
+    /// Whether the error names a place, and each place that it names is a line of a file in this tree.
+    pub fn holds_the_places_of(&self, error: &Error) -> bool {
+        let holds = |place: &str| {
+            let (file, line) = place.split_once(':')?;
+            let lines = fs::read(self.path(file)).ok()?.split(|&byte| byte == b'\n').count();
+            Some((1..=lines).contains(&line.split(':').next()?.parse().ok()?))
+        };
+        let text = self.relative(&error.to_string());
+        let places: Vec<_> = text.lines().filter_map(|line| line.trim_start().strip_prefix("--> ")).collect();
+        !places.is_empty() && places.into_iter().all(|place| holds(place) == Some(true))
     }
 }
 
