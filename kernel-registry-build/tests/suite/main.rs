@@ -16,6 +16,7 @@ mod module_data;
 mod mutation;
 mod nvcc;
 mod opencl;
+mod patterns;
 mod pipelines;
 mod program;
 mod ptx;
