@@ -1,14 +1,17 @@
 //! Input that must be refused, input that is made to cost too much, and honest input that is only large.
 //!
-//! No test looks at a clock. The hostile cases are so large that exponential or quadratic work would never end.
+//! No test looks at a clock. Large cases show that a limit holds and the stack suffices; small ones have their work
+//! counted.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use insta::assert_snapshot;
+use serde_json::Value;
 
-use crate::support::{Tree, column, kernel, module};
+use crate::support::{Tree, column, json, kernel, module};
+use crate::work::{Outcome, assert_linear, trees};
 
 const KERNEL: &str = "kernel void k(int a) {}\n";
 const DEEP: usize = 100_000;
@@ -27,13 +30,22 @@ fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
     (0..count).map(line).collect()
 }
 
-fn nested(open: &str, inside: &str, close: &str) -> String {
-    [&open.repeat(DEEP), inside, &close.repeat(DEEP)].concat()
+fn nested(depth: usize, open: &str, inside: &str, close: &str) -> String {
+    [&open.repeat(depth), inside, &close.repeat(depth)].concat()
 }
 
-/// Macros `M0` to `M40`, each twice the one before.
-fn doubling(first: &str) -> String {
-    format!("#define M0 {first}\n") + &numbered(40, |n| format!("#define M{} M{n} M{n}\n", n + 1))
+/// Macros from `M0` up, each twice the one before.
+fn doubling(levels: usize, first: &str) -> String {
+    format!("#define M0 {first}\n") + &numbered(levels, |n| format!("#define M{} M{n} M{n}\n", n + 1))
+}
+
+/// The size of the first argument of the kernel `k`.
+fn first_size(module: &Value) -> Option<u64> {
+    kernel(module, "k")["args"][0]["size"].as_u64()
+}
+
+fn first_sizes(outcomes: Vec<Outcome>) -> Vec<Option<u64>> {
+    outcomes.into_iter().map(|outcome| first_size(&outcome.unwrap())).collect()
 }
 
 #[test]
@@ -210,7 +222,7 @@ fn the_last_good_output_stays_whole() {
 
 #[test]
 fn macro_bomb_shows_its_macros_and_includes() {
-    let header = doubling("x") + "M40\n";
+    let header = doubling(40, "x") + "M40\n";
     assert_snapshot!(error(&[("a.cl", "#include \"b.h\"\n"), ("b.h", &header)]), @r#"
     error: a macro call expands to more than 4 million tokens
        --> b.h:42:1
@@ -235,34 +247,49 @@ fn macro_bomb_shows_its_macros_and_includes() {
     "#);
 }
 
-#[test]
-fn macro_bombs() {
-    let calls = "D(".repeat(40) + "x" + &")".repeat(40);
-    let bombs = [
-        doubling("") + "M40",
-        doubling("+ 1") + "#if M40\n#endif",
-        doubling("x") + "#include M40",
-        doubling("x") + "#ifdef A\nkernel void k(M40) {}\n#endif",
-        doubling("__LINE__ __FILE__ __COUNTER__ _Pragma(\"pack(push, 1)\")") + "M40",
-        doubling("+ ## warns") + "M40",
-        doubling("x") + &"M17 ".repeat(1000),
+/// Each expands to about two to the power of `levels`, or to the square of `width`.
+fn macro_bombs(levels: usize, width: usize) -> [String; 13] {
+    let calls = nested(levels, "D(", "x", ")");
+    [
+        format!("{}M{levels}", doubling(levels, "")),
+        format!("{}#if M{levels}\n#endif", doubling(levels, "+ 1")),
+        format!("{}#include M{levels}", doubling(levels, "x")),
+        format!("{}#ifdef A\nkernel void b(M{levels}) {{}}\n#endif", doubling(levels, "x")),
+        format!("{}M{levels}", doubling(levels, "__LINE__ __FILE__ __COUNTER__ _Pragma(\"pack(push, 1)\")")),
+        format!("{}M{levels}", doubling(levels, "+ ## warns")),
+        doubling(levels, "x") + &format!("M{} ", width.ilog2()).repeat(width),
         format!("#define D(x) x x\n{calls}"),
         format!("#define C(x) x ## x\n#define D(x) C(x)\n{calls}"),
         format!("#define S(x) #x\n#define D(x) S(x)\n{calls}"),
-        format!("#define F(x) {}\n{}", "x ".repeat(DEEP), "F() ".repeat(DEEP)),
-        format!("#define F(...) {}\nF({})", ", ## __VA_ARGS__".repeat(DEEP), "x ".repeat(DEEP)),
-        format!("#define F(x, y) x\n{}", nested("F(", "x", ")")),
-    ];
-    for (index, bomb) in bombs.iter().enumerate() {
+        format!("#define F(x) {}\n{}", "x ".repeat(width), "F() ".repeat(width)),
+        format!("#define F(...) {}\nF({})", ", ## __VA_ARGS__".repeat(width), "x ".repeat(width)),
+        format!("#define F(x, y) x\n{}", nested(width, "F(", "x", ")")),
+    ]
+}
+
+#[test]
+fn macro_bombs_are_refused() {
+    for (index, bomb) in macro_bombs(40, DEEP).iter().enumerate() {
         let cause = cause(&[("a.cl", bomb)]);
         assert!(cause.ends_with(" million tokens"), "bomb {index}: {cause}");
     }
 }
 
+/// So the limit on tokens is one on work.
 #[test]
+#[ignore = "needs valgrind"]
+fn macro_bombs_take_work_in_proportion_to_their_tokens() {
+    let bombs =
+        |tokens: usize| macro_bombs(tokens.ilog2() as usize, tokens.isqrt()).map(|bomb| KERNEL.to_owned() + &bomb);
+    let outcomes = assert_linear(1024, Tree::builder, |tokens| trees("a.cl", bombs(tokens)));
+    assert_eq!(first_sizes(outcomes), [Some(4); 13]);
+}
+
+#[test]
+#[ignore = "needs valgrind"]
 fn a_bomb_in_an_opencl_body_is_stepped_over() {
-    let text = doubling("x;") + "kernel void k() { M40 }";
-    assert_eq!(kernel(&module("a.cl", &text), "k")["active"], true);
+    let text = |levels| format!("{}kernel void k(int a) {{ M{levels} }}", doubling(levels, "x;"));
+    assert_eq!(first_sizes(assert_linear(40, Tree::builder, |levels| trees("a.cl", [text(levels)]))), [Some(4)]);
 }
 
 #[test]
@@ -289,21 +316,34 @@ fn include_cycle() {
     "#);
 }
 
-#[test]
-fn include_bombs() {
-    let cause = |module: &str, leaf: &str| {
-        let tree = Tree::new(&[("a.cl", module), ("0.h", leaf)]);
-        (0..40).for_each(|n| tree.write(&format!("{}.h", n + 1), format!("#include \"{n}.h\"\n").repeat(2)));
-        tree.error(&tree.builder()).lines().next().unwrap().to_owned()
+/// In each, every header includes the one below it twice.
+fn include_bombs(levels: usize, terms: usize) -> Vec<Tree> {
+    let bomb = |before: &str, after: &str, leaf: &str| {
+        let tree =
+            Tree::new(&[("a.cl", &format!("{KERNEL}{before}\n#include \"{levels}.h\"\n{after}")), ("0.h", leaf)]);
+        (0..levels).for_each(|n| tree.write(&format!("{}.h", n + 1), format!("#include \"{n}.h\"\n").repeat(2)));
+        tree
     };
-    let long_condition = format!("#if {}1\n#endif", "1 + ".repeat(10_000));
-    let causes = [
-        cause("#include \"40.h\"", ""),
-        cause("#include \"40.h\"", "#include \"missing.h\""),
-        cause("#include \"40.h\"", &long_condition),
-        cause("#ifdef A\n#include \"40.h\"\n#endif", KERNEL),
-        cause("#if 0\n#include \"40.h\"\n#endif", KERNEL),
-    ];
+    vec![
+        bomb("", "", ""),
+        bomb("", "", "#include \"missing.h\""),
+        bomb("", "", &format!("#if {}1\n#endif", "1 + ".repeat(terms))),
+        bomb("#ifdef A", "#endif", KERNEL),
+        bomb("#if 0", "#endif", KERNEL),
+    ]
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn include_bombs_take_work_in_proportion_to_their_includes() {
+    let outcomes = assert_linear(512, Tree::builder, |includes| include_bombs(includes.ilog2() as usize, 10));
+    assert_eq!(first_sizes(outcomes), [Some(4); 5]);
+}
+
+#[test]
+fn include_bombs_are_refused() {
+    let cause = |tree: &Tree| tree.error(&tree.builder()).lines().next().unwrap().to_owned();
+    let causes: Vec<_> = include_bombs(40, 10_000).iter().map(cause).collect();
     assert_snapshot!(causes.join("\n"), @r"
     error: macros and includes expand to more than 4 million tokens
     error: macros and includes expand to more than 4 million tokens
@@ -313,22 +353,35 @@ fn include_bombs() {
     ");
 }
 
+fn deep_nesting(depth: usize) -> [String; 8] {
+    [
+        nested(depth, "(", "", ")"),
+        format!("kernel void k(int {}) {{}}", nested(depth, "(", "a", ")")),
+        format!("int a{};", nested(depth, "[", "1", "]")),
+        nested(depth, "struct {", "int a;", "} a;"),
+        nested(depth, "#if 1\n", "", "#endif\n"),
+        format!("#if {}\n#endif", nested(depth, "(", "1", ")")),
+        format!("#if {}\n#endif", nested(depth, "- ", "1", "")),
+        format!("#if {}\n#endif", nested(depth, "1 ? ", "1", " : 1")),
+    ]
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn deep_nesting_is_refused_in_linear_work() {
+    for outcome in assert_linear(4000, Tree::builder, |depth| trees("a.cl", deep_nesting(depth))) {
+        assert!(outcome.unwrap_err().ends_with(" nested more than 256 deep"));
+    }
+}
+
 #[test]
 fn deep_nesting_is_refused() {
-    let cases = [
-        nested("(", "", ")"),
-        format!("kernel void k(int {}) {{}}", nested("(", "a", ")")),
-        format!("int a{};", nested("[", "1", "]")),
-        nested("struct {", "int a;", "} a;"),
-        nested("#if 1\n", "", "#endif\n"),
-        format!("#if {}\n#endif", nested("(", "1", ")")),
-        format!("#if {}\n#endif", nested("- ", "1", "")),
-        format!("#if {}\n#endif", nested("1 ? ", "1", " : 1")),
-        format!("#define F(x) x\n{}", nested("F(", "1", ")")),
+    let calls = [
+        format!("#define F(x) x\n{}", nested(DEEP, "F(", "1", ")")),
         format!("#define F(x) x\n{}M0", numbered(1000, |n| format!("#define M{n} F(M{})\n", n + 1))),
     ];
-    let mut causes: Vec<_> = cases.iter().map(|text| cause(&[("a.cl", text)])).collect();
-    causes.push(cause(&[("a.cu", &nested("namespace a {", "", "}"))]));
+    let mut causes: Vec<_> = deep_nesting(DEEP).iter().chain(&calls).map(|text| cause(&[("a.cl", text)])).collect();
+    causes.push(cause(&[("a.cu", &nested(DEEP, "namespace a {", "", "}"))]));
     let header = "#if 1\n".repeat(200) + "#include \"a.h\"\n" + &"#endif\n".repeat(200);
     causes.push(cause(&[("a.cl", "#include \"a.h\""), ("a.h", &header)]));
     assert_snapshot!(causes.join("\n"), @r"
@@ -347,67 +400,109 @@ fn deep_nesting_is_refused() {
     ");
 }
 
-/// The size of `T` after this text, and proof that reading went on.
-fn size_after(text: &str) -> Option<u64> {
-    let module = module("a.cu", &format!("{text}\n__global__ void k(T t) {{}}"));
-    kernel(&module, "k")["args"][0]["size"].as_u64()
+/// The kernel shows the size of `T`, and that reading went on.
+fn with_kernel(text: String) -> String {
+    text + "\n__global__ void k(T t) {}"
+}
+
+fn deep_types(depth: usize) -> [String; 10] {
+    let bound = |bound: String| format!("struct T {{ int a[{bound}]; }};");
+    let types = [
+        bound(nested(depth, "- ", "1", "")),
+        bound(nested(depth, "(int)", "1", "")),
+        bound(nested(depth, "sizeof ", "1", "")),
+        bound(nested(depth, "a < ", "1", "")),
+        bound(nested(depth, "a::", "a", "")),
+        format!("typedef {} T;", nested(depth, "A<", "int", "")),
+        format!("typedef {} T;", nested(depth, "a::", "a", "")),
+        bound(nested(depth, "1 ? ", "1", " : 1")),
+        format!("struct T {{ int a{}; }};", "[1]".repeat(depth)),
+        format!("template <class U> struct A {{ U u; }}; typedef {} T;", nested(depth, "A<", "int", ">")),
+    ];
+    types.map(with_kernel)
 }
 
 #[test]
 fn deep_types_and_constants_have_no_size() {
-    let bound = |bound: String| format!("struct T {{ int a[{bound}]; }};");
-    let cases = [
-        bound(nested("- ", "1", "")),
-        bound(nested("(int)", "1", "")),
-        bound(nested("sizeof ", "1", "")),
-        bound(nested("a < ", "1", "")),
-        bound(nested("a::", "a", "")),
-        format!("typedef {} T;", nested("A<", "int", "")),
-        format!("typedef {} T;", nested("a::", "a", "")),
-        bound(nested("1 ? ", "1", " : 1")),
-        format!("struct T {{ int a{}; }};", "[1]".repeat(DEEP)),
-        format!("template <class U> struct A {{ U u; }}; typedef {} T;", nested("A<", "int", ">")),
-    ];
-    for (index, text) in cases.iter().enumerate() {
-        assert_eq!(size_after(text), None, "case {index}");
-    }
+    assert_eq!(deep_types(DEEP).map(|text| first_size(&module("a.cu", &text))), [None; 10]);
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn deep_types_and_constants_take_linear_work() {
+    assert_eq!(first_sizes(assert_linear(2000, Tree::builder, |depth| trees("a.cu", deep_types(depth)))), [None; 10]);
+}
+
+fn deep_braces_and_pointers(depth: usize) -> [String; 3] {
+    let braces = nested(depth, "{", "", "}");
+    [format!("void f() {braces}"), format!("int a[] = {braces};"), format!("int {}a;", "*".repeat(depth))]
+        .map(|text| with_kernel(text + " typedef short T;"))
 }
 
 #[test]
 fn deep_braces_and_pointers_hide_no_kernel() {
-    let braces = nested("{", "", "}");
-    for text in [format!("void f() {braces}"), format!("int a[] = {braces};"), format!("int {}a;", "*".repeat(DEEP))] {
-        assert_eq!(size_after(&format!("{text} typedef short T;")), Some(2));
-    }
+    assert_eq!(deep_braces_and_pointers(DEEP).map(|text| first_size(&module("a.cu", &text))), [Some(2); 3]);
 }
 
 #[test]
-fn doubling_types_have_no_size() {
-    let chain = |step: fn(usize) -> String| format!("typedef char T0; {} typedef T70 T;", numbered(70, step));
-    let cases = [
+#[ignore = "needs valgrind"]
+fn deep_braces_and_pointers_take_linear_work() {
+    let outcomes = assert_linear(8000, Tree::builder, |depth| trees("a.cu", deep_braces_and_pointers(depth)));
+    assert_eq!(first_sizes(outcomes), [Some(2); 3]);
+}
+
+fn doubling_types(levels: usize) -> [String; 4] {
+    let chain = |step: fn(usize) -> String| format!("typedef char T0; {} typedef T{levels} T;", numbered(levels, step));
+    let types = [
         chain(|n| format!("typedef struct {{ T{n} a, b; }} T{};", n + 1)),
         "template <class A, class B> struct P { A a; B b; };".to_owned()
             + &chain(|n| format!("typedef P<T{n}, T{n}> T{};", n + 1)),
         "template <int N> struct P { P<N + 1> a; P<N + 2> b; }; typedef P<0> T;".to_owned(),
-        "constexpr int f(int n) { return n ? f(n - 1) + f(n - 1) : 1; } struct T { int a[f(60)]; };".to_owned(),
+        format!("constexpr int f(int n) {{ return n ? f(n - 1) + f(n - 1) : 1; }} struct T {{ int a[f({levels})]; }};"),
     ];
-    for (index, text) in cases.iter().enumerate() {
-        assert_eq!(size_after(text), None, "case {index}");
-    }
+    types.map(with_kernel)
+}
+
+#[test]
+fn doubling_types_have_no_size() {
+    assert_eq!(doubling_types(70).map(|text| first_size(&module("a.cu", &text))), [None; 4]);
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn doubling_types_take_linear_work() {
+    // The function is evaluated call by call, until the limit on such steps ends it.
+    let types = |levels| trees("a.cu", doubling_types(levels).into_iter().take(3));
+    assert_eq!(first_sizes(assert_linear(16, Tree::builder, types)), [Some(1 << 16), Some(1 << 16), None]);
+}
+
+fn branches(count: usize) -> [String; 4] {
+    let kernel = |n| format!("kernel void k{n}(int a) {{}}\n");
+    [
+        numbered(count, |n| format!("#ifdef A{n}\n{}#endif\n", kernel(n))),
+        numbered(count, |n| format!("#if X == {}\n{}#endif\n", n + 1, kernel(n))),
+        format!("#if 0\n{}#endif", numbered(count, |n| format!("#elif X == {n}\n{}", kernel(n)))),
+        numbered(count, |n| format!("#if X * X == -1 - {n}\n{}#endif\n", kernel(n))),
+    ]
+}
+
+#[track_caller]
+fn assert_numbered_kernels(module: &Value, count: usize) {
+    assert_eq!(column(&module["kernels"], "name"), (0..count).map(|n| format!("k{n}")).collect::<Value>());
 }
 
 #[test]
 fn thousands_of_branches_each_keep_their_kernel() {
-    const COUNT: usize = 5000;
-    let kernel = |n| format!("kernel void k{n}(int a) {{}}\n");
-    let texts = [
-        numbered(COUNT, |n| format!("#ifdef A{n}\n{}#endif\n", kernel(n))),
-        format!("#if 0\n{}#endif", numbered(COUNT, |n| format!("#elif X == {n}\n{}", kernel(n)))),
-        numbered(COUNT, |n| format!("#if X * X == -1 - {n}\n{}#endif\n", kernel(n))),
-    ];
-    for text in texts {
-        let names = column(&module("a.cl", &text)["kernels"], "name");
-        assert_eq!(names, (0..COUNT).map(|n| format!("k{n}")).collect::<serde_json::Value>());
+    for text in branches(5000) {
+        assert_numbered_kernels(&module("a.cl", &text), 5000);
+    }
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn branches_take_linear_work() {
+    for outcome in assert_linear(300, Tree::builder, |count| trees("a.cl", branches(count))) {
+        assert_numbered_kernels(&outcome.unwrap(), 300);
     }
 }
 
@@ -417,23 +512,41 @@ fn branches_that_each_read_the_rest_of_the_file_are_refused() {
     assert!(cause(&[("a.cl", &text)]).ends_with(" million tokens"));
 }
 
+fn honest_input(size: usize) -> Vec<Tree> {
+    let round = "#define ROUND(a, b) a += rotate(b, 7) ^ (a & b) | (~a & 0x5a827999);\n";
+    let repeat = |n| format!("#define NAME r{n}\n#include \"body.h\"\n#undef NAME\n");
+    let choice = |n| format!("#if A{n}\n#include \"big.h\"\nkernel void c{n}() {{}}\n#endif\n");
+    vec![
+        Tree::new(&[("a.cl", &format!("constant int table[] = {{{}}};\n{KERNEL}", "1, ".repeat(10 * size)))]),
+        Tree::new(&[("a.cl", &(numbered(size, |n| format!("#define M{n} M{}\n", n + 1)) + "kernel void M0() {}"))]),
+        Tree::new(&[("a.cu", &format!("{round}__global__ void k() {{\n{}}}", "  ROUND(x, y)\n".repeat(size)))]),
+        Tree::new(&[
+            ("a.cl", &numbered(size / 25, repeat)),
+            ("body.h", &format!("kernel void NAME(int a) {{\n{}}}", "  a += a * 3;\n".repeat(20))),
+        ]),
+        Tree::new(&[
+            ("a.cl", &numbered(60, choice)),
+            ("big.h", &format!("#pragma once\n{}", "void f(int, int);\n".repeat(size / 10))),
+        ]),
+    ]
+}
+
+fn kernel_count(module: &Value) -> usize {
+    module["kernels"].as_array().unwrap().len()
+}
+
 #[test]
 fn large_honest_input_is_within_the_limits() {
-    let round = "#define ROUND(a, b) a += rotate(b, 7) ^ (a & b) | (~a & 0x5a827999);\n";
-    let tree = Tree::new(&[
-        ("table.cl", &format!("constant int table[] = {{{}}};\n{KERNEL}", "1, ".repeat(500_000))),
-        ("chain.cl", &(numbered(50_000, |n| format!("#define M{n} M{}\n", n + 1)) + "kernel void M0() {}")),
-        ("unrolled.cu", &format!("{round}__global__ void unrolled() {{\n{}}}", "  ROUND(x, y)\n".repeat(50_000))),
-        ("repeats.cl", &numbered(2000, |n| format!("#define NAME r{n}\n#include \"body.h\"\n#undef NAME\n"))),
-        ("body.h", &format!("kernel void NAME(int a) {{\n{}}}", "  a += a * 3;\n".repeat(20))),
-        ("choice.cl", &numbered(60, |n| format!("#if A{n}\n#include \"big.h\"\nkernel void c{n}() {{}}\n#endif\n"))),
-        ("big.h", &format!("#pragma once\n{}", "void f(int, int);\n".repeat(5000))),
-    ]);
-    let modules = crate::support::json(&tree.builder())["modules"].take();
-    let counts: Vec<_> =
-        column(&modules, "kernels").as_array().unwrap().iter().map(|all| all.as_array().unwrap().len()).collect();
-    assert_eq!(counts, [1, 60, 2000, 1, 1]);
-    assert_eq!(modules[3]["constants"][0]["size"], 2_000_000);
+    let modules: Vec<_> = honest_input(50_000).iter().map(|tree| json(&tree.builder())["modules"][0].take()).collect();
+    assert_eq!(modules.iter().map(kernel_count).collect::<Vec<_>>(), [1, 1, 1, 2000, 60]);
+    assert_eq!(modules[0]["constants"][0]["size"], 2_000_000);
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn honest_input_takes_linear_work() {
+    let outcomes = assert_linear(1000, Tree::builder, honest_input).into_iter();
+    assert_eq!(outcomes.map(|outcome| kernel_count(&outcome.unwrap())).collect::<Vec<_>>(), [1, 1, 1, 40, 60]);
 }
 
 #[test]

@@ -27,3 +27,4 @@ mod unknowns;
 mod variants;
 mod walking;
 mod warnings;
+mod work;

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::{Tree, column, json, kernel};
+use crate::work::{assert_linear, trees};
 
 const SHRINK: &str = "void kernel_load(uint tid, global const float* src, float* v) { *v = src[tid]; }
 void kernel_store(uint tid, const float* v, global float* dst) { dst[tid] = *v; }
@@ -220,18 +221,25 @@ fn a_split_kernel_uses_its_stage_and_its_arguments() {
 }
 
 #[test]
-fn thousands_of_stages_and_control_functions_are_planned() {
-    let each = |line: &dyn Fn(usize) -> String| (0..2000).map(line).collect::<String>();
-    let source = [
-        each(&|i| format!("bool kernel_s{i}(int* v) {{ return 1; }}\n")),
-        each(&|i| format!("void c{i}(int tid) {{ int v; kernel_s{i}(&v); kernel_s{}(&v); }}\n", (i + 1) % 2000)),
-        format!("void all(int tid) {{ {} }}", each(&|i| format!("int v{i}; if (kernel_s{i}(&v{i})) return;"))),
-        format!(
-            "void kernel1D_k(int n) {{ for (int i = 0; i < n; i++) {{ int t[] = {{ {} }}; }} }}",
-            "1,".repeat(50_000)
-        ),
-    ];
-    assert_eq!(read("m.cl", &source.concat())["pipelines"].as_array().unwrap().len(), 2001);
+#[ignore = "needs valgrind"]
+fn many_stages_and_control_functions_are_planned_in_linear_work() {
+    let sources = |count: usize| {
+        let each = |line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
+        let stages = each(&|i| format!("bool kernel_s{i}(int* v) {{ return 1; }}\n"));
+        let pair = |i| format!("void c{i}(int tid) {{ int v; kernel_s{i}(&v); kernel_s{}(&v); }}\n", (i + 1) % count);
+        let (calls, list) = (each(&|i| format!("int v{i}; if (kernel_s{i}(&v{i})) return;")), "1,".repeat(25 * count));
+        [
+            format!("{stages}{}void exits(int tid) {{ int v; if (kernel_s0(&v)) return; }}", each(&pair)),
+            format!("{stages}void all(int tid) {{ {calls} }}"),
+            format!("void kernel1D_k(int n) {{ for (int i = 0; i < n; i++) {{ int t[] = {{ {list} }}; }} }}"),
+        ]
+    };
+    let outcomes = assert_linear(120, |tree| tree.builder().pipelines(), |count| trees("m.cl", sources(count)));
+    let counts = |module: Value| ["pipelines", "kernels"].map(|list| module[list].as_array().unwrap().len());
+    assert_eq!(
+        outcomes.into_iter().map(Result::unwrap).map(counts).collect::<Vec<_>>(),
+        [[121, 242], [1, 122], [0, 1]]
+    );
 }
 
 /// Each step launches a kernel of the module with one input for each argument, and each input exists.
