@@ -18,13 +18,12 @@ pub struct Language<'a> {
 pub fn plan<'a>(options: &'a Options, disk: &mut Disk, tools: &Tools) -> Result<Vec<Language<'a>>, Vec<Diagnostic>> {
     let (front_ends, mut locations) = (lists::front_ends(&options.front), options.locations.clone());
     locations.extensions.splice(..0, front_ends.iter().map(|it| (it.extension().to_owned(), it.language())));
-    let mut sources = Sources(Vec::new());
-    for (location, language) in host::modules(&locations, disk) {
-        let is_binary = front_ends.iter().any(|it| it.language() == language && it.is_binary());
-        match if is_binary { disk.open_binary(&location) } else { disk.open(&location) } {
-            Ok(file) => sources.0.push((file, language)),
-            Err(error) => disk.diagnostics.push(error),
-        }
+    let (found, mut sources) = (host::modules(&locations, disk), Sources(Vec::new()));
+    let is_binary = |language| front_ends.iter().any(|it| it.language() == language && it.is_binary());
+    let files =
+        disk.open_modules(&Vec::from_iter(found.iter().map(|(path, language)| (&**path, is_binary(*language)))));
+    for (file, (_, language)) in files.into_iter().zip(found) {
+        sources.0.extend(file.map(|file| (file, language)).map_err(|error| disk.diagnostics.push(error)));
     }
     sources.0.sort_by(|(a, _), (b, _)| a.key.cmp(&b.key));
     if let Err(error) = locations.forced_includes.iter().try_for_each(|path| disk.force_include(path)) {

@@ -17,7 +17,7 @@ pub struct Depfile {
 impl Depfile {
     pub fn new(path: &Path, disk: &Disk) -> Self {
         let watched = disk.watched.iter().flat_map(|path| folders_below(path));
-        Self { path: path.to_owned(), inputs: watched.chain(disk.files.iter().cloned()).collect() }
+        Self { path: path.to_owned(), inputs: watched.chain(disk.locations.values().cloned()).collect() }
     }
 
     /// Each input gets an empty rule as well, so that Make goes on when one is removed.

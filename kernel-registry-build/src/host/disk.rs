@@ -7,9 +7,11 @@ use std::sync::{Arc, Mutex};
 
 use super::keys::{Folder, Keys, with_slashes};
 use super::{Locations, text};
-use crate::base::{Diagnostic, Loader, Map, Search, Set, SourceFile, hash};
+use crate::base::{Diagnostic, Loader, Map, Search, Set, SourceFile, Threads, hash};
 
 type Opened = Result<Arc<SourceFile>, Diagnostic>;
+/// A file with what is wrong with its text.
+type Read = Result<(Arc<SourceFile>, Option<Diagnostic>), Diagnostic>;
 
 #[derive(Clone, Default)]
 pub struct Disk {
@@ -17,8 +19,7 @@ pub struct Disk {
     /// The files and folders on which the result depends. Each exists, but for include folders that may be what a
     /// missing header lacks.
     pub watched: Set<PathBuf>,
-    /// The location of each file that was read.
-    pub files: Vec<PathBuf>,
+
     pub keys: Keys,
     header_root: Option<Folder>,
     /// Headers that the build script gave as text, by name.
@@ -27,8 +28,8 @@ pub struct Disk {
     forced: Map<String, Arc<SourceFile>>,
     forced_lines: String,
     opened: Map<OsString, Opened>,
-    /// By key.
-    locations: Map<String, PathBuf>,
+    /// Of each file that was read, by key.
+    pub(super) locations: Map<String, PathBuf>,
     /// By folder and name.
     probes: Map<(OsString, String), Option<PathBuf>>,
     /// The include folders that do not exist. To watch one makes Cargo run the script in every build.
@@ -102,7 +103,8 @@ impl Disk {
     pub fn open_path(&mut self, path: &Path) -> Opened {
         let folder =
             path.metadata().and_then(|_| parent(path).canonicalize()).map_err(|error| cannot_read(path, &error))?;
-        self.open(&folder.join(path.file_name().unwrap_or_default()))
+        let name = path.file_name().unwrap_or_default();
+        self.open_as(&folder.join(name), name.as_ref())
     }
 
     /// Finds each forced include as a compiler does: from the working folder, and then among the other headers.
@@ -115,43 +117,43 @@ impl Disk {
         Ok(())
     }
 
-    pub fn open_binary(&mut self, location: &Path) -> Opened {
-        let shown = self.keys.shown(location).unwrap_or_else(|| location.to_owned());
-        let bytes = text::bytes(location).map_err(|error| cannot_read(&shown, &error))?;
-        self.files.push(location.to_owned());
-        Ok(SourceFile::binary(self.keys.key(location, location), shown, bytes))
-    }
-
-    pub fn open(&mut self, location: &Path) -> Opened {
-        self.open_as(location, location.file_name().unwrap_or_default().as_ref())
+    /// Each with whether it is binary.
+    pub fn open_modules(&mut self, modules: &[(&Path, bool)]) -> Vec<Opened> {
+        let keys = Vec::from_iter(modules.iter().map(|(location, _)| self.keys.key(location, location)));
+        let read = |index: usize| self.read(modules[index].0, keys[index].clone(), modules[index].1);
+        let all = Threads::All.map(modules.len(), || read);
+        modules.iter().zip(all).map(|((location, _), read)| self.record(location, read)).collect()
     }
 
     fn open_as(&mut self, location: &Path, relative: &Path) -> Opened {
-        if let Some(opened) = self.opened.get(location.as_os_str()) {
-            self.keys.note_request(location, relative);
-            return opened.clone();
-        }
-        let opened = self.read(location, relative);
-        self.opened.insert(location.into(), opened.clone());
-        opened
+        let key = self.keys.key(location, relative);
+        let is_text = |opened: &&Opened| opened.iter().all(|file| file.bytes.is_empty());
+        let known = self.opened.get(location.as_os_str()).filter(is_text);
+        known.cloned().unwrap_or_else(|| self.record(location, self.read(location, key, false)))
     }
 
-    fn read(&mut self, location: &Path, relative: &Path) -> Opened {
+    fn read(&self, location: &Path, key: String, is_binary: bool) -> Read {
         let shown = self.keys.shown(location).unwrap_or_else(|| location.to_owned());
-        let (text, replaced) = text::read(location).map_err(|error| cannot_read(&shown, &error))?;
-        let real = location.canonicalize().map_err(|error| cannot_read(&shown, &error))?;
-        let key = self.keys.key(location, relative);
-        if !location.ancestors().any(|above| self.watched.contains(above)) {
-            self.watched.insert(location.to_owned());
+        let fault = |error| cannot_read(&shown, &error);
+        if is_binary {
+            return Ok((SourceFile::binary(key, shown.clone(), text::bytes(location).map_err(fault)?), None));
         }
-        self.files.push(location.to_owned());
-        self.locations.insert(key.clone(), location.to_owned());
+        let ((text, replaced), real) = (text::read(location).map_err(fault)?, location.canonicalize().map_err(fault)?);
         let file = SourceFile::new(key, shown, hash::mix_bytes(0, real.as_os_str().as_encoded_bytes()), text);
-        match text::check(&file, replaced) {
-            Some(error) if error.is_error() => return Err(error),
-            warning => self.diagnostics.extend(warning),
-        }
-        Ok(file)
+        Ok((file.clone(), text::check(&file, replaced)))
+    }
+
+    fn record(&mut self, location: &Path, read: Read) -> Opened {
+        let opened = read.and_then(|(file, fault)| {
+            if !location.ancestors().any(|above| self.watched.contains(above)) {
+                self.watched.insert(location.to_owned());
+            }
+            self.locations.insert(file.key.clone(), location.to_owned());
+            self.diagnostics.extend(fault.clone().filter(|fault| !fault.is_error()));
+            fault.filter(Diagnostic::is_error).map_or(Ok(file), Err)
+        });
+        self.opened.insert(location.into(), opened.clone());
+        opened
     }
 
     /// The other path that a header can be asked for by: that below the header root, or else below an include folder.

@@ -59,6 +59,8 @@ impl Keys {
     /// The key of any file. `relative` is what to call one that lies in none of the folders.
     pub fn key(&mut self, location: &Path, relative: &Path) -> String {
         if let Some(key) = self.named.get(location.as_os_str()) {
+            self.depends_on_order |=
+                self.outside.get(location.as_os_str()).is_some_and(|it| *it != with_slashes(relative));
             return key.clone();
         }
         let key = self
@@ -69,12 +71,6 @@ impl Keys {
             self.roots.iter().map(|root| root.location.join(&key)).filter(|rival| rival.is_file()).collect();
         let rivals: Vec<_> = rivals.iter().filter(|_| !key.starts_with("../")).map(|rival| &**rival).collect();
         self.assign(location, key, &rivals)
-    }
-
-    /// For a file that has its key already.
-    pub fn note_request(&mut self, location: &Path, relative: &Path) {
-        self.depends_on_order |=
-            self.outside.get(location.as_os_str()).is_some_and(|first| *first != with_slashes(relative));
     }
 
     pub fn reserve(&mut self, key: &str) -> bool {

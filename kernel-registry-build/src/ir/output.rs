@@ -24,6 +24,7 @@ impl Output {
     }
 }
 
+#[derive(Clone)]
 pub enum Embedded {
     Text(Arc<SourceFile>),
     Binary(Arc<[u8]>),

@@ -4,37 +4,27 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::back::rust::{Case, Ident, docs, names};
+use crate::base::Set;
 use crate::ir::{Arg, Kernel};
 
 /// A type parameter for each type of unknown size.
 pub struct Generics<'a> {
-    spellings: Vec<&'a str>,
+    spellings: Set<&'a str>,
     pub idents: Vec<Ident>,
 }
 
 impl<'a> Generics<'a> {
     /// `reserved` has the names that a parameter would hide.
     pub fn new(kernel: &'a Kernel, reserved: &[&str]) -> Self {
-        let mut spellings = Vec::new();
-        for ty in kernel.args.iter().map(|arg| arg.payload()).filter(|ty| ty.lacks_size()) {
-            if !spellings.contains(&&*ty.name) {
-                spellings.push(&*ty.name);
-            }
-        }
+        let unknown = kernel.args.iter().map(|arg| arg.payload()).filter(|ty| ty.lacks_size());
+        let spellings = Set::from_iter(unknown.map(|ty| &*ty.name));
         // The suffix keeps a parameter from hiding a type that the user mapped.
-        let wanted: Vec<_> = spellings
-            .iter()
-            .map(|spelling| format!("{} type", spelling.trim_end_matches("_T").trim_end_matches("_t")))
-            .collect();
-        Self { spellings, idents: names::allocate(Case::Camel, reserved, wanted.iter().map(String::as_str)) }
+        let wanted = spellings.iter().map(|it| format!("{} type", it.trim_end_matches("_T").trim_end_matches("_t")));
+        Self { idents: names::allocate(Case::Camel, reserved, wanted), spellings }
     }
 
     pub fn parameter(&self, arg: &Arg) -> Option<&Ident> {
-        let ty = arg.payload();
-        self.spellings
-            .iter()
-            .position(|spelling| ty.lacks_size() && *spelling == ty.name)
-            .map(|index| &self.idents[index])
+        Some(&self.idents[self.spellings.get_index_of(&*arg.payload().name).filter(|_| arg.payload().lacks_size())?])
     }
 
     /// The lifetime and the parameters in angle brackets, or nothing if there are none.

@@ -34,9 +34,9 @@ enum Gap {
 }
 
 impl Code {
-    /// For the inside of a block.
-    pub fn indented() -> Self {
-        Self { depth: 1, ..Self::default() }
+    /// For the inside of so many blocks.
+    pub fn at(depth: usize) -> Self {
+        Self { depth, ..Self::default() }
     }
 
     pub fn of(items: TokenStream) -> String {

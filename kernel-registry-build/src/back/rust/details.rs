@@ -20,7 +20,7 @@ macro_rules! set {
 
 impl<'m> Tables<'m> {
     /// Gives its index in `SHARED`.
-    pub fn kernel_details(&mut self, kernel: &'m Kernel, signature: usize, module: &Module) -> usize {
+    pub fn kernel_details(&mut self, kernel: &'m Kernel, module: &Module) -> usize {
         let Kernel { symbol, doc, condition, is_defined, is_external, work_group_size, uses, .. } = kernel;
         let Kernel { shared, dynamic_shared, architectures, address, template, .. } = kernel;
         let (mut fields, file) = (TokenStream::new(), &kernel.span.file.key);
@@ -37,6 +37,7 @@ impl<'m> Tables<'m> {
         set!(fields if !uses.is_empty() => uses: Ref(Vec::from_iter(uses.iter().map(used))));
         set!(fields if !architectures.is_empty() || address.is_some() => architectures: Ref(architectures), address: address);
         set!(fields if !shared.is_empty() || *dynamic_shared => shared: Ref(rows::name(self.rows.number(shared))), dynamic_shared: dynamic_shared);
+        let signature = self.rows.number(&kernel.args);
         let key = Key::KernelDetails(signature, fields.to_string());
         let name = self.intern(key, &|_| {
             let signature = rows::name(signature);
@@ -66,7 +67,7 @@ impl<'m> Tables<'m> {
     fn compiled(&mut self, Compiled { architectures, newest, ptx, fatbin, checks, .. }: &Compiled) -> TokenStream {
         let ptx = Vec::from_iter(ptx.iter().map(|file| self.source_text(file)));
         let checks = checks.as_ref().map(|file| self.source_text(file));
-        let fatbin = fatbin.as_ref().map(|bytes| self.bytes(bytes, "fatbin"));
+        let fatbin = fatbin.as_ref().map(|bytes| self.bytes(bytes, "fatbin")).map(|path| quote!(include_bytes!(#path)));
         call!(compiled(Ref(architectures), Ref(newest), Ref(ptx), fatbin, checks))
     }
 

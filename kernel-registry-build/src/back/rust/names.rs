@@ -27,12 +27,9 @@ pub enum Case {
 
 /// Names all items of one namespace. An item whose own name needs no change is the first to get it; among the
 /// others, a name that is taken gets `_2`, `_3` and so on, in order.
-pub fn allocate<'a>(case: Case, reserved: &[&str], mut wanted: impl Iterator<Item = &'a str>) -> Vec<Ident> {
-    allocate_all(case, reserved, &mut wanted)
-}
-
-fn allocate_all(case: Case, reserved: &[&str], wanted: &mut dyn Iterator<Item = &str>) -> Vec<Ident> {
-    let mut names: Vec<_> = wanted.map(|name| (convert(name, case), name)).collect();
+pub fn allocate(case: Case, reserved: &[&str], wanted: impl IntoIterator<Item: AsRef<str>>) -> Vec<Ident> {
+    let wanted = Vec::from_iter(wanted);
+    let mut names: Vec<_> = wanted.iter().map(|name| (convert(name.as_ref(), case), name.as_ref())).collect();
     let mut taken: Set<String> = reserved.iter().map(|&name| name.to_owned()).collect();
     let is_unchanged = |(converted, name): &(String, &str)| {
         converted.eq_ignore_ascii_case(name)
@@ -119,8 +116,7 @@ fn legal(name: String) -> String {
 pub fn arguments(kernel: &Kernel) -> Vec<Ident> {
     let name =
         |(index, arg): (usize, &Arc<Arg>)| if arg.name.is_empty() { format!("arg{index}") } else { arg.name.clone() };
-    let wanted: Vec<_> = kernel.args.iter().enumerate().map(name).collect();
-    allocate(Case::Field, &[], wanted.iter().map(String::as_str))
+    allocate(Case::Field, &[], kernel.args.iter().enumerate().map(name))
 }
 
 /// Reserved in any edition.

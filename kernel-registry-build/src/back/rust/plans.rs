@@ -14,8 +14,7 @@ use crate::ir::{Module, Pipeline, Step};
 /// The name of the static for each of the module's pipelines, given those of its kernels.
 pub fn idents(module: &Module, kernels: &[Ident]) -> Vec<Ident> {
     let taken: Vec<_> = kernels.iter().filter(|_| !module.pipelines.is_empty()).map(Ident::as_str).collect();
-    let wanted: Vec<_> = module.pipelines.iter().map(|pipeline| format!("{} pipeline", pipeline.name)).collect();
-    names::allocate(Case::Upper, &taken, wanted.iter().map(String::as_str))
+    names::allocate(Case::Upper, &taken, module.pipelines.iter().map(|pipeline| format!("{} pipeline", pipeline.name)))
 }
 
 /// Writes a static for each of the module's pipelines, and gives their names. `kernels` has those of its kernels.

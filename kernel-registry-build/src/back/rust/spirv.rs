@@ -3,19 +3,18 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::tables::Tables;
 use super::tokens::{Expr, Ref, call, qualified};
 use crate::ir::{Binary, EntryPoint, SpecializationConstant};
 
-pub fn statics(binary: &Binary, tables: &mut Tables<'_>) -> TokenStream {
-    let (bytes, length) = (tables.bytes(&binary.bytes, "spv"), Expr(binary.bytes.len() / 4));
+pub fn statics(binary: &Binary, path: &str) -> TokenStream {
+    let length = Expr(binary.bytes.len() / 4);
     let constant = |SpecializationConstant { id, name, scalar, default_bits }: &_| {
         let scalar = Expr(scalar);
         call!(t::specialization_constant(id, name, quote!(t::#scalar), default_bits))
     };
     let (capabilities, constants) = (Expr(&binary.capabilities), binary.constants.iter().map(constant));
     quote! {
-        static __WORDS: [u32; #length] = t::words(#bytes);
+        static __WORDS: [u32; #length] = t::words(include_bytes!(#path));
         static __BINARY: t::Binary = t::binary(&__WORDS, &#capabilities, &[#(#constants),*]);
     }
 }

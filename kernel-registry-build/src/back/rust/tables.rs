@@ -14,20 +14,32 @@ use super::names::Ident;
 use super::rows::Rows;
 use super::tokens::{Expr, Ref, call};
 use crate::base::{Map, Set, SourceFile, hash};
-use crate::ir::{Edit, Embedded, Text};
+use crate::ir::{Edit, Embedded, Model, Module, Text};
 
 pub struct Tables<'m> {
-    pub rows: &'m Rows<'m>,
+    pub(super) rows: &'m Rows<'m>,
+    /// For each of the model's modules.
+    pub modules: Vec<Numbers>,
     pub code: Code,
     /// By their name in the sources folder.
-    pub files: Vec<(String, Embedded)>,
+    pub files: Map<String, Embedded>,
     sources_folder: String,
-    /// The hashes of the text files, in the order of `F`, and of the other files.
+    /// The hashes of the text files, in the order of `F`.
     sources: Set<u64>,
-    binaries: Set<u64>,
+
     statics: Map<Key<'m>, Ident>,
     /// In the order of `SHARED`.
     pub(super) kernel_details: Set<Ident>,
+}
+
+/// What a module's items name in the tables.
+pub struct Numbers {
+    pub details: Ident,
+    pub source: usize,
+    /// The index in `SHARED` of each kernel's details.
+    pub kernels: Vec<usize>,
+    /// The path of a SPIR-V binary.
+    pub words: Option<String>,
 }
 
 /// What a static holds.
@@ -42,13 +54,25 @@ pub enum Key<'m> {
 }
 
 impl<'m> Tables<'m> {
-    pub fn new(rows: &'m Rows<'m>, sources_folder: String) -> Self {
-        let (files, sources, binaries, statics, kernel_details) = Default::default();
-        Self { rows, code: Code::indented(), files, sources_folder, sources, binaries, statics, kernel_details }
+    pub fn new(model: &'m Model, rows: &'m Rows<'m>, sources_folder: String) -> Self {
+        let (code, (modules, files, sources, statics, kernel_details)) = (Code::at(1), Default::default());
+        let mut this = Self { rows, modules, code, files, sources_folder, sources, statics, kernel_details };
+        this.modules = model.modules.iter().map(|module| this.module(module)).collect();
+        this.finish(&model.headers);
+        this
+    }
+
+    fn module(&mut self, module: &'m Module) -> Numbers {
+        Numbers {
+            details: self.module_details(module),
+            source: self.source(&module.text.file),
+            kernels: module.kernels.iter().map(|kernel| self.kernel_details(kernel, module)).collect(),
+            words: module.compiled.spirv.as_ref().map(|binary| self.bytes(&binary.bytes, "spv")),
+        }
     }
 
     /// Writes the statics that can only be complete at the end: `SHARED`, `HEADERS`, and `F` for the text files.
-    pub fn finish(&mut self, headers: &[(String, Arc<SourceFile>)]) {
+    fn finish(&mut self, headers: &[(String, Arc<SourceFile>)]) {
         let rows = Vec::from_iter(headers.iter().map(|(path, file)| (path, self.source_text(file))));
         let (count, rows, details) = (Expr(rows.len()), Expr(rows), self.kernel_details.iter());
         self.code.row(quote!(pub static SHARED: Shared = shared(&F, &[#(&#details),*]);));
@@ -73,7 +97,7 @@ impl<'m> Tables<'m> {
     pub fn source(&mut self, file: &Arc<SourceFile>) -> usize {
         let (index, is_new) = self.sources.insert_full(file.hash);
         if is_new {
-            self.files.push((format!("{:016x}.txt", file.hash), Embedded::Text(file.clone())));
+            self.files.insert(format!("{:016x}.txt", file.hash), Embedded::Text(file.clone()));
         }
         index
     }
@@ -83,14 +107,11 @@ impl<'m> Tables<'m> {
         quote!(F[#index])
     }
 
-    pub fn bytes(&mut self, bytes: &Arc<[u8]>, extension: &str) -> TokenStream {
-        let hash = hash::mix_bytes(0, bytes);
-        let name = format!("{hash:016x}.{extension}");
-        let path = format!("{}/{name}", self.sources_folder);
-        if self.binaries.insert(hash) {
-            self.files.push((name, Embedded::Binary(bytes.clone())));
-        }
-        quote!(include_bytes!(#path))
+    /// Gives the path to include them by.
+    pub fn bytes(&mut self, bytes: &Arc<[u8]>, extension: &str) -> String {
+        let name = format!("{:016x}.{extension}", hash::mix_bytes(0, bytes));
+        self.files.insert(name.clone(), Embedded::Binary(bytes.clone()));
+        format!("{}/{name}", self.sources_folder)
     }
 
     pub fn text(&mut self, text: &Text) -> Ident {
@@ -108,12 +129,8 @@ impl<'m> Tables<'m> {
 pub fn edits(text: &Text) -> String {
     let mut edits = String::new();
     for Edit { start, end, replacement, include } in &text.edits {
-        let _ = write!(
-            edits,
-            "{start},{end},{}:{replacement}{}",
-            replacement.len(),
-            if include.is_some() { "+" } else { "" }
-        );
+        let _ = write!(edits, "{start},{end},{}:{replacement}", replacement.len());
+        edits.extend(include.is_some().then_some('+'));
     }
     edits
 }

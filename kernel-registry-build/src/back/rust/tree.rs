@@ -4,48 +4,62 @@ use super::names::{self, Case, Ident};
 use crate::base::Map;
 use crate::ir::Model;
 
-#[derive(Default)]
-pub struct Folder<'a> {
-    folders: Map<&'a str, Folder<'a>>,
-    /// The index in the model of each variant of each file.
-    files: Map<&'a str, Vec<usize>>,
+/// One Rust module on the way to a module of the model.
+#[derive(Clone, PartialEq)]
+pub struct Level<'a> {
+    pub ident: Ident,
+    /// Its docs: some words, and a name of the user's.
+    pub doc: (&'static str, &'a str),
 }
 
-pub enum Entry<'a> {
-    Folder(&'a Folder<'a>),
-    File(&'a [usize]),
+/// The index of each of the model's modules with its path, in the order of the generated file.
+pub fn paths(model: &Model) -> Vec<(usize, Vec<Level<'_>>)> {
+    let (mut root, mut paths) = (Folder::default(), Vec::new());
+    for (index, module) in model.modules.iter().enumerate() {
+        let mut parts = module.file.key.split('/');
+        let file = parts.next_back().unwrap_or_default();
+        let folder = parts.fold(&mut root, |folder, name| folder.folders.entry(name).or_default());
+        folder.files.entry(file).or_default().push((index, module.variant.as_deref()));
+    }
+    root.walk(&[], &mut paths);
+    paths
+}
+
+#[derive(Default)]
+struct Folder<'a> {
+    folders: Map<&'a str, Folder<'a>>,
+    /// The index in the model and the name of each variant of each file.
+    files: Map<&'a str, Vec<(usize, Option<&'a str>)>>,
 }
 
 impl<'a> Folder<'a> {
-    pub fn new(model: &'a Model) -> Self {
-        let mut root = Self::default();
-        for (index, module) in model.modules.iter().enumerate() {
-            let mut parts = module.file.key.split('/');
-            let file = parts.next_back().unwrap_or_default();
-            let folder = parts.fold(&mut root, |folder, name| folder.folders.entry(name).or_default());
-            folder.files.entry(file).or_default().push(index);
+    fn walk(mut self, above: &[Level<'a>], paths: &mut Vec<(usize, Vec<Level<'a>>)>) {
+        self.folders.sort_keys();
+        let mut idents = self.idents(above.is_empty()).into_iter();
+        let below = |path: &[Level<'a>], ident, doc| [path, &[Level { ident, doc }]].concat();
+        for ((name, folder), ident) in self.folders.into_iter().zip(&mut idents) {
+            folder.walk(&below(above, ident, ("The folder", name)), paths);
         }
-        root
+        for ((name, variants), ident) in self.files.into_iter().zip(idents) {
+            let path = below(above, ident, ("The kernels of", name));
+            let mut idents = names::allocate(Case::Snake, &[], variants.iter().filter_map(|it| it.1)).into_iter();
+            for (index, variant) in variants {
+                let inner = variant.zip(idents.next()).map(|(name, ident)| below(&path, ident, ("The variant", name)));
+                paths.push((index, inner.unwrap_or_else(|| path.clone())));
+            }
+        }
     }
 
-    /// Each entry with its name on disk and in Rust. A file keeps its extension only if the name is not its alone.
-    pub fn entries(&'a self, is_root: bool) -> Vec<(&'a str, Ident, Entry<'a>)> {
-        let mut entries: Vec<_> = self.folders.iter().map(|(name, it)| (*name, *name, Entry::Folder(it))).collect();
-        entries.sort_by(|a, b| a.0.cmp(b.0));
-        for (name, variants) in &self.files {
-            entries.push((name, name.rsplit_once('.').map_or(name, |(stem, _)| stem), Entry::File(variants)));
-        }
-        let reserved: &[&str] = if is_root { &["types"] } else { &[] };
-        let stems: Vec<_> = entries.iter().map(|(_, stem, _)| names::convert(stem, Case::Snake)).collect();
-        let mut counts = Map::<&str, usize>::default();
-        for stem in stems.iter().map(String::as_str).chain(reserved.iter().copied()) {
+    /// Those of its folders, and then of its files. A file keeps its extension only if the name is not its alone.
+    fn idents(&self, is_root: bool) -> Vec<Ident> {
+        let files = self.files.keys().map(|&name| (name, name.rsplit_once('.').map_or(name, |(stem, _)| stem)));
+        let entries = self.folders.keys().map(|&name| (name, name)).chain(files);
+        let entries = Vec::from_iter(entries.map(|(name, stem)| (name, stem, names::convert(stem, Case::Snake))));
+        let (reserved, mut counts) = (if is_root { &["types"][..] } else { &[] }, Map::<&str, usize>::default());
+        for stem in entries.iter().map(|(.., snake)| &**snake).chain(reserved.iter().copied()) {
             *counts.entry(stem).or_default() += 1;
         }
-        let wanted = entries
-            .iter()
-            .zip(&stems)
-            .map(|(&(name, stem, _), converted)| if counts[&**converted] == 1 { stem } else { name });
-        let idents = names::allocate(Case::Snake, reserved, wanted);
-        entries.into_iter().zip(idents).map(|((name, _, entry), ident)| (name, ident, entry)).collect()
+        let wanted = entries.iter().map(|(name, stem, snake)| if counts[&**snake] == 1 { stem } else { name });
+        names::allocate(Case::Snake, reserved, wanted)
     }
 }

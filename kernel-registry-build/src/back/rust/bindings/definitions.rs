@@ -12,6 +12,9 @@ use super::types::{self, Definition, Types};
 use crate::back::rust::{Case, Code, Expr, Ident, docs, names};
 use crate::ir::{Enumerator, Layout, Record, Shape};
 
+/// Padding included.
+type FieldTypes = Vec<TokenStream>;
+
 /// A field of a Rust struct.
 struct Member {
     name: String,
@@ -21,12 +24,10 @@ struct Member {
 }
 
 pub fn write_all(types: &Types<'_>, runtimes: &[&dyn Runtime], code: &mut Code) {
-    for (rust, ty) in &types.mapped {
-        let size = Expr(ty.size().unwrap_or(0));
-        let message = format!(
-            "`{}` has {} bytes on the device, and the Rust type that it is mapped to does not",
-            ty.name, size.0
-        );
+    for ty in &types.mapped {
+        let (rust, size) = (types.rust(ty), Expr(ty.size().unwrap_or(0)));
+        let message = "bytes on the device, and the Rust type that it is mapped to does not";
+        let message = format!("`{}` has {} {message}", ty.name, size.0);
         code.items(assertion(quote!(::core::mem::size_of::<#rust>() == #size), message));
         code.items(quote!(::kernel_registry::__private::any_bytes!(#rust);));
     }
@@ -64,22 +65,14 @@ fn record_members(record: &Record, types: &Types<'_>) -> Vec<Member> {
     let mut members = Vec::new();
     for (index, field) in record.fields.iter().enumerate() {
         let (Some(offset), Some(layout)) = (field.offset, field.ty.layout) else { continue };
-        let next = record.fields.get(index + 1).and_then(|next| next.offset);
+        let (name, next) = (types::field_name(field, index), record.fields.get(index + 1).and_then(|next| next.offset));
         match &field.ty.shape {
             // A derived class may have members in the tail padding of its base, which then cannot be one field.
             Shape::Record(base) if !record.is_union && next.is_some_and(|next| next < offset + layout.size) => {
-                members.extend(
-                    record_members(base, types)
-                        .into_iter()
-                        .map(|member| Member { offset: offset + member.offset, ..member }),
-                );
+                let inherited = record_members(base, types).into_iter();
+                members.extend(inherited.map(|member| Member { offset: offset + member.offset, ..member }));
             }
-            _ => members.extend(types.rust(&field.ty).map(|ty| Member {
-                name: types::field_name(field, index),
-                ty,
-                offset,
-                layout,
-            })),
+            _ => members.extend(types.rust(&field.ty).map(|ty| Member { name, ty, offset, layout })),
         }
     }
     members
@@ -116,8 +109,7 @@ impl Fields {
     }
 }
 
-/// Gives the types of all fields, padding included.
-fn structure(definition: &Definition<'_>, members: &[Member], code: &mut Code) -> Vec<TokenStream> {
+fn structure(definition: &Definition<'_>, members: &[Member], code: &mut Code) -> FieldTypes {
     let Definition { ident: name, layout: Layout { size, align }, ty, .. } = definition;
     let idents = names::allocate(Case::Field, &[], members.iter().map(|member| &*member.name));
     // A parameter cannot have the name of a tuple struct, which each enum is.
@@ -158,23 +150,17 @@ fn structure(definition: &Definition<'_>, members: &[Member], code: &mut Code) -
     types
 }
 
-fn union(definition: &Definition<'_>, record: &Record, types: &Types<'_>, code: &mut Code) -> Vec<TokenStream> {
+fn union(definition: &Definition<'_>, record: &Record, types: &Types<'_>, code: &mut Code) -> FieldTypes {
     let (fields, members) = (structure(definition, &[bytes(definition)], code), record_members(record, types));
     let methods = |Member { name, .. }: &Member| [name.clone(), format!("set_{name}"), format!("from_{name}")];
     let wanted: Vec<_> = members.iter().flat_map(methods).collect();
-    let (name, idents) = (&definition.ident, names::allocate(Case::Field, &[], wanted.iter().map(String::as_str)));
+    let (name, idents) = (&definition.ident, names::allocate(Case::Field, &[], &wanted));
     let members = members.iter().zip(idents.chunks(3)).map(|(Member { ty, .. }, methods)| quote!(#(#methods),*: #ty));
     code.items(quote!(impl #name { #(::kernel_registry::__private::union_member!(#members);)* }));
     fields
 }
 
-fn vector(
-    definition: &Definition<'_>,
-    scalar: Scalar,
-    lanes: u8,
-    types: &Types<'_>,
-    code: &mut Code,
-) -> Vec<TokenStream> {
+fn vector(definition: &Definition<'_>, scalar: Scalar, lanes: u8, types: &Types<'_>, code: &mut Code) -> FieldTypes {
     let mapped =
         types.mapped_lane(scalar).inspect(|ty| code.items(quote!(::kernel_registry::__private::any_bytes!(#ty);)));
     let (name, ty, size) = (&definition.ident, mapped.unwrap_or_else(|| types::scalar(scalar)), scalar.size());
@@ -199,12 +185,7 @@ fn vector(
 }
 
 /// A number with named values, since a C enum may hold any other value too.
-fn enumeration(
-    definition: &Definition<'_>,
-    scalar: Scalar,
-    enumerators: &[Enumerator],
-    code: &mut Code,
-) -> Vec<TokenStream> {
+fn enumeration(definition: &Definition<'_>, scalar: Scalar, enumerators: &[Enumerator], code: &mut Code) -> FieldTypes {
     let (name, ty, doc) = (&definition.ident, types::scalar(scalar), doc(definition));
     let is_signed = matches!(scalar, Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64 | Scalar::I128);
     let spare = 128 - 8 * scalar.size() as u32;

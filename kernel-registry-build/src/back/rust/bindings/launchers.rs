@@ -46,6 +46,8 @@ pub struct Argument {
     pub value: TokenStream,
 }
 
+type Field<'a> = &'a dyn Fn(&Arg, &Ident) -> Argument;
+
 /// What the runner of a pipeline is made of.
 pub struct Runner {
     pub alias: TokenStream,
@@ -67,15 +69,10 @@ impl Names<'_> {
     }
 
     /// The struct of the kernel's arguments, and the expressions that hand them over.
-    pub fn args(
-        &self,
-        kernel: &Kernel,
-        generics: TokenStream,
-        argument: &dyn Fn(&Arg, &Ident) -> Argument,
-    ) -> (TokenStream, Vec<TokenStream>) {
+    pub fn args(&self, kernel: &Kernel, generics: TokenStream, field: Field<'_>) -> (TokenStream, Vec<TokenStream>) {
         let (args, doc, fields) =
             (self.args, format!("The arguments of [`struct@{}`].", self.launcher), names::arguments(kernel));
-        let arguments = kernel.args.iter().zip(&fields).map(|(arg, field)| argument(arg, field));
+        let arguments = kernel.args.iter().zip(&fields).map(|(arg, name)| field(arg, name));
         let (types, values): (Vec<_>, _) = arguments.map(|Argument { ty, value }| (ty, value)).unzip();
         let docs = kernel.args.iter().map(|arg| docs::escape(&arg.declaration));
         (quote!(#[doc = #doc] pub struct #args #generics { #(#[doc = #docs] pub #fields: #types,)* }), values)
@@ -95,18 +92,12 @@ pub fn why_no_launcher(kernel: &Kernel, runtime: &dyn Runtime) -> Option<String>
 pub fn write(module: &Module, idents: &[Ident], runtime: &dyn Runtime, types: &Types<'_>, code: &mut Code) {
     let launchable: Vec<_> =
         module.kernels.iter().zip(idents).filter(|(kernel, _)| why_no_launcher(kernel, runtime).is_none()).collect();
-    let mut wanted = Vec::new();
-    for suffix in ["", " args"] {
-        wanted.extend(launchable.iter().map(|(_, ident)| format!("{ident}{suffix}")));
-    }
-    let names = names::allocate(Case::Camel, &[], wanted.iter().map(String::as_str));
+    let wanted = |suffix| launchable.iter().map(move |(_, ident)| format!("{ident}{suffix}"));
+    let names = names::allocate(Case::Camel, &[], wanted("").chain(wanted(" args")));
     let (launchers, args) = names.split_at(launchable.len());
     for (index, (kernel, ident)) in launchable.iter().enumerate() {
-        code.items(runtime.launcher(
-            kernel,
-            &Names { kernel: ident, launcher: &launchers[index], args: &args[index] },
-            types,
-        ));
+        let names = Names { kernel: ident, launcher: &launchers[index], args: &args[index] };
+        code.items(runtime.launcher(kernel, &names, types));
     }
     let (plans, taken) = (plans::idents(module, idents), names.iter().map(Ident::as_str).collect::<Vec<_>>());
     let runners = names::allocate(Case::Camel, &taken, plans.iter().map(Ident::as_str));
@@ -123,11 +114,8 @@ pub fn write(module: &Module, idents: &[Ident], runtime: &dyn Runtime, types: &T
 }
 
 /// The typed call that runs a pipeline. `names` has its static, its runner, and the arguments of `fused`.
-fn runner(
-    fused: &Kernel,
-    Names { kernel: item, launcher: runner, args }: &Names<'_>,
-    runtime: &dyn Runtime,
-) -> TokenStream {
+fn runner(fused: &Kernel, names: &Names<'_>, runtime: &dyn Runtime) -> TokenStream {
+    let Names { kernel: item, launcher: runner, args } = names;
     let (fields, Runner { alias, stream, result }) = (names::arguments(fused), runtime.runner());
     let values = fused.args.iter().zip(&fields).map(|(arg, field)| runtime.argument(arg, field, None).value);
     let integers = fused.args.iter().zip(&fields).map(|(arg, field)| match arg.ty.shape {

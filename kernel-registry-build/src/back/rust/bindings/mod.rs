@@ -14,22 +14,15 @@ use quote::{format_ident, quote};
 pub use settings::Bindings;
 pub use types::Types;
 
-use super::code::Code;
-use super::docs;
+use super::items::Items;
 use super::names::{self, Case, Ident};
-use super::tokens::Expr;
-use crate::ir::{Module, Number};
+use super::tokens::{Expr, ancestor};
+use super::{Code, docs};
+use crate::ir::Number;
 
-/// `root` leads from the module to the root of the generated code, and `idents` names its kernels.
-pub fn write(
-    module: &Module,
-    idents: &[Ident],
-    root: &TokenStream,
-    runtime: Option<&dyn Runtime>,
-    types: &Types<'_>,
-    code: &mut Code,
-) {
-    let used = types.used_by(module);
+/// `idents` names the module's kernels.
+pub fn write(&Items { module, types, runtime, depth, .. }: &Items<'_>, idents: &[Ident], code: &mut Code) {
+    let (root, used) = (ancestor(depth), types.used_by(module));
     if !used.is_empty() {
         let aliases = names::allocate(Case::Camel, &[], used.iter().map(|definition| &*definition.plain_name));
         let idents = used.iter().map(|definition| &definition.ident);

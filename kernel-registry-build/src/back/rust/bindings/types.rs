@@ -18,8 +18,8 @@ pub struct Types<'a> {
     indices: Map<&'a Type, Option<usize>>,
     /// In the order of the definitions.
     contents: Set<(String, Layout, TypeKind, Content<'a>)>,
-    /// The user's types that are in use, with the type that each stands for.
-    pub mapped: Vec<(TokenStream, &'a Type)>,
+    /// Those that a type of the user's stands for.
+    pub mapped: Vec<&'a Type>,
 }
 
 pub struct Definition<'a> {
@@ -61,8 +61,8 @@ impl<'a> Types<'a> {
         while layout.size % layout.align != 0 {
             layout.align /= 2;
         }
-        if let Some(rust) = self.mapping(ty) {
-            return self.mapped.push((rust, ty));
+        if self.bindings.mapping(ty).is_some() {
+            return self.mapped.push(ty);
         }
         let plain_name = names::convert(ty.own_name().unwrap_or(place), Case::Camel);
         let content = match &ty.shape {
@@ -94,9 +94,7 @@ impl<'a> Types<'a> {
             if it.language == Language::Cuda && opencl.contains(&it.plain_name) { "Cuda" } else { "" }
         };
         let wanted: Vec<_> = self.definitions.iter().map(|it| [prefix(it), &it.plain_name].concat()).collect();
-        for (definition, ident) in
-            self.definitions.iter_mut().zip(names::allocate(Case::Camel, &[], wanted.iter().map(String::as_str)))
-        {
+        for (definition, ident) in self.definitions.iter_mut().zip(names::allocate(Case::Camel, &[], &wanted)) {
             definition.ident = ident;
         }
     }
