@@ -58,9 +58,11 @@ impl Code {
 
     /// Writes a doc comment for the next item. The text is Markdown, in which users' text has been escaped.
     pub fn doc(&mut self, markdown: &str) {
-        let indent = "    ".repeat(self.depth);
+        let start = "    ".repeat(self.depth) + "/// ";
         for line in markdown.split('\n') {
-            self.text.extend([&*indent, if line.is_empty() { "///" } else { "/// " }, line, "\n"]);
+            self.text.push_str(if line.is_empty() { start.trim_end() } else { &start });
+            self.text.push_str(line);
+            self.text.push('\n');
         }
     }
 

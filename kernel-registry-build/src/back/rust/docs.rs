@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use super::names::Ident;
 use crate::ir::{Arg, Kernel};
 
 /// The kernel's comment, and its signature up to the `(`.
@@ -36,11 +35,6 @@ pub fn kernel_tail<'a>(args: impl Iterator<Item = &'a Arg>, is_incomplete: bool)
         doc += &one_line(declaration);
     }
     doc + ")\n```"
-}
-
-/// The macro that stands for a tail which is too long to repeat.
-pub fn tail_macro(args: usize, signature: usize) -> Option<Ident> {
-    (args > 6).then(|| Ident::numbered("__signature_", signature))
 }
 
 fn one_line(code: &str) -> Cow<'_, str> {

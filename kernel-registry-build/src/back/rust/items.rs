@@ -48,7 +48,7 @@ impl Items<'_> {
     fn kernel(&self, kernel: &Kernel, ident: &Ident, details: usize, code: &mut Code) {
         let (line, is_incomplete) = (kernel.span.line(), kernel.incomplete.is_some());
         code.doc(&docs::kernel_head(kernel, line, self.runtime.and_then(|it| bindings::why_no_launcher(kernel, it))));
-        match docs::tail_macro(kernel.args.len(), self.rows.number(&kernel.args)).filter(|_| !is_incomplete) {
+        match self.rows.doc_macro(self.rows.number(&kernel.args)).filter(|_| !is_incomplete) {
             Some(name) => code.items(quote!(#[cfg_attr(doc, doc = #name!())])),
             None => code.doc(&docs::kernel_tail(kernel.args.iter().map(|arg| &**arg), is_incomplete)),
         }

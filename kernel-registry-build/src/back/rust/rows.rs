@@ -13,13 +13,13 @@ use super::code::Code;
 use super::docs;
 use super::names::Ident;
 use super::tokens::{Expr, Ref, call};
-use crate::base::{Map, Set};
+use crate::base::Map;
 use crate::ir::{Arg, Kernel, Model, Passing, Shape, Type, Variable};
 
 #[derive(Default)]
 pub struct Rows<'m> {
-    /// Each with the numbers of its parts.
-    rows: Set<(Row<'m>, Vec<usize>)>,
+    /// Each with the numbers of its parts, and how many things it stands for.
+    rows: Map<(Row<'m>, Vec<usize>), usize>,
     /// By the address of what a row stands for, which spares comparing it again.
     numbers: Map<usize, usize>,
 }
@@ -68,7 +68,16 @@ impl<'m> Rows<'m> {
             return number;
         }
         let parts = parts(self);
-        *self.numbers.entry(ptr::from_ref(of).addr()).or_insert(self.rows.insert_full((row, parts)).0)
+        let entry = self.rows.entry((row, parts));
+        let number = entry.index();
+        *entry.or_default() += 1;
+        self.numbers.insert(ptr::from_ref(of).addr(), number);
+        number
+    }
+
+    /// The macro for the docs of a signature that too many kernels have to repeat it. Only rustdoc expands it.
+    pub fn doc_macro(&self, signature: usize) -> Option<Ident> {
+        (self.rows[signature] > 8).then(|| Ident::numbered("__signature_", signature))
     }
 
     pub fn count(&self) -> usize {
@@ -80,9 +89,8 @@ impl<'m> Rows<'m> {
         self.numbers[&ptr::from_ref(of).addr()]
     }
 
-    /// `macros` gets the long signatures for the docs, which only rustdoc expands.
     pub fn write(&self, range: Range<usize>, code: &mut Code, macros: &mut Code) {
-        for (index, (row, numbers)) in range.clone().zip(&self.rows[range]) {
+        for (index, ((row, numbers), _)) in range.clone().zip(&self.rows[range]) {
             let (count, parts) = (Expr(numbers.len()), Vec::from_iter(numbers.iter().map(|&part| name(part))));
             let name = name(index);
             code.row(match *row {
@@ -99,11 +107,12 @@ impl<'m> Rows<'m> {
                     quote!(pub static #name: Variable = #value;)
                 }
                 Row::Signature => {
-                    if let Some(name) = docs::tail_macro(parts.len(), index) {
-                        let args = numbers
-                            .iter()
-                            .filter_map(|&it| if let Row::Arg(arg) = self.rows[it].0 { Some(arg) } else { None });
-                        let text = docs::kernel_tail(args, false);
+                    if let Some(name) = self.doc_macro(index) {
+                        let arg = |&number: &usize| match self.rows.keys()[number] {
+                            (Row::Arg(arg), _) => Some(arg),
+                            _ => None,
+                        };
+                        let text = docs::kernel_tail(numbers.iter().filter_map(arg), false);
                         macros.row(quote!(#[cfg(doc)] macro_rules! #name { () => { #text }; }));
                     }
                     quote!(pub static #name: [&Arg; #count] = [#(#parts),*];)
