@@ -28,6 +28,11 @@ impl Threads {
         });
         results.into_iter().filter_map(OnceLock::into_inner).collect()
     }
+
+    pub fn join<A: Send + Sync, B: Send + Sync>(self, a: impl Fn() -> A + Sync, b: impl Fn() -> B + Sync) -> (A, B) {
+        let mut both = self.map(2, || |index| ((index == 0).then(&a), (index == 1).then(&b)));
+        both[0].0.take().zip(both[1].1.take()).expect("each has run")
+    }
 }
 
 /// Runs `work` on this thread, and on up to `most - 1` others as they are granted. One that cannot start is not missed.

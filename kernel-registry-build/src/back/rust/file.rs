@@ -15,21 +15,37 @@ use crate::back::Settings;
 use crate::base::Threads;
 use crate::ir::{Model, Output, sources_folder};
 
-pub fn write(model: &Model, settings: &Settings, runtimes: Vec<&dyn Runtime>, output: &mut Output) {
-    let bindings = &settings.bindings;
-    let (rows, types, lints) = (Rows::new(model), Types::new(model, bindings), Code::of(allowed_lints(bindings)));
+pub fn write(model: &Model, settings: &Settings, runtimes: &[&dyn Runtime], output: &mut Output) {
+    let (rows, (writer, registry)) = Threads::All.join(
+        || Rows::new(model),
+        || {
+            let (types, lints) = (Types::new(model, &settings.bindings), Code::of(allowed_lints(&settings.bindings)));
+            let writer = Writer { model, paths: tree::paths(model), runtimes, types, lints };
+            let registry = writer.registry();
+            (writer, registry)
+        },
+    );
+    // The rows come before the modules, since they define macros for them.
     let tables = LazyLock::new(|| Tables::new(model, &rows, sources_folder(settings.name())));
-    let writer = Writer { model, paths: tree::paths(model), runtimes, rows: &rows, types, lints };
-    let mut parts = vec![Part::Tables, Part::Registry];
-    parts.extend((0..rows.count()).step_by(ROWS).map(Part::Rows));
-    parts.extend((0..model.modules.len()).map(Part::Module));
-    let written = Threads::All.map(parts.len(), || |index| writer.write(parts[index], &|| &tables));
+    let batches = rows.count().div_ceil(ROWS);
+    let write = |part: usize| {
+        let (mut public, mut private) = (Code::default(), Code::at(1));
+        match part.checked_sub(1) {
+            None => _ = LazyLock::force(&tables),
+            Some(batch) if batch < batches => {
+                rows.write(batch * ROWS..rows.count().min(part * ROWS), &mut private, &mut public)
+            }
+            Some(later) => public = writer.module(later - batches, &tables),
+        }
+        [public, private]
+    };
+    let written = Threads::All.map(1 + batches + model.modules.len(), || write);
 
     // The interface is the form of the runtime's `__private` that the code is written for.
     let (mut code, version) = (Code::default(), env!("CARGO_PKG_VERSION"));
     code.open(quote!(::kernel_registry::__private::generated!));
     code.items(quote!(version #version, interface 1;));
-    code.text.extend(written.iter().map(|[public, _]| &*public.text).chain([&*writer.lints]));
+    code.text.extend(written.iter().map(|[public, _]| &*public.text).chain([&*registry.text, &writer.lints]));
     code.open(quote!(mod __tables));
     code.items(quote! { pub use ::kernel_registry::__private::*; });
     code.text.extend(written.iter().map(|[_, private]| &*private.text).chain([&*tables.code.text]));
@@ -39,46 +55,24 @@ pub fn write(model: &Model, settings: &Settings, runtimes: Vec<&dyn Runtime>, ou
     output.embedded.extend(tables.files.clone());
 }
 
-/// What one thread writes at a time. The rows come before the modules, since they define macros for them.
-#[derive(Clone, Copy)]
-enum Part {
-    Tables,
-    /// `ROWS` of them, from this one on.
-    Rows(usize),
-    /// By its place in the file.
-    Module(usize),
-    Registry,
-}
-
+/// How many one thread writes at a time.
 const ROWS: usize = 64;
 
 struct Writer<'a> {
     model: &'a Model,
     paths: Vec<(usize, Vec<Level<'a>>)>,
     /// Those whose launchers are wanted.
-    runtimes: Vec<&'a dyn Runtime>,
-    rows: &'a Rows<'a>,
+    runtimes: &'a [&'a dyn Runtime],
+
     types: Types<'a>,
     /// The attribute for each outermost item.
     lints: String,
 }
 
 impl Writer<'_> {
-    /// Gives what the part adds outside and inside the tables' module. The first to ask for the tables makes them.
-    fn write<'t>(&self, part: Part, tables: &dyn Fn() -> &'t Tables<'t>) -> [Code; 2] {
-        let (mut public, mut private) = (Code::default(), Code::at(1));
-        match part {
-            Part::Tables => _ = tables(),
-            Part::Rows(start) => self.rows.write(start..self.rows.count().min(start + ROWS), &mut private, &mut public),
-            Part::Module(place) => public = self.module(place, tables()),
-            Part::Registry => self.registry(&mut public),
-        }
-        [public, private]
-    }
-
     /// Opens the Rust modules that the one before it is not in, and closes those that the one after it is not in.
     fn module(&self, place: usize, tables: &Tables<'_>) -> Code {
-        let ((index, path), Self { rows, types, .. }) = (&self.paths[place], self);
+        let ((index, path), rows, types) = (&self.paths[place], tables.rows, &self.types);
         let shared = |other| {
             self.paths.get(other).map_or(0, |(_, it): &(_, Vec<_>)| zip(path, it).take_while(|(a, b)| a == b).count())
         };
@@ -95,14 +89,14 @@ impl Writer<'_> {
         code
     }
 
-    fn registry(&self, code: &mut Code) {
-        let lints = allowed_lints(self.types.bindings);
+    fn registry(&self) -> Code {
+        let (mut code, lints) = (Code::default(), allowed_lints(self.types.bindings));
         if self.types.bindings.has_types() {
             code.open(quote! {
                 /// The types that the kernels take, with the device's layout.
                 #lints pub mod types
             });
-            bindings::write_types(&self.types, &self.runtimes, code);
+            bindings::write_types(&self.types, self.runtimes, &mut code);
             code.close();
         }
         let mut modules = vec![Vec::new(); self.paths.len()];
@@ -114,6 +108,7 @@ impl Writer<'_> {
             #lints pub static REGISTRY: ::kernel_registry::Registry =
                 __tables::registry(&[#(&#(#modules::)* MODULE),*], #by_name, &__tables::HEADERS);
         });
+        code
     }
 }
 

@@ -40,6 +40,6 @@ impl BackEnd for Rust {
 
     fn emit(&self, model: &Model, settings: &Settings, output: &mut Output) {
         let is_wanted = |runtime: &&dyn Runtime| settings.bindings.launchers.contains(&runtime.name());
-        file::write(model, settings, self.runtimes.iter().copied().filter(is_wanted).collect(), output);
+        file::write(model, settings, &Vec::from_iter(self.runtimes.iter().copied().filter(is_wanted)), output);
     }
 }

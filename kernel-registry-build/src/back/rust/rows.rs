@@ -35,20 +35,22 @@ enum Row<'m> {
 
 impl<'m> Rows<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let mut this = Self::default();
+        let (mut this, mut last) = (Self::default(), Vec::<(&Arc<Arg>, usize)>::new());
         for module in &model.modules {
             for Kernel { args, shared, .. } in &module.kernels {
-                this.add(args, Row::Signature, |this| args.iter().map(|arg| this.arg(arg)).collect());
+                // Most arguments are those of the kernel before, and are then not looked up.
+                let number = |(at, arg): (usize, &'m Arc<Arg>)| match last.get(at) {
+                    Some(&known) if Arc::ptr_eq(known.0, arg) => known,
+                    _ => (arg, this.add(&**arg, Row::Arg(arg), |this| vec![this.ty(&arg.ty)])),
+                };
+                last = args.iter().enumerate().map(number).collect();
+                this.add(args, Row::Signature, |_| last.iter().map(|known| known.1).collect());
                 this.variables(shared);
             }
             this.variables(&module.variables);
             module.textures.iter().for_each(|texture| _ = this.ty(&texture.ty));
         }
         this
-    }
-
-    fn arg(&mut self, arg: &'m Arg) -> usize {
-        self.add(arg, Row::Arg(arg), |this| vec![this.ty(&arg.ty)])
     }
 
     fn ty(&mut self, ty: &'m Type) -> usize {

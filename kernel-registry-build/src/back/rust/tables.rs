@@ -17,7 +17,7 @@ use crate::base::{Map, Set, SourceFile, hash};
 use crate::ir::{Edit, Embedded, Model, Module, Text};
 
 pub struct Tables<'m> {
-    pub(super) rows: &'m Rows<'m>,
+    pub rows: &'m Rows<'m>,
     /// For each of the model's modules.
     pub modules: Vec<Numbers>,
     pub code: Code,
