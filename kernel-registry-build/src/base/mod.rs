@@ -8,7 +8,7 @@ mod pattern;
 mod source;
 mod threads;
 
-pub use diagnostic::{Diagnostic, Levels, Warning, WarningGroup, group, render};
+pub use diagnostic::{Diagnostic, Errors, Levels, Warning, WarningGroup, group, render};
 pub use hash::{Map, Set};
 pub use loader::{Loader, Search};
 pub use pattern::{Filter, Patterns};

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::base::hash;
 
+#[derive(Default)]
 pub struct SourceFile {
     /// Its path in the registry, unique among the files of one run.
     pub key: String,
@@ -74,7 +75,7 @@ fn line_starts(bytes: &[u8]) -> Vec<u32> {
 }
 
 /// A byte range of a file. It displays as `path:line`.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Span {
     pub file: Arc<SourceFile>,
     pub start: u32,

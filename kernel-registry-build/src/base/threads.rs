@@ -20,9 +20,8 @@ impl Threads {
         let (next, results) = (AtomicUsize::new(0), Vec::from_iter((0..count).map(|_| OnceLock::new())));
         run(if matches!(self, Self::All) { count } else { 1 }, &|| {
             let mut work = None;
-            for index in
-                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < count)
-            {
+            let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            for index in indices.take_while(|&index| index < count) {
                 results[index].get_or_init(|| work.get_or_insert_with(&worker)(index));
             }
         });

@@ -14,9 +14,7 @@ pub fn files(modules: &[Module], mut files: Vec<Arc<SourceFile>>) -> ByPath {
     let mut open: Vec<&Text> = modules.iter().map(|module| &*module.text).chain(forced).collect();
     let mut seen = Set::default();
     while let Some(text) = open.pop() {
-        for included in
-            text.edits.iter().filter_map(|edit| edit.include.as_ref()).filter(|included| seen.insert(included.hash))
-        {
+        for included in text.edits.iter().flat_map(|edit| &edit.include).filter(|it| seen.insert(it.hash)) {
             files.push(included.file.clone());
             open.push(included);
         }

@@ -1,12 +1,13 @@
 //! From folders to modules: the front ends' phases, and the passes between them. Diagnostics gather in the disk's list.
 
+use std::sync::Mutex;
+
 use super::{Options, lists};
-use crate::base::{Diagnostic, Filter, Threads};
-use crate::front::{FrontEnd, Job, Sources};
+use crate::base::{Diagnostic, Errors, Filter, Threads};
+use crate::front::{FrontEnd, Host, Job, Sources};
 use crate::host::{self, Disk, Tools};
 use crate::ir::{Kernel, Module};
 use crate::passes;
-use std::sync::Mutex;
 
 /// One language's share of a run.
 pub struct Language<'a> {
@@ -15,11 +16,12 @@ pub struct Language<'a> {
     modules: Vec<Module>,
 }
 
-pub fn plan<'a>(options: &'a Options, disk: &mut Disk, tools: &Tools) -> Result<Vec<Language<'a>>, Vec<Diagnostic>> {
+pub fn plan<'a>(options: &'a Options, disk: &mut Disk, tools: &Tools) -> Result<Vec<Language<'a>>, Errors> {
     let (front_ends, mut locations) = (lists::front_ends(&options.front), options.locations.clone());
-    locations.extensions.splice(..0, front_ends.iter().map(|it| (it.extension().to_owned(), it.language())));
+    let types = Vec::from_iter(front_ends.iter().map(|front_end| front_end.files()));
+    locations.extensions.splice(..0, types.iter().map(|it| (it.extension.to_owned(), it.language)));
     let (found, mut sources) = (host::modules(&locations, disk), Sources(Vec::new()));
-    let is_binary = |language| front_ends.iter().any(|it| it.language() == language && it.is_binary());
+    let is_binary = |language| types.iter().any(|it| it.language == language && it.is_binary);
     let files =
         disk.open_modules(&Vec::from_iter(found.iter().map(|(path, language)| (&**path, is_binary(*language)))));
     for (file, (_, language)) in files.into_iter().zip(found) {
@@ -58,9 +60,9 @@ fn check_variants(options: &Options, languages: &[Language<'_>]) -> Vec<Diagnost
 }
 
 #[cfg_attr(not(feature = "pipelines"), expect(unused_variables))]
-pub fn read(languages: &mut [Language<'_>], options: &Options, disk: &mut Disk) -> Result<(), Vec<Diagnostic>> {
+pub fn read(languages: &mut [Language<'_>], options: &Options, disk: &mut Disk) -> Result<(), Errors> {
     #[cfg(feature = "pipelines")]
-    let generated = if options.pipelines { generate_pipelines(languages, options, disk)? } else { Vec::new() };
+    let generated = if options.pipelines { pipelines(languages, options, disk)? } else { Vec::new() };
     let mut trial = disk.clone();
     read_modules(languages, &mut trial, Threads::All);
     // The first to ask for a header may decide its key. The result must not depend on which thread that was.
@@ -84,19 +86,21 @@ fn read_modules(languages: &mut [Language<'_>], disk: &mut Disk, threads: Thread
     let (earlier, mut diagnostics) = (disk.diagnostics.len(), Vec::new());
     disk.keys.depends_on_order = false;
     for Language { front_end, jobs, modules } in languages {
-        *modules = front_end.read(jobs, &Mutex::new(&mut *disk), threads, &mut diagnostics);
+        let (read, found) = front_end.read(jobs, Host { loader: &Mutex::new(&mut *disk), threads });
+        *modules = read;
+        diagnostics.extend(found);
     }
     disk.diagnostics[earlier..].sort_by_key(|warning| warning.span.as_ref().map(|span| span.file.key.clone()));
     disk.diagnostics.append(&mut diagnostics);
 }
 
-/// For each job, what pipelines add to its module. The job is made to read that too.
+/// For each job, what pipelines add to its module.
 #[cfg(feature = "pipelines")]
-fn generate_pipelines(
-    languages: &mut [Language<'_>],
-    options: &Options,
-    disk: &mut Disk,
-) -> Result<Vec<Option<passes::pipelines::Generated>>, Vec<Diagnostic>> {
+type Appendices = Vec<Option<passes::pipelines::Generated>>;
+
+/// Also makes each job read its appendix.
+#[cfg(feature = "pipelines")]
+fn pipelines(languages: &mut [Language<'_>], options: &Options, disk: &mut Disk) -> Result<Appendices, Errors> {
     let (mut all, mut errors) = (Vec::new(), Vec::new());
     for Language { front_end, jobs, .. } in languages {
         for job in jobs {
@@ -119,7 +123,7 @@ pub fn compile(
     options: &Options,
     disk: &mut Disk,
     tools: &mut Tools,
-) -> Result<Vec<Module>, Vec<Diagnostic>> {
+) -> Result<Vec<Module>, Errors> {
     let filter = Filter::new(&options.kernel_patterns)?;
     let (mut all, mut errors) = (Vec::new(), Vec::new());
     for Language { front_end, jobs, modules } in languages {
@@ -130,7 +134,8 @@ pub fn compile(
             kernels.retain(|kernel| filter.accepts(&kernel.name) || is_planned(kernel));
         }
         let mut modules = passes::merge(std::mem::take(modules));
-        front_end.compile(jobs, &mut modules, &Mutex::new(&mut *disk), tools)?;
+        let jobs = jobs.chunk_by(|a, b| a.file.key == b.file.key && a.variant == b.variant).map(|all| &all[0]);
+        front_end.compile(&mut Vec::from_iter(jobs.zip(&mut modules)), &Mutex::new(&mut *disk), tools)?;
         for module in modules.iter_mut().filter(|module| module.compiled.entries.is_some()) {
             errors.extend(passes::bind(module).err());
             // Binding adds the entries that the source does not list.

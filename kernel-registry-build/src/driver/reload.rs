@@ -16,22 +16,10 @@ pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<Str
     architectures.sort();
     architectures.dedup();
     // Of the options, only those hold that say where files are and what they are called.
-    let Locations { paths, extensions, supplied_headers, include_dirs, forced_includes, .. } =
-        options.locations.clone();
     let only_module = Some(module.path().into());
-    let mut reading = Options {
-        locations: Locations {
-            paths,
-            only_module,
-            extensions,
-            supplied_headers,
-            include_dirs,
-            forced_includes,
-            ..Locations::default()
-        },
-        pipelines: module.kernels().iter().any(is_generated),
-        ..Options::default()
-    };
+    let (patterns, headers, header_root) = Default::default();
+    let locations = Locations { only_module, patterns, headers, header_root, ..options.locations.clone() };
+    let mut reading = Options { locations, pipelines: module.kernels().iter().any(is_generated), ..Options::default() };
     reading.front.target.clone_from(&options.front.target);
     reading.front.variants.push((module.path().into(), variant));
     reading.front.cuda.architectures.extend(architectures.iter().map(ToString::to_string));

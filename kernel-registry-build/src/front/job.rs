@@ -5,7 +5,8 @@ use std::sync::Arc;
 use kernel_registry::Language;
 
 use super::{CommandLine, Settings, Variant};
-use crate::base::SourceFile;
+use crate::base::{Diagnostic, Errors, SourceFile};
+use crate::ir::Module;
 
 /// The files that no front end has taken yet, sorted by path.
 pub struct Sources(pub Vec<(Arc<SourceFile>, Language)>);
@@ -36,13 +37,8 @@ pub struct Job {
 
 impl Job {
     pub fn new(file: &Arc<SourceFile>) -> Self {
-        Self {
-            file: file.clone(),
-            variant: None,
-            command_line: CommandLine::default(),
-            architecture: None,
-            appendix: None,
-        }
+        let (variant, command_line, architecture, appendix) = Default::default();
+        Self { file: file.clone(), variant, command_line, architecture, appendix }
     }
 
     /// One for each variant of the file, or a plain one if it has none.
@@ -55,4 +51,10 @@ impl Job {
         let jobs: Vec<_> = settings.variants.iter().filter(|(module, _)| *module == file.key).map(job).collect();
         if jobs.is_empty() { vec![Self::new(file)] } else { jobs }
     }
+}
+
+/// [`FrontEnd::read`](super::FrontEnd::read) for a language whose files stand alone.
+pub fn read_each(jobs: &[Job], read: impl Fn(&Arc<SourceFile>) -> Result<Module, Diagnostic>) -> (Vec<Module>, Errors) {
+    let mut errors = Vec::new();
+    (jobs.iter().filter_map(|job| read(&job.file).map_err(|error| errors.push(error)).ok()).collect(), errors)
 }

@@ -8,23 +8,16 @@ pub mod ptx;
 mod settings;
 pub mod spirv;
 
-use crate::base::{Diagnostic, Loader, Threads};
-pub use job::{Job, Sources};
+pub use job::{Job, Sources, read_each};
 use kernel_registry::Language;
 pub use settings::{CommandLine, Define, Settings, Variant};
 
+use crate::base::{Diagnostic, Errors, Loader, Threads};
 use crate::ir::{Compiler, Module};
 
 /// A language. The driver calls `plan`, `read` and `compile`, each for all languages before the next.
 pub trait FrontEnd {
-    fn language(&self) -> Language;
-
-    /// That of its files, without the dot.
-    fn extension(&self) -> &'static str;
-
-    fn is_binary(&self) -> bool {
-        false
-    }
+    fn files(&self) -> FileType;
 
     /// What it is read for, if it is of the C family. Pipelines and minifying work on those.
     fn target(&self) -> Option<c::Target> {
@@ -33,26 +26,32 @@ pub trait FrontEnd {
 
     /// Takes its files out of the sources, and says how often each is to be read.
     fn plan(&mut self, sources: &mut Sources, _: &dyn Compiler) -> Result<Vec<Job>, Diagnostic> {
-        Ok(sources.take(self.language()).iter().map(Job::new).collect())
+        Ok(sources.take(self.files().language).iter().map(Job::new).collect())
     }
 
-    /// One module for each job, unless an error is among the diagnostics that it adds.
-    fn read(
-        &self,
-        jobs: &[Job],
-        loader: &dyn Loader,
-        threads: Threads,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Vec<Module>;
+    /// One module for each job, unless an error is among the diagnostics.
+    fn read(&self, jobs: &[Job], host: Host<'_>) -> (Vec<Module>, Vec<Diagnostic>);
 
     /// Gives the modules their compiled form. The readings for several architectures have been merged by now.
-    fn compile(
-        &self,
-        _: &[Job],
-        _: &mut [Module],
-        _: &dyn Loader,
-        _: &mut dyn Compiler,
-    ) -> Result<(), Vec<Diagnostic>> {
+    fn compile(&self, _: &mut [Unit<'_>], _: &dyn Loader, _: &mut dyn Compiler) -> Result<(), Errors> {
         Ok(())
     }
 }
+
+#[derive(Clone, Copy)]
+pub struct FileType {
+    pub language: Language,
+    /// Without the dot.
+    pub extension: &'static str,
+    pub is_binary: bool,
+}
+
+/// What reading may use of the machine.
+#[derive(Clone, Copy)]
+pub struct Host<'a> {
+    pub loader: &'a dyn Loader,
+    pub threads: Threads,
+}
+
+/// A module with the first of its jobs.
+pub type Unit<'a> = (&'a Job, &'a mut Module);

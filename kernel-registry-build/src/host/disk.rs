@@ -194,12 +194,9 @@ impl Disk {
         // Files from Windows have backslashes, which every compiler there takes.
         let name = &name.replace('\\', "/");
         let including = self.locations.get(&from.key).cloned();
-        let beside = || {
-            if Path::new(name).has_root() {
-                Path::new(name).file_name().unwrap_or_default().into()
-            } else {
-                parent(from.key.as_ref()).join(name)
-            }
+        let beside = || match Path::new(name) {
+            path if path.has_root() => path.file_name().unwrap_or_default().into(),
+            path => parent(from.key.as_ref()).join(path),
         };
         if search == Search::Quoted {
             if let Some(location) = including.as_ref().and_then(|including| self.probe(parent(including), name)) {
@@ -222,33 +219,20 @@ impl Disk {
         self.watched.extend(self.absent.drain(..));
         let including = self.locations.get(&from.key)?;
         // The header may yet be created here.
-        self.watched.extend(
-            parent(including).join(name).ancestors().skip(1).take(2).find_map(|folder| folder.canonicalize().ok()),
-        );
+        let wanted = parent(including).join(name);
+        self.watched.extend(wanted.ancestors().skip(1).take(2).find_map(|folder| folder.canonicalize().ok()));
         let root =
             self.keys.roots.iter().find(|root| including.starts_with(&root.location)).or(self.keys.roots.first())?;
         let above = including.ancestors().skip(1).take(LEVELS + from.key.matches('/').count()).map(Path::to_owned);
-        let nearby = self.nearby.get_or_insert_with(|| {
-            let below =
-                |folder: &Path, depth| super::walk::folders(folder, depth).take(MOST_FOLDERS).collect::<Vec<_>>();
-            self.keys
-                .roots
-                .iter()
-                .flat_map(|root| [below(&root.location, LEVELS), below(parent(&root.location), 2)])
-                .flatten()
-                .collect()
-        });
+        let below = |folder: &Path, depth| super::walk::folders(folder, depth).take(MOST_FOLDERS);
+        let around = |root: &Folder| below(&root.location, LEVELS).chain(below(parent(&root.location), 2));
+        let nearby = self.nearby.get_or_insert_with(|| self.keys.roots.iter().flat_map(around).collect());
         let found = above.chain(nearby.iter().cloned()).find(|folder| folder.join(name).is_file())?;
         let ups = root.location.ancestors().position(|above| found.starts_with(above))?;
         let below = found.strip_prefix(root.location.ancestors().nth(ups)?).ok()?;
         let suggestion = with_slashes(&root.path.join("../".repeat(ups)).join(below));
-        Some(if root.path.has_root() {
-            found.display().to_string()
-        } else if suggestion.is_empty() {
-            ".".into()
-        } else {
-            suggestion
-        })
+        let relative = if suggestion.is_empty() { ".".into() } else { suggestion };
+        Some(if root.path.has_root() { found.display().to_string() } else { relative })
     }
 }
 

@@ -3,10 +3,10 @@
 //! Sources are named after their content, so new ones never overwrite those that the old registry refers to. The
 //! registry is then replaced in one step, and only after that are the old sources removed.
 
-use crate::base::{Diagnostic, Set, Threads};
 use std::path::Path;
 use std::{fs, io};
 
+use crate::base::{Diagnostic, Set, Threads};
 use crate::ir::{Output, sources_folder};
 
 pub fn write(out_dir: &Path, name: &str, output: &Output) -> Result<(), Diagnostic> {

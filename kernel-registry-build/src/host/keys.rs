@@ -63,10 +63,8 @@ impl Keys {
                 self.outside.get(location.as_os_str()).is_some_and(|it| *it != with_slashes(relative));
             return key.clone();
         }
-        let key = self
-            .below_root(location)
-            .or_else(|| self.below_include_dir(location))
-            .unwrap_or_else(|| self.outside.entry(location.into()).or_insert(with_slashes(relative)).clone());
+        let key = self.below_root(location).or_else(|| self.below_include_dir(location));
+        let key = key.unwrap_or_else(|| self.outside.entry(location.into()).or_insert(with_slashes(relative)).clone());
         let rivals: Vec<_> =
             self.roots.iter().map(|root| root.location.join(&key)).filter(|rival| rival.is_file()).collect();
         let rivals: Vec<_> = rivals.iter().filter(|_| !key.starts_with("../")).map(|rival| &**rival).collect();
@@ -97,10 +95,8 @@ impl Keys {
             |key: &str| rivals.iter().any(|rival| rival.as_os_str() != location.as_os_str() && rival.ends_with(key));
         while fits_rival(&key) || !self.reserve(&key) {
             self.depends_on_order |= !fits_rival(&key);
-            key = format!(
-                "{}/{key}",
-                above.next().and_then(Path::file_name).map_or("_".into(), |name| name.to_string_lossy())
-            );
+            let folder = above.next().and_then(Path::file_name).unwrap_or("_".as_ref());
+            key = format!("{}/{key}", folder.display());
         }
         self.named.insert(location.into(), key.clone());
         key

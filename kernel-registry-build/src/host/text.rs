@@ -37,9 +37,8 @@ pub fn check(file: &Arc<SourceFile>, replaced: bool) -> Option<Diagnostic> {
     let place = |c: char| file.text.find(c).map(|at| Span::new(file, at as u32, (at + c.len_utf8()) as u32));
     if let Some(span) = place('\0') {
         let help = "if it is UTF-16, save it with a byte order mark, or as UTF-8";
-        return Some(
-            Diagnostic::error("this is a binary file, not source text: it has a NUL byte").at(span).help(help),
-        );
+        let error = Diagnostic::error("this is a binary file, not source text: it has a NUL byte");
+        return Some(error.at(span).help(help));
     }
     let span = if replaced { place(char::REPLACEMENT_CHARACTER)? } else { return None };
     let warning = Diagnostic::warning(Warning::Encoding, "bytes that are not UTF-8 were replaced by U+FFFD");

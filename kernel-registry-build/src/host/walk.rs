@@ -14,7 +14,7 @@ pub fn modules(locations: &Locations, disk: &mut Disk) -> Vec<(PathBuf, Language
     let mut found = Vec::new();
     for path in &locations.paths {
         match disk.add_root(path) {
-            Ok((folder, None)) => walk(&folder, locations, &mut found, &mut disk.diagnostics),
+            Ok((folder, None)) => found.extend(walk(&folder, locations, &mut disk.diagnostics)),
             Ok((_, Some(file))) => match language(&file, locations) {
                 Some(language) => found.push((file, language)),
                 None => disk.diagnostics.push(unknown_language(path)),
@@ -25,25 +25,16 @@ pub fn modules(locations: &Locations, disk: &mut Disk) -> Vec<(PathBuf, Language
     let mut seen = Set::default();
     found.retain(|(location, _)| seen.insert(location.as_os_str().to_owned()));
     let keys = disk.keys.name_modules(found.iter().map(|(location, _)| &**location));
-    let filter = match Filter::new(&locations.patterns) {
-        Ok(filter) => filter,
-        Err(error) => {
-            disk.diagnostics.push(error);
-            return Vec::new();
-        }
+    let Ok(filter) = Filter::new(&locations.patterns).map_err(|error| disk.diagnostics.push(error)) else {
+        return Vec::new();
     };
     let is_wanted = |key: &String| filter.accepts(key) && locations.only_module.as_ref().is_none_or(|only| only == key);
     found.into_iter().zip(keys).filter(|(_, key)| is_wanted(key)).map(|(module, _)| module).collect()
 }
 
-fn walk(
-    folder: &Folder,
-    locations: &Locations,
-    found: &mut Vec<(PathBuf, Language)>,
-    diagnostics: &mut Vec<Diagnostic>,
-) {
+fn walk(folder: &Folder, locations: &Locations, diagnostics: &mut Vec<Diagnostic>) -> Vec<(PathBuf, Language)> {
     let entries = WalkDir::new(&folder.location).follow_links(true).into_iter();
-    let (first, reported) = (found.len(), diagnostics.len());
+    let (mut found, reported) = (Vec::new(), diagnostics.len());
     for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_ignored(entry)) {
         match entry {
             Ok(entry) if entry.file_type().is_dir() => {}
@@ -51,8 +42,9 @@ fn walk(
             Err(error) => diagnostics.extend(walk_fault(&error, folder, locations)),
         }
     }
-    found[first..].sort_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
+    found.sort_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
     diagnostics[reported..].sort_by(|a, b| a.message.cmp(&b.message));
+    found
 }
 
 /// A folder and those below it, in sorted order.

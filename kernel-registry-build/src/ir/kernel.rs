@@ -9,7 +9,7 @@ use kernel_registry::{Access, AddressSpace, ArgKind};
 use super::{EntryPoint, Name, Shape, TemplateParameter, Type, UseKind, Variable};
 use crate::base::{Span, hash};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Kernel {
     pub name: Name,
     pub symbol: Option<String>,
@@ -47,26 +47,7 @@ pub enum Template {
 impl Kernel {
     /// An active, external definition, of which nothing else is known.
     pub fn new(name: Name, symbol: Option<String>, span: Span, args: Vec<Arc<Arg>>) -> Self {
-        Self {
-            name,
-            symbol,
-            span,
-            doc: String::new(),
-            args,
-            incomplete: None,
-            condition: None,
-            is_defined: true,
-            is_external: true,
-            template: None,
-            work_group_size: None,
-            launch_bounds: None,
-            shared: Vec::new(),
-            dynamic_shared: false,
-            architectures: Vec::new(),
-            address: None,
-            spirv: None,
-            uses: Vec::new(),
-        }
+        Self { name, symbol, span, args, is_defined: true, is_external: true, ..Self::default() }
     }
 
     pub fn is_active(&self) -> bool {
@@ -145,6 +126,12 @@ impl Arg {
 
     pub fn with_type(&self, ty: Arc<Type>) -> Arc<Self> {
         Arc::new(Self { hash: hash::mix_str(ty.hash, &self.declaration), ty, ..self.clone() })
+    }
+
+    /// The same with another [`payload`](Self::payload).
+    pub fn with_payload(&self, ty: Arc<Type>) -> Arc<Self> {
+        let pointer_size = self.ty.size().filter(|_| matches!(self.ty.shape, Shape::Pointer(_)));
+        self.with_type(pointer_size.into_iter().fold(ty, Type::pointer))
     }
 
     pub fn points_to_const(&self) -> bool {

@@ -28,15 +28,10 @@ impl Text {
     pub fn new(file: Arc<SourceFile>, edits: Vec<Edit>) -> Arc<Self> {
         use crate::base::hash::{mix, mix_str};
         let (mut length, mut hash) = (file.text.len() as u64, file.hash);
-        for edit in &edits {
-            let (included_length, included_hash) =
-                edit.include.as_ref().map_or((0, 0), |text| (text.length, text.hash));
-            length = (length - u64::from(edit.end - edit.start))
-                .saturating_add(edit.replacement.len() as u64 + included_length);
-            hash = mix(
-                mix_str(mix(hash, u64::from(edit.start) << 32 | u64::from(edit.end)), &edit.replacement),
-                included_hash,
-            );
+        for Edit { start, end, replacement, include } in &edits {
+            let (added, included) = include.as_ref().map_or((0, 0), |text| (text.length, text.hash));
+            length = (length - u64::from(end - start)).saturating_add(replacement.len() as u64 + added);
+            hash = mix(mix_str(mix(hash, u64::from(*start) << 32 | u64::from(*end)), replacement), included);
         }
         Arc::new(Self { file, edits, length: length.min(u64::MAX / 2), hash })
     }
@@ -44,10 +39,8 @@ impl Text {
     /// The same with more text at its end.
     pub fn followed_by(&self, replacement: String) -> Arc<Self> {
         let end = self.file.text.len() as u32;
-        Self::new(
-            self.file.clone(),
-            self.edits.iter().cloned().chain([Edit { start: end, end, replacement, include: None }]).collect(),
-        )
+        let last = Edit { start: end, end, replacement, include: None };
+        Self::new(self.file.clone(), [&self.edits[..], &[last]].concat())
     }
 
     pub fn write(&self, out: &mut String) {

@@ -99,16 +99,11 @@ impl Type {
         };
         match &shape {
             Shape::Pointer(part) | Shape::Array(part, _) => add_part(part, 0),
-            Shape::Record(record) => {
-                record
-                    .fields
-                    .iter()
-                    .for_each(|field| add_part(&field.ty, hash::mix_str(field.offset.unwrap_or(!0), &field.name)));
+            Shape::Record(Record { fields, .. }) => {
+                fields.iter().for_each(|it| add_part(&it.ty, hash::mix_str(it.offset.unwrap_or(!0), &it.name)));
             }
             Shape::Enum(_, enumerators) => {
-                let add = |hash, item: &Enumerator| {
-                    hash::mix(hash::mix_str(hash, &item.name), item.value.unwrap_or(0) as u64)
-                };
+                let add = |hash, it: &Enumerator| hash::mix(hash::mix_str(hash, &it.name), it.value.unwrap_or(0) as _);
                 hash = enumerators.iter().fold(hash, add);
             }
             _ => {}
@@ -120,8 +115,16 @@ impl Type {
         Arc::new(Self { name, naming, layout, shape, hash, depth })
     }
 
+    pub fn sizeless(name: impl Into<String>, shape: Shape) -> Arc<Self> {
+        Self::new(name.into(), None, shape)
+    }
+
     pub fn unknown(spelling: String) -> Arc<Self> {
-        Self::new(spelling, None, Shape::Unknown)
+        Self::sizeless(spelling, Shape::Unknown)
+    }
+
+    pub fn scalar(name: &str, scalar: Scalar) -> Arc<Self> {
+        Self::new(name.into(), Layout::natural(scalar.size()), Shape::Scalar(scalar))
     }
 
     pub fn pointer(pointee: Arc<Type>, size: u64) -> Arc<Self> {
@@ -129,7 +132,11 @@ impl Type {
             Shape::Array(..) => pointee.name.replacen('[', "(*)[", 1),
             _ => [&pointee.name, "*"].concat(),
         };
-        Self::new(name, Some(Layout { size, align: size }), Shape::Pointer(pointee))
+        Self::new(name, Layout::natural(size), Shape::Pointer(pointee))
+    }
+
+    pub fn void_pointer(size: u64) -> Arc<Self> {
+        Self::pointer(Self::sizeless("void", Shape::Void), size)
     }
 
     /// `bound` is how the length is spelled if it is unknown.
@@ -237,9 +244,8 @@ impl PartialEq for Type {
                 return false;
             }
             let parts = a.parts().zip(b.parts()).filter(|(a, b)| !Arc::ptr_eq(a, b));
-            open.extend(
-                parts.filter(|(a, b)| seen.insert([a, b].map(|it| Arc::as_ptr(it)))).map(|(a, b)| (&**a, &**b)),
-            );
+            let parts = parts.map(|(a, b)| (&**a, &**b));
+            open.extend(parts.filter(|&(a, b)| seen.insert([a, b].map(ptr::from_ref))));
         }
         true
     }
@@ -256,4 +262,9 @@ impl Hash for Type {
 impl Layout {
     /// No device has room for more, and sums of such sizes in bits cannot overflow.
     pub const LARGEST: u64 = 1 << 48;
+
+    /// Aligned to its size.
+    pub fn natural(size: u64) -> Option<Self> {
+        Some(Self { size, align: size })
+    }
 }

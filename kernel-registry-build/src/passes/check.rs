@@ -8,9 +8,8 @@ pub fn warnings(model: &Model) -> Vec<Diagnostic> {
     let kernels = || model.modules.iter().flat_map(|module| &module.kernels);
     if kernels().next().is_none() && model.modules.iter().all(|module| module.gcn_blocks.is_empty()) {
         let warning = Diagnostic::warning(Warning::NoKernels, "no kernel was found");
-        warnings.push(
-            warning.help("check the folder and the filters, and define any macro that stands for the kernel keyword"),
-        );
+        let help = "check the folder and the filters, and define any macro that stands for the kernel keyword";
+        warnings.push(warning.help(help));
     }
     for kernel in kernels().filter(|kernel| kernel.is_active() && !kernel.is_generic()) {
         unknowns(kernel, &mut warnings);

@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::{String, ToString};
-use core::fmt::{self, Display};
+use core::fmt::Display;
 
 use crate::{Arg, Kernel, Module};
 
@@ -35,16 +35,57 @@ impl<Kind, Code> Failure<Kind, Code> {
     }
 }
 
-impl<Kind, Code> Display for Failure<Kind, Code> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
-        self.log.iter().try_for_each(|log| write!(f, "\n\n{log}"))
-    }
-}
-
 impl Module {
     /// Its path and its variant, for messages.
     pub(crate) fn title(&self) -> String {
         self.variant().map_or(self.path().into(), |name| format!("{} (variant `{name}`)", self.path()))
     }
 }
+
+/// What every back end's `Error(Box<Failure<ErrorKind, $code>>)` offers.
+macro_rules! error_methods {
+    ($code:ty) => {
+        impl Error {
+            /// The step that failed.
+            pub fn kind(&self) -> ErrorKind {
+                self.0.kind
+            }
+
+            /// The driver's error code, if the driver gave one.
+            pub fn code(&self) -> Option<$code> {
+                self.0.code
+            }
+
+            /// The kernel at fault.
+            pub fn kernel(&self) -> Option<&'static Kernel> {
+                self.0.kernel
+            }
+
+            /// What the compiler said.
+            pub fn build_log(&self) -> Option<&str> {
+                self.0.log.as_deref()
+            }
+
+            pub(super) fn with_log(mut self, log: String) -> Self {
+                self.0.log = Some(log).filter(|log| !log.is_empty());
+                self
+            }
+        }
+
+        impl fmt::Display for Error {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(&self.0.message)?;
+                self.0.log.iter().try_for_each(|log| write!(f, "\n\n{log}"))
+            }
+        }
+
+        impl fmt::Debug for Error {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, f)
+            }
+        }
+
+        impl core::error::Error for Error {}
+    };
+}
+pub(crate) use error_methods;

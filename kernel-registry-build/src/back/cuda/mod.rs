@@ -29,11 +29,8 @@ impl Runtime for Cuda {
         if kernel.is_generic() {
             return Some("it is a template; name an instance of it in the build script".into());
         }
-        let unknown = kernel.args.iter().find(|arg| arg.ty.layout.is_none())?;
-        Some(format!(
-            "the size of {} is unknown; define it in the build script, or compile the module with nvcc",
-            unknown.ty.name
-        ))
+        let name = &kernel.args.iter().find(|arg| arg.ty.layout.is_none())?.ty.name;
+        Some(format!("the size of {name} is unknown; define it in the build script, or compile the module with nvcc"))
     }
 
     fn launcher(&self, kernel: &Kernel, names: &Names<'_>, types: &Types<'_>) -> TokenStream {

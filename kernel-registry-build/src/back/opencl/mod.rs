@@ -2,7 +2,8 @@
 
 mod generics;
 
-use kernel_registry::{Access, AddressSpace, Language};
+use kernel_registry::AddressSpace::{Constant, Global, Local};
+use kernel_registry::{Access, Language};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
@@ -32,10 +33,7 @@ impl Runtime for OpenCl {
             return Some("this module has only its prototype".into());
         }
         kernel.args.iter().find_map(|arg| match arg.passing {
-            Passing::Pointer {
-                space: Some(AddressSpace::Global | AddressSpace::Constant | AddressSpace::Local),
-                ..
-            } => None,
+            Passing::Pointer { space: Some(Global | Constant | Local), .. } => None,
             Passing::Pointer { .. } => Some(format!("{} does not point to global, constant or local memory", arg.name)),
             Passing::Value if arg.ty.layout.is_none() && !arg.ty.lacks_size() => {
                 Some(format!("the host cannot pass a {}", arg.ty.name))
@@ -47,7 +45,7 @@ impl Runtime for OpenCl {
     fn launcher(&self, kernel: &Kernel, names: &Names<'_>, types: &Types<'_>) -> TokenStream {
         let Names { kernel: item, launcher, args } = names;
         let generics = Generics::new(kernel, &[launcher.as_str(), args.as_str()]);
-        let is_owned = |it| matches!(it, Passing::Value | Passing::Pointer { space: Some(AddressSpace::Local), .. });
+        let is_owned = |it| matches!(it, Passing::Value | Passing::Pointer { space: Some(Local), .. });
         let borrows = kernel.args.iter().any(|arg| !is_owned(arg.passing));
         let [declared, elided] = [quote!('a), quote!('_)].map(|it| generics.list(borrows.then_some(it), quote!()));
         let [parameters, bounded] = [quote!(), quote!(: ::core::marker::Copy)].map(|bound| generics.list(None, bound));
@@ -93,7 +91,7 @@ impl Runtime for OpenCl {
         let borrow = |is_const| if is_const { quote!(&'a) } else { quote!(&'a mut) };
         let (ty, value) = match arg.passing {
             Passing::Value => (payload.unwrap_or_default(), quote!(cl::value(&args.#field))),
-            Passing::Pointer { space: Some(AddressSpace::Local), .. } => {
+            Passing::Pointer { space: Some(Local), .. } => {
                 let element = payload.unwrap_or_else(|| quote!(u8));
                 (quote!(cl::Local<#element>), quote!(cl::local(&args.#field)))
             }

@@ -33,7 +33,7 @@ impl<'m> Tables<'m> {
         set!(fields if template.is_some() => template: Some(Ref(kernel.template_parameters())));
         set!(fields if work_group_size.is_some() => work_group_size: work_group_size);
         let bounds = kernel.launch_bounds.map(|(threads, blocks)| call!(launch_bounds(threads, blocks)));
-        fields.extend(bounds.map(|bounds| quote!(launch_bounds: #bounds,)));
+        fields.extend(bounds.map(|bounds| quote!(launch_bounds: Some(#bounds),)));
         set!(fields if !uses.is_empty() => uses: Ref(Vec::from_iter(uses.iter().map(used))));
         set!(fields if !architectures.is_empty() || address.is_some() => architectures: Ref(architectures), address: address);
         set!(fields if !shared.is_empty() || *dynamic_shared => shared: Ref(rows::name(self.rows.number(shared))), dynamic_shared: dynamic_shared);

@@ -35,16 +35,11 @@ enum Row<'m> {
 
 impl<'m> Rows<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let (mut this, mut last) = (Self::default(), Vec::<(&Arc<Arg>, usize)>::new());
+        let mut this = Self::default();
         for module in &model.modules {
             for Kernel { args, shared, .. } in &module.kernels {
-                // Most arguments are those of the kernel before, and are then not looked up.
-                let number = |(at, arg): (usize, &'m Arc<Arg>)| match last.get(at) {
-                    Some(&known) if Arc::ptr_eq(known.0, arg) => known,
-                    _ => (arg, this.add(&**arg, Row::Arg(arg), |this| vec![this.ty(&arg.ty)])),
-                };
-                last = args.iter().enumerate().map(number).collect();
-                this.add(args, Row::Signature, |_| last.iter().map(|known| known.1).collect());
+                let arg = |this: &mut Self, it: &'m Arg| this.add(it, Row::Arg(it), |this| vec![this.ty(&it.ty)]);
+                this.add(args, Row::Signature, |this| args.iter().map(|it| arg(this, it)).collect());
                 this.variables(shared);
             }
             this.variables(&module.variables);

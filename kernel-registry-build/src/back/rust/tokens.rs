@@ -71,7 +71,8 @@ macro_rules! values {
 values! {
     for TokenStream, Ident, Literal, bool => |it, tokens| it.to_tokens(tokens);
     for str, String, Box<str>, Name => |text, tokens| tokens.append(Literal::string(text));
-    for u8, u16, u32, u64, i64, i128 => |&number, tokens| tokens.append(Literal::i128_unsuffixed(number.into()));
+    for u8, u16, u32, u64, i64 => |&number, tokens| i128::from(number).write(tokens);
+    for i128 => |&number, tokens| tokens.append(Literal::i128_unsuffixed(number));
     for usize => |&number, tokens| tokens.append(Literal::usize_unsuffixed(number));
     [T: Value + ?Sized] for &T => |&it, tokens| it.write(tokens);
     [T: Value] for Ref<T> => |Ref(it), tokens| {

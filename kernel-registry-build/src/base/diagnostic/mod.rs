@@ -21,7 +21,9 @@ pub struct Diagnostic {
 }
 
 /// A phase fails with all the errors that it has found.
-impl From<Diagnostic> for Vec<Diagnostic> {
+pub type Errors = Vec<Diagnostic>;
+
+impl From<Diagnostic> for Errors {
     fn from(error: Diagnostic) -> Self {
         vec![error]
     }

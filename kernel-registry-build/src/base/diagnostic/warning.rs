@@ -107,11 +107,8 @@ pub fn group(warnings: Vec<Diagnostic>, levels: &Levels) -> Vec<WarningGroup> {
         }
     }
     kinds.sort_keys();
-    kinds
-        .into_iter()
-        .map(|(index, causes)| (NAMES[index].0, causes))
-        .map(|(kind, causes)| WarningGroup { kind, denied: levels.denies(kind).is_some(), causes })
-        .collect()
+    let group = |kind, causes| WarningGroup { kind, denied: levels.denies(kind).is_some(), causes };
+    kinds.into_iter().map(|(index, causes)| group(NAMES[index].0, causes)).collect()
 }
 
 impl WarningGroup {

@@ -21,10 +21,10 @@ pub fn integer_scalar(size: u64, signed: bool) -> Scalar {
 /// `base` is the name in C++, without `unsigned`.
 pub fn arithmetic(base: &str, unsigned: bool, target: Target) -> Option<Arc<Type>> {
     let size = match base {
-        "void" => return Some(Type::new(base.into(), None, Shape::Void)),
-        "bool" => return Some(scalar(base, Bool)),
-        "float" => return Some(scalar(base, F32)),
-        "double" => return Some(scalar(base, F64)),
+        "void" => return Some(Type::sizeless(base, Shape::Void)),
+        "bool" => return Some(Type::scalar(base, Bool)),
+        "float" => return Some(Type::scalar(base, F32)),
+        "double" => return Some(Type::scalar(base, F64)),
         "char" | "signed char" => 1,
         "short" => 2,
         "int" => 4,
@@ -35,11 +35,7 @@ pub fn arithmetic(base: &str, unsigned: bool, target: Target) -> Option<Arc<Type
     };
     let prefix = if unsigned { target.dialect.unsigned_prefix } else { "" };
     let signed = !unsigned && (base != "char" || target.char_is_signed);
-    Some(scalar(&[prefix, base].concat(), integer_scalar(size, signed)))
-}
-
-pub fn scalar(name: &str, scalar: Scalar) -> Arc<Type> {
-    Type::new(name.into(), Some(Layout { size: scalar.size(), align: scalar.size() }), Shape::Scalar(scalar))
+    Some(Type::scalar(&[prefix, base].concat(), integer_scalar(size, signed)))
 }
 
 pub fn opaque(name: &str, size: u64, align: u64) -> Option<Arc<Type>> {
@@ -55,5 +51,5 @@ pub fn split_lanes(name: &str) -> Option<(&str, u8)> {
 /// Three lanes take the room of four (OpenCL C 1.2, 6.1.5).
 pub fn vector(name: &str, scalar: Scalar, lanes: u8) -> Arc<Type> {
     let size = scalar.size() * u64::from(lanes).next_power_of_two();
-    Type::new(name.into(), Some(Layout { size, align: size }), Shape::Vector(scalar, lanes))
+    Type::new(name.into(), Layout::natural(size), Shape::Vector(scalar, lanes))
 }

@@ -25,25 +25,19 @@ use lex::{flag, lex_fragment, symbol};
 use preprocess::{Assumption, Computed, ComputedInclude, FileId, Files, Header, Preprocessor, Site, UsedMacro};
 use state::{Changes, Column, Counter, Mark, State};
 
-use super::{Job, Settings};
-use crate::base::{Diagnostic, Filter, Loader, Threads};
+use super::{Host, Job, Settings};
+use crate::base::{Diagnostic, Filter};
 use crate::ir::Module;
 
 /// [`FrontEnd::read`](super::FrontEnd::read) for any dialect.
-pub fn read(
-    target: Target,
-    settings: &Settings,
-    jobs: &[Job],
-    loader: &dyn Loader,
-    threads: Threads,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<Module> {
-    let Ok(filter) = Filter::new(&settings.constants).map_err(|error| diagnostics.push(error)) else {
-        return Vec::new();
+pub fn read(target: Target, settings: &Settings, jobs: &[Job], host: Host<'_>) -> (Vec<Module>, Vec<Diagnostic>) {
+    let filter = match Filter::new(&settings.constants) {
+        Ok(filter) => filter,
+        Err(error) => return (Vec::new(), vec![error]),
     };
     let constants = (!settings.constants.include.is_empty()).then_some(&filter);
-    let readings = threads.map(jobs.len(), || {
-        let (mut reader, mut is_over) = (Reader::new(target, settings, loader), false);
+    let readings = host.threads.map(jobs.len(), || {
+        let (mut reader, mut is_over) = (Reader::new(target, settings, host.loader), false);
         move |index| {
             let mut found = Vec::new();
             let module = (!is_over).then(|| reader.module(&jobs[index], constants, &mut found));
@@ -53,7 +47,7 @@ pub fn read(
             (module, found, is_over)
         }
     });
-    let mut modules = Vec::new();
+    let (mut modules, mut diagnostics) = (Vec::new(), Vec::new());
     for (module, found, is_over) in readings {
         modules.extend(module);
         diagnostics.extend(found);
@@ -61,5 +55,5 @@ pub fn read(
             break;
         }
     }
-    modules
+    (modules, diagnostics)
 }

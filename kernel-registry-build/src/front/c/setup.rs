@@ -23,21 +23,19 @@ pub fn setup(defines: &[Define], job: &Job, dialect: &Dialect) -> Result<Setup, 
     let is_last = |&(index, define): &(usize, &&Define)| {
         !all[index + 1..].iter().any(|later| later.macro_name() == define.macro_name())
     };
-    let mut defines = String::new();
-    let mut default_defines = String::new();
-    let mut flags = Vec::new();
+    let (mut defines, mut default_defines, mut flags) = (String::new(), String::new(), Vec::new());
     for (_, define) in all.iter().enumerate().filter(is_last) {
         let (line, name) = (definition(define)?, define.macro_name());
         defines += &line;
-        // nvcc leaves this one undefined when it compiles a file's host code.
-        if name != "__CUDA_ARCH__" {
+        if Some(name) != dialect.architecture_macro {
             default_defines += &format!("#ifndef {name}\n{line}#endif\n");
         }
         flags.push(format!("-D{}={}", define.name, define.value));
     }
     flags.extend_from_slice(&job.command_line.flags);
     let implied = job.command_line.flags.iter().filter_map(|flag| (dialect.defined_by_flag)(flag));
-    for definition in implied.chain(job.architecture.map(|number| format!("__CUDA_ARCH__ {number}0"))) {
+    let architecture = dialect.architecture_macro.zip(job.architecture).map(|(name, it)| format!("{name} {it}0"));
+    for definition in implied.chain(architecture) {
         defines.extend(["#define ", &definition, "\n"]);
     }
     let defines = SourceFile::in_memory("<defines>", defines);

@@ -51,11 +51,8 @@ pub fn of(kernel: &Kernel, index: usize, names: &Names) -> Address {
         kernel.incomplete.is_some() || (is_alone && kernel.args.iter().any(|arg| arg.written.has_decltype));
     // An instance's spellings are put together by the reader, so they are relied on only where they must be.
     if is_unspellable || (kernel.template.is_some() && overloads.len() < 2) {
-        return Address {
-            declarations: scope.declarations(),
-            pointer: format!("decltype({plain})"),
-            expression: plain,
-        };
+        let pointer = format!("decltype({plain})");
+        return Address { declarations: scope.declarations(), pointer, expression: plain };
     }
     let spell = |arg: &Arg| built_in(arg).filter(|_| is_alone).unwrap_or_else(|| arg.spelling.clone());
     let parameters: Vec<_> = kernel.args.iter().map(|arg| spell(arg)).collect();
@@ -104,12 +101,10 @@ impl Scope {
 
     /// An instance's name has a number where its template may want an enumerator, so numbers are cast.
     fn typed(&mut self, arguments: &[TemplateArgument], parameters: &[TemplateParameter]) -> String {
-        let spell = |(at, argument)| match (
-            argument,
-            parameters.get(at).and_then(|it: &TemplateParameter| it.value_type.as_ref()),
-        ) {
-            (&TemplateArgument::Integer(value), Some(ty)) => format!("({}){value}", self.declare(ty, "")),
-            _ => TemplateArgument::to_string(argument),
+        let value_type = |at: usize| parameters.get(at)?.value_type.as_ref();
+        let spell = |(at, argument): (usize, &TemplateArgument)| match (argument, value_type(at)) {
+            (TemplateArgument::Integer(value), Some(ty)) => format!("({}){value}", self.declare(ty, "")),
+            _ => argument.to_string(),
         };
         arguments.iter().enumerate().map(spell).collect::<Vec<_>>().join(", ")
     }

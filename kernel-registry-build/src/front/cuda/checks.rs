@@ -53,17 +53,13 @@ const OWN_NAMES: &str = "A B F G N T at bare count from inner is_const is_pointe
 /// Writes the checks, and gives each kernel the expression for its address.
 pub fn write(module: &mut Module) -> String {
     let names = Names::of(module);
-    let mut types = Types::default();
-    let mut spelled = String::new();
-    let mut text = String::new();
+    let (mut types, mut spelled, mut text) = (Types::default(), String::new(), String::new());
     for (index, kernel) in module.kernels.iter_mut().enumerate() {
         if kernel.is_generic() || !kernel.is_defined || !is_expression(&kernel.name) {
             continue;
         }
-        let open = format!(
-            "#ifdef KERNEL_REGISTRY_KERNEL_{index}\n#line 1 {}",
-            quote(&format!("bindings of {}", kernel.name))
-        );
+        let file = quote(&format!("bindings of {}", kernel.name));
+        let open = format!("#ifdef KERNEL_REGISTRY_KERNEL_{index}\n#line 1 {file}");
         let Address { declarations, pointer, expression } = address::of(kernel, index, &names);
         let _ = writeln!(spelled, "{open}\n{declarations}\n#endif");
         let _ = writeln!(
@@ -72,10 +68,8 @@ pub fn write(module: &mut Module) -> String {
              typedef parameters<pointer_{index}> kernel_{index};"
         );
         signature(kernel, &format!("kernel_{index}"), &mut types, &mut text);
-        let _ = writeln!(
-            text,
-            "#ifdef KERNEL_REGISTRY_KEEP\nvoid* keep_{index} = (void*){expression};\n#endif\n}}\n#endif"
-        );
+        text +=
+            &format!("#ifdef KERNEL_REGISTRY_KEEP\nvoid* keep_{index} = (void*){expression};\n#endif\n}}\n#endif\n");
         kernel.address = Some(expression);
     }
     text += "#ifdef KERNEL_REGISTRY_DATA\n#line 1 \"bindings\"\nnamespace kernel_registry_checks {\n";
@@ -120,20 +114,15 @@ fn signature(kernel: &Kernel, parameters: &str, types: &mut Types, text: &mut St
     if kernel.incomplete.is_some() {
         return;
     }
-    let name = &kernel.name;
-    *text += &assertion(
-        &format!("{parameters}::count == {}", kernel.args.len()),
-        &format!("the number of arguments of `{name}`"),
-    );
+    let (name, count) = (&kernel.name, kernel.args.len());
+    *text += &assertion(&format!("{parameters}::count == {count}"), &format!("the number of arguments of `{name}`"));
     for (index, arg) in kernel.args.iter().enumerate().filter(|(_, arg)| !arg.ty.lacks_size()) {
         let ty = format!("{parameters}::at<{index}>");
         let check = match arg.passing {
             Passing::Pointer { is_const, .. } => {
                 let pointee = format!("inner<{ty}>::type");
-                format!(
-                    "inner<{ty}>::is_pointer && bare<{pointee}>::is_const == {is_const} && {}",
-                    types.check(arg.payload(), &pointee)
-                )
+                let check = types.check(arg.payload(), &pointee);
+                format!("inner<{ty}>::is_pointer && bare<{pointee}>::is_const == {is_const} && {check}")
             }
             _ => types.check(&arg.ty, &ty),
         };
@@ -142,10 +131,8 @@ fn signature(kernel: &Kernel, parameters: &str, types: &mut Types, text: &mut St
 }
 
 fn assertion(condition: &str, what: &str) -> String {
-    format!(
-        "static_assert({condition}, {});\n",
-        quote(&format!("kernel-registry: the Rust bindings are wrong about {what}"))
-    )
+    let message = quote(&format!("kernel-registry: the Rust bindings are wrong about {what}"));
+    format!("static_assert({condition}, {message});\n")
 }
 
 /// A template for each type, which takes the compiler's type and asserts that it is this one.
@@ -161,9 +148,7 @@ impl Types {
     fn check(&mut self, ty: &Arc<Type>, actual: &str) -> String {
         match ty.layout {
             None => "true".into(),
-            _ if is_built_in(ty) => {
-                format!("same<typename bare<{actual}>::type, {}>::ok", ty.name)
-            }
+            _ if is_built_in(ty) => format!("same<typename bare<{actual}>::type, {}>::ok", ty.name),
             _ => format!("type_{}<typename bare<{actual}>::type>::ok", self.template(ty)),
         }
     }
@@ -174,10 +159,8 @@ impl Types {
         }
         let (size, align) = ty.layout.map_or((0, 0), |layout| (layout.size, layout.align));
         // A typedef may raise the alignment, which a template argument does not keep.
-        let mut body = assertion(
-            &format!("sizeof(T) == {size} && alignof(T) <= {align}"),
-            &format!("the size or alignment of `{}`", ty.name),
-        );
+        let what = format!("the size or alignment of `{}`", ty.name);
+        let mut body = assertion(&format!("sizeof(T) == {size} && alignof(T) <= {align}"), &what);
         let mut conditions = vec!["true".to_owned()];
         match &ty.shape {
             Shape::Array(_, Some(0)) => body.clear(),
@@ -193,10 +176,10 @@ impl Types {
         }
         let number = self.numbers.len();
         self.numbers.insert(ty.clone(), number);
+        let all = conditions.join(" && ");
         let _ = writeln!(
             self.text,
-            "template <class T> struct type_{number} {{\n{body}static constexpr bool ok = {};\n}};",
-            conditions.join(" && ")
+            "template <class T> struct type_{number} {{\n{body}static constexpr bool ok = {all};\n}};"
         );
         number
     }

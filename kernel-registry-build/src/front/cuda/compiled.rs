@@ -3,36 +3,24 @@
 use std::sync::Arc;
 
 use crate::base::{Diagnostic, Map, hash};
-use crate::front::Job;
 use crate::front::c::Reader;
 use crate::front::ptx::{self, Ptx};
+use crate::front::{Job, Unit};
 use crate::ir::{Artifact, Built, Compiled, Entries, Entry, Kernel, Module};
 
-pub fn attach_built(
-    job: &Job,
-    module: &mut Module,
-    built: Built,
-    artifact: &Artifact,
-    reader: &mut Reader<'_>,
-) -> Result<(), Diagnostic> {
+type Attached = Result<(), Diagnostic>;
+
+pub fn attach_built(unit: &mut Unit<'_>, built: Built, kind: &Artifact, reader: &mut Reader<'_>) -> Attached {
     let mut all = built.ptx.iter().map(ptx::parse).collect::<Result<Vec<_>, _>>()?;
     all.sort_by_key(|ptx| ptx.architecture);
-    attach(job, module, &all.iter().collect::<Vec<_>>(), !artifact.is_library(), reader)?;
-    if *artifact != Artifact::Ptx {
-        module.compiled.ptx.clear();
-    }
-    module.compiled.fatbin = built.fatbin.map(Arc::from);
+    attach(unit, &Vec::from_iter(&all), !kind.is_library(), reader)?;
+    unit.1.compiled.ptx.retain(|_| *kind == Artifact::Ptx);
+    unit.1.compiled.fatbin = built.fatbin.map(Arc::from);
     Ok(())
 }
 
 /// `all` is sorted by architecture.
-pub fn attach(
-    job: &Job,
-    module: &mut Module,
-    all: &[&Ptx],
-    has_instances: bool,
-    reader: &mut Reader<'_>,
-) -> Result<(), Diagnostic> {
+pub fn attach((job, module): &mut Unit<'_>, all: &[&Ptx], has_instances: bool, reader: &mut Reader<'_>) -> Attached {
     let entries = Some(Entries { list: entries(job, module, all, reader)?, has_instances });
     module.hash = all.iter().fold(module.hash, |hash, ptx| hash::mix(hash, ptx.file.hash));
     module.compiled = Compiled { checks: module.compiled.checks.take(), entries, ..Compiled::from_ptx(all) };

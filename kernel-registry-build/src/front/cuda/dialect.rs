@@ -11,6 +11,7 @@ pub static DIALECT: Dialect = Dialect {
     contextual_keywords: &[],
     predefined,
     defined_by_flag,
+    architecture_macro: Some("__CUDA_ARCH__"),
     builtin_type: super::types::builtin,
     has_header: c::is_cuda_header,
     unsigned_prefix: "unsigned ",
@@ -90,17 +91,8 @@ const MACROS: &[&str] = &[
 ];
 
 /// Keywords to the reader but macros to nvcc, so portable code asks whether they are defined.
-const KEYWORD_MACROS: &[&str] = &[
-    "__global__",
-    "__device__",
-    "__host__",
-    "__constant__",
-    "__shared__",
-    "__managed__",
-    "__forceinline__",
-    "__launch_bounds__",
-    "__grid_constant__",
-];
+const KEYWORD_MACROS: &str = "__global__ __device__ __host__ __constant__ __shared__ __managed__ __forceinline__ \
+    __launch_bounds__ __grid_constant__";
 
 fn predefined(target: Target) -> Vec<String> {
     // nvcc passes on the macros of the host's compiler.
@@ -111,7 +103,7 @@ fn predefined(target: Target) -> Vec<String> {
         (false, _) => &["__linux__ 1", "__GNUC__ 12"],
     };
     let mut definitions: Vec<_> = MACROS.iter().chain(host).map(|&line| line.to_owned()).collect();
-    definitions.extend(KEYWORD_MACROS.iter().map(|word| format!("{word} {word}")));
+    definitions.extend(KEYWORD_MACROS.split(' ').map(|word| format!("{word} {word}")));
     definitions.push(format!("__SIZEOF_POINTER__ {}", target.pointer_size));
     definitions.extend(target.arch.filter(|_| !target.windows).map(|arch| format!("__{arch}__ 1")));
     definitions

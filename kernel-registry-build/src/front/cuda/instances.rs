@@ -2,16 +2,12 @@
 
 use super::checks;
 use crate::base::Diagnostic;
-use crate::front::Job;
+use crate::front::Unit;
 use crate::front::c::Reader;
-use crate::ir::{Kernel, Module, Name};
+use crate::ir::{Kernel, Name};
 
 /// Lists each instance in every module that has its template.
-pub fn add_named(
-    names: &[String],
-    units: &mut [(&Job, &mut Module)],
-    reader: &mut Reader<'_>,
-) -> Result<(), Diagnostic> {
+pub fn add_named(names: &[String], units: &mut [Unit<'_>], reader: &mut Reader<'_>) -> Result<(), Diagnostic> {
     let names: Vec<_> = names.iter().map(|name| Name::parse(name)).collect();
     let mut missing: Vec<_> = names.iter().collect();
     for (job, module) in units {

@@ -9,14 +9,14 @@ mod instances;
 mod nvcc;
 mod types;
 
-use crate::base::{Diagnostic, Filter, Loader, Map, SourceFile, Threads};
 pub use dialect::DIALECT;
 use kernel_registry::Language;
 pub use nvcc::Nvcc;
 
 use super::c::{self, Reader, Target};
 use super::ptx::{self, Ptx};
-use super::{CommandLine, FrontEnd, Job, Sources};
+use super::{CommandLine, FileType, FrontEnd, Host, Job, Sources, Unit};
+use crate::base::{Diagnostic, Errors, Filter, Loader, Map, SourceFile};
 use crate::ir::{Architecture, Artifact, Compiler, Module, Task};
 
 #[derive(Clone, Debug, Default)]
@@ -65,12 +65,8 @@ impl<'a> Cuda<'a> {
 }
 
 impl FrontEnd for Cuda<'_> {
-    fn language(&self) -> Language {
-        Language::Cuda
-    }
-
-    fn extension(&self) -> &'static str {
-        "cu"
+    fn files(&self) -> FileType {
+        FileType { language: Language::Cuda, extension: "cu", is_binary: false }
     }
 
     fn target(&self) -> Option<Target> {
@@ -107,44 +103,27 @@ impl FrontEnd for Cuda<'_> {
         Ok(jobs)
     }
 
-    fn read(
-        &self,
-        jobs: &[Job],
-        loader: &dyn Loader,
-        threads: Threads,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Vec<Module> {
-        c::read(self.target, self.settings, jobs, loader, threads, diagnostics)
+    fn read(&self, jobs: &[Job], host: Host<'_>) -> (Vec<Module>, Vec<Diagnostic>) {
+        c::read(self.target, self.settings, jobs, host)
     }
 
-    fn compile(
-        &self,
-        jobs: &[Job],
-        modules: &mut [Module],
-        loader: &dyn Loader,
-        compiler: &mut dyn Compiler,
-    ) -> Result<(), Vec<Diagnostic>> {
-        let jobs =
-            jobs.chunk_by(|a, b| a.file.key == b.file.key && a.variant == b.variant).map(|readings| &readings[0]);
-        let mut units: Vec<_> = jobs.zip(modules).collect();
+    fn compile(&self, units: &mut [Unit<'_>], loader: &dyn Loader, nvcc: &mut dyn Compiler) -> Result<(), Errors> {
         let mut reader = Reader::new(self.target, self.settings, loader);
-        instances::add_named(&self.settings.cuda.instances, &mut units, &mut reader)?;
-        for (job, module) in &mut units {
+        instances::add_named(&self.settings.cuda.instances, units, &mut reader)?;
+        for (job, module) in units.iter_mut() {
             if self.settings.cuda.confirms_at_run_time || matches!(self.forms.get(&job.file.key), Some(Form::Nvcc(_))) {
                 module.compiled.checks = Some(SourceFile::in_memory("", checks::write(module)));
             }
         }
         let tasks: Vec<_> = units.iter().filter_map(|(job, module)| self.task(job, module)).collect();
-        let (mut built, mut errors) = (compiler.compile(&tasks)?.into_iter(), Vec::new());
-        for (job, module) in units {
-            let outcome = match self.forms.get(&job.file.key) {
-                Some(Form::Beside(ptx)) => compiled::attach(job, module, &[ptx], true, &mut reader),
-                Some(Form::Nvcc(artifact)) => built
-                    .next()
-                    .map_or(Ok(()), |built| compiled::attach_built(job, module, built, artifact, &mut reader)),
-                None => Ok(()),
+        let (mut built, mut errors) = (nvcc.compile(&tasks)?.into_iter(), Vec::new());
+        for unit in units {
+            let outcome = match self.forms.get(&unit.0.file.key) {
+                Some(Form::Beside(ptx)) => Some(compiled::attach(unit, &[ptx], true, &mut reader)),
+                Some(Form::Nvcc(kind)) => built.next().map(|it| compiled::attach_built(unit, it, kind, &mut reader)),
+                None => None,
             };
-            errors.extend(outcome.err());
+            errors.extend(outcome.and_then(Result::err));
         }
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }

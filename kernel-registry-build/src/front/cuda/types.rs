@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use kernel_registry::Scalar::{self, *};
 
-use crate::front::c::builtin::{arithmetic, integer_scalar, opaque, scalar, split_lanes};
+use crate::front::c::builtin::{arithmetic, integer_scalar, opaque, split_lanes};
 use crate::front::c::{Target, structure};
 use crate::ir::{Layout, Name, Shape, Type};
 
 pub fn builtin(qualified: &str, target: Target) -> Option<Arc<Type>> {
     let name = qualified.strip_prefix("cuda::std::").or(qualified.strip_prefix("std::")).unwrap_or(qualified);
-    let pair =
-        |name: &str, scalar| Type::new(name.into(), Some(Layout { size: 4, align: 4 }), Shape::Vector(scalar, 2));
+    let pair = |name: &str, scalar| Type::new(name.into(), Layout::natural(4), Shape::Vector(scalar, 2));
     let pointer = target.pointer_size;
     match name {
         "half" | "__half" | "nv_half" | "__nv_half" => Some(library_scalar("__half", F16)),
@@ -20,10 +19,10 @@ pub fn builtin(qualified: &str, target: Target) -> Option<Arc<Type>> {
         "nv_bfloat162" | "__nv_bfloat162" => Some(pair("__nv_bfloat162", Bf16)),
         "__half_raw" | "__nv_bfloat16_raw" => opaque(name, 2, 2),
         "__half2_raw" | "__nv_bfloat162_raw" => opaque(name, 4, 4),
-        "wchar_t" if target.windows => Some(scalar(name, U16)),
-        "wchar_t" => Some(scalar(name, if target.char_is_signed { I32 } else { U32 })),
-        "char16_t" => Some(scalar(name, U16)),
-        "char32_t" => Some(scalar(name, U32)),
+        "wchar_t" if target.windows => Some(Type::scalar(name, U16)),
+        "wchar_t" => Some(Type::scalar(name, if target.char_is_signed { I32 } else { U32 })),
+        "char16_t" => Some(Type::scalar(name, U16)),
+        "char32_t" => Some(Type::scalar(name, U32)),
         "byte" if name != qualified => Some(library_scalar(qualified, U8)),
         "cudaTextureObject_t" | "cudaSurfaceObject_t" | "CUtexObject" | "CUsurfObject" => {
             arithmetic("long long", true, target)
@@ -35,25 +34,24 @@ pub fn builtin(qualified: &str, target: Target) -> Option<Arc<Type>> {
         "cuDoubleComplex" | "cufftDoubleComplex" => vector("double2", target),
         "cufftReal" => arithmetic("float", false, target),
         "cufftDoubleReal" => arithmetic("double", false, target),
-        "curandState" | "curandState_t" | "curandStateXORWOW" | "curandStateXORWOW_t" => {
-            opaque("curandStateXORWOW", 48, 8)
-        }
-        "curandStatePhilox4_32_10" | "curandStatePhilox4_32_10_t" => opaque("curandStatePhilox4_32_10", 64, 16),
-        "curandStateMRG32k3a" | "curandStateMRG32k3a_t" => opaque("curandStateMRG32k3a", 48, 8),
-        "curandStateSobol32" | "curandStateSobol32_t" => opaque("curandStateSobol32", 140, 4),
-        "curandStateScrambledSobol32" | "curandStateScrambledSobol32_t" => {
-            opaque("curandStateScrambledSobol32", 140, 4)
-        }
-        "curandStateSobol64" | "curandStateSobol64_t" => opaque("curandStateSobol64", 536, 8),
-        "curandStateScrambledSobol64" | "curandStateScrambledSobol64_t" => {
-            opaque("curandStateScrambledSobol64", 536, 8)
-        }
-        "curandStateMtgp32" | "curandStateMtgp32_t" if pointer == 8 => opaque("curandStateMtgp32", 4112, 8),
+        _ if name.starts_with("curandState") => random_state(name.strip_suffix("_t").unwrap_or(name), pointer),
         "CUtensorMap" => opaque(name, 128, 128),
         "__int128_t" | "__uint128_t" => arithmetic("__int128", name == "__uint128_t", target),
         "dim3" => vector("uint3", target).map(|ty| ty.renamed(Name::plain(name))),
         "cudaExtent" | "cudaPos" | "cudaPitchedPtr" => geometry(name, target),
         _ => standard_integer(name, target).or_else(|| vector(name, target)).or_else(|| small_float(name)),
+    }
+}
+
+fn random_state(name: &str, pointer_size: u64) -> Option<Arc<Type>> {
+    match name.strip_prefix("curandState")? {
+        "" | "XORWOW" => opaque("curandStateXORWOW", 48, 8),
+        "Philox4_32_10" => opaque(name, 64, 16),
+        "MRG32k3a" => opaque(name, 48, 8),
+        "Sobol32" | "ScrambledSobol32" => opaque(name, 140, 4),
+        "Sobol64" | "ScrambledSobol64" => opaque(name, 536, 8),
+        "Mtgp32" if pointer_size == 8 => opaque(name, 4112, 8),
+        _ => None,
     }
 }
 
@@ -95,18 +93,13 @@ fn vector(name: &str, target: Target) -> Option<Arc<Type>> {
     };
     let Shape::Scalar(scalar) = arithmetic(element, unsigned, target)?.shape else { return None };
     let size = scalar.size() * u64::from(lanes);
-    let align = if lanes == 3 {
-        scalar.size()
-    } else if most == 32 {
-        32
-    } else {
-        size.min(most)
+    let align = match (lanes, most) {
+        (3, _) => scalar.size(),
+        (_, 32) => 32,
+        _ => size.min(most),
     };
-    Some(Type::new(
-        name.into(),
-        Some(Layout { size: size.next_multiple_of(align), align }),
-        Shape::Vector(scalar, lanes),
-    ))
+    let layout = Layout { size: size.next_multiple_of(align), align };
+    Some(Type::new(name.into(), Some(layout), Shape::Vector(scalar, lanes)))
 }
 
 /// The 8-, 6- and 4-bit floats, alone or in twos and fours: `__nv_fp8x2_e4m3`.
@@ -132,7 +125,7 @@ fn geometry(name: &str, target: Target) -> Option<Arc<Type>> {
         "cudaExtent" => ["width", "height", "depth"],
         "cudaPos" => ["x", "y", "z"],
         _ => {
-            members.push(("ptr", Type::pointer(arithmetic("void", false, target)?, target.pointer_size)));
+            members.push(("ptr", Type::void_pointer(target.pointer_size)));
             ["pitch", "xsize", "ysize"]
         }
     };
@@ -142,5 +135,5 @@ fn geometry(name: &str, target: Target) -> Option<Arc<Type>> {
 
 /// A number that a header declares, and no keyword spells.
 fn library_scalar(name: &str, kind: Scalar) -> Arc<Type> {
-    scalar(name, kind).renamed(Name::parse(name))
+    Type::scalar(name, kind).renamed(Name::parse(name))
 }

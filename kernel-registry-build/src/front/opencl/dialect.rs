@@ -11,6 +11,7 @@ pub static DIALECT: Dialect = Dialect {
     contextual_keywords: &["generic", "pipe", "vec_step"],
     predefined: |_| MACROS.iter().map(|&line| line.to_owned()).collect(),
     defined_by_flag,
+    architecture_macro: None,
     builtin_type: super::types::builtin,
     has_header: |_| false,
     unsigned_prefix: "u",

@@ -3,23 +3,19 @@
 mod dialect;
 mod types;
 
-use crate::base::{Diagnostic, Loader, Threads};
 pub use dialect::DIALECT;
 use kernel_registry::Language;
 
 use super::c::{self, Target};
-use super::{FrontEnd, Job, Settings, Sources};
+use super::{FileType, FrontEnd, Host, Job, Settings, Sources};
+use crate::base::Diagnostic;
 use crate::ir::{Compiler, Module, Number};
 
 pub struct OpenCl<'a>(pub &'a Settings);
 
 impl FrontEnd for OpenCl<'_> {
-    fn language(&self) -> Language {
-        Language::OpenCl
-    }
-
-    fn extension(&self) -> &'static str {
-        "cl"
+    fn files(&self) -> FileType {
+        FileType { language: Language::OpenCl, extension: "cl", is_binary: false }
     }
 
     fn target(&self) -> Option<Target> {
@@ -30,18 +26,12 @@ impl FrontEnd for OpenCl<'_> {
         Ok(sources.take(Language::OpenCl).iter().flat_map(|file| Job::for_each_variant(file, self.0)).collect())
     }
 
-    fn read(
-        &self,
-        jobs: &[Job],
-        loader: &dyn Loader,
-        threads: Threads,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Vec<Module> {
-        let mut modules = c::read(Target::portable(&DIALECT), self.0, jobs, loader, threads, diagnostics);
+    fn read(&self, jobs: &[Job], host: Host<'_>) -> (Vec<Module>, Vec<Diagnostic>) {
+        let (mut modules, diagnostics) = c::read(Target::portable(&DIALECT), self.0, jobs, host);
         for Module { constants, compiled, .. } in &mut modules {
             compiled.constant_checks.extend(constants.iter().filter_map(|(name, value)| constant_check(name, *value)));
         }
-        modules
+        (modules, diagnostics)
     }
 }
 

@@ -45,11 +45,9 @@ pub fn kernel(entry: &Entry, architecture: u32) -> (Kernel, Option<String>) {
 fn argument(parameter: &Declared, symbol: &str) -> Arc<Arg> {
     let name = parameter.name.trim_start_matches("__cudaparm_");
     let name = name.strip_prefix(symbol).and_then(|rest| rest.strip_prefix('_')).unwrap_or(name).to_owned();
+    let pointer = Passing::Pointer { space: Some(AddressSpace::Global), is_const: false, is_restrict: false };
     let (ty, passing) = match parameter.layout.filter(|_| parameter.is_pointer) {
-        Some(layout) => (
-            Type::pointer(Type::new("void".into(), None, Shape::Void), layout.size),
-            Passing::Pointer { space: Some(AddressSpace::Global), is_const: false, is_restrict: false },
-        ),
+        Some(layout) => (Type::void_pointer(layout.size), pointer),
         None => (parameter.ty(), Passing::Value),
     };
     Arc::new(Arg::new(name, parameter.spelling.clone(), ty, passing))

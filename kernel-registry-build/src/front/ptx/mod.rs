@@ -4,31 +4,26 @@ mod entries;
 mod names;
 mod tokens;
 
-use crate::base::{Diagnostic, Loader, SourceFile, Span, Threads};
 use std::sync::Arc;
 
 pub use entries::kernel;
 use kernel_registry::{AddressSpace, Language, Scalar};
 
 use self::tokens::Tokens;
-use crate::front::{FrontEnd, Job};
+use crate::base::{Diagnostic, SourceFile, Span};
+use crate::front::{FileType, FrontEnd, Host, Job, read_each};
 use crate::ir::{Layout, Module};
 
 /// For the files that have no source beside them.
 pub struct PtxFiles;
 
 impl FrontEnd for PtxFiles {
-    fn language(&self) -> Language {
-        Language::Ptx
+    fn files(&self) -> FileType {
+        FileType { language: Language::Ptx, extension: "ptx", is_binary: false }
     }
 
-    fn extension(&self) -> &'static str {
-        "ptx"
-    }
-
-    fn read(&self, jobs: &[Job], _: &dyn Loader, _: Threads, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
-        let parsed = jobs.iter().filter_map(|job| parse(&job.file).map_err(|error| diagnostics.push(error)).ok());
-        parsed.map(|ptx| entries::module(&ptx)).collect()
+    fn read(&self, jobs: &[Job], _: Host<'_>) -> (Vec<Module>, Vec<Diagnostic>) {
+        read_each(jobs, |file| Ok(entries::module(&parse(file)?)))
     }
 }
 
@@ -73,10 +68,7 @@ pub struct Declared {
 
 pub fn parse(file: &Arc<SourceFile>) -> Result<Ptx, Diagnostic> {
     let mut tokens = Tokens::new(file);
-    let mut version = None;
-    let mut architecture = None;
-    let mut entries = Vec::new();
-    let mut variables = Vec::new();
+    let (mut version, mut architecture, mut entries, mut variables) = (None, None, Vec::new(), Vec::new());
     loop {
         match tokens.peek()? {
             "" => break,
@@ -88,12 +80,8 @@ pub fn parse(file: &Arc<SourceFile>) -> Result<Ptx, Diagnostic> {
             _ => tokens.skip()?,
         }
     }
-    for entry in &entries {
-        names::check_decodable(&entry.symbol, &entry.span)?;
-    }
-    for variable in &variables {
-        names::check_decodable(&variable.name, &Span::new(file, 0, 0))?;
-    }
+    entries.iter().try_for_each(|entry| names::check_decodable(&entry.symbol, &entry.span))?;
+    variables.iter().try_for_each(|variable| names::check_decodable(&variable.name, &Span::new(file, 0, 0)))?;
     let missing =
         |directive| Diagnostic::error(format!("this is not PTX: it has no `{directive}`")).at(Span::new(file, 0, 0));
     let version = version.ok_or_else(|| missing(".version"))?;
@@ -243,10 +231,8 @@ fn declarator(tokens: &mut Tokens<'_>, head: &Head<'_>) -> Result<Declared, Diag
     while is_initialized && !matches!(tokens.peek()?, "," | ";" | "") {
         if matches!(tokens.peek()?, "{" | "(") { tokens.skip_group()? } else { tokens.skip()? }
     }
-    let layout = size
-        .filter(|&size| size < Layout::LARGEST)
-        .zip(head.align.or(element))
-        .map(|(size, align)| Layout { size, align });
+    let size = size.filter(|&size| size < Layout::LARGEST);
+    let layout = size.zip(head.align.or(element)).map(|(size, align)| Layout { size, align });
     let scalar = scalar.filter(|_| !is_array && head.lanes.is_none());
     Ok(Declared { name, spelling, layout, scalar, space: head.space, is_pointer: head.is_pointer, is_initialized })
 }

@@ -1,5 +1,7 @@
 //! Bytes to words, and words to instructions.
 
+use crate::base::{Diagnostic, SourceFile};
+
 const MAGIC: u32 = 0x0723_0203;
 const HEADER: usize = 5;
 /// The specification's universal limit.
@@ -9,6 +11,12 @@ pub struct Fault {
     /// Counted from 0, the magic number.
     pub word: usize,
     pub cause: String,
+}
+
+impl Fault {
+    pub fn in_file(self, file: &SourceFile) -> Diagnostic {
+        Diagnostic::error(format!("{}: at word {}: {}", file.path.display(), self.word, self.cause))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -47,14 +55,12 @@ pub fn instructions(words: &[u32]) -> impl Iterator<Item = Result<Instruction<'_
         let count = (first >> 16) as usize;
         let operands = words.get(word + 1..word + count);
         next = if operands.is_some() { word + count } else { words.len() };
-        Some(operands.map(|operands| Instruction { word, opcode: first as u16, operands }).ok_or_else(|| {
-            let cause = if count == 0 {
-                "an instruction has a word count of zero"
-            } else {
-                "the file is cut short, in the middle of an instruction"
-            };
-            Fault { word, cause: cause.into() }
-        }))
+        let cause = match count {
+            0 => "an instruction has a word count of zero",
+            _ => "the file is cut short, in the middle of an instruction",
+        };
+        let instruction = operands.map(|operands| Instruction { word, opcode: first as u16, operands });
+        Some(instruction.ok_or_else(|| Fault { word, cause: cause.into() }))
     })
 }
 
@@ -65,10 +71,8 @@ impl Instruction<'_> {
 
     /// The first operands, of which there have to be so many.
     pub fn first<const COUNT: usize>(&self) -> Result<[u32; COUNT], Fault> {
-        self.operands
-            .first_chunk()
-            .copied()
-            .ok_or_else(|| self.fault(format!("the instruction with opcode {} has too few operands", self.opcode)))
+        let too_few = || self.fault(format!("the instruction with opcode {} has too few operands", self.opcode));
+        self.operands.first_chunk().copied().ok_or_else(too_few)
     }
 
     /// The string that begins at an operand.

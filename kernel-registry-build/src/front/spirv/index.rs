@@ -91,9 +91,8 @@ impl<'a> Index<'a> {
             op::GROUP_DECORATE | op::GROUP_MEMBER_DECORATE => {
                 let group = self.decorations.get(&(instruction.first::<1>()?[0], WHOLE)).cloned().unwrap_or_default();
                 for target in operands[1..].chunks_exact(if instruction.opcode == op::GROUP_DECORATE { 1 } else { 2 }) {
-                    group
-                        .iter()
-                        .for_each(|one| self.decorate((target[0], target.get(1).copied().unwrap_or(WHOLE)), one));
+                    let target = (target[0], target.get(1).copied().unwrap_or(WHOLE));
+                    group.iter().for_each(|one| self.decorate(target, one));
                 }
             }
             op::TYPE_FORWARD_POINTER => self.depths.extend([(instruction.first::<1>()?[0], 0)]),
@@ -119,32 +118,25 @@ impl<'a> Index<'a> {
     /// extensions that are not read here have no entry, and count as declared.
     fn add_type(&mut self, instruction: Instruction<'a>) -> Result<(), Fault> {
         let [id] = instruction.first()?;
+        let operands = instruction.operands;
         let parts = match instruction.opcode {
-            op::TYPE_VECTOR | op::TYPE_MATRIX | op::TYPE_ARRAY => {
-                instruction.first::<3>().map(|_| &instruction.operands[1..2])?
-            }
-            op::TYPE_SAMPLED_IMAGE | op::TYPE_RUNTIME_ARRAY => {
-                instruction.first::<2>().map(|_| &instruction.operands[1..2])?
-            }
-            op::TYPE_POINTER => instruction.first::<3>().map(|_| &instruction.operands[2..3])?,
+            op::TYPE_VECTOR | op::TYPE_MATRIX | op::TYPE_ARRAY => instruction.first::<3>().map(|_| &operands[1..2])?,
+            op::TYPE_SAMPLED_IMAGE | op::TYPE_RUNTIME_ARRAY => instruction.first::<2>().map(|_| &operands[1..2])?,
+            op::TYPE_POINTER => instruction.first::<3>().map(|_| &operands[2..3])?,
             op::TYPE_IMAGE => instruction.first::<8>().map(|_| &[][..])?,
-            op::TYPE_STRUCT => &instruction.operands[1..],
+            op::TYPE_STRUCT => &operands[1..],
             _ => &[],
         };
         let depth = parts.iter().map(|part| *self.depths.entry(*part).or_insert(EARLY) % EARLY + 1).max().unwrap_or(0);
-        match self.depths.insert(id, depth) {
-            Some(EARLY) => {
-                return Err(instruction.fault(format!("the type %{id} is used before it is declared: it is cyclic")));
-            }
-            Some(_) if instruction.opcode != op::TYPE_POINTER || self.types.contains_key(&id) => {
-                return Err(instruction.fault(format!("the type %{id} is declared twice")));
-            }
-            _ if depth > limits::NESTING => {
-                return Err(instruction.fault(format!("types are nested more than {} deep", limits::NESTING)));
-            }
-            _ => self.types.insert(id, instruction),
+        // A pointer may have been declared ahead.
+        let is_repeat = self.types.insert(id, instruction).is_some() || instruction.opcode != op::TYPE_POINTER;
+        let cause = match self.depths.insert(id, depth) {
+            Some(EARLY) => format!("the type %{id} is used before it is declared: it is cyclic"),
+            Some(_) if is_repeat => format!("the type %{id} is declared twice"),
+            _ if depth > limits::NESTING => format!("types are nested more than {} deep", limits::NESTING),
+            _ => return Ok(()),
         };
-        Ok(())
+        Err(instruction.fault(cause))
     }
 
     fn add_to_function(&self, instruction: Instruction<'a>, function: &mut Function<'a>) -> Result<(), Fault> {
@@ -179,9 +171,8 @@ impl<'a> Index<'a> {
     }
 
     pub fn has_attribute(&self, id: u32, attribute: u32) -> bool {
-        self.decorations
-            .get(&(id, WHOLE))
-            .is_some_and(|all| all.iter().any(|one| **one == [decoration::PARAMETER_ATTRIBUTE, attribute]))
+        let mut all = self.decorations.get(&(id, WHOLE)).into_iter().flatten();
+        all.any(|one| **one == [decoration::PARAMETER_ATTRIBUTE, attribute])
     }
 
     /// The bits of a scalar constant, or of a specialisation constant's default.

@@ -9,7 +9,6 @@ mod numbers;
 mod resources;
 mod types;
 
-use crate::base::{Diagnostic, Loader, SourceFile, Span, Threads, hash};
 use std::sync::Arc;
 
 use kernel_registry::Language;
@@ -19,52 +18,38 @@ use self::binary::Fault;
 use self::index::{Entry, Index};
 use self::numbers::{decoration, mode, op};
 use self::types::Types;
-use crate::front::{FrontEnd, Job, Settings};
+use crate::base::{Diagnostic, SourceFile, Span, hash};
+use crate::front::{FileType, FrontEnd, Host, Job, Settings, read_each};
 use crate::ir::{Binary, EntryPoint, Kernel, Module, Name, SpecializationConstant};
 
 #[cfg_attr(not(feature = "spirv-grammar"), expect(dead_code))]
 pub struct SpirV<'a>(pub &'a Settings);
 
 impl FrontEnd for SpirV<'_> {
-    fn language(&self) -> Language {
-        Language::SpirV
-    }
-
-    fn extension(&self) -> &'static str {
-        "spv"
-    }
-
-    fn is_binary(&self) -> bool {
-        true
+    fn files(&self) -> FileType {
+        FileType { language: Language::SpirV, extension: "spv", is_binary: true }
     }
 
     #[cfg_attr(not(feature = "spirv-grammar"), expect(unused_variables))]
-    fn read(&self, jobs: &[Job], loader: &dyn Loader, _: Threads, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
+    fn read(&self, jobs: &[Job], host: Host<'_>) -> (Vec<Module>, Vec<Diagnostic>) {
         #[cfg(feature = "spirv-grammar")]
         if let Some(path) = &self.0.spirv_grammar {
-            let grammar = grammar::read(path, loader.bytes(path));
-            let Ok(grammar) = grammar.map_err(|error| diagnostics.push(error)) else { return Vec::new() };
+            let grammar = match grammar::read(path, host.loader.bytes(path)) {
+                Ok(grammar) => grammar,
+                Err(error) => return (Vec::new(), vec![error]),
+            };
             let inspect = |opcode, operands: &[u32]| {
                 grammar.check(opcode, operands)?;
                 Ok(grammar.instruction(opcode).map_or("", |instruction| instruction.name()).to_owned())
             };
-            return read_all(jobs, Some(&inspect), diagnostics);
+            return read_each(jobs, |file| read(file, Some(&inspect)).map_err(|fault| fault.in_file(file)));
         }
-        read_all(jobs, None, diagnostics)
+        read_each(jobs, |file| read(file, None).map_err(|fault| fault.in_file(file)))
     }
 }
 
 /// Names an instruction from its opcode and operands, or says what is wrong with them.
 type Inspector<'a> = &'a dyn Fn(u16, &[u32]) -> Result<String, String>;
-
-fn read_all(jobs: &[Job], inspector: Option<Inspector<'_>>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
-    let module = |Job { file, .. }: &Job| {
-        let error =
-            |Fault { word, cause }| Diagnostic::error(format!("{}: at word {word}: {cause}", file.path.display()));
-        read(file, inspector).map_err(|fault| diagnostics.push(error(fault))).ok()
-    };
-    jobs.iter().filter_map(module).collect()
-}
 
 fn read(file: &Arc<SourceFile>, inspector: Option<Inspector<'_>>) -> Result<Module, Fault> {
     let words = binary::words(&file.bytes)?;
@@ -72,10 +57,8 @@ fn read(file: &Arc<SourceFile>, inspector: Option<Inspector<'_>>) -> Result<Modu
     if let Some(inspect) = inspector {
         for instruction in binary::instructions(&words) {
             let instruction = instruction?;
-            instructions.push((
-                instruction.word,
-                inspect(instruction.opcode, instruction.operands).map_err(|cause| instruction.fault(cause))?,
-            ));
+            let name = inspect(instruction.opcode, instruction.operands).map_err(|cause| instruction.fault(cause))?;
+            instructions.push((instruction.word, name));
         }
     }
     let index = Index::new(&words)?;
@@ -93,18 +76,11 @@ fn read(file: &Arc<SourceFile>, inspector: Option<Inspector<'_>>) -> Result<Modu
 
 fn kernel(entry: &Entry, file: &Arc<SourceFile>, index: &Index<'_>, types: &mut Types<'_>) -> Result<Kernel, Fault> {
     let model = ExecutionModel::new(entry.model);
-    let args = if model == ExecutionModel::KERNEL {
-        arguments::of(entry, index, types)?
-    } else {
-        resources::of(entry, index, types)?
-    };
-    let (work_group_size, size_ids) = work_group_size(entry, index);
-    let spirv = Some(EntryPoint { model, size_ids });
-    Ok(Kernel {
-        work_group_size,
-        spirv,
-        ..Kernel::new(Name::plain(&entry.name), Some(entry.name.clone()), Span::new(file, 0, 0), args)
-    })
+    let read_args = if model == ExecutionModel::KERNEL { arguments::of } else { resources::of };
+    let args = read_args(entry, index, types)?;
+    let (name, (work_group_size, size_ids)) = (&entry.name, work_group_size(entry, index));
+    let plain = Kernel::new(Name::plain(name), Some(name.clone()), Span::new(file, 0, 0), args);
+    Ok(Kernel { work_group_size, spirv: Some(EntryPoint { model, size_ids }), ..plain })
 }
 
 /// The default size, and the specialisation constants that can change it. The built-in overrides the execution modes.
@@ -112,10 +88,8 @@ fn work_group_size(entry: &Entry, index: &Index<'_>) -> (Option<[u32; 3]>, [Opti
     let modes = || index.modes.get(&entry.function).into_iter().flatten();
     let operands = |wanted| modes().find_map(|mode| <[u32; 3]>::try_from(mode.strip_prefix(&[wanted])?).ok());
     let has_groups = matches!(entry.model, 5 | 6 | 5267 | 5268 | 5364 | 5365);
-    let built_in = index
-        .work_group_size
-        .filter(|_| has_groups)
-        .and_then(|id| <[u32; 3]>::try_from(index.values.get(&id)?.operands.get(2..)?).ok());
+    let built_in = index.work_group_size.filter(|_| has_groups).and_then(|id| index.values.get(&id));
+    let built_in = built_in.and_then(|value| <[u32; 3]>::try_from(value.operands.get(2..)?).ok());
     let Some(ids) = built_in.or_else(|| operands(mode::LOCAL_SIZE_ID)) else {
         return (operands(mode::LOCAL_SIZE), [None; 3]);
     };

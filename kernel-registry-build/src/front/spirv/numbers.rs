@@ -1,46 +1,20 @@
 //! The few numbers of the SPIR-V specification that reading a module takes.
 
+macro_rules! numbers {
+    ($ty:ty: $($name:ident = $value:literal),+ $(,)?) => { $(pub const $name: $ty = $value;)+ };
+}
+
 pub mod op {
-    pub const NAME: u16 = 5;
-    pub const MEMBER_NAME: u16 = 6;
-    pub const STRING: u16 = 7;
-    pub const MEMORY_MODEL: u16 = 14;
-    pub const ENTRY_POINT: u16 = 15;
-    pub const EXECUTION_MODE: u16 = 16;
-    pub const CAPABILITY: u16 = 17;
-    pub const TYPE_VOID: u16 = 19;
-    pub const TYPE_BOOL: u16 = 20;
-    pub const TYPE_INT: u16 = 21;
-    pub const TYPE_FLOAT: u16 = 22;
-    pub const TYPE_VECTOR: u16 = 23;
-    pub const TYPE_MATRIX: u16 = 24;
-    pub const TYPE_IMAGE: u16 = 25;
-    pub const TYPE_SAMPLER: u16 = 26;
-    pub const TYPE_SAMPLED_IMAGE: u16 = 27;
-    pub const TYPE_ARRAY: u16 = 28;
-    pub const TYPE_RUNTIME_ARRAY: u16 = 29;
-    pub const TYPE_STRUCT: u16 = 30;
-    pub const TYPE_POINTER: u16 = 32;
-    pub const TYPE_PIPE: u16 = 38;
-    pub const TYPE_FORWARD_POINTER: u16 = 39;
-    pub const CONSTANT_TRUE: u16 = 41;
-    pub const CONSTANT: u16 = 43;
-    pub const SPEC_CONSTANT_TRUE: u16 = 48;
-    pub const SPEC_CONSTANT_FALSE: u16 = 49;
-    pub const SPEC_CONSTANT: u16 = 50;
-    pub const SPEC_CONSTANT_COMPOSITE: u16 = 51;
-    pub const FUNCTION: u16 = 54;
-    pub const FUNCTION_PARAMETER: u16 = 55;
-    pub const FUNCTION_END: u16 = 56;
-    pub const FUNCTION_CALL: u16 = 57;
-    pub const VARIABLE: u16 = 59;
-    pub const DECORATE: u16 = 71;
-    pub const MEMBER_DECORATE: u16 = 72;
-    pub const GROUP_DECORATE: u16 = 74;
-    pub const GROUP_MEMBER_DECORATE: u16 = 75;
-    pub const EXECUTION_MODE_ID: u16 = 331;
-    pub const UNTYPED_VARIABLE: u16 = 4418;
-    pub const TYPE_ACCELERATION_STRUCTURE: u16 = 5341;
+    numbers! { u16:
+        NAME = 5, MEMBER_NAME = 6, STRING = 7, MEMORY_MODEL = 14, ENTRY_POINT = 15, EXECUTION_MODE = 16,
+        CAPABILITY = 17, TYPE_VOID = 19, TYPE_BOOL = 20, TYPE_INT = 21, TYPE_FLOAT = 22, TYPE_VECTOR = 23,
+        TYPE_MATRIX = 24, TYPE_IMAGE = 25, TYPE_SAMPLER = 26, TYPE_SAMPLED_IMAGE = 27, TYPE_ARRAY = 28,
+        TYPE_RUNTIME_ARRAY = 29, TYPE_STRUCT = 30, TYPE_POINTER = 32, TYPE_PIPE = 38, TYPE_FORWARD_POINTER = 39,
+        CONSTANT_TRUE = 41, CONSTANT = 43, SPEC_CONSTANT_TRUE = 48, SPEC_CONSTANT_FALSE = 49, SPEC_CONSTANT = 50,
+        SPEC_CONSTANT_COMPOSITE = 51, FUNCTION = 54, FUNCTION_PARAMETER = 55, FUNCTION_END = 56, FUNCTION_CALL = 57,
+        VARIABLE = 59, DECORATE = 71, MEMBER_DECORATE = 72, GROUP_DECORATE = 74, GROUP_MEMBER_DECORATE = 75,
+        EXECUTION_MODE_ID = 331, UNTYPED_VARIABLE = 4418, TYPE_ACCELERATION_STRUCTURE = 5341,
+    }
 
     /// The operands of an instruction in a function that may be a global variable. A literal must not be taken for one.
     pub fn pointer_operands(opcode: u16) -> std::ops::Range<usize> {
@@ -48,23 +22,10 @@ pub mod op {
             // Stores, memory copies, `OpAtomicFlagClear` and `OpReturnValue`.
             62..=64 => 0..2,
             228 | 254 | 319 | 4458 | 5360 | 5303 => 0..1,
-            // Texel pointers, loads, access chains, array lengths, copies, casts, atomics and matrix loads.
-            60
-            | 61
-            | 65..=68
-            | 70
-            | 83
-            | 124
-            | 227
-            | 229..=242
-            | 318
-            | 4457
-            | 5302
-            | 5359
-            | 5398
-            | 5614
-            | 5615
-            | 6035 => 2..3,
+            // Texel pointers, loads, access chains, array lengths, copies and casts.
+            60 | 61 | 65..=68 | 70 | 83 | 124 | 5398 => 2..3,
+            // Atomics and matrix loads.
+            227 | 229..=242 | 318 | 5614 | 5615 | 6035 | 4457 | 5302 | 5359 => 2..3,
             // Untyped access chains and array lengths have a type before their base.
             4419 | 4420 | 4423..=4425 => 3..4,
             // Calls, `OpSelect`, `OpPhi` and pointer comparisons have ids alone.
@@ -77,20 +38,11 @@ pub mod op {
 }
 
 pub mod decoration {
-    pub const SPEC_ID: u32 = 1;
-    pub const BUFFER_BLOCK: u32 = 3;
-    pub const ROW_MAJOR: u32 = 4;
-    pub const ARRAY_STRIDE: u32 = 6;
-    pub const MATRIX_STRIDE: u32 = 7;
-    pub const C_PACKED: u32 = 10;
-    pub const BUILT_IN: u32 = 11;
-    pub const NON_WRITABLE: u32 = 24;
-    pub const NON_READABLE: u32 = 25;
-    pub const BINDING: u32 = 33;
-    pub const DESCRIPTOR_SET: u32 = 34;
-    pub const OFFSET: u32 = 35;
-    pub const PARAMETER_ATTRIBUTE: u32 = 38;
-    pub const ALIGNMENT: u32 = 44;
+    numbers! { u32:
+        SPEC_ID = 1, BUFFER_BLOCK = 3, ROW_MAJOR = 4, ARRAY_STRIDE = 6, MATRIX_STRIDE = 7, C_PACKED = 10,
+        BUILT_IN = 11, NON_WRITABLE = 24, NON_READABLE = 25, BINDING = 33, DESCRIPTOR_SET = 34, OFFSET = 35,
+        PARAMETER_ATTRIBUTE = 38, ALIGNMENT = 44,
+    }
 
     /// The operand of `BUILT_IN`.
     pub const WORK_GROUP_SIZE: u32 = 25;
@@ -98,20 +50,14 @@ pub mod decoration {
 
 /// The operands of `PARAMETER_ATTRIBUTE`.
 pub mod attribute {
-    pub const SIGN_EXTEND: u32 = 1;
-    pub const BY_VALUE: u32 = 2;
-    pub const NO_ALIAS: u32 = 4;
-    pub const NO_WRITE: u32 = 6;
+    numbers!(u32: SIGN_EXTEND = 1, BY_VALUE = 2, NO_ALIAS = 4, NO_WRITE = 6);
 }
 
 pub mod storage {
-    pub const UNIFORM_CONSTANT: u32 = 0;
-    pub const UNIFORM: u32 = 2;
-    pub const WORKGROUP: u32 = 4;
-    pub const CROSS_WORKGROUP: u32 = 5;
-    pub const GENERIC: u32 = 8;
-    pub const PUSH_CONSTANT: u32 = 9;
-    pub const STORAGE_BUFFER: u32 = 12;
+    numbers! { u32:
+        UNIFORM_CONSTANT = 0, UNIFORM = 2, WORKGROUP = 4, CROSS_WORKGROUP = 5, GENERIC = 8, PUSH_CONSTANT = 9,
+        STORAGE_BUFFER = 12,
+    }
 }
 
 pub mod mode {

@@ -11,22 +11,18 @@ use super::index::{Entry, Index, is_variable};
 use super::numbers::{decoration, dimension, op, storage};
 use super::types::{EXPLICIT, Types};
 use crate::base::Set;
-use crate::ir::{Arg, Passing, Shape, Type};
+use crate::ir::{Arg, Field, Passing, Shape, Type};
 
 /// By set and binding, and then the push constants.
 pub fn of(entry: &Entry, index: &Index<'_>, types: &mut Types<'_>) -> Result<Vec<Arc<Arg>>, Fault> {
-    let mut open = vec![entry.function];
-    let mut seen = Set::default();
-    let mut variables = Vec::new();
+    let (mut open, mut seen, mut variables) = (vec![entry.function], Set::default(), Vec::new());
     while let Some(id) = open.pop() {
         match (index.functions.get(&id), index.values.get(&id)) {
             (Some(function), _) => open.extend(function.uses.iter().filter(|&&used| seen.insert(used))),
             (None, Some(value)) if is_variable(value) => variables.push(value),
             _ => {
-                return Err(Fault {
-                    word: entry.word,
-                    cause: format!("the entry point calls %{id}, which is missing: the file is cut short"),
-                });
+                let cause = format!("the entry point calls %{id}, which is missing: the file is cut short");
+                return Err(Fault { word: entry.word, cause });
             }
         }
     }
@@ -42,11 +38,7 @@ fn argument(variable: &Instruction<'_>, index: &Index<'_>, types: &mut Types<'_>
     let (declaration, count) = element(variable, index)?;
     let ty = types.get(declaration.operands[0], EXPLICIT);
     // A block without an instance name goes by its own.
-    let name = [index.name(id), index.name(declaration.operands[0])]
-        .into_iter()
-        .find(|name| !name.is_empty())
-        .unwrap_or_default()
-        .to_owned();
+    let name = index.name(if index.name(id).is_empty() { declaration.operands[0] } else { id }).to_owned();
     if class == storage::PUSH_CONSTANT {
         return Some(Arc::new(Arg::new(name, ty.name.clone(), ty, Passing::Value)));
     }
@@ -54,10 +46,8 @@ fn argument(variable: &Instruction<'_>, index: &Index<'_>, types: &mut Types<'_>
     let descriptor = descriptor(class, declaration, index)?;
     let forbids = |wanted| {
         let members = if declaration.opcode == op::TYPE_STRUCT { declaration.operands.len() as u32 - 1 } else { 0 };
-        index.decoration(id, wanted).is_some()
-            || (members > 0
-                && (0..members)
-                    .all(|member| index.member_decoration(declaration.operands[0], member, wanted).is_some()))
+        let has_it = |member| index.member_decoration(declaration.operands[0], member, wanted).is_some();
+        index.decoration(id, wanted).is_some() || (members > 0 && (0..members).all(has_it))
     };
     let is_storage =
         matches!(descriptor, Descriptor::StorageBuffer | Descriptor::StorageImage | Descriptor::StorageTexelBuffer);
@@ -71,9 +61,8 @@ fn argument(variable: &Instruction<'_>, index: &Index<'_>, types: &mut Types<'_>
         Descriptor::Sampler => (ty, Passing::Sampler),
         Descriptor::AccelerationStructure => (ty, Passing::Value),
         _ if is_const => (ty, Passing::Image(Access::ReadOnly)),
-        _ => {
-            (ty, Passing::Image(if forbids(decoration::NON_READABLE) { Access::WriteOnly } else { Access::ReadWrite }))
-        }
+        _ if forbids(decoration::NON_READABLE) => (ty, Passing::Image(Access::WriteOnly)),
+        _ => (ty, Passing::Image(Access::ReadWrite)),
     };
     let set = index.decoration(id, decoration::DESCRIPTOR_SET).unwrap_or(0);
     let binding = index.decoration(id, decoration::BINDING)?;
@@ -86,9 +75,7 @@ fn argument(variable: &Instruction<'_>, index: &Index<'_>, types: &mut Types<'_>
 fn element<'i, 'w>(variable: &Instruction<'_>, index: &'i Index<'w>) -> Option<(&'i Instruction<'w>, Option<u32>)> {
     let pointee = match variable.opcode {
         op::UNTYPED_VARIABLE => variable.operands.get(3),
-        _ => {
-            index.types.get(&variable.operands[0]).filter(|pointer| pointer.opcode == op::TYPE_POINTER)?.operands.get(2)
-        }
+        _ => index.types.get(&variable.operands[0]).filter(|it| it.opcode == op::TYPE_POINTER)?.operands.get(2),
     };
     let mut declaration = index.types.get(pointee?)?;
     let mut count = Some(1u32);
@@ -102,16 +89,13 @@ fn element<'i, 'w>(variable: &Instruction<'_>, index: &'i Index<'w>) -> Option<(
 
 /// A block that is nothing but a run-time array is a buffer of that array's elements.
 fn content(block: Arc<Type>) -> Arc<Type> {
-    match &block.shape {
-        Shape::Record(record) => match &record.fields[..] {
-            [only] if only.offset == Some(0) => match &only.ty.shape {
-                Shape::Array(element, Some(0)) => element.clone(),
-                _ => block,
-            },
-            _ => block,
-        },
-        _ => block,
+    if let Shape::Record(record) = &block.shape
+        && let [Field { ty, offset: Some(0), .. }] = &record.fields[..]
+        && let Shape::Array(element, Some(0)) = &ty.shape
+    {
+        return element.clone();
     }
+    block
 }
 
 fn descriptor(class: u32, declaration: &Instruction<'_>, index: &Index<'_>) -> Option<Descriptor> {

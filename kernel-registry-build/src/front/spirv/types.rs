@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use kernel_registry::__private::Word;
 use kernel_registry::Scalar::{self, *};
 
 use super::binary::Instruction;
 use super::index::Index;
 use super::numbers::{decoration, op};
 use crate::base::Map;
-use crate::ir::Naming;
-use crate::ir::{Field, Layout, Record, Shape, Type};
+use crate::ir::{Field, Layout, Naming, Record, Shape, Type};
 
 pub struct Types<'a> {
     index: &'a Index<'a>,
@@ -40,9 +40,9 @@ impl<'a> Types<'a> {
 
     fn convert(&mut self, declaration: &Instruction<'_>, rules: Rules) -> Option<Arc<Type>> {
         let (index, operands) = (self.index, declaration.operands);
-        let sizeless = |name: &str, shape| Type::new(name.into(), None, shape);
+
         Some(match declaration.opcode {
-            op::TYPE_VOID => sizeless("void", Shape::Void),
+            op::TYPE_VOID => Type::sizeless("void", Shape::Void),
             op::TYPE_BOOL | op::TYPE_INT | op::TYPE_FLOAT => scalar_type(scalar(declaration)?),
             op::TYPE_VECTOR => vector(scalar(index.types.get(&operands[1])?)?, operands[2], rules)?,
             op::TYPE_MATRIX => self.matrix(declaration, rules)?,
@@ -57,28 +57,21 @@ impl<'a> Types<'a> {
             }
             op::TYPE_STRUCT => self.structure(operands[0], &operands[1..], rules),
             // What a member points to is left out, since it may be the struct itself.
-            op::TYPE_POINTER => Type::pointer(sizeless("void", Shape::Void), index.pointer_size),
-            op::TYPE_IMAGE | op::TYPE_SAMPLED_IMAGE => sizeless(
-                &image_name(
-                    index.types.get(&operands[1]).filter(|it| it.opcode == op::TYPE_IMAGE).unwrap_or(declaration),
-                ),
-                Shape::Image,
-            ),
-            op::TYPE_SAMPLER => sizeless("sampler_t", Shape::Sampler),
-            _ => sizeless(
-                Some(index.name(operands[0])).filter(|name| !name.is_empty()).unwrap_or("opaque"),
-                Shape::Opaque,
-            ),
+            op::TYPE_POINTER => Type::void_pointer(index.pointer_size),
+            op::TYPE_IMAGE | op::TYPE_SAMPLED_IMAGE => {
+                let image = index.types.get(&operands[1]).filter(|it| it.opcode == op::TYPE_IMAGE);
+                Type::sizeless(image_name(image.unwrap_or(declaration)), Shape::Image)
+            }
+            op::TYPE_SAMPLER => Type::sizeless("sampler_t", Shape::Sampler),
+            _ if index.name(operands[0]).is_empty() => Type::sizeless("opaque", Shape::Opaque),
+            _ => Type::sizeless(index.name(operands[0]), Shape::Opaque),
         })
     }
 
     /// An array of its columns, or of its rows if it is stored by rows.
     fn matrix(&mut self, declaration: &Instruction<'_>, rules: Rules) -> Option<Arc<Type>> {
-        let (Rules::Explicit(Some(stride), by_rows), Shape::Vector(scalar, rows)) =
-            (rules, self.get(declaration.operands[1], rules).shape.clone())
-        else {
-            return None;
-        };
+        let Rules::Explicit(Some(stride), by_rows) = rules else { return None };
+        let Shape::Vector(scalar, rows) = self.get(declaration.operands[1], rules).shape else { return None };
         let (rows, columns) = (u32::from(rows), declaration.operands[2]);
         let (lanes, count) = if by_rows { (columns, rows) } else { (rows, columns) };
         Some(Type::array(strided(vector(scalar, lanes, rules)?, stride)?, Some(count.into()), ""))
@@ -87,9 +80,7 @@ impl<'a> Types<'a> {
     fn structure(&mut self, id: u32, members: &[u32], rules: Rules) -> Arc<Type> {
         let index = self.index;
         let is_packed = index.decoration(id, decoration::C_PACKED).is_some();
-        let mut fields = Vec::new();
-        let mut end = Some(0);
-        let mut align = 1;
+        let (mut fields, mut end, mut align) = (Vec::new(), Some(0), 1);
         for (member, &ty) in (0..).zip(members) {
             let decorated = |wanted| index.member_decoration(id, member, wanted);
             let explicit =
@@ -100,15 +91,11 @@ impl<'a> Types<'a> {
                 Rules::OpenCl => end.map(|end: u64| end.next_multiple_of(own_align)),
                 Rules::Explicit(..) => decorated(decoration::OFFSET).map(u64::from),
             };
-            end = end
-                .zip(offset.zip(ty.size()))
-                .map(|(end, (offset, size))| end.max(offset + size))
-                .filter(|&end| end < Layout::LARGEST);
+            let name = index.member_name(id, member);
+            let field = Field { name: if name.is_empty() { format!("m{member}") } else { name.into() }, ty, offset };
+            end = end.zip(end_of(&field)).map(|(end, own)| end.max(own)).filter(|&end| end < Layout::LARGEST);
             align = align.max(own_align);
-            let name = Some(index.member_name(id, member))
-                .filter(|name| !name.is_empty())
-                .map_or_else(|| format!("m{member}"), str::to_owned);
-            fields.push(Field { name, ty, offset });
+            fields.push(field);
         }
         fields.sort_by_key(|field| field.offset);
         for next in 1..fields.len() {
@@ -116,9 +103,7 @@ impl<'a> Types<'a> {
                 fields[next - 1].ty = fitted(&fields[next - 1].ty, end - start);
             }
         }
-        let overlaps = fields
-            .windows(2)
-            .any(|pair| pair[0].offset.zip(pair[0].ty.size()).map(|(offset, size)| offset + size) > pair[1].offset);
+        let overlaps = fields.windows(2).any(|pair| end_of(&pair[0]) > pair[1].offset);
         // The elements of a run-time array follow a block's other members at once.
         if let (Some(Shape::Array(_, Some(0))), Some(end @ 1..)) = (fields.last().map(|last| &last.ty.shape), end) {
             align = align.min(1 << end.trailing_zeros());
@@ -127,6 +112,10 @@ impl<'a> Types<'a> {
         let name = index.name(id).trim_start_matches("struct.").trim_start_matches("union.");
         record(name.to_owned(), layout, fields)
     }
+}
+
+fn end_of(field: &Field) -> Option<u64> {
+    Some(field.offset? + field.ty.size()?)
 }
 
 fn record(name: String, layout: Option<Layout>, mut fields: Vec<Field>) -> Arc<Type> {
@@ -140,7 +129,7 @@ fn record(name: String, layout: Option<Layout>, mut fields: Vec<Field>) -> Arc<T
 /// In scalar layout, what follows a struct may begin in the padding at its end. The struct then does without that.
 fn fitted(ty: &Arc<Type>, room: u64) -> Arc<Type> {
     let (Shape::Record(inner), Some(Layout { size, align })) = (&ty.shape, ty.layout) else { return ty.clone() };
-    let ends_in_room = |field: &Field| field.offset.zip(field.ty.size()).is_some_and(|(at, size)| at + size <= room);
+    let ends_in_room = |field: &Field| end_of(field).is_some_and(|end| end <= room);
     if room == 0 || size <= room || !inner.fields.iter().all(ends_in_room) {
         return ty.clone();
     }
@@ -153,14 +142,11 @@ fn strided(element: Arc<Type>, stride: u32) -> Option<Arc<Type>> {
     let element = fitted(&element, stride.into());
     let (Layout { size, align }, stride) = (element.layout?, u64::from(stride));
     let padded = Some(Layout { size: stride, align }).filter(|_| stride > size && stride % align == 0);
+    let value = Field { name: "value".into(), ty: element.clone(), offset: Some(0) };
     match &element.shape {
         _ if stride == size => Some(element),
         Shape::Record(inner) => Some(record(element.name.clone(), Some(padded?), inner.fields.clone())),
-        _ => Some(record(
-            format!("padded {}", element.name),
-            Some(padded?),
-            vec![Field { name: "value".into(), ty: element, offset: Some(0) }],
-        )),
+        _ => Some(record(format!("padded {}", element.name), Some(padded?), vec![value])),
     }
 }
 
@@ -179,32 +165,15 @@ pub fn scalar(declaration: &Instruction<'_>) -> Option<Scalar> {
     })
 }
 
-const NAMES: [(Scalar, &str); 13] = [
-    (Bool, "bool"),
-    (I8, "char"),
-    (U8, "uchar"),
-    (I16, "short"),
-    (U16, "ushort"),
-    (I32, "int"),
-    (U32, "uint"),
-    (I64, "long"),
-    (U64, "ulong"),
-    (F16, "half"),
-    (Bf16, "bfloat16"),
-    (F32, "float"),
-    (F64, "double"),
-];
-
+/// As OpenCL C calls it.
 fn scalar_name(scalar: Scalar) -> &'static str {
-    NAMES.iter().find(|(named, _)| *named == scalar).map_or("", |(_, name)| name)
+    const SCALARS: [Scalar; 13] = [Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, Bf16, F32, F64];
+    const NAMES: &str = "bool char uchar short ushort int uint long ulong half bfloat16 float double";
+    NAMES.split(' ').zip(SCALARS).find(|(_, named)| *named == scalar).map_or("", |(name, _)| name)
 }
 
 fn scalar_type(scalar: Scalar) -> Arc<Type> {
-    Type::new(
-        scalar_name(scalar).into(),
-        Some(Layout { size: scalar.size(), align: scalar.size() }),
-        Shape::Scalar(scalar),
-    )
+    Type::scalar(scalar_name(scalar), scalar)
 }
 
 /// In a shader a vector has no padding of its own, since a scalar may follow three lanes at once.
@@ -219,7 +188,7 @@ fn vector(scalar: Scalar, lanes: u32, rules: Rules) -> Option<Arc<Type>> {
                 F64 => "d".into(),
                 I32 => "i".into(),
                 U32 => "u".into(),
-                other => format!("{other:?}").to_lowercase(),
+                other => other.word().into(),
             };
             (format!("{prefix}vec{lanes}"), Layout { size: scalar.size() * u64::from(lanes), align: scalar.size() })
         }
@@ -229,17 +198,11 @@ fn vector(scalar: Scalar, lanes: u32, rules: Rules) -> Option<Arc<Type>> {
 
 /// A kernel's integers have no sign. This is the type if its source is known to have had one.
 pub fn signed(ty: &Arc<Type>) -> Arc<Type> {
-    let signed = |scalar| {
-        [(U8, I8), (U16, I16), (U32, I32), (U64, I64)]
-            .iter()
-            .find(|pair| pair.0 == scalar)
-            .map_or(scalar, |pair| pair.1)
-    };
+    let pairs = [(U8, I8), (U16, I16), (U32, I32), (U64, I64)];
+    let signed = |scalar| pairs.iter().find(|pair| pair.0 == scalar).map_or(scalar, |pair| pair.1);
     match ty.shape {
         Shape::Scalar(scalar) => scalar_type(signed(scalar)),
-        Shape::Vector(scalar, lanes) => {
-            vector(signed(scalar), lanes.into(), Rules::OpenCl).unwrap_or_else(|| ty.clone())
-        }
+        Shape::Vector(scalar, lanes) => vector(signed(scalar), lanes.into(), Rules::OpenCl).unwrap_or(ty.clone()),
         _ => ty.clone(),
     }
 }

@@ -1,10 +1,8 @@
 //! The nvcc commands for each module and each library.
 
 mod cache;
-
 mod toolkit;
 
-use crate::base::{Diagnostic, SourceFile, Threads, hash};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,6 +10,7 @@ use std::{fs, io};
 
 use self::toolkit::Toolkit;
 use super::{Tools, files};
+use crate::base::{Diagnostic, SourceFile, Threads, hash};
 use crate::ir::{Artifact, Built, Task};
 
 /// One module in its own folder, where nvcc runs, so that no absolute path gets into the result.
@@ -34,9 +33,8 @@ pub fn compile(tasks: &[Task], tools: &mut Tools) -> Result<Vec<Built>, Vec<Diag
     }
     let (built, headers): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
     let system = [toolkit.home().unwrap_or_else(|| "/usr".into()), "/usr".into()];
-    tools
-        .watched
-        .extend(headers.into_iter().flatten().filter(|header| !system.iter().any(|folder| header.starts_with(folder))));
+    let is_own = |header: &PathBuf| !system.iter().any(|folder| header.starts_with(folder));
+    tools.watched.extend(headers.into_iter().flatten().filter(is_own));
     for stale in home.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
         if stale.is_dir() && !units.iter().any(|unit| unit.folder == stale) {
             let _ = fs::remove_dir_all(stale);
@@ -80,20 +78,13 @@ impl<'a> Unit<'a> {
         let mut rules = String::new();
         for arguments in self.invocations(toolkit) {
             let mut command = toolkit.command();
-            command
-                .current_dir(&self.folder)
-                .args(arguments)
-                .args(&self.flags)
-                .args(["-MD", "-MF", "rules.d", &source]);
-            run(&mut command, &self.task.module)?;
+            command.current_dir(&self.folder).args(arguments).args(&self.flags);
+            run(command.args(["-MD", "-MF", "rules.d", &source]), &self.task.module)?;
             rules += &fs::read_to_string(self.folder.join("rules.d")).map_err(io_fault)?;
         }
         // What `--keep` leaves is tens of megabytes.
         for path in self.folder.read_dir().map_err(io_fault)?.flatten().map(|entry| entry.path()) {
-            if !path
-                .extension()
-                .is_some_and(|extension| ["cu", "ptx", "fatbin", "o"].iter().any(|kept| extension == *kept))
-            {
+            if !["cu", "ptx", "fatbin", "o"].iter().any(|kept| path.extension() == Some(kept.as_ref())) {
                 let _ = fs::remove_file(path);
             }
         }
@@ -124,11 +115,8 @@ impl<'a> Unit<'a> {
             let text = String::from_utf8_lossy(&fs::read(path)?).into_owned();
             Ok(SourceFile::new(self.task.module.clone(), path.clone(), 0, text))
         };
-        let ptx = paths
-            .iter()
-            .filter(|path| path.extension().is_some_and(|extension| extension == "ptx"))
-            .map(read)
-            .collect::<io::Result<_>>()?;
+        let ptx = paths.iter().filter(|path| path.extension() == Some("ptx".as_ref()));
+        let ptx = ptx.map(read).collect::<io::Result<_>>()?;
         let fatbin = (self.task.artifact == Artifact::Fatbin)
             .then(|| fs::read(self.folder.join(format!("{}.fatbin", self.stem))));
         Ok(Built { ptx, fatbin: fatbin.transpose()? })

@@ -21,13 +21,8 @@ impl Toolkit {
     pub fn find(target: Option<&str>, out_dir: &Path) -> Result<Self, Diagnostic> {
         let this_machine = || format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
         let target = target.map_or_else(this_machine, str::to_owned);
-        let mut build = cc::Build::new();
-        build
-            .cuda(true)
-            .target(&target)
-            .host(&cargo::variable("HOST").unwrap_or_else(|| target.clone()))
-            .opt_level(0)
-            .out_dir(out_dir);
+        let (mut build, host) = (cc::Build::new(), cargo::variable("HOST").unwrap_or_else(|| target.clone()));
+        build.cuda(true).target(&target).host(&host).opt_level(0).out_dir(out_dir);
         let tool = build.cargo_metadata(false).cargo_warnings(false).try_get_compiler();
         let tool =
             tool.map_err(|error| Diagnostic::error(format!("cannot find the host's C++ compiler for nvcc: {error}")))?;
@@ -39,9 +34,7 @@ impl Toolkit {
         let fallbacks =
             homes.map(|home| Path::new(&home).join("bin/nvcc")).filter(|_| cargo::variable("NVCC").is_none());
         for nvcc in [tool.path().to_owned()].into_iter().chain(fallbacks) {
-            if let Some(output) =
-                Command::new(&nvcc).arg("--version").output().ok().filter(|output| output.status.success())
-            {
+            if let Some(output) = Command::new(&nvcc).arg("--version").output().ok().filter(|it| it.status.success()) {
                 let (version, settings) =
                     (String::from_utf8_lossy(&output.stdout), cargo::NVCC_SETTINGS.map(cargo::variable));
                 let identity = format!("{version} {host_flags:?} {target} {settings:?}");
@@ -77,10 +70,8 @@ impl Toolkit {
     /// The directives that link the CUDA runtime and the C++ library.
     pub fn runtime_links(&self) -> Vec<String> {
         let folders = self.home().into_iter().flat_map(|home| ["lib64", "lib", "lib/x64"].map(|name| home.join(name)));
-        let mut links: Vec<_> = folders
-            .filter(|folder| folder.is_dir())
-            .map(|folder| format!("rustc-link-search=native={}", folder.display()))
-            .collect();
+        let search = |folder: PathBuf| format!("rustc-link-search=native={}", folder.display());
+        let mut links: Vec<_> = folders.filter(|folder| folder.is_dir()).map(search).collect();
         links.push("rustc-link-lib=cudart_static".into());
         links.extend((!self.is_windows()).then(|| "rustc-link-lib=stdc++".into()));
         links

@@ -8,6 +8,13 @@ use super::{List, Origin, Text};
 /// Names and aliases in byte order, each with the position of what it names.
 pub(crate) type Names = List<(Text, usize)>;
 
+/// A `pub fn` for each `name: Type = value;`.
+macro_rules! getters {
+    ($this:ident; $($(#[$doc:meta])+ $name:ident: $ty:ty = $value:expr;)+) => {
+        $($(#[$doc])+ pub fn $name(&$this) -> $ty { $value })+
+    };
+}
+
 /// The instructions and operand kinds of one version of SPIR-V.
 #[derive(Clone, Debug)]
 pub struct Grammar {
@@ -18,9 +25,11 @@ pub struct Grammar {
 }
 
 impl Grammar {
-    /// Every instruction, once each, in order of opcode.
-    pub fn instructions(&self) -> &[Instruction] {
-        &self.instructions
+    getters! { self;
+        /// Every instruction, once each, in order of opcode.
+        instructions: &[Instruction] = &self.instructions;
+        /// Every operand kind, in order of index, which is the order of the grammar file.
+        operand_kinds: &[OperandKind] = &self.kinds;
     }
 
     /// The instruction with this opcode.
@@ -31,11 +40,6 @@ impl Grammar {
     /// The instruction with this name or alias, such as `OpIAdd`.
     pub fn instruction_named(&self, name_or_alias: &str) -> Option<&Instruction> {
         self.instructions.get(position(&self.instruction_names, name_or_alias)?)
-    }
-
-    /// Every operand kind, in order of index, which is the order of the grammar file.
-    pub fn operand_kinds(&self) -> &[OperandKind] {
-        &self.kinds
     }
 
     /// The operand kind with this index.
@@ -86,54 +90,27 @@ pub struct Instruction {
 }
 
 impl Instruction {
-    /// The name that the grammar declares first for this opcode.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Its other names, in the order of the grammar file.
-    pub fn aliases(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.aliases.iter().map(|alias| &**alias)
-    }
-
-    /// The number in the low half of the instruction's first word.
-    pub fn opcode(&self) -> u16 {
-        self.opcode
-    }
-
-    /// The class that the grammar gives it.
-    pub fn class(&self) -> Class {
-        self.class
-    }
-
-    /// Its operands, in order.
-    pub fn operands(&self) -> &[Operand] {
-        &self.operands
-    }
-
-    /// Where the result type is among the operands.
-    pub fn result_type_index(&self) -> Option<usize> {
-        self.result_type
-    }
-
-    /// Where the result id is among the operands.
-    pub fn result_id_index(&self) -> Option<usize> {
-        self.result_id
-    }
-
-    /// The number of required operands.
-    pub fn min_operands(&self) -> usize {
-        self.operands.iter().filter(|operand| operand.quantifier == Quantifier::One).count()
-    }
-
-    /// The most operands it takes. `None` if one repeats, or is of a kind whose enumerants take parameters.
-    pub fn max_operands(&self) -> Option<usize> {
-        (!self.is_unbounded).then_some(self.operands.len())
-    }
-
-    /// The first-declared names of the capabilities that enable it. Any one of them is enough.
-    pub fn capabilities(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.capabilities.iter().map(|name| &**name)
+    getters! { self;
+        /// The name that the grammar declares first for this opcode.
+        name: &str = &self.name;
+        /// Its other names, in the order of the grammar file.
+        aliases: impl ExactSizeIterator<Item = &str> = self.aliases.iter().map(|alias| &**alias);
+        /// The number in the low half of the instruction's first word.
+        opcode: u16 = self.opcode;
+        /// The class that the grammar gives it.
+        class: Class = self.class;
+        /// Its operands, in order.
+        operands: &[Operand] = &self.operands;
+        /// Where the result type is among the operands.
+        result_type_index: Option<usize> = self.result_type;
+        /// Where the result id is among the operands.
+        result_id_index: Option<usize> = self.result_id;
+        /// The number of required operands.
+        min_operands: usize = self.operands.iter().filter(|operand| operand.quantifier == Quantifier::One).count();
+        /// The most operands it takes. `None` if one repeats, or is of a kind whose enumerants take parameters.
+        max_operands: Option<usize> = (!self.is_unbounded).then_some(self.operands.len());
+        /// The first-declared names of the capabilities that enable it. Any one of them is enough.
+        capabilities: impl ExactSizeIterator<Item = &str> = self.capabilities.iter().map(|name| &**name);
     }
 }
 
@@ -159,14 +136,11 @@ pub struct Operand {
 }
 
 impl Operand {
-    /// The index of its kind, for [`Grammar::operand_kind`].
-    pub fn kind(&self) -> u8 {
-        self.kind
-    }
-
-    /// How often it occurs.
-    pub fn quantifier(&self) -> Quantifier {
-        self.quantifier
+    getters! { self;
+        /// The index of its kind, for [`Grammar::operand_kind`].
+        kind: u8 = self.kind;
+        /// How often it occurs.
+        quantifier: Quantifier = self.quantifier;
     }
 }
 
@@ -194,29 +168,17 @@ pub struct OperandKind {
 }
 
 impl OperandKind {
-    /// Its name, such as `StorageClass`.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Its position in the grammar file. Unlike an opcode, this differs between versions of the grammar.
-    pub fn index(&self) -> u8 {
-        self.index
-    }
-
-    /// How it is encoded.
-    pub fn category(&self) -> Category {
-        self.category
-    }
-
-    /// The indices of the kinds that a composite is made of.
-    pub fn bases(&self) -> &[u8] {
-        &self.bases
-    }
-
-    /// Every enumerant, once each, in order of value.
-    pub fn enumerants(&self) -> &[Enumerant] {
-        &self.enumerants
+    getters! { self;
+        /// Its name, such as `StorageClass`.
+        name: &str = &self.name;
+        /// Its position in the grammar file. Unlike an opcode, this differs between versions of the grammar.
+        index: u8 = self.index;
+        /// How it is encoded.
+        category: Category = self.category;
+        /// The indices of the kinds that a composite is made of.
+        bases: &[u8] = &self.bases;
+        /// Every enumerant, once each, in order of value.
+        enumerants: &[Enumerant] = &self.enumerants;
     }
 
     /// The enumerant with exactly this value. A mask of several bits is looked up a bit at a time.
@@ -259,31 +221,19 @@ pub struct Enumerant {
 }
 
 impl Enumerant {
-    /// The name that the grammar declares first for this value. It need not be an identifier: `1D`.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Its other names, in the order of the grammar file.
-    pub fn aliases(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.aliases.iter().map(|alias| &**alias)
-    }
-
-    /// Its value. In a mask this is the mask, not the number of the bit.
-    pub fn value(&self) -> u32 {
-        self.value
-    }
-
-    /// The operands that it adds to an instruction.
-    pub fn parameters(&self) -> &[Operand] {
-        &self.parameters
-    }
-
-    /// The first-declared names of the capabilities that enable it. Any one of them is enough.
-    ///
-    /// For a capability, these are the ones that it implicitly declares.
-    pub fn capabilities(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.capabilities.iter().map(|name| &**name)
+    getters! { self;
+        /// The name that the grammar declares first for this value. It need not be an identifier: `1D`.
+        name: &str = &self.name;
+        /// Its other names, in the order of the grammar file.
+        aliases: impl ExactSizeIterator<Item = &str> = self.aliases.iter().map(|alias| &**alias);
+        /// Its value. In a mask this is the mask, not the number of the bit.
+        value: u32 = self.value;
+        /// The operands that it adds to an instruction.
+        parameters: &[Operand] = &self.parameters;
+        /// The first-declared names of the capabilities that enable it. Any one of them is enough.
+        ///
+        /// For a capability, these are the ones that it implicitly declares.
+        capabilities: impl ExactSizeIterator<Item = &str> = self.capabilities.iter().map(|name| &**name);
     }
 }
 

@@ -46,18 +46,13 @@ pub fn bind(module: &mut Module) -> Result<(), Diagnostic> {
 
 fn check_all_are_bound(kernels: &[Kernel], has_instances: bool) -> Result<(), Diagnostic> {
     let is_missing = |kernel: &&Kernel| {
-        let is_emitted = kernel.is_external
-            && !kernel.is_generic()
-            && kernel.is_defined
-            && (has_instances || kernel.template.is_none());
+        let is_defined = kernel.is_external && kernel.is_defined && !kernel.is_generic();
+        let is_emitted = is_defined && (has_instances || kernel.template.is_none());
         kernel.is_active() && is_emitted && kernel.architectures.is_empty()
     };
-    match kernels.iter().find(is_missing) {
-        Some(kernel) => Err(Diagnostic::error(format!("the PTX has no entry for the kernel `{}`", kernel.name))
-            .at(kernel.span.clone())
-            .help(RECOMPILE)),
-        None => Ok(()),
-    }
+    let Some(kernel) = kernels.iter().find(is_missing) else { return Ok(()) };
+    let error = Diagnostic::error(format!("the PTX has no entry for the kernel `{}`", kernel.name));
+    Err(error.at(kernel.span.clone()).help(RECOMPILE))
 }
 
 /// An `extern "C"` variable in a namespace has a symbol without it.
@@ -81,16 +76,8 @@ fn found_kernel(instance: Option<&Kernel>, entry: &Kernel, kernels: &[Kernel]) -
     let name = entry.name.template();
     let template = kernels.iter().find(|kernel| kernel.is_generic() && kernel.name == name);
     let kernel = instance.unwrap_or(entry).clone();
-    match template {
-        Some(Kernel { span, doc, is_external, dynamic_shared, .. }) => Kernel {
-            span: span.clone(),
-            doc: doc.clone(),
-            is_external: *is_external,
-            dynamic_shared: *dynamic_shared,
-            ..kernel
-        },
-        None => kernel,
-    }
+    let Some(&Kernel { ref span, ref doc, is_external, dynamic_shared, .. }) = template else { return kernel };
+    Kernel { span: span.clone(), doc: doc.clone(), is_external, dynamic_shared, ..kernel }
 }
 
 /// Takes from the entry what the source could not tell, and fails where they disagree.

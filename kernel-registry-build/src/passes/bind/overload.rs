@@ -7,10 +7,7 @@ use crate::base::Diagnostic;
 use crate::ir::{Arg, Entry, Kernel, MangledParameter};
 
 /// The kernel whose parameters fit the entry best. An active one comes first, and two that fit as well are an error.
-pub fn best<'k>(
-    kernels: impl Iterator<Item = (usize, &'k Kernel)>,
-    entry: &Entry,
-) -> Result<Option<usize>, Diagnostic> {
+pub fn best<'k>(all: impl Iterator<Item = (usize, &'k Kernel)>, entry: &Entry) -> Result<Option<usize>, Diagnostic> {
     let (Entry { kernel: entry, mangled, .. }, symbol) = (entry, entry.kernel.symbol.as_deref().unwrap_or_default());
     let rank = |kernel: &Kernel| {
         let pairs = || kernel.args.iter().zip(mangled.iter().flatten());
@@ -18,7 +15,7 @@ pub fn best<'k>(
         let layout = (kernel.args.len() == entry.args.len(), has_same_layout(kernel, entry));
         (layout, counts, kernel.is_active(), kernel.is_defined)
     };
-    let mut ranked: Vec<_> = kernels.map(|(index, kernel)| (Reverse(rank(kernel)), index, kernel)).collect();
+    let mut ranked: Vec<_> = all.map(|(index, kernel)| (Reverse(rank(kernel)), index, kernel)).collect();
     ranked.sort_by_key(|&(rank, ..)| rank);
     match ranked[..] {
         [(rank, _, first), (next, _, second), ..]

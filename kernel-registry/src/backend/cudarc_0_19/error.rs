@@ -7,7 +7,7 @@ use std::string::String;
 
 use cudarc::driver::DriverError;
 
-use crate::launch::failure::Failure;
+use crate::launch::failure::{Failure, error_methods};
 use crate::{Kernel, Module};
 
 /// A failure to compile, load or launch. Its text names the kernel and the file, and has the compiler's log.
@@ -31,27 +31,9 @@ pub enum ErrorKind {
     Launch,
 }
 
+error_methods!(DriverError);
+
 impl Error {
-    /// The step that failed.
-    pub fn kind(&self) -> ErrorKind {
-        self.0.kind
-    }
-
-    /// The driver's error, if the driver gave one.
-    pub fn code(&self) -> Option<DriverError> {
-        self.0.code
-    }
-
-    /// The kernel at fault.
-    pub fn kernel(&self) -> Option<&'static Kernel> {
-        self.0.kernel
-    }
-
-    /// What NVRTC said.
-    pub fn build_log(&self) -> Option<&str> {
-        self.0.log.as_deref()
-    }
-
     pub(super) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         Self(Failure::new(kind, message))
     }
@@ -69,23 +51,4 @@ impl Error {
         self.0.code = Some(code);
         self
     }
-
-    pub(super) fn with_log(mut self, log: String) -> Self {
-        self.0.log = Some(log);
-        self
-    }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl fmt::Debug for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl core::error::Error for Error {}

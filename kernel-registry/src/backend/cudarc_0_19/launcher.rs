@@ -3,14 +3,13 @@
 use core::ffi::c_void;
 use core::marker::PhantomData;
 use core::ptr;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use cudarc::driver::sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
 use cudarc::driver::{CudaContext, CudaFunction, CudaStream, DriverError, SyncOnDrop, result};
 
-use super::{Error, ErrorKind, Grid, Program};
+use super::{Error, ErrorKind, Grid, Program, Result};
 use crate::Kernel;
 
 /// CUDA takes the arguments with each launch, so one launcher serves any number of threads.
@@ -63,12 +62,8 @@ impl<'a> Value<'a> {
 impl Launcher {
     /// Takes the kernel from a program of its module.
     pub fn new(program: &Program, kernel: &'static Kernel) -> Result<Self, Error> {
-        Ok(Self {
-            function: program.function(kernel)?,
-            context: program.context().clone(),
-            kernel,
-            shared_limit: Arc::default(),
-        })
+        let (function, context) = (program.function(kernel)?, program.context().clone());
+        Ok(Self { function, context, kernel, shared_limit: Arc::default() })
     }
 
     /// The driver's object.
@@ -84,17 +79,12 @@ impl Launcher {
         stream: &CudaStream,
         grid: Grid,
         values: &[Value<'_>; N],
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         // SAFETY: the caller vouches for the values, which outlive the call.
         unsafe { self.enqueue(stream, grid, &mut values.each_ref().map(Value::parameter)) }
     }
 
-    pub(super) unsafe fn enqueue(
-        &self,
-        stream: &CudaStream,
-        grid: Grid,
-        parameters: &mut [*mut c_void],
-    ) -> Result<(), Error> {
+    pub(super) unsafe fn enqueue(&self, stream: &CudaStream, grid: Grid, parameters: &mut [*mut c_void]) -> Result<()> {
         let fault = |cause| Error::in_kernel(ErrorKind::Launch, self.kernel, cause);
         if *stream.context() != self.context {
             return Err(fault("the stream belongs to another context than the program"));
@@ -105,8 +95,7 @@ impl Launcher {
             self.allow_shared(shared_bytes)
                 .map_err(|code| fault("the device has too little shared memory").with_code(code))?;
         }
-        let function = self.function.cu_function();
-        let stream = stream.cu_stream();
+        let (function, stream) = (self.function.cu_function(), stream.cu_stream());
         // SAFETY: the driver copies the parameters before it returns, and the caller vouches for the rest.
         unsafe { result::launch_kernel(function, blocks.into(), threads.into(), shared_bytes, stream, parameters) }
             .map_err(|code| fault("the driver refused the launch").with_code(code))

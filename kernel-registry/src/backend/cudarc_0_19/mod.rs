@@ -39,6 +39,8 @@ pub use memory::{Address, Cast, Elements, ElementsMut, Memory, MemoryMut, Null, 
 pub use nvrtc::{Image, Nvrtc};
 pub use program::{Program, Symbol};
 
+type Result<T, E = Error> = core::result::Result<T, E>;
+
 /// The primary context of a device. Unlike `CudaContext::new`, it does not panic on a machine without a driver.
 ///
 /// # Errors
@@ -52,10 +54,8 @@ pub fn context(ordinal: usize) -> Result<Arc<CudaContext>, Error> {
         unsafe { is_culib_present() }
     };
     if !is_present {
-        return Err(Error::new(
-            ErrorKind::Unavailable,
-            "this machine has no CUDA driver; it comes with NVIDIA's GPU driver",
-        ));
+        let cause = "this machine has no CUDA driver; it comes with NVIDIA's GPU driver";
+        return Err(Error::new(ErrorKind::Unavailable, cause));
     }
     CudaContext::new(ordinal).map_err(|code| {
         Error::new(ErrorKind::Unavailable, format_args!("cannot open CUDA device {ordinal}")).with_code(code)

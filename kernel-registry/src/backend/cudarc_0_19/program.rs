@@ -9,7 +9,7 @@ use std::vec::Vec;
 use cudarc::driver::{CudaContext, CudaFunction, CudaModule, CudaStream, CudaViewMut};
 use cudarc::nvrtc::Ptx;
 
-use super::{Error, ErrorKind, Image, Nvrtc};
+use super::{Error, ErrorKind, Image, Nvrtc, Result};
 use crate::{Kernel, Module, Variable};
 
 /// A loaded module, from which any number of launchers can be made, on any thread.
@@ -86,19 +86,10 @@ impl Program {
         Self::from_code(context, image.module, image.bytes().into(), symbols)
     }
 
-    fn from_code(
-        context: &Arc<CudaContext>,
-        module: &'static Module,
-        code: Vec<u8>,
-        symbols: Symbols,
-    ) -> Result<Self, Error> {
+    fn from_code(context: &Arc<CudaContext>, module: &'static Module, code: Vec<u8>, symbols: Symbols) -> Result<Self> {
         let refused = |code| Error::in_module(ErrorKind::Load, module, "the driver cannot load it").with_code(code);
-        Ok(Self {
-            loaded: context.load_module(Ptx::from_binary(code)).map_err(refused)?,
-            context: context.clone(),
-            module,
-            symbols,
-        })
+        let loaded = context.load_module(Ptx::from_binary(code)).map_err(refused)?;
+        Ok(Self { loaded, context: context.clone(), module, symbols })
     }
 
     /// The module that it was loaded from.
@@ -123,12 +114,9 @@ impl Program {
         };
         let symbol = match &self.symbols {
             Symbols::Registry(loaded) => {
-                kernel.symbol().filter(|_| kernel.architectures().contains(loaded)).ok_or_else(|| {
-                    fault(format_args!(
-                        "it is compiled for the architectures {:?}, and this device runs the code for {loaded}",
-                        kernel.architectures()
-                    ))
-                })?
+                let (own, what) = (kernel.architectures(), "it is compiled for the architectures");
+                let missing = || fault(format_args!("{what} {own:?}, and this device runs the code for {loaded}"));
+                kernel.symbol().filter(|_| own.contains(loaded)).ok_or_else(missing)?
             }
             Symbols::Lowered { kernels, .. } => kernels[index]
                 .as_deref()
@@ -174,11 +162,8 @@ impl Program {
         };
         let missing = || self.fault(ErrorKind::Load, symbol, "is not in the loaded code");
         let name = name.ok_or_else(missing)?;
-        let view = self
-            .context
-            .bind_to_thread()
-            .and_then(|()| self.loaded.get_global(name, stream))
-            .map_err(|code| missing().with_code(code))?;
+        let view = self.context.bind_to_thread().and_then(|()| self.loaded.get_global(name, stream));
+        let view = view.map_err(|code| missing().with_code(code))?;
         if view.len() != size_of::<T>() {
             return Err(self.fault(ErrorKind::Mismatch, symbol, "has another size on the device than in Rust"));
         }

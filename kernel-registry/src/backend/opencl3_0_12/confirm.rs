@@ -105,11 +105,8 @@ impl Checks {
         if let Some(size) = generic_size {
             // Bytes passed for a pointer would be taken for a buffer's handle.
             let condition = format!("sizeof({value}) == {size} && __builtin_classify_type({value}) != 5");
-            self.assert(
-                subject,
-                &condition,
-                format!("`{}` has {size} bytes, like the Rust type given for it", ty.name()),
-            );
+            let expectation = format!("`{}` has {size} bytes, like the Rust type given for it", ty.name());
+            self.assert(subject, &condition, expectation);
         }
         if !self.checked.contains(&spelling) {
             self.checked.push(spelling);

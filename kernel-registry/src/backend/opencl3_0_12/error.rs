@@ -7,7 +7,7 @@ use core::fmt;
 
 use opencl3::error_codes::{ClError, DLOPEN_RUNTIME_LOAD_FAILED};
 
-use crate::launch::failure::Failure;
+use crate::launch::failure::{Failure, error_methods};
 use crate::{Arg, Kernel, Module};
 
 /// A failure to build, load or launch. Its text names the kernel, file and argument, and has the build log.
@@ -33,30 +33,14 @@ pub enum ErrorKind {
     Launch,
 }
 
+type MaybeArg = Option<&'static Arg>;
+
+error_methods!(i32);
+
 impl Error {
-    /// The step that failed.
-    pub fn kind(&self) -> ErrorKind {
-        self.0.kind
-    }
-
-    /// The driver's error code, if the driver gave one.
-    pub fn code(&self) -> Option<i32> {
-        self.0.code
-    }
-
-    /// The kernel at fault.
-    pub fn kernel(&self) -> Option<&'static Kernel> {
-        self.0.kernel
-    }
-
     /// The argument at fault.
     pub fn arg(&self) -> Option<&'static Arg> {
         self.0.arg
-    }
-
-    /// What the device's compiler said.
-    pub fn build_log(&self) -> Option<&str> {
-        self.0.log.as_deref()
     }
 
     pub(super) fn unavailable(cause: Option<ClError>) -> Self {
@@ -74,12 +58,7 @@ impl Error {
         Self(Failure::new(ErrorKind::Build, format_args!("cannot build {}: {cause}", module.title())))
     }
 
-    pub(super) fn mismatch(
-        module: &Module,
-        kernel: Option<&'static Kernel>,
-        arg: Option<&'static Arg>,
-        expectation: &str,
-    ) -> Self {
+    pub(super) fn mismatch(module: &Module, kernel: Option<&'static Kernel>, arg: MaybeArg, expectation: &str) -> Self {
         let cause = format!(
             "the device's compiler does not confirm that {expectation}; \
              give the build script the defines that apply on this device, as a variant if they differ between devices"
@@ -90,12 +69,7 @@ impl Error {
         }
     }
 
-    pub(super) fn in_kernel(
-        kind: ErrorKind,
-        kernel: &'static Kernel,
-        arg: Option<&'static Arg>,
-        cause: impl fmt::Display,
-    ) -> Self {
+    pub(super) fn in_kernel(kind: ErrorKind, kernel: &'static Kernel, arg: MaybeArg, cause: impl fmt::Display) -> Self {
         Self(Failure::in_kernel(kind, kernel, arg, cause))
     }
 
@@ -103,23 +77,4 @@ impl Error {
         self.0.code = Some(code.0);
         self
     }
-
-    pub(super) fn with_log(mut self, log: String) -> Self {
-        self.0.log = Some(log).filter(|log| !log.is_empty());
-        self
-    }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl fmt::Debug for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl core::error::Error for Error {}

@@ -11,7 +11,7 @@ use opencl3::event::Event;
 use opencl3::kernel::{Kernel as ClKernel, set_kernel_arg};
 use opencl3::memory::{ClMem, Sampler};
 
-use super::{Error, ErrorKind, Local, Program, Range};
+use super::{Error, ErrorKind, Local, Program, Range, Result};
 use crate::Kernel;
 
 /// A kernel object that nothing else has, so that `&mut self` is all it takes to keep its arguments from a race.
@@ -74,7 +74,7 @@ impl Value<'_> {
 
 impl Launcher {
     /// `generic_sizes` has an argument's index and the size of its Rust type, for each type that was unknown.
-    pub fn new(program: &Program, kernel: &'static Kernel, generic_sizes: &[(usize, usize)]) -> Result<Self, Error> {
+    pub fn new(program: &Program, kernel: &'static Kernel, generic_sizes: &[(usize, usize)]) -> Result<Self> {
         let fault = |cause: &str| Error::in_kernel(ErrorKind::Load, kernel, None, cause);
         if !ptr::eq(kernel.module(), program.module()) {
             return Err(fault(&format!("the program was built from another module, {}", program.module().title())));
@@ -94,27 +94,18 @@ impl Launcher {
     ///
     /// The values must be the kernel's arguments, and the conditions in the docs of [`opencl`](super) must hold.
     #[inline]
-    pub unsafe fn launch(
-        &mut self,
-        queue: &CommandQueue,
-        range: Range<'_>,
-        values: &[Value<'_>],
-    ) -> Result<Event, Error> {
+    pub unsafe fn launch(&mut self, queue: &CommandQueue, range: Range<'_>, values: &[Value<'_>]) -> Result<Event> {
         for (index, value) in values.iter().enumerate() {
             // SAFETY: the caller vouches for the value.
             unsafe { self.set(index as u32, value.0) }.map_err(|code| self.refused(Some(index), code))?;
         }
-        let dimensions = [range.local, range.offset]
-            .iter()
-            .flatten()
-            .fold(range.global.dimensions, |most, extent| most.max(extent.dimensions));
+        let extents = [Some(range.global), range.local, range.offset];
+        let dimensions = extents.iter().flatten().map(|extent| extent.dimensions).max().unwrap_or(1);
         let global = range.global.filled(1);
         let local = range.local.map(|size| size.filled(1)).or(self.required_size);
         let offset = range.offset.map(|offset| offset.filled(0));
         let pointer = |extent: &Option<[usize; 3]>| extent.as_ref().map_or(ptr::null(), |extent| extent.as_ptr());
-        let kernel = self.object.get();
-        let offset = pointer(&offset);
-        let local = pointer(&local);
+        let (kernel, offset, local) = (self.object.get(), pointer(&offset), pointer(&local));
         // SAFETY: each array has three elements and outlives the call, and the caller vouches for the rest.
         unsafe {
             queue.enqueue_nd_range_kernel(kernel, dimensions as u32, offset, global.as_ptr(), local, range.wait_list)

@@ -25,70 +25,45 @@ pub trait Memory {
 )]
 pub trait Elements<T>: Memory {}
 
-/// Sub-buffers, too, are of this type.
-impl<T> Memory for Buffer<T> {
-    fn as_argument(&self) -> Value<'_> {
-        Value::handle(self.get())
-    }
-}
-
-impl<T> Elements<T> for Buffer<T> {}
-
-impl<T> Memory for SvmVec<'_, T> {
-    fn as_argument(&self) -> Value<'_> {
-        Value::svm(self.as_ptr().cast())
-    }
-}
-
-impl<T> Elements<T> for SvmVec<'_, T> {}
-
 /// A pointer into shared virtual memory, such as one to the middle of an allocation.
 #[derive(Clone, Copy, Debug)]
 pub struct Svm<T>(pub *const T);
-
-impl<T> Memory for Svm<T> {
-    fn as_argument(&self) -> Value<'_> {
-        Value::svm(self.0.cast())
-    }
-}
-
-impl<T> Elements<T> for Svm<T> {}
 
 /// A null pointer: `bias: &Null`.
 #[derive(Clone, Copy, Debug)]
 pub struct Null;
 
-impl Memory for Null {
-    fn as_argument(&self) -> Value<'_> {
-        Value::handle(core::ptr::null_mut())
-    }
-}
-
-impl<T> Elements<T> for Null {}
-
 /// Lets a kernel write to memory that is borrowed elsewhere too: `x: &data, y: &mut Shared(&data)`.
 #[derive(Debug)]
 pub struct Shared<'a, M: ?Sized>(pub &'a M);
-
-impl<M: Memory + ?Sized> Memory for Shared<'_, M> {
-    fn as_argument(&self) -> Value<'_> {
-        self.0.as_argument()
-    }
-}
-
-impl<T, M: Elements<T> + ?Sized> Elements<T> for Shared<'_, M> {}
 
 /// Passes memory as holding another element type, such as floats for a `float4*`: `x: &Cast(&floats)`.
 #[derive(Debug)]
 pub struct Cast<'a, M: ?Sized>(pub &'a M);
 
-impl<M: Memory + ?Sized> Memory for Cast<'_, M> {
-    fn as_argument(&self) -> Value<'_> {
-        self.0.as_argument()
-    }
+/// Each with the generics of its `Memory` and of its `Elements<T>`.
+macro_rules! memory {
+    ($([$($generics:tt)*] $ty:ty, [$($typed:tt)*], |$this:ident| $value:expr;)*) => {$(
+        impl<$($generics)*> Memory for $ty {
+            fn as_argument(&self) -> Value<'_> {
+                let $this = self;
+                $value
+            }
+        }
+
+        impl<$($typed)*> Elements<T> for $ty {}
+    )*};
 }
 
-impl<T, M: Memory + ?Sized> Elements<T> for Cast<'_, M> {}
+memory! {
+    // Sub-buffers, too, are of this type.
+    [T] Buffer<T>, [T], |buffer| Value::handle(buffer.get());
+    [T] SvmVec<'_, T>, [T], |vector| Value::svm(vector.as_ptr().cast());
+    [T] Svm<T>, [T], |pointer| Value::svm(pointer.0.cast());
+    [] Null, [T], |_null| Value::handle(core::ptr::null_mut());
+    [M: Memory + ?Sized] Shared<'_, M>, [T, M: Elements<T> + ?Sized], |shared| shared.0.as_argument();
+    [M: Memory + ?Sized] Cast<'_, M>, [T, M: Memory + ?Sized], |cast| cast.0.as_argument();
+}
 
 /// The size of a `local` array, in elements. For `local void*` they are bytes.
 #[derive(Clone, Copy, Debug)]

@@ -47,6 +47,8 @@ use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
 pub use program::{Program, ProgramBuilder};
 pub use range::{Extent, Range};
 
+type Result<T, E = Error> = core::result::Result<T, E>;
+
 /// The first GPU of any platform, or else the first device of any kind.
 ///
 /// # Errors

@@ -12,8 +12,8 @@ use opencl3::kernel::Kernel as ClKernel;
 use opencl3::program::Program as ClProgram;
 use opencl3::types::cl_device_id;
 
-use super::Error;
 use super::confirm::Checks;
+use super::{Error, Result};
 use crate::{Kernel, Language, Module};
 
 /// A compiled module, from which any number of launchers can be made, on any thread.
@@ -77,16 +77,11 @@ impl Program {
 
     /// Confirms what the build could not: the parameters' names and, with another compilation, a kernel that was
     /// inactive or the sizes of generic arguments.
-    pub(super) fn confirm(
-        &self,
-        kernel: &'static Kernel,
-        object: &ClKernel,
-        generic_sizes: &[(usize, usize)],
-    ) -> Result<(), Error> {
+    pub(super) fn confirm(&self, kernel: &'static Kernel, object: &ClKernel, sizes: &[(usize, usize)]) -> Result<()> {
         let Some(confirmed) = &self.confirmed else { return Ok(()) };
-        if !generic_sizes.is_empty() || !confirmed.iter().any(|&known| ptr::eq(known, kernel)) {
+        if !sizes.is_empty() || !confirmed.iter().any(|&known| ptr::eq(known, kernel)) {
             let mut checks = Checks::new(self.module());
-            checks.add_kernel(kernel, generic_sizes);
+            checks.add_kernel(kernel, sizes);
             self.compiler.compile(Some(&checks)).map_err(|error| checks.blame(error))?;
         }
         confirm_names(kernel, object)
@@ -144,10 +139,8 @@ impl ProgramBuilder {
             compiler.options += " -cl-kernel-arg-info";
         }
         let all = self.module.kernels().iter().copied();
-        let mut kernels: Vec<_> = all
-            .clone()
-            .filter(|kernel| kernel.is_active() && kernel.is_defined() && kernel.has_complete_args())
-            .collect();
+        let is_known = |kernel: &&Kernel| kernel.is_active() && kernel.is_defined() && kernel.has_complete_args();
+        let mut kernels: Vec<_> = all.clone().filter(is_known).collect();
         let object = compiler.compile(Some(&Checks::of(self.module, &kernels))).or_else(|_| {
             // Either the source is at fault, or a check is. This device may well lack a kernel, or have its twin from
             // another branch: that only matters to whoever asks for its launcher.

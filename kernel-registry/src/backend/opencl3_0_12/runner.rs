@@ -95,11 +95,8 @@ impl Runner {
                 let memory = unsafe { create_buffer(context, CL_MEM_READ_WRITE, size, ptr::null_mut()) }?;
                 Ok((Buffer::new(memory), size))
             };
-            self.scratch = sizes
-                .into_iter()
-                .map(buffer)
-                .collect::<Result<_, i32>>()
-                .map_err(|code| fault().with_code(ClError(code)))?;
+            let buffers = sizes.into_iter().map(buffer).collect::<Result<_, i32>>();
+            self.scratch = buffers.map_err(|code| fault().with_code(ClError(code)))?;
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use kernel_registry::Scalar::Bool;
 use super::Parser;
 use super::attributes::Vector;
 use super::ty::Ty;
-use crate::front::c::builtin::{arithmetic, integer_scalar, scalar, vector};
+use crate::front::c::builtin::{arithmetic, integer_scalar, vector};
 use crate::front::c::{IntegerType, Keyword, Symbol, Token};
 use crate::ir::{Shape, Type};
 
@@ -91,5 +91,5 @@ pub const SOME_INTEGER: &str = "(integer)";
 /// A type for the value of a constant expression.
 pub fn integer(ty: IntegerType) -> Arc<Type> {
     let kind = if ty.bits == 1 { Bool } else { integer_scalar(u64::from(ty.bits / 8), ty.signed) };
-    scalar(SOME_INTEGER, kind)
+    Type::scalar(SOME_INTEGER, kind)
 }

@@ -54,11 +54,8 @@ impl<'a> Parser<'a> {
         let whole = parser.declarator(declarator.ty)?;
         let name_from_end = name_from_end - 1 - (inner.len() - whole.name_from_end);
         let attributes = whole.attributes.joined(&declarator.attributes);
-        (parser.tokens.is_empty() && parser.unknown_macro.is_none()).then_some(Declarator {
-            attributes,
-            name_from_end,
-            ..whole
-        })
+        let is_whole = parser.tokens.is_empty() && parser.unknown_macro.is_none();
+        is_whole.then_some(Declarator { attributes, name_from_end, ..whole })
     }
 
     fn begins_inner_declarator(&self) -> bool {

@@ -13,6 +13,8 @@ use crate::front::c::builtin::integer_scalar;
 use crate::front::c::{Column, Integer, IntegerType, Keyword, Kind, Symbol, Token, symbol};
 use crate::ir::{Enumerator, Layout, Shape, Type};
 
+type List = Option<Vec<Enumerator>>;
+
 impl Parser<'_> {
     pub(super) fn enumeration(&mut self) -> Option<Tagged> {
         self.advance();
@@ -37,30 +39,21 @@ impl Parser<'_> {
         let members = key.filter(|_| self.target.is_cpp()).unwrap_or(symbol::EMPTY);
         let body = self.group(symbol::OPEN_BRACE).unwrap_or_default();
         self.trailing_attributes(&mut attributes);
-        let fixed_type =
-            fixed.flatten().and_then(|scalar| integer_type(&Type::new(String::new(), None, Shape::Scalar(scalar))));
+        let fixed_type = fixed.flatten().and_then(|scalar| integer_type(&Type::scalar("", scalar)));
         let enumerators = self.enumerators(body, members, is_scoped, fixed_type)?;
         let scalar = fixed.unwrap_or_else(|| self.scalar_beneath(&enumerators, attributes.is_packed));
         let is_known = !attributes.is_unknown && attributes.align.is_none();
-        let layout = scalar.filter(|_| is_known).map(|scalar| Layout { size: scalar.size(), align: scalar.size() });
+        let layout = scalar.filter(|_| is_known).and_then(|scalar| Layout::natural(scalar.size()));
         let ty = self.tagged_type("enum", key).reshaped(layout, Shape::Enum(scalar, enumerators));
         Some(self.define_tag(key, Ty { members, ..Ty::new(ty) }))
     }
 
-    fn enumerators(
-        &mut self,
-        body: &[Token],
-        members: Symbol,
-        is_scoped: bool,
-        fixed: Option<IntegerType>,
-    ) -> Option<Vec<Enumerator>> {
+    fn enumerators(&mut self, body: &[Token], members: Symbol, is_scoped: bool, fixed: Option<IntegerType>) -> List {
         let (outer, mut parser) = (self.scope, self.on(body)?);
         if members != symbol::EMPTY {
             parser.scope = members;
         }
-        let mut enumerators = Vec::new();
-        let mut next = Some(0);
-        let mut is_whole = true;
+        let (mut enumerators, mut next, mut is_whole) = (Vec::new(), Some(0), true);
         while !parser.tokens.is_empty() {
             let name = parser.advance();
             if matches!(name.kind, Kind::Pack) {
@@ -72,11 +65,8 @@ impl Parser<'_> {
             let rest = parser.take(parser.list_item_length());
             parser.advance();
             // Anything else after the name is an unknown macro, which may hold more enumerators.
-            let value = if is_given {
-                parser.constant(rest).map(|given| given.value)
-            } else {
-                next.filter(|_| is_whole && rest.is_empty())
-            };
+            let counted = next.filter(|_| is_whole && rest.is_empty());
+            let value = if is_given { parser.constant(rest).map(|given| given.value) } else { counted };
             next = value.map(|value| value + 1);
             let constant = value.and_then(|value| Some(Integer::new(value, fixed.or_else(|| promoted(value))?)));
             parser.bind(name.symbol, Entity::Value(None, constant));

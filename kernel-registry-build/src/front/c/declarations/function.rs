@@ -66,8 +66,7 @@ impl Parser<'_> {
         let deduced = self.deduce_from_values(function, values);
         self.bind_arguments(&function.template_parameters, scope, explicit, &deduced)?;
         for (index, parameter) in function.parameters.iter().enumerate() {
-            let mut parser = self.on(parameter)?;
-            parser.scope = scope;
+            let mut parser = self.within(scope, parameter)?;
             let ty = parser.specifiers()?.ty;
             let declarator = parser.declarator(ty)?;
             let value = match values.get(index) {
@@ -78,8 +77,7 @@ impl Parser<'_> {
             let value = value.convert(integer_type(&declarator.ty.without_reference().ty)?);
             parser.bind(declarator.name?.symbol, Entity::Value(None, Some(value)));
         }
-        let mut parser = self.on(&function.result)?;
-        parser.scope = scope;
+        let mut parser = self.within(scope, &function.result)?;
         let result = parser.specifiers()?.ty.ty;
         let value = parser.constant(&function.expression)?;
         if result.name == "auto" { Some(value) } else { Some(value.convert(integer_type(&result)?)) }

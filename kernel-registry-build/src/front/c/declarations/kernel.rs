@@ -7,7 +7,7 @@ use super::attributes::Attributes;
 use super::parameters::Parameters;
 use super::parts::Parts;
 use super::scope::Entity;
-use super::template::{Form, Parameter, Template};
+use super::template::{Deduced, Form, Parameter, Template};
 use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::front::c::{Column, Keyword, Kind, Symbol, Token, symbol};
@@ -47,12 +47,8 @@ pub struct Generic {
 impl<'a> Parser<'a> {
     /// Reads a declaration that has the kernel keyword. `None` if no name can be made out.
     pub fn kernel(&mut self, body: &[Token]) -> Option<Head> {
-        let template = self
-            .tokens
-            .iter()
-            .take_while(|token| token.keyword != Keyword::Kernel)
-            .position(|token| token.keyword == Keyword::Template);
-        let Some(template) = template else {
+        let mut before = self.tokens.iter().take_while(|token| token.keyword != Keyword::Kernel);
+        let Some(template) = before.position(|token| token.keyword == Keyword::Template) else {
             let parts = self.parts()?;
             self.enter_qualifier(&parts)?;
             return Some(self.head(&parts, body));
@@ -80,9 +76,8 @@ impl<'a> Parser<'a> {
             let Form::Kernel(generic) = &template.form else { break };
             let has_own_types =
                 |head: &Head| head.args.iter().map(|arg| &arg.ty.name).eq(own.args.iter().map(|arg| &arg.ty.name));
-            if let Some(head) =
-                self.instantiate_kernel(&template, list, &deduce(&generic.args, &own.args)).filter(has_own_types)
-            {
+            let deduced = deduce(&generic.args, &own.args);
+            if let Some(head) = self.instantiate_kernel(&template, list, &deduced).filter(has_own_types) {
                 return Some(match own_body {
                     Some(_) => Head { name: head.name, template: head.template, ..own },
                     None => Head { name_token: own.name_token, ..head },
@@ -100,11 +95,8 @@ impl<'a> Parser<'a> {
     /// Reads `ns::name<arguments>`, and makes that instance of each kernel template so called.
     pub fn named_instances(&mut self) -> Vec<Head> {
         let name = self.take(self.tokens.iter().position(|token| token.is(symbol::LESS)).unwrap_or(0));
-        let (Some(Entity::Template(template)), Some(list)) =
-            (self.on(name).and_then(|mut parser| parser.name()), self.angles())
-        else {
-            return Vec::new();
-        };
+        let entity = self.on(name).and_then(|mut parser| parser.name());
+        let (Some(Entity::Template(template)), Some(list)) = (entity, self.angles()) else { return Vec::new() };
         let overload = |template: &Rc<Template>| match &template.form {
             Form::Kernel(generic) => generic.overload.clone(),
             _ => None,
@@ -124,13 +116,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn instantiate_kernel(&mut self, template: &Template, list: &[Token], deduced: &[(String, Ty)]) -> Option<Head> {
+    fn instantiate_kernel(&mut self, template: &Template, list: &[Token], deduced: &Deduced) -> Option<Head> {
         let Form::Kernel(generic) = &template.form else { return None };
         let arguments = self.template_arguments(template, list, deduced)?;
         let scope = self.instance_key(template, &arguments);
-        self.enter_instance(template, scope, &template.parameters, &arguments);
-        let mut parser = self.on(&template.tokens)?;
-        parser.scope = scope;
+        self.enter_instance(template.scope, scope, &template.parameters, &arguments);
+        let mut parser = self.within(scope, &template.tokens)?;
         let parts = parser.parts()?;
         let head = parser.head(&parts, &generic.body);
         let name = self.name_of(scope);
@@ -140,9 +131,7 @@ impl<'a> Parser<'a> {
     fn generic(&mut self, parameters: Vec<Parameter>, body: &[Token]) -> Option<Head> {
         let parts = self.parts()?;
         self.enter_qualifier(&parts)?;
-        let name = parts.name.symbol;
-        let scope = self.scope;
-        let mark = self.state.mark();
+        let (name, scope, mark) = (parts.name.symbol, self.scope, self.state.mark());
         self.scope = self.hidden_scope(scope, "<>");
         self.bind_unknown(&parameters);
         let mut head = self.head(&parts, body);
@@ -154,9 +143,7 @@ impl<'a> Parser<'a> {
         let body = if head.shared.is_empty() { Vec::new() } else { body.to_vec() };
         let overload = self.kernel_template(name).filter(|overload| overload.scope == scope);
         let generic = Generic { body, dynamic_shared: head.dynamic_shared, args: head.args.clone(), overload };
-        let parameters = parameters.into();
-        let tokens = self.tokens.into();
-        let form = Form::Kernel(Rc::new(generic));
+        let (parameters, tokens, form) = (parameters.into(), self.tokens.into(), Form::Kernel(Rc::new(generic)));
         let template = Template { name, scope, parameters, tokens, form, partials: Vec::new() };
         self.bind(name, Entity::Template(Rc::new(template)));
         Some(head)

@@ -100,10 +100,7 @@ impl Definition {
     fn put_vtable_first(&mut self, target: Target) {
         match self.bases.iter().position(|base| has_vtable(base)) {
             Some(primary) => self.bases[..=primary].rotate_right(1),
-            None if self.is_dynamic => {
-                let void = Type::new("void".into(), None, Shape::Void);
-                self.bases.insert(0, Type::pointer(void, target.pointer_size));
-            }
+            None if self.is_dynamic => self.bases.insert(0, Type::void_pointer(target.pointer_size)),
             None => return,
         }
         self.attributes.is_unknown |= target.windows;

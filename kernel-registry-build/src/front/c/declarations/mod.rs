@@ -40,8 +40,8 @@ use self::scope::Entity;
 use self::specifiers::Specifiers;
 use self::ty::Ty;
 use crate::base::limits;
-use crate::front::c::{Column, Keyword, State, Symbol, Symbols, Target, Token, symbol};
-use crate::ir::{Shape, Texture, Type, Variable};
+use crate::front::c::{Column, Keyword, Preprocessor, State, Symbol, Symbols, Target, Token, symbol};
+use crate::ir::{Shape, Texture, Variable};
 
 pub struct Parser<'a> {
     /// What is left to read.
@@ -78,26 +78,11 @@ struct Item<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(
-        tokens: &'a [Token],
-        symbols: &'a mut Symbols,
-        state: &'a mut State,
-        env: &'a mut Environment,
-        scope: Symbol,
-    ) -> Self {
+    pub fn new(tokens: &'a [Token], source: &'a mut Preprocessor<'_>, env: &'a mut Environment, scope: Symbol) -> Self {
         env.refuel(tokens.len());
-        Self {
-            tokens,
-            symbols,
-            state,
-            target: env.target,
-            env,
-            scope,
-            depth: 0,
-            unknown_macro: None,
-            is_typedef: false,
-            in_record: false,
-        }
+        let Preprocessor { symbols, state, target, .. } = source;
+        let (depth, unknown_macro, is_typedef, in_record) = Default::default();
+        Self { tokens, symbols, state, env, target: *target, scope, depth, unknown_macro, is_typedef, in_record }
     }
 
     /// Reads a declaration that is no kernel, without its `;`.
@@ -183,7 +168,7 @@ impl<'a> Parser<'a> {
     fn apply_to_alias(&mut self, mut ty: Ty, attributes: &Attributes, name: Token) -> Ty {
         let vector = attributes.vector.map(|vector| self.vector_by_attribute(&ty.ty, vector, name));
         if self.unknown_macro.is_some() || attributes.is_unknown || matches!(vector, Some(None)) {
-            return Ty::new(Type::unknown(self.qualified_name(name.symbol).to_string()));
+            return Ty::unknown(self.qualified_name(name.symbol).to_string());
         }
         ty.ty = vector.flatten().unwrap_or(ty.ty);
         ty.align = attributes.align.or(ty.align);
@@ -195,19 +180,14 @@ impl<'a> Parser<'a> {
         if self.depth >= limits::NESTING || !self.env.burn(tokens.len()) {
             return None;
         }
-        let Self { symbols, state, env, target, scope, depth, .. } = self;
-        Some(Parser {
-            tokens,
-            symbols,
-            state,
-            env,
-            target: *target,
-            scope: *scope,
-            depth: *depth + 1,
-            unknown_macro: None,
-            is_typedef: false,
-            in_record: false,
-        })
+        let Self { ref mut symbols, ref mut state, ref mut env, target, scope, depth, .. } = *self;
+        let (depth, unknown_macro, is_typedef, in_record) = (depth + 1, None, false, false);
+        Some(Parser { tokens, symbols, state, env, target, scope, depth, unknown_macro, is_typedef, in_record })
+    }
+
+    /// The same in another scope.
+    fn within<'b>(&'b mut self, scope: Symbol, tokens: &'b [Token]) -> Option<Parser<'b>> {
+        Some(Parser { scope, ..self.on(tokens)? })
     }
 
     #[inline(always)]

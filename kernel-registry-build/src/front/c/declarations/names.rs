@@ -6,7 +6,6 @@ use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::base::limits;
 use crate::front::c::{Column, Keyword, Kind, Symbol, Token, symbol};
-use crate::ir::Type;
 
 impl<'a> Parser<'a> {
     /// Reads `a::b<c>::d` and gives what it names. All of it is read even if it names nothing known.
@@ -204,7 +203,7 @@ impl<'a> Parser<'a> {
         self.consume(symbol::ASSIGN).then_some(())?;
         let ty = self.type_with_attributes(&mut attributes);
         attributes.is_unknown |= ty.is_none();
-        let ty = ty.unwrap_or_else(|| Ty::new(Type::unknown(String::new())));
+        let ty = ty.unwrap_or_else(|| Ty::unknown(String::new()));
         Some((name.symbol, self.apply_to_alias(ty, &attributes, name)))
     }
 }

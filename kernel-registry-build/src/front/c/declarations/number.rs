@@ -24,11 +24,8 @@ impl Parser<'_> {
             [literal @ Token { kind: Kind::Number, .. }] => float_literal(literal.spelling(parser.symbols)),
             [sign, rest @ ..] if matches!(sign.symbol, symbol::PLUS | symbol::MINUS) => {
                 let factor = if sign.is(symbol::MINUS) { -1.0 } else { 1.0 };
-                apply(
-                    Number::Single(factor),
-                    symbol::STAR,
-                    parser.number_of(rest).filter(|it| !matches!(it, Number::Integer { .. }))?,
-                )
+                let value = parser.number_of(rest).filter(|it| !matches!(it, Number::Integer { .. }))?;
+                apply(Number::Single(factor), symbol::STAR, value)
             }
             _ => {
                 let inside = parser.group(symbol::OPEN_PAREN)?;
@@ -87,11 +84,7 @@ fn float_literal(text: &str) -> Option<Number> {
     let (digits, is_single) = text.strip_suffix('f').map_or((&*text, false), |digits| (digits, true));
     let Some(hex) = digits.strip_prefix("0x") else {
         digits.contains(['.', 'e']).then_some(())?;
-        return if is_single {
-            digits.parse().ok().map(Number::Single)
-        } else {
-            digits.parse().ok().map(Number::Double)
-        };
+        return if is_single { digits.parse().map(Number::Single) } else { digits.parse().map(Number::Double) }.ok();
     };
     let (mantissa, exponent) = hex.split_once('p')?;
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));

@@ -7,7 +7,7 @@ use super::scope::Entity;
 use super::ty::Ty;
 use crate::base::limits;
 use crate::front::c::{Integer, IntegerType, Kind, Token, string_length, symbol};
-use crate::ir::{Field, Layout, Shape, Type};
+use crate::ir::{Field, Shape, Type};
 
 impl Parser<'_> {
     /// The type that these tokens spell, or that of the object that they name.
@@ -44,8 +44,7 @@ impl Parser<'_> {
         }
         if self.peek().kind == Kind::String {
             let length = string_length(self.advance().spelling(self.symbols))?;
-            let character = Type::new("char".into(), Some(Layout { size: 1, align: 1 }), Shape::Scalar(Scalar::I8));
-            return Some(Ty::new(Type::array(character, Some(length + 1), "")));
+            return Some(Ty::new(Type::array(Type::scalar("char", Scalar::I8), Some(length + 1), "")));
         }
         let Entity::Value(ty, _) = self.name()? else { return None };
         ty

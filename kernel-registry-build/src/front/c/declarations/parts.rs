@@ -29,11 +29,8 @@ impl<'a> Parser<'a> {
             let name = name_in(&all[at..]);
             at += tokens::group_length(&all[at..])?;
             has_return_type |= matches!(name.keyword, Keyword::Void | Keyword::Auto);
-            let angles = if name.is_identifier() && self.ahead(at).is(symbol::LESS) {
-                tokens::angle_length(&all[at..])?
-            } else {
-                0
-            };
+            let has_angles = name.is_identifier() && self.ahead(at).is(symbol::LESS);
+            let angles = if has_angles { tokens::angle_length(&all[at..])? } else { 0 };
             let mut open = at + angles;
             if self.ahead(open).is(symbol::OPEN_BRACKET) {
                 open += tokens::group_length(&all[open..])?;
@@ -56,10 +53,8 @@ impl<'a> Parser<'a> {
                 after: &all[at..],
             };
             let is_only = best.is_none() && at == all.len();
-            let rank = (
-                has_return_type,
-                is_only || declares_something(parts.parameters) || tokens::macro_likeness(name, self.symbols) == 0,
-            );
+            let is_likely = is_only || declares_something(parts.parameters);
+            let rank = (has_return_type, is_likely || tokens::macro_likeness(name, self.symbols) == 0);
             if best.as_ref().is_none_or(|(best, _)| rank > *best || !rank.1 && rank == *best) {
                 best = Some((rank, parts));
             }
@@ -70,14 +65,9 @@ impl<'a> Parser<'a> {
 
 /// The first token, or the name in `(name)(…)`.
 fn name_in(tokens: &[Token]) -> Token {
-    match *tokens {
-        [open, name, close, next, ..]
-            if next.is(symbol::OPEN_PAREN) && open.is(symbol::OPEN_PAREN) && close.is(symbol::CLOSE_PAREN) =>
-        {
-            name
-        }
-        _ => tokens[0],
-    }
+    let [open, name, close, next, ..] = *tokens else { return tokens[0] };
+    let is_wrapped = open.is(symbol::OPEN_PAREN) && close.is(symbol::CLOSE_PAREN) && next.is(symbol::OPEN_PAREN);
+    if is_wrapped { name } else { open }
 }
 
 /// Where `a::b::name` begins, given where `name` is.

@@ -122,7 +122,7 @@ impl Parser<'_> {
         let key = self.key(self.scope, name.symbol);
         let found = if name.is(symbol::SCOPE) || matches!(self.ahead(1).symbol, symbol::SCOPE | symbol::LESS) {
             let found = self.name();
-            found.or_else(|| Some(Entity::Type(Ty::new(Type::unknown(self.spell_type(self.since(start)))))))
+            found.or_else(|| Some(Entity::Type(Ty::unknown(self.spell_type(self.since(start))))))
         } else if !self.advance().is_identifier() {
             return None;
         } else if is_declaration {
@@ -219,11 +219,8 @@ impl Parser<'_> {
         if self.peek().keyword == Keyword::StaticAssert {
             return Some(());
         }
-        let is_static = self
-            .tokens
-            .iter()
-            .take_while(|token| !tokens::opens(**token))
-            .any(|token| token.keyword == Keyword::Static);
+        let mut head = self.tokens.iter().take_while(|token| !tokens::opens(**token));
+        let is_static = head.any(|token| token.keyword == Keyword::Static);
         let Some((specifiers, items)) = self.simple_declaration().filter(|_| self.unknown_macro.is_none()) else {
             return is_static.then_some(());
         };

@@ -12,7 +12,7 @@ use super::function::Function;
 use super::template::Template;
 use super::ty::Ty;
 use crate::base::{Map, Set};
-use crate::front::c::{Column, Integer, State, Symbol, Target, symbol};
+use crate::front::c::{Column, Integer, State, Symbol, symbol};
 use crate::ir::{Arg, Name, Segment, Shape, Texture, Type};
 
 #[derive(Clone)]
@@ -36,8 +36,8 @@ pub enum Entity {
 }
 
 /// The arenas behind the state's names. They serve all modules of a language.
+#[derive(Default)]
 pub struct Environment {
-    pub(super) target: Target,
     entities: Vec<Entity>,
     members: Map<(Symbol, Symbol), Symbol>,
     parents: Map<Symbol, Symbol>,
@@ -55,24 +55,6 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub fn new(target: Target) -> Self {
-        let (entities, members, parents, argument_scopes, builtins, arithmetic, parameters) = Default::default();
-        let (origins, instances) = Default::default();
-        Self {
-            target,
-            entities,
-            members,
-            parents,
-            origins,
-            instances,
-            argument_scopes,
-            builtins,
-            arithmetic,
-            parameters,
-            fuel: 0,
-        }
-    }
-
     pub fn begin_module(&mut self) {
         self.fuel = 500_000;
     }

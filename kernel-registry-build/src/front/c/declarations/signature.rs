@@ -14,10 +14,8 @@ impl Parser<'_> {
         let items = self.split_list(list)?;
         let without_default =
             |item: &[Token]| item.iter().take_while(|token| !token.is(symbol::ASSIGN)).copied().collect();
-        parameters
-            .incomplete
-            .is_none()
-            .then(|| parameters.args.into_iter().zip(items.into_iter().map(without_default)).collect())
+        let all = parameters.args.into_iter().zip(items.into_iter().map(without_default));
+        parameters.incomplete.is_none().then(|| all.collect())
     }
 
     /// What the one token that is left may be.

@@ -17,6 +17,11 @@ pub struct Partial {
     declaration: Vec<Token>,
 }
 
+/// The parameters, the arguments and the declaration that make an instance.
+type Choice<'t> = Option<(&'t [Parameter], Vec<Argument>, &'t [Token])>;
+/// What each parameter of a partial specialisation has been found to be.
+type Bound = [Option<Argument>];
+
 impl Parser<'_> {
     /// Defines a specialisation whose name is at this index, or else makes all of the template's instances unknown.
     pub(super) fn specialize(&mut self, at: usize, parameters: Vec<Parameter>) -> Option<()> {
@@ -51,16 +56,11 @@ impl Parser<'_> {
         self.define_instance(template, key, declaration)
     }
 
-    /// The parameters, the arguments and the declaration that make an instance. `None` unless the choice is certain.
-    pub(super) fn choose_definition<'t>(
-        &mut self,
-        template: &'t Template,
-        arguments: Vec<Argument>,
-    ) -> Option<(&'t [Parameter], Vec<Argument>, &'t [Token])> {
+    /// `None` unless the choice is certain.
+    pub(super) fn choose_definition<'t>(&mut self, template: &'t Template, arguments: Vec<Argument>) -> Choice<'t> {
         let mut chosen = None;
         for partial in &template.partials {
-            let mut parser = self.on(&[])?;
-            parser.scope = template.scope;
+            let mut parser = self.within(template.scope, &[])?;
             let mut deduced = vec![None; partial.parameters.len()];
             if !parser.matches_all(partial, &arguments, &mut deduced)? {
                 continue;
@@ -75,10 +75,10 @@ impl Parser<'_> {
         chosen.or(Some((&template.parameters, arguments, &template.tokens)))
     }
 
-    fn matches_all(&mut self, partial: &Partial, given: &[Argument], deduced: &mut [Option<Argument>]) -> Option<bool> {
+    fn matches_all(&mut self, partial: &Partial, given: &[Argument], deduced: &mut Bound) -> Option<bool> {
         let mut is_certain = partial.patterns.len() == given.len();
         for (pattern, argument) in partial.patterns.iter().zip(given) {
-            match self.matches(pattern, argument, &partial.parameters, deduced) {
+            match self.matches(pattern, argument, partial, deduced) {
                 Some(true) => {}
                 Some(false) => return Some(false),
                 None => is_certain = false,
@@ -88,14 +88,8 @@ impl Parser<'_> {
     }
 
     /// A pattern may be `T`, `T*`, or anything without a parameter in it.
-    fn matches(
-        &mut self,
-        pattern: &[Token],
-        argument: &Argument,
-        parameters: &[Parameter],
-        deduced: &mut [Option<Argument>],
-    ) -> Option<bool> {
-        let index_of = |token: &Token| parameters.iter().position(|parameter| parameter.name == Some(token.symbol));
+    fn matches(&mut self, pattern: &[Token], argument: &Argument, of: &Partial, deduced: &mut Bound) -> Option<bool> {
+        let index_of = |token: &Token| of.parameters.iter().position(|parameter| parameter.name == Some(token.symbol));
         if !pattern.iter().any(|token| index_of(token).is_some() || token.keyword == Keyword::Volatile) {
             return Some(match argument {
                 Argument::Value(value) => self.constant(pattern)?.convert(value.ty) == *value,

@@ -22,15 +22,8 @@ pub struct Specifiers<'a> {
 impl<'a> Parser<'a> {
     /// `None` if they name no type.
     pub(super) fn specifiers(&mut self) -> Option<Specifiers<'a>> {
-        let start = self.tokens;
-        let mut named = None;
-        let mut words = Words::NONE;
-        let mut qualifiers = Qualifiers::NONE;
-        let mut attributes = Attributes::default();
-        let mut is_static = false;
-        let mut is_extern = false;
-        let mut defines_type = false;
-        let mut tag = None;
+        let (start, mut named, mut words, mut qualifiers) = (self.tokens, None, Words::NONE, Qualifiers::NONE);
+        let (mut attributes, mut is_static, mut is_extern, mut defines_type, mut tag) = Default::default();
         loop {
             let token = self.peek();
             let has_type = named.is_some() || !words.is_empty();
@@ -44,7 +37,7 @@ impl<'a> Parser<'a> {
                 }
                 Keyword::Extern => is_extern = true,
                 Keyword::Ignored | Keyword::Typename => {}
-                Keyword::Auto if !has_type => named = Some(Ty::new(Type::unknown("auto".into()))),
+                Keyword::Auto if !has_type => named = Some(Ty::unknown("auto".into())),
                 Keyword::Struct | Keyword::Class | Keyword::Union | Keyword::Enum if !has_type => {
                     let tagged = if token.keyword == Keyword::Enum { self.enumeration()? } else { self.record(None)? };
                     (named, defines_type, tag) = (Some(tagged.ty), tagged.is_definition, tagged.key);
@@ -110,7 +103,7 @@ impl<'a> Parser<'a> {
         if is_call || is_macro {
             self.unknown_macro.get_or_insert(first);
         }
-        Some((!is_macro).then(|| Ty::new(Type::unknown(self.spell_type(self.since(start))))))
+        Some((!is_macro).then(|| Ty::unknown(self.spell_type(self.since(start)))))
     }
 
     /// After a type: whether this name is followed by more of that type, as in `unsigned MACRO int`.
@@ -176,7 +169,7 @@ impl<'a> Parser<'a> {
         let is_plain =
             |inside: &&[Token]| !is_cpp || !inside.iter().any(|&it| tokens::opens(it) || it.is(symbol::STAR));
         let ty = self.group(symbol::OPEN_PAREN).filter(is_plain).and_then(|inside| self.operand_type(inside));
-        ty.unwrap_or_else(|| Ty::new(Type::unknown(self.spell_type(self.since(start)))))
+        ty.unwrap_or_else(|| Ty::unknown(self.spell_type(self.since(start))))
     }
 
     /// Reads all that is left as a type without a name.

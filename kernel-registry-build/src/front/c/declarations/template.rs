@@ -10,7 +10,7 @@ use super::specialization::Partial;
 use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::front::c::{Column, Integer, Keyword, Symbol, Token, symbol};
-use crate::ir::{Segment, Shape, TemplateArgument, TemplateParameter, Type};
+use crate::ir::{Segment, Shape, TemplateArgument, TemplateParameter};
 
 #[derive(Clone)]
 pub struct Template {
@@ -49,6 +49,10 @@ pub enum Argument {
     Value(Integer),
 }
 
+type Arguments = Option<Vec<Argument>>;
+/// Types, by the names of the parameters that they stand for.
+pub type Deduced = [(String, Ty)];
+
 impl Parser<'_> {
     /// Reads `template <…>`.
     pub(super) fn template_parameters(&mut self) -> Option<Vec<Parameter>> {
@@ -66,11 +70,9 @@ impl Parser<'_> {
             }
             _ => (None, declaration),
         };
-        let is_type = matches!(
-            ty,
-            [Token { keyword: Keyword::Typename | Keyword::Class, .. }]
-                | [Token { keyword: Keyword::Template, .. }, ..]
-        );
+        let starts_with = |keyword| ty.first().is_some_and(|first| first.keyword == keyword);
+        let is_class = ty.len() == 1 && (starts_with(Keyword::Typename) || starts_with(Keyword::Class));
+        let is_type = is_class || starts_with(Keyword::Template);
         Parameter {
             name,
             is_pack: declaration.iter().any(|token| token.is(symbol::ELLIPSIS)),
@@ -122,30 +124,20 @@ impl Parser<'_> {
             return Some(known);
         }
         let (parameters, arguments, declaration) = self.choose_definition(template, arguments)?;
-        self.enter_instance(template, key, parameters, &arguments);
+        self.enter_instance(template.scope, key, parameters, &arguments);
         self.define_instance(template, key, declaration)
     }
 
-    pub(super) fn define_instance(
-        &mut self,
-        template: &Template,
-        key: Symbol,
-        declaration: &[Token],
-    ) -> Option<Entity> {
-        let mut parser = self.on(declaration)?;
-        parser.scope = key;
+    pub(super) fn define_instance(&mut self, template: &Template, key: Symbol, tokens: &[Token]) -> Option<Entity> {
+        let mut parser = self.within(key, tokens)?;
         let entity = match template.form {
             Form::Class => {
                 parser.advance();
                 parser.has_body().then_some(())?;
-                parser.tokens = declaration;
+                parser.tokens = tokens;
                 Entity::Type(parser.record(Some(key))?.ty)
             }
-            Form::Alias => parser
-                .consume_keyword(Keyword::Using)
-                .then(|| parser.alias())
-                .flatten()
-                .map(|(_, ty)| Entity::Type(ty))?,
+            Form::Alias => Entity::Type(parser.consume_keyword(Keyword::Using).then(|| parser.alias())??.1),
             Form::Variable => {
                 parser.simple_declaration().and_then(|_| parser.look_up_in(key, Column::Name, template.name))?
             }
@@ -155,12 +147,7 @@ impl Parser<'_> {
         Some(entity)
     }
 
-    pub(super) fn template_arguments(
-        &mut self,
-        template: &Template,
-        list: &[Token],
-        deduced: &[(String, Ty)],
-    ) -> Option<Vec<Argument>> {
+    pub(super) fn template_arguments(&mut self, template: &Template, list: &[Token], deduced: &Deduced) -> Arguments {
         // The depth keeps it apart from the scope of an instance that is itself one of the arguments.
         let scope = self.hidden_scope(template.scope, &format!("(list {} {})", template.name.0, self.depth));
         let arguments = self.bind_arguments(&template.parameters, scope, list, deduced);
@@ -174,8 +161,8 @@ impl Parser<'_> {
         parameters: &[Parameter],
         inner: Symbol,
         list: &[Token],
-        deduced: &[(String, Ty)],
-    ) -> Option<Vec<Argument>> {
+        deduced: &Deduced,
+    ) -> Arguments {
         let given = self.split_list(list).filter(|given| given.len() <= parameters.len())?;
         let mut arguments = Vec::new();
         for (index, parameter) in parameters.iter().enumerate() {
@@ -183,9 +170,9 @@ impl Parser<'_> {
             let deduced = deduced.iter().find(|(deduced, _)| Some(&**deduced) == name);
             let argument = match (given.get(index), deduced) {
                 _ if parameter.is_pack => return None,
-                (Some(tokens), _) => self.template_argument(parameter, tokens, self.scope, inner)?,
+                (Some(tokens), _) => self.argument(parameter, tokens, self.scope, inner)?,
                 (None, Some((_, ty))) => Argument::Type(ty.clone()),
-                (None, None) => self.template_argument(parameter, parameter.default.as_ref()?, inner, inner)?,
+                (None, None) => self.argument(parameter, parameter.default.as_ref()?, inner, inner)?,
             };
             // A later default, or the type of a later value, may use it.
             self.bind_argument(parameter, &argument, inner);
@@ -223,15 +210,9 @@ impl Parser<'_> {
         (!is_vague && ty.align.is_none()).then_some(Argument::Type(ty))
     }
 
-    fn template_argument(
-        &mut self,
-        parameter: &Parameter,
-        tokens: &[Token],
-        scope: Symbol,
-        inner: Symbol,
-    ) -> Option<Argument> {
-        let mut parser = self.on(tokens)?;
-        parser.scope = scope;
+    /// `scope` is where the tokens stand, and `inner` where the earlier arguments are bound.
+    fn argument(&mut self, parameter: &Parameter, tokens: &[Token], scope: Symbol, inner: Symbol) -> Option<Argument> {
+        let mut parser = self.within(scope, tokens)?;
         let Some(value_type) = &parameter.value_type else { return parser.type_argument(tokens) };
         let value = parser.constant(tokens)?;
         parser.scope = inner;
@@ -261,15 +242,9 @@ impl Parser<'_> {
     }
 
     /// Makes the arguments visible in an instance's scope.
-    pub(super) fn enter_instance(
-        &mut self,
-        template: &Template,
-        instance: Symbol,
-        parameters: &[Parameter],
-        arguments: &[Argument],
-    ) {
-        let scope = self.argument_scope(template.scope, instance);
-        for (parameter, argument) in parameters.iter().zip(arguments) {
+    pub(super) fn enter_instance(&mut self, outer: Symbol, key: Symbol, parameters: &[Parameter], values: &[Argument]) {
+        let scope = self.argument_scope(outer, key);
+        for (parameter, argument) in parameters.iter().zip(values) {
             self.bind_argument(parameter, argument, scope);
         }
     }
@@ -278,7 +253,7 @@ impl Parser<'_> {
     pub(super) fn bind_unknown(&mut self, parameters: &[Parameter]) {
         for parameter in parameters {
             let Some(name) = parameter.name else { continue };
-            let ty = || Entity::Type(Ty::new(Type::unknown(self.symbols.text(name).to_owned())));
+            let ty = || Entity::Type(Ty::unknown(self.symbols.text(name).to_owned()));
             let is_value = parameter.value_type.is_some() && !parameter.is_pack;
             self.bind(name, if is_value { Entity::Value(None, None) } else { ty() });
         }

@@ -36,6 +36,10 @@ impl Ty {
         Self { ty, qualifiers, pointee, align: None, members: symbol::EMPTY, is_reference: false }
     }
 
+    pub fn unknown(spelling: String) -> Self {
+        Self::new(Type::unknown(spelling))
+    }
+
     pub fn pointer(self, size: u64) -> Self {
         Self { pointee: self.qualifiers, ..Self::new(Type::pointer(self.ty, size)) }
     }

@@ -41,10 +41,8 @@ impl Parser<'_> {
             || (self.target.dialect.has_spaces_in_types && ty.qualifiers.space == Some(AddressSpace::Constant));
         let is_auto = ty.ty.name == "auto";
         let integer = integer_type(&ty.ty);
-        let value = item
-            .initializer
-            .filter(|_| is_const && (is_auto || integer.is_some()))
-            .and_then(|tokens| self.constant(tokens));
+        let initializer = item.initializer.filter(|_| is_const && (is_auto || integer.is_some()));
+        let value = initializer.and_then(|tokens| self.constant(tokens));
         let value = value.map(|value| integer.map_or(value, |integer| value.convert(integer)));
         self.bind(name.symbol, Entity::Value(Some(ty.clone()), value.filter(|_| self.unknown_macro.is_none())));
     }
@@ -105,11 +103,8 @@ impl Parser<'_> {
         if self.is_typedef || matches!(ty.ty.shape, Shape::Function) {
             return None;
         }
-        let space = ty.qualifiers.space.or(specifiers
-            .ty
-            .qualifiers
-            .space
-            .filter(|_| !self.target.dialect.has_spaces_in_types))?;
+        let of_variable = specifiers.ty.qualifiers.space.filter(|_| !self.target.dialect.has_spaces_in_types);
+        let space = ty.qualifiers.space.or(of_variable)?;
         if space == AddressSpace::Local && specifiers.is_extern {
             self.state.set(Column::DynamicShared, name.0, 1);
             self.state.set_counter(Counter::DynamicShared, 1);
@@ -117,14 +112,9 @@ impl Parser<'_> {
         let derived = ty.ty.name.strip_prefix(&specifiers.ty.ty.name).filter(|_| !specifiers.defines_type);
         let spelling =
             derived.map_or_else(|| ty.ty.name.clone(), |derived| self.spell_type(specifiers.tokens) + derived);
-        Some(Data::Variable(Arc::new(Variable {
-            name: self.qualified_name(name),
-            spelling,
-            ty: ty.ty.clone(),
-            space,
-            is_initialized: item.initializer.is_some(),
-            is_extern: specifiers.is_extern,
-        })))
+        let (name, ty, is_extern) = (self.qualified_name(name), ty.ty.clone(), specifiers.is_extern);
+        let is_initialized = item.initializer.is_some();
+        Some(Data::Variable(Arc::new(Variable { name, spelling, ty, space, is_initialized, is_extern })))
     }
 
     /// `texture<T, dimension = cudaTextureType1D, mode = cudaReadModeElementType>`, or a typedef of that.
@@ -139,7 +129,7 @@ impl Parser<'_> {
         let arguments = parser.split_list(list)?;
         let element = *arguments.first()?;
         let spelling = parser.spell_type(element);
-        let ty = parser.type_id(element).unwrap_or_else(|| Ty::new(Type::unknown(spelling.clone()))).ty;
+        let ty = parser.type_id(element).unwrap_or_else(|| Ty::unknown(spelling.clone())).ty;
         let dimensions = match arguments.get(1).map_or(Some(1), |form| parser.size(form)) {
             Some(1 | 0xf1) => Some(1),
             Some(2 | 0xf2 | 0x0c | 0xfc) => Some(2),

@@ -89,11 +89,8 @@ impl Blocks {
                 [b'\'', b'\\', _, b'\'', ..] => next = at + 4,
                 [b'\'', _, b'\'', ..] => next = at + 3,
                 [b'/', kind @ (b'/' | b'*'), ..] => {
-                    next = if *kind == b'/' {
-                        scanner.line_end(at)
-                    } else {
-                        scanner.comment_end(at).ok_or(bytes.len())?
-                    };
+                    let end = if *kind == b'/' { Some(scanner.line_end(at)) } else { scanner.comment_end(at) };
+                    next = end.ok_or(bytes.len())?;
                     comments.push((at as u32, next as u32));
                 }
                 [b'_', ..] if is_keyword_at(scanner, at) => return Err(at),

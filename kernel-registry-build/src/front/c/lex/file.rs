@@ -40,21 +40,9 @@ impl LexedFile {
         };
         let leading_directives = tokens.iter().take_while(|token| token.kind == Kind::Directive).count();
         let (tokens, directives, folds) = (tokens.into(), directives.into(), folds.into());
-        let mut file = Self {
-            source,
-            base,
-            tokens,
-            directives,
-            folds,
-            assembly,
-            comments,
-            leading_directives,
-            fault: None,
-            spliced,
-            cpp,
-        };
-        file.fault = fault.map(|(start, end, message)| Diagnostic::error(message).at(file.span(start, end)));
-        file
+        let span = |start, end| Span::new(&source, spliced.original_offset(start), spliced.original_offset(end));
+        let fault = fault.map(|(from, to, cause)| Diagnostic::error(cause).at(span(from, to)));
+        Self { source, base, tokens, directives, folds, assembly, comments, leading_directives, fault, spliced, cpp }
     }
 
     /// The text with its lines joined, which all offsets here refer to.

@@ -1,28 +1,36 @@
 //! The words that matter to a reader of declarations. Spellings that mean the same share a keyword.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Keyword {
+/// The enum, and the spellings that all languages have. Those without any are for a dialect to spell.
+macro_rules! keywords {
+    ($($(#[$doc:meta])* $name:ident $(= $words:literal)?,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Keyword { $($(#[$doc])* $name,)* }
+        const COMMON: Spellings = &[$($((Keyword::$name, $words),)?)*];
+    };
+}
+
+keywords! {
     None,
     Kernel,
 
-    Void,
-    Bool,
-    Char,
-    Short,
-    Int,
-    Long,
-    Int128,
-    Float,
-    Double,
-    Signed,
-    Unsigned,
-    Auto,
-    Complex,
+    Void = "void",
+    Bool = "bool _Bool",
+    Char = "char",
+    Short = "short",
+    Int = "int",
+    Long = "long",
+    Int128 = "__int128",
+    Float = "float",
+    Double = "double",
+    Signed = "signed __signed __signed__",
+    Unsigned = "unsigned",
+    Auto = "auto __auto_type",
+    Complex = "_Complex __complex__",
 
-    Const,
+    Const = "const __const __const__",
     Constexpr,
-    Volatile,
-    Restrict,
+    Volatile = "volatile __volatile __volatile__",
+    Restrict = "__restrict __restrict__",
     Global,
     Constant,
     Local,
@@ -32,27 +40,27 @@ pub enum Keyword {
     WriteOnly,
     ReadWrite,
 
-    Typedef,
-    Static,
-    Extern,
+    Typedef = "typedef",
+    Static = "static",
+    Extern = "extern",
     /// A specifier that changes neither a type nor a signature, such as `inline`.
-    Ignored,
+    Ignored = "inline __inline __inline__ register _Noreturn __extension__",
     /// An attribute with arguments that changes neither, such as `__maxnreg__(32)`.
-    IgnoredCall,
-    Attribute,
+    IgnoredCall = "asm __asm __asm__",
+    Attribute = "__attribute__ __attribute",
     Declspec,
-    Alignas,
+    Alignas = "_Alignas",
     LaunchBounds,
 
-    Struct,
+    Struct = "struct",
     Class,
-    Union,
-    Enum,
-    Sizeof,
-    Alignof,
-    Typeof,
-    StaticAssert,
-    Return,
+    Union = "union",
+    Enum = "enum",
+    Sizeof = "sizeof",
+    Alignof = "_Alignof __alignof __alignof__",
+    Typeof = "__typeof __typeof__",
+    StaticAssert = "_Static_assert",
+    Return = "return",
 
     Namespace,
     Using,
@@ -68,40 +76,6 @@ pub enum Keyword {
 
 /// Each with its spellings, which spaces separate.
 pub type Spellings = &'static [(Keyword, &'static str)];
-
-const COMMON: Spellings = &[
-    (Keyword::Void, "void"),
-    (Keyword::Bool, "bool _Bool"),
-    (Keyword::Char, "char"),
-    (Keyword::Short, "short"),
-    (Keyword::Int, "int"),
-    (Keyword::Long, "long"),
-    (Keyword::Int128, "__int128"),
-    (Keyword::Float, "float"),
-    (Keyword::Double, "double"),
-    (Keyword::Signed, "signed __signed __signed__"),
-    (Keyword::Unsigned, "unsigned"),
-    (Keyword::Auto, "auto __auto_type"),
-    (Keyword::Complex, "_Complex __complex__"),
-    (Keyword::Const, "const __const __const__"),
-    (Keyword::Volatile, "volatile __volatile __volatile__"),
-    (Keyword::Restrict, "__restrict __restrict__"),
-    (Keyword::Typedef, "typedef"),
-    (Keyword::Static, "static"),
-    (Keyword::Extern, "extern"),
-    (Keyword::Ignored, "inline __inline __inline__ register _Noreturn __extension__"),
-    (Keyword::IgnoredCall, "asm __asm __asm__"),
-    (Keyword::Attribute, "__attribute__ __attribute"),
-    (Keyword::Alignas, "_Alignas"),
-    (Keyword::Struct, "struct"),
-    (Keyword::Union, "union"),
-    (Keyword::Enum, "enum"),
-    (Keyword::Sizeof, "sizeof"),
-    (Keyword::Alignof, "_Alignof __alignof __alignof__"),
-    (Keyword::Typeof, "__typeof __typeof__"),
-    (Keyword::StaticAssert, "_Static_assert"),
-    (Keyword::Return, "return"),
-];
 
 impl Keyword {
     pub fn all(own: Spellings) -> impl Iterator<Item = (&'static str, Keyword)> {

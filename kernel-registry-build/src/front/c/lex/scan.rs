@@ -61,13 +61,8 @@ impl<'a> Scanner<'a> {
         self.first_on_line = before == 0;
         self.skip_space(in_directive);
         let (bytes, start) = (self.bytes, self.at);
-        let mut token = Token {
-            kind: Kind::Punct,
-            flags: if start > before { flag::SPACE } else { 0 },
-            keyword: Keyword::None,
-            symbol: symbol::EMPTY,
-            position: self.base + start as u32,
-        };
+        let (position, flags) = (self.base + start as u32, if start > before { flag::SPACE } else { 0 });
+        let mut token = Token { kind: Kind::Punct, flags, keyword: Keyword::None, symbol: symbol::EMPTY, position };
         if start == bytes.len() || bytes[start] == b'\n' {
             token.kind = Kind::End;
             return token;

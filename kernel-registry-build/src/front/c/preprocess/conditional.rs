@@ -171,12 +171,10 @@ fn may_define(file: &LexedFile, first: usize, last: usize) -> bool {
     while let [token, rest @ ..] = tokens {
         use {DirectiveKind::*, Keyword::*};
         match token.kind {
-            Kind::Directive
-                if matches!(file.directives[token.index()].kind, Define | Undef | Include | IncludeNext) =>
-            {
-                return true;
-            }
-            Kind::Directive if matches!(file.directives[token.index()].kind, Pragma) => return true,
+            Kind::Directive => match file.directives[token.index()].kind {
+                Define | Undef | Include | IncludeNext | Pragma => return true,
+                _ => {}
+            },
             Kind::Name if matches!(token.keyword, Typedef | Using | Struct | Class | Union | Enum | Constexpr) => {
                 return true;
             }

@@ -157,12 +157,7 @@ impl Preprocessor<'_> {
     }
 
     /// Runs `read` with these tokens as the whole input.
-    pub(super) fn isolated<T>(
-        &mut self,
-        tokens: Rc<[Token]>,
-        range: Range<usize>,
-        read: impl FnOnce(&mut Self) -> T,
-    ) -> T {
+    pub(super) fn isolated<T>(&mut self, tokens: Rc<[Token]>, range: Range<usize>, read: fn(&mut Self) -> T) -> T {
         if self.nesting >= limits::NESTING {
             let message = format!("macro calls are nested more than {} deep", limits::NESTING);
             self.fail(Diagnostic::error(message).at(self.span(tokens[range.start.min(tokens.len() - 1)])));

@@ -50,6 +50,9 @@ pub struct Entry {
     pub computed_includes: Rc<[usize]>,
 }
 
+/// `None` if there is no such file.
+type Resolved = Option<Result<FileId, Diagnostic>>;
+
 pub struct Files<'a> {
     loader: &'a dyn Loader,
     cpp: bool,
@@ -58,7 +61,7 @@ pub struct Files<'a> {
     entries: Vec<Entry>,
     by_address: Map<*const SourceFile, FileId>,
     by_identity: Map<u64, FileId>,
-    resolved: Map<(FileId, Header), Option<Result<FileId, Diagnostic>>>,
+    resolved: Map<(FileId, Header), Resolved>,
 }
 
 impl<'a> Files<'a> {
@@ -97,12 +100,7 @@ impl<'a> Files<'a> {
         Ok(id)
     }
 
-    pub fn resolve(
-        &mut self,
-        from: FileId,
-        header: Header,
-        symbols: &mut Symbols,
-    ) -> Option<Result<FileId, Diagnostic>> {
+    pub fn resolve(&mut self, from: FileId, header: Header, symbols: &mut Symbols) -> Resolved {
         if let Some(known) = self.resolved.get(&(from, header)) {
             return known.clone();
         }

@@ -122,10 +122,8 @@ impl Preprocessor<'_> {
         }
         let close = tokens.iter().position(|token| token.is(symbol::GREATER))?;
         let spelling = format!("<{}>", Token::join(&tokens[1..close], &self.symbols));
-        Some(Header {
-            spelling: self.symbols.intern(&spelling),
-            search: if next { Search::Next } else { Search::Angled },
-        })
+        let search = if next { Search::Next } else { Search::Angled };
+        Some(Header { spelling: self.symbols.intern(&spelling), search })
     }
 
     fn missing_header(&mut self, header: Header, file: &LexedFile, directive: &Directive) {

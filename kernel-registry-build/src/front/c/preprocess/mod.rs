@@ -357,10 +357,8 @@ impl<'a> Preprocessor<'a> {
             Origin::Body { id, .. } | Origin::Replacement { id } => self.macro_by_id(id).name_position,
             _ => None,
         });
-        let macros = written
-            .into_iter()
-            .chain(macros)
-            .map(|position| (self.files.span(position), "in the expansion of this macro"));
+        let macros = written.into_iter().chain(macros);
+        let macros = macros.map(|at| (self.files.span(at), "in the expansion of this macro"));
         let including = self.frames.iter().take(self.frames.len().saturating_sub(1));
         let includes = including
             .map(|frame| (frame.file.directive_span(&frame.file.directives[frame.directive]), "included from here"));

@@ -30,7 +30,7 @@ impl Walk<'_, '_> {
         }
         // A file that only gives the macro a default looks guarded by it. No open branch has the number 0.
         let is_guard = self.preprocessor.files.get(site.0).guard == Some(name);
-        definitions.latest = Some((position, if is_guard { Some(0) } else { self.branches.last().copied() }));
+        definitions.latest = Some((position, if is_guard { Some(0) } else { self.at.branches.last().copied() }));
         true
     }
 
@@ -86,7 +86,7 @@ impl Walk<'_, '_> {
     fn doubt(&self, used: &UsedMacro) -> Option<u64> {
         let definitions = &self.watched[&used.name];
         let (position, branch) = definitions.latest?;
-        if Some(position) == used.position && branch.is_none_or(|branch| self.branches.contains(&branch)) {
+        if Some(position) == used.position && branch.is_none_or(|branch| self.at.branches.contains(&branch)) {
             return None;
         }
         Some(definitions.all.iter().find(|known| Some(known.1) == used.position).map_or(0, |known| known.2))

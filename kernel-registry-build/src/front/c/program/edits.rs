@@ -18,13 +18,8 @@ pub(super) fn text(
     choices: Vec<(usize, Choice)>,
 ) -> Arc<Text> {
     let file = &preprocessor.files.get(id).file;
-    let mut editor = Editor {
-        file,
-        symbols: &preprocessor.symbols,
-        name: quote(&file.source.key),
-        lines: &outline.lines,
-        edits: Vec::new(),
-    };
+    let (symbols, name) = (&preprocessor.symbols, quote(&file.source.key));
+    let mut editor = Editor { file, symbols, name, lines: &outline.lines, edits: Vec::new() };
     let original = &preprocessor.files.get(outline.original).file.source.key;
     let once = format!("KERNEL_REGISTRY_ONCE_{:016X}", hash::mix_str(0, original));
     let is_once = is_once_by_macro || outline.spells_once();
@@ -116,14 +111,7 @@ impl Editor<'_> {
             Choice::Keep => return,
             Choice::Omit => return self.replace_directive(directive, ""),
             Choice::TooDeep => return self.replace_directive(directive, TOO_DEEP),
-            Choice::Inline(text) => {
-                self.edits.push(Edit {
-                    start: span.start,
-                    end: span.end,
-                    replacement: String::new(),
-                    include: Some(text),
-                });
-            }
+            Choice::Inline(text) => self.edit(span.start, span.end, "", Some(text)),
             Choice::Condition(condition) => {
                 let directive = &self.file.directives[directive];
                 let span = self.file.span(directive.tokens[0].position - self.file.base, directive.end);
@@ -145,7 +133,7 @@ impl Editor<'_> {
             }
             Choice::Select(arms, names) => {
                 let original = &self.file.source.text[span.start as usize..span.end as usize];
-                self.edits.push(Edit { start: span.start, end: span.end, replacement: "#if 0".into(), include: None });
+                self.edit(span.start, span.end, "#if 0", None);
                 for (test, choice) in arms {
                     self.arm(span.end, format!("\n#elif {test}\n"), choice, original);
                 }
@@ -160,13 +148,12 @@ impl Editor<'_> {
     }
 
     fn arm(&mut self, at: u32, test: String, choice: Choice, original: &str) {
-        let (replacement, include) = match choice {
-            Choice::Inline(text) => (test, Some(text)),
-            Choice::Keep => (test + original, None),
-            Choice::TooDeep => (test + TOO_DEEP, None),
-            _ => (test, None),
-        };
-        self.edits.push(Edit { start: at, end: at, replacement, include });
+        match choice {
+            Choice::Inline(text) => self.edit(at, at, test, Some(text)),
+            Choice::Keep => self.insert(at, test + original),
+            Choice::TooDeep => self.insert(at, test + TOO_DEEP),
+            _ => self.insert(at, test),
+        }
     }
 
     fn is_adjacent_include(&self, directive: usize) -> bool {
@@ -192,7 +179,11 @@ impl Editor<'_> {
     }
 
     fn insert(&mut self, at: u32, replacement: String) {
-        self.edits.push(Edit { start: at, end: at, replacement, include: None });
+        self.edit(at, at, replacement, None);
+    }
+
+    fn edit(&mut self, start: u32, end: u32, replacement: impl Into<String>, include: Option<Arc<Text>>) {
+        self.edits.push(Edit { start, end, replacement: replacement.into(), include });
     }
 
     fn replace_directive(&mut self, directive: usize, replacement: &str) {
@@ -202,12 +193,7 @@ impl Editor<'_> {
     /// Replaces a range, with `line_end` for each line end that it had.
     fn replace(&mut self, Span { file, start, end }: Span, replacement: &str, line_end: &str) {
         let lines = file.text[start as usize..end as usize].matches('\n').count();
-        self.edits.push(Edit {
-            start,
-            end,
-            replacement: [replacement, &line_end.repeat(lines)].concat(),
-            include: None,
-        });
+        self.edit(start, end, [replacement, &line_end.repeat(lines)].concat(), None);
     }
 }
 

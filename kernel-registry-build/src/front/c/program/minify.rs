@@ -106,13 +106,12 @@ impl Minified {
 
     /// An edit begins and ends at the start of the file, at the end of a line or at an end of a token.
     fn offset(&self, original: &SourceFile, offset: u32) -> u32 {
+        let passed = &self.anchors[..self.anchors.partition_point(|&(anchor, _)| anchor <= offset)];
         match original.text.as_bytes().get(offset as usize) {
             _ if offset == 0 => 0,
             None => self.file.text.len() as u32,
             Some(b'\n') => self.file.line_range(original.line(offset)).end as u32 - 1,
-            Some(_) => self.anchors[..self.anchors.partition_point(|&(anchor, _)| anchor <= offset)]
-                .last()
-                .map_or(0, |last| last.1),
+            Some(_) => passed.last().map_or(0, |last| last.1),
         }
     }
 }

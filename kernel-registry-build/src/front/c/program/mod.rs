@@ -57,6 +57,12 @@ struct Walk<'w, 'p> {
     /// The definitions that the operands of includes used, and by their names what the walk has passed.
     used: Vec<UsedMacro>,
     watched: Map<Symbol, Definitions>,
+    at: Position,
+}
+
+/// How far a walk has come.
+#[derive(Default)]
+struct Position {
     /// The branches that are open, each by a number of its own.
     branches: Vec<u32>,
     branches_entered: u32,
@@ -67,20 +73,17 @@ struct Walk<'w, 'p> {
     inclusions: usize,
 }
 
+/// A module's prelude and its text.
+type Plan = Result<(Arc<Text>, Arc<Text>), Diagnostic>;
+
 const MOST_INCLUSIONS: usize = 200_000;
 
 impl Planner {
-    /// The prelude and the text of the module that the preprocessor has just read.
-    pub fn plan(
-        &mut self,
-        preprocessor: &mut Preprocessor<'_>,
-        defines: &str,
-        includes: FileId,
-        file: FileId,
-    ) -> Result<(Arc<Text>, Arc<Text>), Diagnostic> {
+    /// For the module that the preprocessor has just read. The files are those of its forced includes and its own.
+    pub fn plan(&mut self, preprocessor: &mut Preprocessor<'_>, defines: &str, files: [FileId; 2]) -> Plan {
         let mut walk = Walk::new(self, preprocessor);
-        let (forced, text) = (walk.text(includes, None, 0), walk.text(file, None, 0));
-        if walk.inclusions > MOST_INCLUSIONS || forced.length + text.length > limits::PROGRAM_SIZE {
+        let [forced, text] = files.map(|file| walk.text(file, None, 0));
+        if walk.at.inclusions > MOST_INCLUSIONS || forced.length + text.length > limits::PROGRAM_SIZE {
             let message =
                 format!("with its includes in place, the module is larger than {} MiB", limits::PROGRAM_SIZE >> 20);
             return Err(Diagnostic::error(message).at(Span::new(&text.file, 0, 0)));
@@ -114,37 +117,22 @@ impl<'w, 'p> Walk<'w, 'p> {
                 planner.outlines.clear();
             }
         }
-        let (undefined, open, seen, branches, branches_entered, inclusions) = Default::default();
-        Self {
-            planner,
-            preprocessor,
-            by_route,
-            by_site,
-            conditions,
-            used,
-            watched,
-            branches,
-            branches_entered,
-            undefined,
-            open,
-            seen,
-            inclusions,
-        }
+        Self { planner, preprocessor, by_route, by_site, conditions, used, watched, at: Position::default() }
     }
 
     /// One inclusion of a file, reached by this route from a directive of the outermost file.
     fn text(&mut self, id: FileId, outermost: Option<Site>, route: u64) -> Arc<Text> {
         let outline = self.outline(id);
-        self.inclusions += 1;
-        self.undefined.extend(outline.undefined.iter().copied());
-        self.open.push(id.0);
+        self.at.inclusions += 1;
+        self.at.undefined.extend(outline.undefined.iter().copied());
+        self.at.open.push(id.0);
         if self.is_guarded(&outline) {
-            self.seen.push(outline.original.0);
+            self.at.seen.push(outline.original.0);
         }
         // What a header includes is only certain if its guard lets the compiler in at some time.
         let is_suppressed =
             matches!(outline.guard, Some((_, directive)) if self.preprocessor.was_suppressed(id, directive));
-        let (seen, mut branches, mut choices) = (self.seen.len(), Vec::new(), Vec::new());
+        let (seen, mut branches, mut choices) = (self.at.seen.len(), Vec::new(), Vec::new());
         let place = |directive| match outermost {
             Some(outermost) => (outermost, ComputedInclude::descend(route, directive)),
             None => ((id, directive), 0),
@@ -172,28 +160,24 @@ impl<'w, 'p> Walk<'w, 'p> {
                 choices.push((site.1, Choice::Condition(condition)));
             }
         }
-        self.open.pop();
+        self.at.open.pop();
         if is_suppressed {
-            self.seen.truncate(seen);
+            self.at.seen.truncate(seen);
         }
         let is_once = self.is_once_by_macro(&outline);
         let key = choices.iter().fold(hash::mix(is_once.into(), id.0.into()), |key, (at, choice)| {
             choice.mix_into(hash::mix(key, *at as u64))
         });
-        let preprocessor = &*self.preprocessor;
-        self.planner
-            .texts
-            .entry(key)
-            .or_insert_with(|| edits::text(preprocessor, id, &outline, is_once, choices))
-            .clone()
+        let write = || edits::text(self.preprocessor, id, &outline, is_once, choices);
+        self.planner.texts.entry(key).or_insert_with(write).clone()
     }
 
     fn include(&mut self, target: FileId, outermost: Site, route: u64) -> Choice {
         let outline = self.outline(target);
-        let open = self.open.iter().filter(|&&open| open == target.0).count() as u32;
+        let open = self.at.open.iter().filter(|&&open| open == target.0).count() as u32;
         if outline.is_faulty {
             Choice::Keep
-        } else if self.is_guarded(&outline) && self.seen.contains(&outline.original.0) {
+        } else if self.is_guarded(&outline) && self.at.seen.contains(&outline.original.0) {
             Choice::Omit
         } else if open > self.preprocessor.deepest_nesting(target) || self.is_exhausted() {
             Choice::TooDeep
@@ -203,19 +187,19 @@ impl<'w, 'p> Walk<'w, 'p> {
     }
 
     fn is_exhausted(&self) -> bool {
-        self.inclusions > MOST_INCLUSIONS || self.open.len() > limits::INCLUDE_DEPTH
+        self.at.inclusions > MOST_INCLUSIONS || self.at.open.len() > limits::INCLUDE_DEPTH
     }
 
     /// Gives what `leave_branch` takes.
     fn enter_branch(&mut self) -> usize {
-        self.branches_entered += 1;
-        self.branches.push(self.branches_entered);
-        self.seen.len()
+        self.at.branches_entered += 1;
+        self.at.branches.push(self.at.branches_entered);
+        self.at.seen.len()
     }
 
     fn leave_branch(&mut self, seen: usize) {
-        self.branches.pop();
-        self.seen.truncate(seen);
+        self.at.branches.pop();
+        self.at.seen.truncate(seen);
     }
 
     /// Whether the reader met a `_Pragma("once")` that is not written out in the file.
@@ -224,9 +208,8 @@ impl<'w, 'p> Walk<'w, 'p> {
     }
 
     fn is_guarded(&self, outline: &Outline) -> bool {
-        outline.is_once
-            || self.is_once_by_macro(outline)
-            || matches!(outline.guard, Some((guard, _)) if self.undefined.is_empty() || !self.undefined.contains(&guard))
+        let stays_defined = |(guard, _)| self.at.undefined.is_empty() || !self.at.undefined.contains(&guard);
+        outline.is_once || self.is_once_by_macro(outline) || outline.guard.is_some_and(stays_defined)
     }
 
     fn outline(&mut self, id: FileId) -> Rc<Outline> {

@@ -1,6 +1,6 @@
 //! Asm4GCN blocks: their heads and bodies as written, since their assembler knows neither our macros nor our typedefs.
 
-use super::Reader;
+use super::{Outcome, Reader};
 use crate::base::{Diagnostic, Set, Span, Warning};
 use crate::front::c::{Assembly, AssemblyBody, Keyword, Kind, LexedFile, Symbols, Token, lex_fragment, symbol};
 use crate::ir::{GcnBlock, GcnParam};
@@ -24,32 +24,21 @@ impl Reader<'_> {
             if files.insert(file.base) {
                 errors.extend(refuse_templates(&file, &mut self.preprocessor.symbols).err());
             }
-            match self.gcn_block(&file, &file.assembly[token.index()], condition) {
-                Ok(block) => blocks.push(block),
-                Err(error) => errors.push(error),
-            }
+            let block = self.gcn_block(&file, &file.assembly[token.index()], condition);
+            blocks.extend(block.map_err(|error| errors.push(error)));
         }
         blocks
     }
 
-    fn gcn_block(
-        &mut self,
-        file: &LexedFile,
-        block: &Assembly,
-        condition: Option<String>,
-    ) -> Result<GcnBlock, Diagnostic> {
+    fn gcn_block(&mut self, file: &LexedFile, block: &Assembly, condition: Option<String>) -> Outcome<GcnBlock> {
         let fault =
             |message: &str| Diagnostic::error(message).at(self.preprocessor.files.span(file.base + block.start));
-        let (name, list) = match &block.head[..] {
-            [name, open, list @ .., close, brace]
-                if name.kind == Kind::Name
-                    && [open, close, brace].map(|token| token.symbol)
-                        == [symbol::OPEN_PAREN, symbol::CLOSE_PAREN, symbol::OPEN_BRACE] =>
-            {
-                (name, list)
-            }
-            _ => return Err(fault("an Asm4GCN block must be written `__asm4GCN name(parameters) { assembly }`")),
-        };
+        let malformed = || fault("an Asm4GCN block must be written `__asm4GCN name(parameters) { assembly }`");
+        let [name, open, list @ .., close, brace] = &block.head[..] else { return Err(malformed()) };
+        let marks = [open, close, brace].map(|token| token.symbol);
+        if name.kind != Kind::Name || marks != [symbol::OPEN_PAREN, symbol::CLOSE_PAREN, symbol::OPEN_BRACE] {
+            return Err(malformed());
+        }
         let body = block.body.as_ref().ok_or_else(|| fault("this Asm4GCN block is never closed"))?;
         let mut params = Vec::new();
         if !matches!(list, [] | [Token { keyword: Keyword::Void, .. }]) {

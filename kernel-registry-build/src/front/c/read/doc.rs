@@ -36,10 +36,9 @@ fn comments_before(file: &LexedFile, position: u32) -> Vec<&str> {
 
 fn strip_marks(comment: &str) -> impl Iterator<Item = &str> {
     let is_block = comment.starts_with("/*");
-    let inside = if is_block {
-        comment[2..].trim_end_matches('/').trim_end_matches('*')
-    } else {
-        comment.trim_start_matches('/')
+    let inside = match is_block {
+        true => comment[2..].trim_end_matches('/').trim_end_matches('*'),
+        false => comment.trim_start_matches('/'),
     };
     inside.strip_prefix('!').unwrap_or(inside).lines().map(move |line| {
         let line = if is_block { line.trim_start().trim_start_matches('*') } else { line }.trim();

@@ -5,12 +5,10 @@
 //! read again with the branch switched on. There is a bound on how often, which keeps the time linear; beyond it, such
 //! a kernel is listed with its types unknown.
 
-use std::sync::Arc;
-
 use super::split::Pending;
 use super::{Found, Job, Reader, merge};
 use crate::front::c::{Assumption, Column, Token, symbol};
-use crate::ir::{Arg, Kernel, Shape, Type};
+use crate::ir::{Kernel, Shape, Type};
 
 /// Further readings of one module.
 const FRESH_READS: usize = 8;
@@ -78,7 +76,7 @@ impl Reader<'_> {
             let reading = readings.iter().find(|(known, _)| *known == assumptions).map_or(&[][..], |(_, found)| found);
             match reading.binary_search_by(|found| identity(&found.kernel).cmp(&identity(kernel))) {
                 Ok(index) => *kernel = Kernel { condition: kernel.condition.take(), ..reading[index].kernel.clone() },
-                Err(_) => forget_types(kernel, self.preprocessor.target.pointer_size),
+                Err(_) => forget_types(kernel),
             }
         }
     }
@@ -88,15 +86,9 @@ fn identity(kernel: &Kernel) -> ((u64, u32), &str) {
     (kernel.span.place(), &kernel.name)
 }
 
-fn forget_types(kernel: &mut Kernel, pointer_size: u64) {
-    let forget = |arg: &Arc<Arg>| {
-        let unknown = Type::unknown(arg.payload().name.clone());
-        match arg.ty.shape {
-            Shape::Image | Shape::Sampler => arg.clone(),
-            Shape::Pointer(_) => arg.with_type(Type::pointer(unknown, pointer_size)),
-            _ => arg.with_type(unknown),
-        }
-    };
-    kernel.args = kernel.args.iter().map(forget).collect();
+fn forget_types(kernel: &mut Kernel) {
+    for arg in kernel.args.iter_mut().filter(|arg| !matches!(arg.ty.shape, Shape::Image | Shape::Sampler)) {
+        *arg = arg.with_payload(Type::unknown(arg.payload().name.clone()));
+    }
     (kernel.work_group_size, kernel.launch_bounds, kernel.shared) = (None, None, Vec::new());
 }

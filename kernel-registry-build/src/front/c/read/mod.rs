@@ -23,7 +23,9 @@ use crate::front::c::{
     Assumption, Data, Environment, FileId, Head, Parser, Preprocessor, Symbol, Target, Token, preprocess, symbol,
 };
 use crate::front::{CommandLine, Define, Job, Settings};
-use crate::ir::{Compiled, Kernel, Module, Number, Shape, Template, Type};
+use crate::ir::{Compiled, Kernel, Module, Number, Template};
+
+type Outcome<T> = Result<T, Diagnostic>;
 
 /// Reads modules of one language, and keeps what later ones can reuse.
 pub struct Reader<'a> {
@@ -75,7 +77,7 @@ impl<'a> Reader<'a> {
             setups: Map::default(),
             forced_includes: loader.forced_includes(),
             preprocessor: Preprocessor::new(target, loader),
-            env: Environment::new(target),
+            env: Environment::default(),
             planner: Planner::default(),
             predefined: SourceFile::in_memory("<built-in>", preprocess::predefined(target)),
             recordings: Map::default(),
@@ -89,22 +91,17 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Adds the faults that did not stop its reading to the diagnostics. `constants` picks the macros whose values are wanted.
-    pub fn module(
-        &mut self,
-        job: &Job,
-        constants: Option<&Filter>,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Result<Module, Diagnostic> {
+    /// `wanted` picks the constants. The faults that did not stop the reading are added to `out`.
+    pub fn module(&mut self, job: &Job, wanted: Option<&Filter>, out: &mut Vec<Diagnostic>) -> Outcome<Module> {
         let Setup { default_defines, options, .. } = self.setup(job)?;
-        let [includes, file] = self.read(job, None)?;
-        let (prelude, mut text) = self.planner.plan(&mut self.preprocessor, &default_defines, includes, file)?;
+        let files = self.read(job, None)?;
+        let (prelude, mut text) = self.planner.plan(&mut self.preprocessor, &default_defines, files)?;
         if let Some(appendix) = &job.appendix {
             text = text.followed_by(format!("\n#line 1 \"{}\"\n{}", appendix.key, appendix.text));
         }
-        let constants = constants.map(|filter| self.constants(&|name| filter.accepts(name))).unwrap_or_default();
-        let gcn_blocks = self.gcn_blocks(diagnostics);
-        diagnostics.append(&mut self.preprocessor.warnings);
+        let constants = wanted.map(|filter| self.constants(&|name| filter.accepts(name))).unwrap_or_default();
+        let gcn_blocks = self.gcn_blocks(out);
+        out.append(&mut self.preprocessor.warnings);
         let (variables, textures) = merge::data(std::mem::take(&mut self.data));
         let mut kernels = merge::kernels(std::mem::take(&mut self.kernels), self.preprocessor.target);
         self.settle_inactive(job, &mut kernels);
@@ -135,7 +132,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Fills `kernels` and `data`, and gives the files of the forced includes and of the module.
-    fn read(&mut self, job: &Job, assumptions: Option<&[Assumption]>) -> Result<[FileId; 2], Diagnostic> {
+    fn read(&mut self, job: &Job, assumptions: Option<&[Assumption]>) -> Outcome<[FileId; 2]> {
         let setup = self.setup(job)?;
         self.preprocessor.begin_module(assumptions);
         self.env.begin_module();
@@ -160,7 +157,7 @@ impl<'a> Reader<'a> {
         Ok(files)
     }
 
-    fn setup(&mut self, job: &Job) -> Result<Setup, Diagnostic> {
+    fn setup(&mut self, job: &Job) -> Outcome<Setup> {
         let key = (job.command_line.clone(), job.architecture);
         if let Some(known) = self.setups.get(&key) {
             return Ok(known.clone());
@@ -169,7 +166,7 @@ impl<'a> Reader<'a> {
         Ok(self.setups.entry(key).or_insert(setup).clone())
     }
 
-    fn read_file(&mut self, source: &Arc<SourceFile>) -> Result<FileId, Diagnostic> {
+    fn read_file(&mut self, source: &Arc<SourceFile>) -> Outcome<FileId> {
         let id = self.preprocessor.files.add(source, &mut self.preprocessor.symbols)?;
         self.preprocessor.begin_file(id);
         self.declarations();
@@ -195,19 +192,17 @@ impl<'a> Reader<'a> {
 
     fn parser<'p>(&'p mut self, tokens: &'p [Token]) -> Parser<'p> {
         let scope = self.block().scope;
-        Parser::new(tokens, &mut self.preprocessor.symbols, &mut self.preprocessor.state, &mut self.env, scope)
+        Parser::new(tokens, &mut self.preprocessor, &mut self.env, scope)
     }
 
-    fn add_kernel(&mut self, head: Head, declaration: &[Token], is_defined: bool, condition: Option<String>) {
+    fn add_kernel(&mut self, mut head: Head, declaration: &[Token], is_defined: bool, condition: Option<String>) {
         let block = self.block();
         let is_external = !head.linkage.is_static && !block.is_internal;
         let is_c = head.linkage.is_c.unwrap_or(block.is_c) && is_external && head.template.is_none();
         let is_unmangled = is_c || !self.preprocessor.target.is_cpp();
-        let args = if head.template == Some(Template::Instance) {
-            head.args.iter().map(instances::concrete).collect()
-        } else {
-            head.args
-        };
+        if head.template == Some(Template::Instance) {
+            head.args.iter_mut().for_each(|arg| *arg = instances::concrete(arg));
+        }
         let symbol = is_unmangled.then(|| head.name_token.spelling(&self.preprocessor.symbols).to_owned());
         let kernel = Kernel {
             doc: doc::above(declaration, &self.preprocessor.files),
@@ -220,7 +215,7 @@ impl<'a> Reader<'a> {
             launch_bounds: head.launch_bounds,
             shared: head.shared,
             dynamic_shared: head.dynamic_shared,
-            ..Kernel::new(head.name, symbol, self.preprocessor.span(head.name_token), args)
+            ..Kernel::new(head.name, symbol, self.preprocessor.span(head.name_token), head.args)
         };
         self.kernels.push(Found { kernel, depth: self.preprocessor.exploration_depth(), assumptions: None });
     }
@@ -229,12 +224,7 @@ impl<'a> Reader<'a> {
     fn complete_types(&mut self, first: usize) {
         for arg in self.kernels[first..].iter_mut().flat_map(|found| &mut found.kernel.args) {
             if let Some(defined) = self.env.completed(arg.payload(), &self.preprocessor.state) {
-                let is_pointer = matches!(arg.ty.shape, Shape::Pointer(_));
-                *arg = arg.with_type(if is_pointer {
-                    Type::pointer(defined, self.preprocessor.target.pointer_size)
-                } else {
-                    defined
-                });
+                *arg = arg.with_payload(defined);
             }
         }
     }

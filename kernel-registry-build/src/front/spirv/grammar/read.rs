@@ -20,9 +20,8 @@ pub fn grammar(bytes: &[u8], path: &Path) -> Result<Grammar, String> {
     let kinds = json::list(&root, "operand_kinds")?;
 
     let reader = Reader::new(kinds)?;
-    let kinds = (kinds.iter().zip(0..=u8::MAX))
-        .map(|(kind, index)| reader.kind(kind, index))
-        .collect::<Result<List<_>, _>>()?;
+    let kinds = kinds.iter().zip(0..=u8::MAX).map(|(kind, index)| reader.kind(kind, index));
+    let kinds = kinds.collect::<Result<List<_>, _>>()?;
     refuse_nested_composites(&kinds)?;
     let (instructions, instruction_names) = reader.instructions(instructions, &kinds)?;
     Ok(Grammar { origin: path.to_owned(), instructions, instruction_names, kinds })
@@ -141,7 +140,7 @@ impl<'a> Reader<'a> {
         let mut numbers = BTreeMap::new();
         for (index, item) in list.iter().enumerate() {
             let name = json::text(item, fields.name).map_err(|fault| format!("{noun} {}: {fault}", index + 1))?;
-            let mut record = self.record(item, name, fields).map_err(|fault| format!("{noun} `{name}`: {fault}"))?;
+            let mut record = self.record(item, fields).map_err(|fault| format!("{noun} `{name}`: {fault}"))?;
             let aliases = record.aliases.split_off(0);
             let capabilities = record.capabilities.split_off(0);
             let first = records.entry(record.number).or_insert(record);
@@ -171,15 +170,10 @@ impl<'a> Reader<'a> {
         Ok((records, names))
     }
 
-    fn record<N: TryFrom<u64>>(
-        &self,
-        item: &'a Value,
-        name: &'a str,
-        fields: &Fields,
-    ) -> Result<Record<'a, N>, String> {
+    fn record<N: TryFrom<u64>>(&self, item: &'a Value, fields: &Fields) -> Result<Record<'a, N>, String> {
         Ok(Record {
             number: json::number(item, fields.number)?,
-            name,
+            name: json::text(item, fields.name)?,
             aliases: json::texts(item, "aliases")?,
             class: json::optional_text(item, "class")?,
             operands: self.operands(json::list(item, fields.operands)?)?,

@@ -59,15 +59,9 @@ impl Nvrtc {
     /// The options of the module's variant, and the headers in `CUDA_PATH`, `CUDA_HOME` or `/usr/local/cuda`.
     pub fn new(module: &'static Module) -> Self {
         // The defines are in the program's text, and flags that were for nvcc would be refused.
-        let options =
-            module.options().iter().filter(|option| !option.starts_with("-D") && module.architectures().is_empty());
-        Self {
-            module,
-            source: None,
-            options: options.map(|&option| option.into()).collect(),
-            include_dirs: Vec::new(),
-            kernels: None,
-        }
+        let is_own = |option: &&&str| !option.starts_with("-D") && module.architectures().is_empty();
+        let options = module.options().iter().filter(is_own).map(|&option| option.into()).collect();
+        Self { module, source: None, options, include_dirs: Vec::new(), kernels: None }
     }
 
     /// Adds one option, such as `--use_fast_math`. A `-D` overrides the build script's.
@@ -202,11 +196,7 @@ fn forget_refused(addresses: &mut [Option<String>], log: &str) -> bool {
 }
 
 fn toolkit_headers() -> impl Iterator<Item = PathBuf> {
-    let mut homes = ["CUDA_PATH", "CUDA_HOME"]
-        .into_iter()
-        .filter_map(env::var_os)
-        .map(PathBuf::from)
-        .chain(["/usr/local/cuda".into()]);
-    let home = homes.find(|home| home.join("include").is_dir());
+    let homes = ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(env::var_os).map(PathBuf::from);
+    let home = homes.chain(["/usr/local/cuda".into()]).find(|home| home.join("include").is_dir());
     home.into_iter().flat_map(|home| ["include", "include/cccl"].map(|below| home.join(below)))
 }

@@ -41,21 +41,13 @@ pub fn architectures() -> Result<Vec<u32>, Error> {
 
 impl Session {
     pub fn new(source: &str, name: &str, headers: &[(&CStr, &CStr)]) -> Option<Self> {
-        let source = CString::new(source).ok()?;
-        let name = CString::new(name).ok()?;
+        let (source, name) = (CString::new(source).ok()?, CString::new(name).ok()?);
         let (names, texts): (Vec<_>, Vec<_>) =
             headers.iter().map(|(name, text)| (name.as_ptr(), text.as_ptr())).unzip();
-        let mut program = ptr::null_mut();
+        let (mut program, count) = (ptr::null_mut(), names.len() as i32);
         // SAFETY: every string ends in NUL and outlives the call, which copies it.
         let result = unsafe {
-            sys::nvrtcCreateProgram(
-                &mut program,
-                source.as_ptr(),
-                name.as_ptr(),
-                names.len() as i32,
-                texts.as_ptr(),
-                names.as_ptr(),
-            )
+            sys::nvrtcCreateProgram(&mut program, source.as_ptr(), name.as_ptr(), count, texts.as_ptr(), names.as_ptr())
         };
         succeeded(result).then(|| Self(program))
     }

@@ -1,7 +1,7 @@
 //! Conditionals, includes, pragmas, `#line` and the predefined macros.
 
 use super::*;
-use crate::front::c::{predefined, preprocess};
+use crate::front::c::preprocess::{UNKNOWN_PACK, predefined};
 
 /// A conditional for each test, which leaves its number and outcome.
 fn conditionals(tests: &[&str]) -> String {
@@ -220,8 +220,8 @@ fn pragma_pack_keeps_a_stack() {
         ("UNDEFINED", UNKNOWN_PACK),
         ("push, 3", UNKNOWN_PACK),
     ];
-    let mut memory = Memory::new(&[]);
-    let mut preprocessor = Preprocessor::new(target(Language::OpenCl), &mut memory);
+    let memory = Memory::new(&[]);
+    let mut preprocessor = Preprocessor::new(target(Language::OpenCl), &memory);
     for (operands, expected) in cases {
         let text = operands.split('|').map(|operands| format!("#pragma pack({operands})\n")).collect();
         read(&mut preprocessor, &SourceFile::in_memory(operands, text));
@@ -300,9 +300,9 @@ fn predefined_macros() {
 #[test]
 fn a_module_owes_nothing_to_the_one_before() {
     let large = format!("#define N 1\n{} N __COUNTER__", "x ".repeat(100_000));
-    let mut memory = Memory::new(&[("large.c", &large), ("small.c", "#define P 2\n#pragma pack(P)\nN __COUNTER__")]);
+    let memory = Memory::new(&[("large.c", &large), ("small.c", "#define P 2\n#pragma pack(P)\nN __COUNTER__")]);
     let modules = memory.0.clone();
-    let mut preprocessor = Preprocessor::new(target(Language::OpenCl), &mut memory);
+    let mut preprocessor = Preprocessor::new(target(Language::OpenCl), &memory);
     read(&mut preprocessor, &modules[0]);
     let small = read(&mut preprocessor, &modules[1]);
     assert_eq!((small.tokens.join(" ").as_str(), small.faults, preprocessor.pack()), ("N 0", vec![], 2));

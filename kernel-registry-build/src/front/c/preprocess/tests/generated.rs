@@ -30,8 +30,8 @@ fn agree_on_cases(language: Language, cases: &[String]) -> usize {
     let outputs: Vec<_> = stdout.split('`').collect();
     assert_eq!(outputs.len(), cases.len() + 1, "{stderr}");
 
-    let mut memory = Memory::new(&[]);
-    let mut preprocessor = Preprocessor::new(target(language), &mut memory);
+    let memory = Memory::new(&[]);
+    let mut preprocessor = Preprocessor::new(target(language), &memory);
     let (mut valid, mut differences) = (0, Vec::new());
     for ((name, text), output) in names.iter().zip(cases).zip(outputs) {
         let reading = read(&mut preprocessor, &SourceFile::in_memory(name, text.clone()));

@@ -88,9 +88,9 @@ fn read(preprocessor: &mut Preprocessor<'_>, source: &Arc<SourceFile>) -> Readin
 }
 
 fn ours(language: Language, files: &Tree<'_>) -> Reading {
-    let mut memory = Memory::new(files);
+    let memory = Memory::new(files);
     let module = memory.0[0].clone();
-    read(&mut Preprocessor::new(target(language), &mut memory), &module)
+    read(&mut Preprocessor::new(target(language), &memory), &module)
 }
 
 fn gcc(language: Language, files: &Tree<'_>) -> Output {
