@@ -56,12 +56,13 @@ impl Name {
 
     /// A name from outside the reader: a demangler's, or a build script's. Its text stays as it is.
     pub fn parse(text: &str) -> Self {
-        let segment = |text: &str| match text.strip_suffix('>').and_then(|text| text.split_once('<')) {
-            Some((identifier, list)) => Segment {
-                identifier: identifier.trim().to_owned(),
-                arguments: Some(outside_brackets(list, ',').map(TemplateArgument::written).collect()),
-            },
-            None => Segment::new(text),
+        let segment = |text: &str| {
+            let Some((identifier, rest)) = text.split_once('<') else { return Segment::new(text) };
+            let list = outside_brackets(rest.strip_suffix('>').unwrap_or(rest), ',');
+            Segment {
+                arguments: Some(list.map(TemplateArgument::written).collect()),
+                ..Segment::new(identifier.trim())
+            }
         };
         Self { text: text.to_owned(), path: outside_brackets(text, ':').map(segment).collect() }
     }

@@ -1,10 +1,10 @@
 //! All of a module or a kernel that others may have alike, as one shared static.
 
-use super::rows;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::names::Ident;
+use super::rows;
 use super::tables::{Key, Tables};
 use super::tokens::{Expr, Ref, call, updated};
 use crate::ir::{Compiled, GcnBlock, Kernel, Module, Texture, UseKind};
@@ -36,7 +36,8 @@ impl<'m> Tables<'m> {
         fields.extend(bounds.map(|bounds| quote!(launch_bounds: Some(#bounds),)));
         set!(fields if !uses.is_empty() => uses: Ref(Vec::from_iter(uses.iter().map(used))));
         set!(fields if !architectures.is_empty() || address.is_some() => architectures: Ref(architectures), address: address);
-        set!(fields if !shared.is_empty() || *dynamic_shared => shared: Ref(rows::name(self.rows.number(shared))), dynamic_shared: dynamic_shared);
+        set!(fields if !shared.is_empty() => shared: Ref(rows::name(self.rows.number(shared))));
+        set!(fields if *dynamic_shared => dynamic_shared: true);
         let signature = self.rows.number(&kernel.args);
         let key = Key::KernelDetails(signature, fields.to_string());
         let name = self.intern(key, &|_| {

@@ -42,16 +42,15 @@ pub fn write(model: &Model, settings: &Settings, runtimes: &[&dyn Runtime], outp
     let written = Threads::All.map(1 + batches + model.modules.len(), || write);
 
     // The interface is the form of the runtime's `__private` that the code is written for.
-    let (mut code, version) = (Code::default(), env!("CARGO_PKG_VERSION"));
-    code.open(quote!(::kernel_registry::__private::generated!));
-    code.items(quote!(version #version, interface 1;));
+    let (mut header, mut code, version) = (Code::default(), Code::default(), env!("CARGO_PKG_VERSION"));
+    header.open(quote!(::kernel_registry::__private::generated!));
+    header.items(quote!(version #version, interface 1;));
     code.text.extend(written.iter().map(|[public, _]| &*public.text).chain([&*registry.text, &writer.lints]));
     code.open(quote!(mod __tables));
     code.items(quote! { pub use ::kernel_registry::__private::*; });
     code.text.extend(written.iter().map(|[_, private]| &*private.text).chain([&*tables.code.text]));
     code.close();
-    code.close();
-    output.add(format!("{}.rs", settings.name()), [NOTICE, &code.text].concat());
+    output.add(format!("{}.rs", settings.name()), [NOTICE, &header.text, &code.text, "}\n"].concat());
     output.embedded.extend(tables.files.clone());
 }
 

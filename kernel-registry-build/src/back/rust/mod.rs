@@ -16,13 +16,13 @@ mod tables;
 pub(super) mod tokens;
 mod tree;
 
-use crate::base::Diagnostic;
 pub use bindings::{Argument, Bindings, Names, Runner, Runtime, Types};
 pub use code::Code;
 pub use names::{Case, Ident};
 pub use tokens::Expr;
 
 use super::{BackEnd, Settings};
+use crate::base::Diagnostic;
 use crate::ir::{Model, Output};
 
 pub const NOTICE: &str =
