@@ -10,7 +10,6 @@
 //! # Ok::<(), kernel_registry_build::Error>(())
 //! ```
 
-use std::fs;
 use std::path::Path;
 
 use super::Error;
@@ -27,7 +26,7 @@ impl Grammar {
     /// If the file cannot be read or is not a sound grammar. The error names the file, and the instruction or operand
     /// kind at fault.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(front::spirv::grammar::read(path.as_ref(), fs::read(&path))?)
+        Ok(front::spirv::grammar::read(path.as_ref(), files::read(path.as_ref()))?)
     }
 
     /// Writes a Rust module that holds `static GRAMMAR: Grammar`, with the same types and lookups as here.

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use kernel_registry::Language;
-
 use super::lists::{self, Product};
 use crate::back;
 use crate::base::{Diagnostic, WarningGroup};
@@ -35,7 +33,7 @@ impl Checked {
     pub fn program(&self, module: &str, variant: Option<&str>) -> Result<String, Diagnostic> {
         let mut candidates = self.model.modules.iter().filter(|found| found.file.key == module);
         Err(match candidates.find(|found| variant.is_none() || found.variant.as_deref() == variant) {
-            Some(found) if found.language != Language::SpirV => return Ok(found.program()),
+            Some(found) if !found.is_binary() => return Ok(found.program()),
             Some(_) => Diagnostic::error(format!("`{module}` is a SPIR-V binary, and has no program text")),
             None => {
                 let variant = variant.map(|name| format!(" with a variant `{name}`")).unwrap_or_default();

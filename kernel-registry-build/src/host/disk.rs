@@ -248,7 +248,7 @@ impl Loader for Mutex<&mut Disk> {
     #[cfg(feature = "spirv-grammar")]
     fn bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.lock().into_iter().for_each(|mut disk| disk.watched.extend(path.canonicalize()));
-        std::fs::read(path)
+        super::files::read(path)
     }
 
     fn suggest(&self, name: &str, from: &SourceFile) -> Option<String> {

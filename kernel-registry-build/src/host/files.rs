@@ -38,6 +38,11 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<(), Diagnostic> {
     })
 }
 
+#[cfg(feature = "spirv-grammar")]
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    fs::read(path)
+}
+
 /// The name, if it can be that of a file in the output folder.
 pub fn file_stem<'a>(name: &'a str, of: &str) -> Result<&'a str, Diagnostic> {
     if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)) {

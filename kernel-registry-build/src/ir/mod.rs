@@ -92,6 +92,11 @@ pub struct Module {
 }
 
 impl Module {
+    /// Whether it has no text.
+    pub fn is_binary(&self) -> bool {
+        !self.file.bytes.is_empty()
+    }
+
     pub fn program(&self) -> String {
         let mut program = String::new();
         self.prelude.write(&mut program);

@@ -66,3 +66,10 @@ fn a_mapping_must_be_of_a_type_in_use_and_to_a_type() {
     assert!(mapped("Pair", "u8; fn injected() {}").contains("not the path of a Rust type"));
     assert!(tree.error(&builder(&tree).name("../escape")).contains("cannot be the name of a registry"));
 }
+
+#[test]
+fn a_large_float_keeps_its_exponent() {
+    let tree = Tree::new(&[("a.cl", "#define K_BIG 1e300\n#define K_TINY (-1e-45f)\nkernel void k() {}")]);
+    let code = &written(&tree, &tree.builder().constants("^K_"))["out/kernels.rs"];
+    assert!(code.contains("K_BIG: f64 = 1e300;") && code.contains("K_TINY: f32 = -1e-45;"), "{code}");
+}

@@ -141,6 +141,23 @@ fn overloads_that_differ_only_in_inner_qualifiers_are_told_apart() {
 }
 
 #[test]
+fn overloads_on_types_of_an_unread_header_are_told_apart_however_they_are_spelled() {
+    let overloads = [
+        ("::lib::A*", "_Z1kPN3lib1AE"),
+        ("::lib::B*", "_Z1kPN3lib1BE"),
+        ("lib::F<1>*", "_Z1kPN3lib1FILb1EEE"),
+        ("lib::F<0>*", "_Z1kPN3lib1FILb0EEE"),
+        ("lib::V<struct G>*", "_Z1kPN3lib1VI1GEE"),
+        ("lib::V<struct H>*", "_Z1kPN3lib1VI1HEE"),
+    ];
+    let source: String = overloads.iter().rev().flat_map(|(ty, _)| ["__global__ void k(", ty, " p) {}\n"]).collect();
+    let ptx = entries(&overloads.map(|(_, symbol)| (symbol, "u64")));
+    let found = json(&Tree::new(&[("m.cu", &source), ("m.ptx", &ptx)]).builder());
+    let expected = Vec::from_iter(overloads.iter().rev().map(|(_, symbol)| symbol));
+    assert_eq!(column(&found["modules"][0]["kernels"], "symbol"), json!(expected));
+}
+
+#[test]
 fn overloads_that_cannot_be_told_apart_are_an_error() {
     let source =
         "typedef const float* In; typedef float* Out;\n__global__ void k(In* p) {}\n__global__ void k(Out* p) {}";

@@ -199,6 +199,17 @@ fn kernels_agree_with_their_source() {
     }
 }
 
+#[test]
+#[ignore = "needs glslang"]
+fn a_padded_struct_without_a_name_is_called_after_its_place() {
+    let shader = "#version 450\nstruct S { float f; }; layout(binding = 0) uniform B { S s[2]; };\n\
+        shared float x; void main() { x = s[0].f; }";
+    let tree = Tree::new(&[("a.comp", shader)]);
+    run(Command::new("glslangValidator").args(["-V", "-g0", "a.comp", "-o", "a.spv"]).current_dir(tree.root()));
+    tree.builder().types().read().unwrap().write(tree.path("out")).unwrap();
+    assert!(fs::read_to_string(tree.path("out/kernels.rs")).unwrap().contains("pub struct UnnamedM0 {"));
+}
+
 fn bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }

@@ -6,8 +6,6 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use kernel_registry::Language;
-
 use self::template::Part;
 use super::BackEnd;
 use crate::base::{Diagnostic, Set, SourceFile, hash};
@@ -77,7 +75,7 @@ impl BackEnd for C {
 fn kernels(model: &Model) -> Entries<'_> {
     let all = model.kernels_by_name().into_iter().map(|(kernel, [module, _])| (&*kernel.name, &model.modules[module]));
     let mut entries: Entries<'_> =
-        all.filter(|(_, module)| module.language != Language::SpirV).map(|(name, it)| (name, &*it.text.file)).collect();
+        all.filter(|(_, module)| !module.is_binary()).map(|(name, it)| (name, &*it.text.file)).collect();
     entries.dedup_by_key(|(name, _)| *name);
     entries
 }

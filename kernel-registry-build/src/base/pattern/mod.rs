@@ -36,6 +36,8 @@ impl Filter {
 }
 
 fn compile(pattern: &str) -> Result<Regex, Diagnostic> {
-    let regex = ascii::restrict(pattern).and_then(|pattern| Regex::new(&pattern).map_err(|error| error.to_string()));
+    // The lines before the last show the pattern as it was rewritten.
+    let cause = |error: regex::Error| error.to_string().rsplit("error: ").next().unwrap_or_default().to_owned();
+    let regex = ascii::restrict(pattern).and_then(|pattern| Regex::new(&pattern).map_err(cause));
     regex.map_err(|cause| Diagnostic::error(format!("the pattern `{pattern}` is not valid: {cause}")))
 }

@@ -21,6 +21,8 @@ pub struct Dialect {
     pub architecture_macro: Option<&'static str>,
     /// The type of this qualified name, if the compiler or its headers define one.
     pub builtin_type: fn(&str, Target) -> Option<Arc<Type>>,
+    /// The namespaces that have the C++ library's `array`, `pair`, `complex` and type traits.
+    pub library_namespaces: &'static [&'static str],
     /// Whether its compiler is sure to find this header.
     pub has_header: fn(&str) -> bool,
     /// How the name of an unsigned type begins.

@@ -13,6 +13,7 @@ pub static DIALECT: Dialect = Dialect {
     defined_by_flag,
     architecture_macro: Some("__CUDA_ARCH__"),
     builtin_type: super::types::builtin,
+    library_namespaces: &["std", "cuda::std", "thrust"],
     has_header: c::is_cuda_header,
     unsigned_prefix: "unsigned ",
     has_long_long: true,

@@ -13,6 +13,7 @@ pub static DIALECT: Dialect = Dialect {
     defined_by_flag,
     architecture_macro: None,
     builtin_type: super::types::builtin,
+    library_namespaces: &[],
     has_header: |_| false,
     unsigned_prefix: "u",
     // They are reserved, and compilers disagree on their size.

@@ -134,7 +134,7 @@ fn fitted(ty: &Arc<Type>, room: u64) -> Arc<Type> {
         return ty.clone();
     }
     let layout = Layout { size: room, align: align.min(1 << room.trailing_zeros()) };
-    record(ty.name.clone(), Some(layout), inner.fields.clone())
+    ty.reshaped(Some(layout), ty.shape.clone())
 }
 
 /// The element with the padding that a stride gives it.
@@ -145,7 +145,7 @@ fn strided(element: Arc<Type>, stride: u32) -> Option<Arc<Type>> {
     let value = Field { name: "value".into(), ty: element.clone(), offset: Some(0) };
     match &element.shape {
         _ if stride == size => Some(element),
-        Shape::Record(inner) => Some(record(element.name.clone(), Some(padded?), inner.fields.clone())),
+        Shape::Record(_) => Some(element.reshaped(Some(padded?), element.shape.clone())),
         _ => Some(record(format!("padded {}", element.name), Some(padded?), vec![value])),
     }
 }

@@ -49,6 +49,7 @@ pub fn write(&Items { module, types, runtime, depth, .. }: &Items<'_>, idents: &
 
 /// `type = value`.
 fn typed_value(number: Number) -> TokenStream {
+    let float = |text: String| text.parse::<Literal>().expect("Rust reads the floats that it prints");
     let (ty, value) = match number {
         Number::Integer { value, bits: 1, .. } => {
             return if value == 0 { quote!(bool = false) } else { quote!(bool = true) };
@@ -56,8 +57,9 @@ fn typed_value(number: Number) -> TokenStream {
         Number::Integer { value, bits, signed } => {
             (format_ident!("{}{bits}", if signed { 'i' } else { 'u' }), Literal::i128_unsuffixed(value))
         }
-        Number::Single(value) if value.is_finite() => (format_ident!("f32"), Literal::f32_unsuffixed(value)),
-        Number::Double(value) if value.is_finite() => (format_ident!("f64"), Literal::f64_unsuffixed(value)),
+        // Unlike `Literal::f64_unsuffixed`, `Debug` gives a large number an exponent.
+        Number::Single(value) if value.is_finite() => (format_ident!("f32"), float(format!("{value:?}"))),
+        Number::Double(value) if value.is_finite() => (format_ident!("f64"), float(format!("{value:?}"))),
         Number::Single(value) => return from_bits(quote!(f32), value.to_bits().into()),
         Number::Double(value) => return from_bits(quote!(f64), value.to_bits()),
     };

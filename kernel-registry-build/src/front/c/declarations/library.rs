@@ -17,10 +17,9 @@ use crate::ir::{Shape, Type};
 impl Parser<'_> {
     /// The instance of the template of this qualified name, if it is one that is known.
     pub(super) fn library_template(&mut self, name: Symbol, list: &[Token]) -> Option<Entity> {
-        let qualified = self.symbols.text(name);
-        let (library @ ("std" | "cuda::std" | "thrust"), _) = qualified.rsplit_once("::")? else { return None };
-        let (start, qualified) = (library.len() + 2, qualified.to_owned());
-        let name = &qualified[start..];
+        let qualified = self.name_of(name);
+        self.target.dialect.library_namespaces.contains(&&*qualified.scope()).then_some(())?;
+        let name = qualified.identifier();
         match (name, &self.split_list(list)?[..]) {
             ("array", [element, length]) => {
                 let element = self.element(element)?;
@@ -31,7 +30,7 @@ impl Parser<'_> {
             ("complex", [part]) => {
                 let part = self.element(part)?;
                 let Shape::Scalar(scalar @ (Scalar::F32 | Scalar::F64)) = part.shape else { return None };
-                let align = (qualified != "std::complex").then(|| 2 * scalar.size());
+                let align = (&*qualified != "std::complex").then(|| 2 * scalar.size());
                 let name = format!("{qualified}<{}>", part.name);
                 Some(self.instance_of(&name, &[("re", part.clone()), ("im", part)], align))
             }
