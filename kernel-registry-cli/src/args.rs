@@ -124,6 +124,12 @@ pub struct Reading {
     /// Define a macro, as 1 if no value is given
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
+    /// Read as if the device's compiler defined this macro, and do not tell it to
+    #[arg(long, value_name = "NAME[=VALUE]")]
+    assume_defined: Vec<String>,
+    /// Read as if neither the compiler nor an unread header defined this macro
+    #[arg(long, value_name = "NAME")]
+    assume_undefined: Vec<String>,
     /// Include this header before every module
     #[arg(long, value_name = "HEADER")]
     force_include: Vec<PathBuf>,
@@ -190,6 +196,11 @@ impl Reading {
         }
         if self.minify {
             builder = builder.minify();
+        }
+        builder = self.assume_undefined.iter().fold(builder, Builder::assume_undefined);
+        for define in &self.assume_defined {
+            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+            builder = builder.assume_defined(name, value);
         }
         for define in &self.defines {
             let (name, value) = define.split_once('=').unwrap_or((define, "1"));

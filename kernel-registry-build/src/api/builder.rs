@@ -9,7 +9,7 @@ use super::{Catalog, Error};
 use crate::back;
 use crate::base::Warning;
 use crate::driver::{self, Options};
-use crate::front::{Define, Variant};
+use crate::front::{Define, DefineKind, Variant};
 
 /// Reads kernel folders and generates a registry of them.
 ///
@@ -107,6 +107,20 @@ impl Builder {
     /// Defines a macro, as `-D` does. The name may have parameters: `.define("SQUARE(x)", "((x) * (x))")`.
     pub fn define(mut self, name: impl Display, value: impl Display) -> Self {
         self.options.front.defines.push(Define::new(name, value));
+        self
+    }
+
+    /// Reads the sources as if the device's compiler defined this macro, and does not tell it to.
+    ///
+    /// [`define`](Self::define) does the same for OpenCL's extension, feature and version macros, such as `cl_khr_fp16`.
+    pub fn assume_defined(mut self, name: impl Display, value: impl Display) -> Self {
+        self.options.front.defines.push(Define { kind: DefineKind::ForReading, ..Define::new(name, value) });
+        self
+    }
+
+    /// Reads the sources as if neither the device's compiler nor a header that is not read defined this macro.
+    pub fn assume_undefined(mut self, name: impl Display) -> Self {
+        self.options.front.defines.push(Define { kind: DefineKind::Absent, ..Define::new(name, "") });
         self
     }
 

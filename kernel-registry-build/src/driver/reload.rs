@@ -4,7 +4,7 @@ use kernel_registry::pipeline as built;
 
 use super::Options;
 use crate::base::{Diagnostic, Warning};
-use crate::front::Variant;
+use crate::front::{DefineKind, Variant};
 use crate::host::Locations;
 use crate::ir::{Pipeline, Step};
 
@@ -21,6 +21,8 @@ pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<Str
     let locations = Locations { only_module, patterns, headers, header_root, ..options.locations.clone() };
     let mut reading = Options { locations, pipelines: module.kernels().iter().any(is_generated), ..Options::default() };
     reading.front.target.clone_from(&options.front.target);
+    // The module has no record of those that are for reading alone.
+    reading.front.defines.extend(options.front.defines.iter().filter(|it| it.kind != DefineKind::Given).cloned());
     reading.front.variants.push((module.path().into(), variant));
     reading.front.cuda.architectures.extend(architectures.iter().map(ToString::to_string));
     if reading.pipelines && !cfg!(feature = "pipelines") {

@@ -31,14 +31,16 @@ pub struct Job {
     pub command_line: CommandLine,
     /// The GPU's, in a language that depends on it.
     pub architecture: Option<u32>,
+    /// The macros that the compiler defines for it, each as it would follow `#define`.
+    pub predefined: Vec<String>,
     /// Generated kernels that follow the file.
     pub appendix: Option<Arc<SourceFile>>,
 }
 
 impl Job {
     pub fn new(file: &Arc<SourceFile>) -> Self {
-        let (variant, command_line, architecture, appendix) = Default::default();
-        Self { file: file.clone(), variant, command_line, architecture, appendix }
+        let (variant, command_line, architecture, predefined, appendix) = Default::default();
+        Self { file: file.clone(), variant, command_line, architecture, predefined, appendix }
     }
 
     /// One for each variant of the file, or a plain one if it has none.

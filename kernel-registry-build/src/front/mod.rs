@@ -10,7 +10,7 @@ pub mod spirv;
 
 pub use job::{Job, Sources, read_each};
 use kernel_registry::Language;
-pub use settings::{CommandLine, Define, Settings, Variant};
+pub use settings::{CommandLine, Define, DefineKind, Settings, Variant};
 
 use crate::base::{Diagnostic, Errors, Loader, Threads};
 use crate::ir::{Compiler, Module};

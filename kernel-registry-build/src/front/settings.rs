@@ -24,11 +24,22 @@ pub struct Define {
     /// With its parameters, if it has any.
     pub name: String,
     pub value: String,
+    pub kind: DefineKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DefineKind {
+    /// `-D`: it travels with the program.
+    Given,
+    /// The compiler is expected to define it, and is not told.
+    ForReading,
+    /// The compiler is expected not to define it.
+    Absent,
 }
 
 impl Define {
     pub fn new(name: impl Display, value: impl Display) -> Self {
-        Self { name: name.to_string(), value: value.to_string() }
+        Self { name: name.to_string(), value: value.to_string(), kind: DefineKind::Given }
     }
 
     pub fn macro_name(&self) -> &str {

@@ -48,6 +48,13 @@ kinds! {
     GcnParamName = "gcn-param-name",
     /// No kernel was found at all.
     NoKernels = "no-kernels",
+    /// A type or a value depends on a macro that the real compiler, or a header that was not read, may define.
+    /// To deny [`All`](Self::All) leaves this one a warning, since it reports no fault.
+    DoubtfulMacro = "doubtful-macro",
+    /// A constant, a variable or a launch bound differs between the CUDA architectures.
+    ArchitectureDependent = "architecture-dependent",
+    /// A `.ptx` file was made from another text than the `.cu` file beside it has now.
+    StalePtx = "stale-ptx",
 }
 
 impl fmt::Display for Warning {
@@ -79,7 +86,8 @@ impl Levels {
     }
 
     fn denies(&self, kind: Warning) -> Option<bool> {
-        self.0.iter().rev().find(|(named, _)| *named == kind || *named == Warning::All).map(|(_, deny)| *deny)
+        let (named, is_denied) = *self.0.iter().rfind(|(named, _)| [kind, Warning::All].contains(named))?;
+        (!is_denied || named == kind || kind != Warning::DoubtfulMacro).then_some(is_denied)
     }
 }
 

@@ -17,7 +17,9 @@ pub struct Dialect {
     pub predefined: fn(Target) -> Vec<String>,
     /// The macro that a compiler flag defines, in the same form.
     pub defined_by_flag: fn(&str) -> Option<String>,
-    /// The macro that names the architecture, as ten times its number. Host code is compiled without it.
+    /// Whether only the device may say that this macro is defined.
+    pub belongs_to_device: fn(&str) -> bool,
+    /// The macro that names the architecture. Host code is compiled without it.
     pub architecture_macro: Option<&'static str>,
     /// The type of this qualified name, if the compiler or its headers define one.
     pub builtin_type: fn(&str, Target) -> Option<Arc<Type>>,

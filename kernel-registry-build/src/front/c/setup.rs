@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Dialect;
 use super::lex::{Kind, Scanner, Symbols};
 use crate::base::{Diagnostic, SourceFile};
-use crate::front::{Define, Job};
+use crate::front::{Define, DefineKind, Job};
 
 /// Modules with the same options share it.
 #[derive(Clone)]
@@ -26,7 +26,10 @@ pub fn setup(defines: &[Define], job: &Job, dialect: &Dialect) -> Result<Setup, 
     let (mut defines, mut default_defines, mut flags) = (String::new(), String::new(), Vec::new());
     for (_, define) in all.iter().enumerate().filter(is_last) {
         let (line, name) = (definition(define)?, define.macro_name());
-        defines += &line;
+        defines += &if define.kind == DefineKind::Absent { format!("#undef {name}\n") } else { line.clone() };
+        if define.kind != DefineKind::Given || (dialect.belongs_to_device)(name) {
+            continue;
+        }
         if Some(name) != dialect.architecture_macro {
             default_defines += &format!("#ifndef {name}\n{line}#endif\n");
         }
@@ -34,8 +37,7 @@ pub fn setup(defines: &[Define], job: &Job, dialect: &Dialect) -> Result<Setup, 
     }
     flags.extend_from_slice(&job.command_line.flags);
     let implied = job.command_line.flags.iter().filter_map(|flag| (dialect.defined_by_flag)(flag));
-    let architecture = dialect.architecture_macro.zip(job.architecture).map(|(name, it)| format!("{name} {it}0"));
-    for definition in implied.chain(architecture) {
+    for definition in implied.chain(job.predefined.iter().cloned()) {
         defines.extend(["#define ", &definition, "\n"]);
     }
     let defines = SourceFile::in_memory("<defines>", defines);
@@ -44,7 +46,7 @@ pub fn setup(defines: &[Define], job: &Job, dialect: &Dialect) -> Result<Setup, 
 
 /// The `#define` line, if nothing in the name or the value can reach beyond it.
 fn definition(define: &Define) -> Result<String, Diagnostic> {
-    let Define { name, value } = define;
+    let Define { name, value, .. } = define;
     let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     let (word, parameters) = name.split_at(define.macro_name().len());
     let is_name = word.chars().all(is_word) && word.starts_with(|c: char| !c.is_ascii_digit());

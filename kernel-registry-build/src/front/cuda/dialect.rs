@@ -11,6 +11,7 @@ pub static DIALECT: Dialect = Dialect {
     contextual_keywords: &[],
     predefined,
     defined_by_flag,
+    belongs_to_device: |_| false,
     architecture_macro: Some("__CUDA_ARCH__"),
     builtin_type: super::types::builtin,
     library_namespaces: &["std", "cuda::std", "thrust"],

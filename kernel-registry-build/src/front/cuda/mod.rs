@@ -97,14 +97,23 @@ impl FrontEnd for Cuda<'_> {
             }
             for job in variants {
                 let job = Job { command_line: flags.followed_by(&job.command_line), ..job };
-                jobs.extend(architectures.iter().map(|&number| Job { architecture: Some(number), ..job.clone() }));
+                for &number in &architectures {
+                    let predefined = vec![format!("__CUDA_ARCH__ {number}0")];
+                    jobs.push(Job { architecture: Some(number), predefined, ..job.clone() });
+                }
             }
         }
         Ok(jobs)
     }
 
     fn read(&self, jobs: &[Job], host: Host<'_>) -> (Vec<Module>, Vec<Diagnostic>) {
-        c::read(self.target, self.settings, jobs, host)
+        let (mut modules, diagnostics) = c::read(self.target, self.settings, jobs, host);
+        for (job, module) in jobs.iter().zip(&mut modules) {
+            for kernel in module.kernels.iter_mut().filter(|kernel| kernel.is_active()) {
+                kernel.architectures.extend(job.architecture);
+            }
+        }
+        (modules, diagnostics)
     }
 
     fn compile(&self, units: &mut [Unit<'_>], loader: &dyn Loader, nvcc: &mut dyn Compiler) -> Result<(), Errors> {

@@ -11,6 +11,7 @@ pub static DIALECT: Dialect = Dialect {
     contextual_keywords: &["generic", "pipe", "vec_step"],
     predefined: |_| MACROS.iter().map(|&line| line.to_owned()).collect(),
     defined_by_flag,
+    belongs_to_device,
     architecture_macro: None,
     builtin_type: super::types::builtin,
     library_namespaces: &[],
@@ -69,4 +70,16 @@ const MACROS: &[&str] = &[
 fn defined_by_flag(flag: &str) -> Option<String> {
     let version: u8 = flag.strip_prefix("-cl-std=CL")?.replace('.', "").parse().ok()?;
     Some(format!("__OPENCL_C_VERSION__ {version}0"))
+}
+
+/// An extension of one of the vendors in Khronos's registry, an optional feature, or a fact about the device.
+fn belongs_to_device(name: &str) -> bool {
+    const VENDORS: &str = "khr ext APPLE altera amd arm clang img intel loader mesa nv pocl qcom";
+    const FACTS: &str =
+        "__OPENCL_VERSION__ __OPENCL_C_VERSION__ __IMAGE_SUPPORT__ __EMBEDDED_PROFILE__ __ENDIAN_LITTLE__";
+    let vendor = name.strip_prefix("cl_").and_then(|rest| rest.split_once('_')).map(|(vendor, _)| vendor);
+    vendor.is_some_and(|vendor| VENDORS.split(' ').any(|known| known == vendor))
+        || name.starts_with("__opencl_c_")
+        || name.starts_with("cles_khr_")
+        || FACTS.split(' ').any(|fact| fact == name)
 }

@@ -35,7 +35,7 @@ pub struct Reader<'a> {
     predefined: Arc<SourceFile>,
     defines: &'a [Define],
     /// By command line and architecture.
-    setups: Map<(CommandLine, Option<u32>), Setup>,
+    setups: Map<(CommandLine, Vec<String>), Setup>,
     forced_includes: Arc<SourceFile>,
     recordings: Map<u64, Recording>,
     recording: Option<RecordingStart>,
@@ -105,9 +105,7 @@ impl<'a> Reader<'a> {
         let (variables, textures) = merge::data(std::mem::take(&mut self.data));
         let mut kernels = merge::kernels(std::mem::take(&mut self.kernels), self.preprocessor.target);
         self.settle_inactive(job, &mut kernels);
-        for found in kernels.iter_mut().filter(|found| found.kernel.is_active()) {
-            found.kernel.architectures.extend(job.architecture);
-        }
+
         Ok(Module {
             file: job.file.clone(),
             language: self.preprocessor.target.dialect.language,
@@ -158,7 +156,7 @@ impl<'a> Reader<'a> {
     }
 
     fn setup(&mut self, job: &Job) -> Outcome<Setup> {
-        let key = (job.command_line.clone(), job.architecture);
+        let key = (job.command_line.clone(), job.predefined.clone());
         if let Some(known) = self.setups.get(&key) {
             return Ok(known.clone());
         }
