@@ -1,6 +1,7 @@
 """What a consumer's compiler has to do: build the generator, and compile its output."""
 
 import shutil
+import tomllib
 from functools import partial
 from pathlib import Path
 from typing import Iterator
@@ -63,7 +64,9 @@ def registry(scratch: Path) -> Iterator[Figure]:
         "pub static ALL: &[&str] = &[" + "".join(f'include_str!("{path}"),' for path in sources) + "];"
     )
     rustc = ["rustc", "--edition=2024", "--crate-type=lib", "-Cdebuginfo=2", "-Cembed-bitcode=no"]
-    run([*rustc, "--crate-name=kernel_registry", REPOSITORY / "kernel-registry/src/lib.rs"], out)
+    version = tomllib.loads((REPOSITORY / "Cargo.toml").read_text())["workspace"]["package"]["version"]
+    runtime = ["--crate-name=kernel_registry", str(REPOSITORY / "kernel-registry/src/lib.rs")]
+    run(["env", f"CARGO_PKG_VERSION={version}", *rustc, *runtime], out)
     rustc.append("--extern=kernel_registry=libkernel_registry.rlib")
     ours, empty = medians([partial(run, [*rustc, name], out) for name in ["registry.rs", "empty.rs"]], 5)
     yield Figure("rustc on hashcat's registry, further seconds", ours - empty, 3, f"{ours:.1f} s against {empty:.1f} s")
