@@ -2,7 +2,7 @@
 //!
 //! The standard library's hasher may change between Rust versions, and is slow when it is not optimised.
 
-use std::hash::{BuildHasherDefault, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, Hash, Hasher};
 
 /// These keep the order of insertion, so that no output can depend on a hash.
 pub type Map<K, V> = indexmap::IndexMap<K, V, BuildHasherDefault<Hash64>>;
@@ -33,6 +33,10 @@ pub fn mix_bytes(hash: u64, bytes: &[u8]) -> u64 {
 
 pub fn mix_str(hash: u64, text: &str) -> u64 {
     mix_bytes(hash, text.as_bytes())
+}
+
+pub fn of(value: impl Hash) -> u64 {
+    BuildHasherDefault::<Hash64>::default().hash_one(value)
 }
 
 #[derive(Default)]

@@ -20,6 +20,10 @@ pub const MOST_EXPANDED_TOKENS: i64 = 10_000_000;
 pub const TOKENS_PER_CALL: i64 = 4_000_000;
 /// Bytes of headers that are read for the skipped branches of one module.
 pub const EXPLORED_SIZE: usize = 64 << 20;
+/// Further readings of one module, for its inactive kernels and its doubtful macros.
+pub const READINGS: usize = 48;
+/// The tests that one declaration may depend on, and still be tried with each combination of their values.
+pub const CHOICES: usize = 4;
 /// Bytes in one self-contained program.
 pub const PROGRAM_SIZE: u64 = 256 << 20;
 /// The stack of the thread that reads, which has room for all of the above in an unoptimised build.

@@ -21,6 +21,8 @@ pub struct Kernel {
     pub incomplete: Option<String>,
     /// `None` if it is active.
     pub condition: Option<String>,
+    /// Whether a doubtful macro has made some of it unknown.
+    pub is_doubtful: bool,
     pub is_defined: bool,
     pub is_external: bool,
     pub template: Option<Template>,

@@ -8,12 +8,16 @@ pub enum Number {
     Double(f64),
 }
 
-impl Number {
-    pub fn to_f64(self) -> f64 {
-        match self {
-            Self::Integer { value, .. } => value as f64,
-            Self::Single(value) => value.into(),
-            Self::Double(value) => value,
+/// A NaN is the same as itself.
+impl PartialEq for Number {
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Integer { value, bits, signed }, Self::Integer { value: v, bits: b, signed: s }) => {
+                (value, bits, signed) == (v, b, s)
+            }
+            (Self::Single(a), Self::Single(b)) => a.to_bits() == b.to_bits(),
+            (Self::Double(a), Self::Double(b)) => a.to_bits() == b.to_bits(),
+            _ => false,
         }
     }
 }

@@ -11,7 +11,7 @@ pub fn warnings(model: &Model) -> Vec<Diagnostic> {
         let help = "check the folder and the filters, and define any macro that stands for the kernel keyword";
         warnings.push(warning.help(help));
     }
-    for kernel in kernels().filter(|kernel| kernel.is_active() && !kernel.is_generic()) {
+    for kernel in kernels().filter(|kernel| kernel.is_active() && !kernel.is_generic() && !kernel.is_doubtful) {
         unknowns(kernel, &mut warnings);
     }
     warnings.extend(duplicates(model));

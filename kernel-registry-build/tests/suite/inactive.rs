@@ -5,7 +5,7 @@ use std::fmt::Write;
 use kernel_registry_build::Builder;
 use serde_json::{Value, json};
 
-use crate::support::{Tree, column, json, kernel, module, run, tool};
+use crate::support::{Tree, column, json, kernel, module, run, sizes, tool};
 
 /// Each kernel's name and condition, and the warnings.
 fn read(file: &str, source: &str) -> (Value, Vec<String>) {
@@ -190,7 +190,7 @@ typedef short index_t;
 kernel void fp64(global real* x, real a) {}
 #endif
 #if WIDTH == 4
-kernel void four(VECTOR v, real a) {}
+kernel void four(VECTOR v) {}
 #elif WIDTH == 8
 kernel void eight(VECTOR v) {}
 #endif
@@ -204,7 +204,7 @@ kernel void tiled(tile t) {}
 kernel void big(index_t i) {}
 #endif
 #ifdef LOCAL
-typedef struct { real r; char c; } own;
+typedef struct { long r; char c; } own;
 kernel void own_type(own o
 #ifdef LOCAL
     , uchar3 more
@@ -247,13 +247,13 @@ fn inactive_signatures_agree_with_clang_when_switched_on() {
 fn an_inactive_signature_never_takes_a_size_from_the_other_branch() {
     // More configurations than the reader tries one by one.
     let mut source = String::new();
-    for index in 0..20 {
+    for index in 0..60 {
         writeln!(source, "#ifdef W{index}\ntypedef long t{index};\n#else\ntypedef char t{index};\n#endif").unwrap();
         writeln!(source, "#ifdef W{index}\nkernel void k{index}(t{index} n) {{}}\n#endif").unwrap();
     }
     let read = module("a.cl", &source);
     assert_eq!(kernel(&read, "k0")["args"][0]["size"], 8);
-    for index in 0..20 {
+    for index in 0..60 {
         let args = &kernel(&read, &format!("k{index}"))["args"];
         assert!(args[0]["size"] == 8 || args[0]["size"].is_null(), "{args}");
     }
@@ -295,4 +295,19 @@ fn a_long_macro_of_statements_may_still_make_a_kernel() {
         (column(kernels, "name"), column(kernels, "active")),
         (json!(["inactive", "active"]), json!([false, true]))
     );
+}
+
+#[test]
+fn a_size_is_unknown_if_another_configuration_of_the_kernel_has_another() {
+    for (choice, test, expected) in [
+        ("#ifndef T\n#define T float\n#endif", "defined T && X", "?"),
+        ("#if BITS == 64\n#define T long\n#else\n#define T int\n#endif", "BITS > 0", "?"),
+        ("#if BITS == 64\n#define T long\n#else\n#define T int\n#endif", "BITS > 64", "4"),
+        ("#ifdef D\n#define USE 1\n#define T long\n#else\n#define USE 0\n#define T int\n#endif", "USE", "8|?"),
+        ("typedef struct { char c[N]; } T;", "N == 3", "3"),
+    ] {
+        let read = module("a.cl", &format!("{choice}\n#if {test}\nkernel void k(T x) {{}}\n#endif"));
+        let found = sizes(kernel(&read, "k"));
+        assert!(expected.split('|').any(|size| size == found), "{choice} {test}: {found}");
+    }
 }

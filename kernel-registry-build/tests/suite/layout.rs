@@ -12,13 +12,13 @@ use crate::support::{Tree, column, json, kernel, module, run, tool};
 #[test]
 #[ignore = "needs clang"]
 fn random_records_agree_with_clang() {
-    check_random_records("a.cl", 100);
+    check_random_records("a.cl", 90);
 }
 
 #[test]
 #[ignore = "needs nvcc"]
 fn random_records_agree_with_nvcc() {
-    check_random_records("a.cu", 90);
+    check_random_records("a.cu", 85);
 }
 
 /// `LAYOUT_SEEDS` asks for more batches than the usual two.
@@ -31,6 +31,8 @@ fn check_random_records(file: &str, least_percent_known: usize) {
         let mut generator = Generator::new(seed, is_cuda);
         (0..8).for_each(|_| generator.add_enum());
         (0..RECORDS).for_each(|_| generator.add_record());
+        generator.add_unfollowed_pragma();
+        (0..4).for_each(|_| generator.add_record());
         let (keyword, space) = if is_cuda { ("__global__", "") } else { ("kernel", "global") };
         let mut source = generator.source;
         for record in &generator.records {
@@ -60,7 +62,9 @@ fn check_random_records(file: &str, least_percent_known: usize) {
 
 fn structure<'a>(module: &'a Value, name: &str) -> &'a Value {
     let mut structs = module["structs"].as_array().unwrap().iter();
-    structs.find(|found| found["name"] == name).unwrap_or_else(|| panic!("no struct `{name}`"))
+    structs
+        .find(|found| found["name"].as_str().unwrap().rsplit(' ').next() == Some(name))
+        .unwrap_or_else(|| panic!("no struct `{name}`"))
 }
 
 /// The offsets of these members, which are in order. Those of an anonymous member end in `a` and `b`.
@@ -257,8 +261,8 @@ fn the_conformance_command_passes_and_can_fail() {
     let (code, report) = conformance(&tree);
     assert!(code == Some(0) && report.contains("1 of 1 kernels exact"), "{report}");
 
-    // The reader does not claim to be clang.
+    // The reader cannot know which compiler a driver has.
     tree.write("b.cl", "#ifdef __clang__\n#define T long\n#else\n#define T int\n#endif\nkernel void b(T n) {}");
     let (code, report) = conformance(&tree);
-    assert!(code == Some(1) && report.contains("argument 0 has size 4, but the compiler has 8"), "{report}");
+    assert!(code == Some(1) && report.contains("argument 0 has size null, but the compiler has 8"), "{report}");
 }

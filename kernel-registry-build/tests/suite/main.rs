@@ -4,6 +4,7 @@
 
 mod bad_input;
 mod c_files;
+mod configurations;
 mod consumer;
 mod cuda;
 mod gcn;
@@ -12,10 +13,13 @@ mod grammar;
 mod inactive;
 mod layers;
 mod layout;
+mod macros;
+mod missed;
 mod module_data;
 mod mutation;
 mod nvcc;
 mod opencl;
+mod pasted;
 mod patterns;
 mod pipelines;
 mod program;

@@ -113,6 +113,21 @@ fn shared_names_and_common_macros_do_not_upset_the_checks() {
 
 #[test]
 #[ignore = "needs nvcc"]
+fn aligned_typedefs_pass_the_checks() {
+    let source = "typedef __align__(16) struct { float x, y, z, w; } Whole;
+        typedef struct { float x, y, z; } Short __attribute__((aligned(16)));
+        struct Plain { int a; };
+        typedef Plain Raised __attribute__((aligned(32)));
+        typedef __align__(16) float3 Wide;
+        struct Holder { char c; Whole w; Short s; Raised r; Wide v; };
+        __global__ void k(Holder h, Whole* w, Short* s, Raised r, Plain p) {}";
+    let read = json(&builder(&Tree::new(&[("k/m.cu", source)]), Nvcc::ptx()))["modules"][0].take();
+    assert_eq!(crate::support::sizes(&read["kernels"][0]), "96 16 12 4 4");
+    assert_eq!(read["structs"].as_array().unwrap().iter().find(|it| it["name"] == "Whole").unwrap()["align"], 16);
+}
+
+#[test]
+#[ignore = "needs nvcc"]
 fn only_what_changed_is_compiled_again() {
     let source = |header| format!("#include {header}\n__global__ void k() {{}}");
     let tree = Tree::new(&[

@@ -76,6 +76,12 @@ pub fn kernel<'a>(module: &'a Value, name: &str) -> &'a Value {
     kernels.find(|kernel| kernel["name"] == name).unwrap_or_else(|| panic!("no kernel `{name}` in {module:#}"))
 }
 
+/// The size of each argument of a kernel, or of its pointee, with `?` for one that is unknown.
+pub fn sizes(kernel: &Value) -> String {
+    let size = |arg: &Value| arg[if arg["kind"] == "pointer" { "element_size" } else { "size" }].to_string();
+    Vec::from_iter(kernel["args"].as_array().unwrap().iter().map(size)).join(" ").replace("null", "?")
+}
+
 /// One field of each object in a list, as a list.
 pub fn column(list: &Value, field: &str) -> Value {
     list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()

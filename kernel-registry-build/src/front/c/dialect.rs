@@ -15,6 +15,8 @@ pub struct Dialect {
     pub contextual_keywords: &'static [&'static str],
     /// The macros of its compiler, and of the headers that are not read: each as it would follow `#define`.
     pub predefined: fn(Target) -> Vec<String>,
+    /// All other macros that may come from outside the sources. They are looked up when a source asks for one.
+    pub outside_macros: OutsideMacros,
     /// The macro that a compiler flag defines, in the same form.
     pub defined_by_flag: fn(&str) -> Option<String>,
     /// Whether only the device may say that this macro is defined.
@@ -41,6 +43,16 @@ pub struct Dialect {
     /// Whether a lone prototype is listed, since a program may be linked with its definition.
     pub lists_prototypes: bool,
     pub syntax: Syntax,
+}
+
+/// Lists have spaces between their names. A name that ends in `*` stands for all that begin so.
+pub struct OutsideMacros {
+    /// What the real compilers and their standard headers define. `scripts/macros` writes it, and describes its form.
+    pub table: &'static str,
+    /// What another compiler or another version of one may define.
+    pub possible: &'static str,
+    /// The marks of other languages and systems, which none does.
+    pub absent: &'static str,
 }
 
 /// What a module is read for.

@@ -12,17 +12,17 @@ mod setup;
 mod state;
 
 pub use declarations::structure;
-pub use dialect::{Dialect, Target};
+pub use dialect::{Dialect, OutsideMacros, Target};
 pub use lex::{Keyword, Spellings};
 pub use preprocess::{is_cuda_header, quote};
 pub use program::minify;
 pub use read::Reader;
 // What the phases share.
 use declarations::{Data, Environment, Head, Parser};
-use expression::{Context, Failure, Integer, IntegerType, Outcome, Widths, string_length};
+use expression::{Arithmetic, Context, Failure, Integer, IntegerType, Outcome, Value, Widths, string_length};
 use lex::{Assembly, AssemblyBody, Directive, DirectiveKind, Kind, LexedFile, Scanner, Symbol, Symbols, Test, Token};
 use lex::{flag, lex_fragment, symbol};
-use preprocess::{Assumption, Computed, ComputedInclude, FileId, Files, Header, Preprocessor, Site, UsedMacro};
+use preprocess::{Computed, ComputedInclude, Depends, FileId, Files, Header, Preprocessor, Scenario, Site, UsedMacro};
 use state::{Changes, Column, Counter, Mark, State};
 
 use super::{Host, Job, Settings};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Dialect;
 use super::lex::{Kind, Scanner, Symbols};
+use super::preprocess::LAYOUT_FLAGS;
 use crate::base::{Diagnostic, SourceFile};
 use crate::front::{Define, DefineKind, Job};
 
@@ -39,6 +40,9 @@ pub fn setup(defines: &[Define], job: &Job, dialect: &Dialect) -> Result<Setup, 
     let implied = job.command_line.flags.iter().filter_map(|flag| (dialect.defined_by_flag)(flag));
     for definition in implied.chain(job.predefined.iter().cloned()) {
         defines.extend(["#define ", &definition, "\n"]);
+    }
+    for flag in LAYOUT_FLAGS.iter().filter(|&flag| job.command_line.flags.iter().any(|given| given.contains(flag))) {
+        defines += &format!("#pragma GCC optimize \"{flag}\"\n");
     }
     let defines = SourceFile::in_memory("<defines>", defines);
     Ok(Setup { defines, default_defines: default_defines.into(), options: flags.into() })

@@ -11,8 +11,7 @@ pub enum Column {
     Macro,
     /// By symbol: the definitions saved by `#pragma push_macro`.
     PushedMacro,
-    /// By symbol: whether an earlier conditional that may define something tested this name.
-    Tested,
+
     /// By file identity: whether `#pragma once` was seen.
     Once,
     /// By file: the most times that it was open at once.
@@ -25,8 +24,25 @@ pub enum Column {
     Name,
     /// By scoped symbol: the struct, union or enum.
     Tag,
+    /// By scoped symbol: the attributes that the declarations of a tag leave to its definition.
+    TagAttributes,
     /// By scope: the list of other scopes that lookup continues in.
     Using,
+    /// By symbol: what `##` last made it of, as the symbol of a text.
+    Pieces,
+    /// By symbol: whether an `#error` was reached after a test of it.
+    Needed,
+    /// By symbol: whether an `#undef` has settled that there is no such macro.
+    Undefined,
+    /// By symbol: a list of the skipped branches in which the macro would make kernels.
+    Makers,
+    /// By symbol, in a traced reading: how many `#define`s and `#undef`s of it were passed, taken or not.
+    Passed,
+    /// By symbol, in a traced reading: what the macro depends on, and what the declared name does.
+    MacroDepends,
+    NameDepends,
+    /// By symbol, in a traced reading: a list of the choices that were made for want of the macro.
+    Choices,
     /// By symbol: whether a mention of it means dynamic shared memory.
     DynamicShared,
 }
@@ -43,6 +59,21 @@ pub enum Counter {
     DynamicShared,
     /// The top of the `#pragma pack` stack.
     Pack,
+    /// Set once something is in force that changes layouts in a way that is not followed.
+    UnknownLayout,
+    /// The most that the headers which were not read may have defined.
+    Unread,
+    /// Lists: of the files that were entered, the standard headers, the doubtful names that were tested, and the skipped
+    /// branches whose macros would have made kernels here.
+    Files,
+    StandardHeaders,
+    Doubts,
+    MissedMakers,
+    /// In a traced reading: each skipped branch that depends on a choice, and then what it depends on.
+    Skipped,
+    /// In a traced reading: what the current declaration depends on, and what all later ones do.
+    Depends,
+    AllDepend,
 }
 
 /// A point to roll back to.
@@ -57,6 +88,8 @@ pub struct State {
     cells: Box<[u32]>,
     /// The cell and the former value of each write.
     log: Vec<(u32, u32)>,
+    /// The links of all lists: a value, and the rest of its list. A cell holds the number of the first link.
+    links: Vec<(u32, u32)>,
 }
 
 impl State {
@@ -86,6 +119,25 @@ impl State {
         self.set(Column::Counter, counter as u32, value);
     }
 
+    pub fn push(&mut self, column: Column, row: u32, value: u32) {
+        self.links.push((value, self.get(column, row)));
+        self.set(column, row, self.links.len() as u32);
+    }
+
+    /// What was pushed to a cell, the latest first.
+    pub fn list(&self, column: Column, row: u32) -> impl Iterator<Item = u32> {
+        let link = |number: u32| Some(self.links[number.checked_sub(1)? as usize]);
+        std::iter::successors(link(self.get(column, row)), move |&(_, rest)| link(rest)).map(|(value, _)| value)
+    }
+
+    pub fn append(&mut self, list: Counter, value: u32) {
+        self.push(Column::Counter, list as u32, value);
+    }
+
+    pub fn values(&self, list: Counter) -> impl Iterator<Item = u32> {
+        self.list(Column::Counter, list as u32)
+    }
+
     pub fn mark(&self) -> Mark {
         Mark(self.log.len())
     }
@@ -101,6 +153,10 @@ impl State {
 
     pub fn changes_since(&self, mark: Mark) -> Changes {
         Changes(self.log[mark.0..].iter().map(|&(cell, _)| (cell, self.cells[cell as usize])).collect())
+    }
+
+    pub fn writes_since(&self, mark: Mark) -> usize {
+        self.log.len() - mark.0
     }
 
     pub fn replay(&mut self, changes: &Changes) {

@@ -47,14 +47,15 @@ pub fn of(kernel: &Kernel, index: usize, names: &Names) -> Address {
     };
     let is_alone = names.counts[&kernel.name] == 1;
     // `decltype` may name an earlier parameter, which a list of types does not declare.
-    let is_unspellable =
-        kernel.incomplete.is_some() || (is_alone && kernel.args.iter().any(|arg| arg.written.has_decltype));
+    let is_unspellable = kernel.incomplete.is_some()
+        || kernel.is_doubtful
+        || (is_alone && kernel.args.iter().any(|arg| arg.written.has_decltype));
     // An instance's spellings are put together by the reader, so they are relied on only where they must be.
     if is_unspellable || (kernel.template.is_some() && overloads.len() < 2) {
         let pointer = format!("decltype({plain})");
         return Address { declarations: scope.declarations(), pointer, expression: plain };
     }
-    let spell = |arg: &Arg| built_in(arg).filter(|_| is_alone).unwrap_or_else(|| arg.spelling.clone());
+    let spell = |arg: &Arg| built_in(arg).filter(|_| is_alone).unwrap_or_else(|| arg.spelling.replace("##", ""));
     let parameters: Vec<_> = kernel.args.iter().map(|arg| spell(arg)).collect();
     let function = scope.declare("void", &format!("({})", parameters.join(", ")));
     Address {

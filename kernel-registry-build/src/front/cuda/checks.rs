@@ -33,6 +33,9 @@ template <class T, decltype(sizeof 0) N> struct inner<T[N]> : inner<void> { type
 template <int N, class... A> struct nth { typedef void type; };
 template <int N, class T, class... A> struct nth<N, T, A...> : nth<N - 1, A...> {};
 template <class T, class... A> struct nth<0, T, A...> { typedef T type; };
+template <class G> __device__ G* owner(char G::*);
+template <class T, bool = __is_class(T) || __is_union(T)> struct own { static constexpr int alignment = sizeof(T); };
+template <class T> struct own<T, true> { static constexpr int alignment = alignof(decltype(*owner((char T::*)0))); };
 template <class F> struct pick {
     static __device__ F* from(F*, int);
     template <class G> static __device__ G* from(G*, long);
@@ -48,7 +51,8 @@ template <class... A> struct parameters<void (*)(A...) noexcept> : parameters<vo
 ";
 
 /// The names that the checks declare. A source is free to have macros of these names, and many have `N` or `T`.
-const OWN_NAMES: &str = "A B F G N T at bare count from inner is_const is_pointer nth ok parameters pick same type";
+const OWN_NAMES: &str =
+    "A B F G N T alignment at bare count from inner is_const is_pointer nth ok own owner parameters pick same type";
 
 /// Writes the checks, and gives each kernel the expression for its address.
 pub fn write(module: &mut Module) -> String {
@@ -158,9 +162,10 @@ impl Types {
             return number;
         }
         let (size, align) = ty.layout.map_or((0, 0), |layout| (layout.size, layout.align));
-        // A typedef may raise the alignment, which a template argument does not keep.
+        // A typedef may change the alignment. nvcc's `T` has that of whichever name came to the template first.
         let what = format!("the size or alignment of `{}`", ty.name);
-        let mut body = assertion(&format!("sizeof(T) == {size} && alignof(T) <= {align}"), &what);
+        let is_aligned = format!("(alignof(T) <= {align} || own<T>::alignment <= {align})");
+        let mut body = assertion(&format!("sizeof(T) == {size} && {is_aligned}"), &what);
         let mut conditions = vec!["true".to_owned()];
         match &ty.shape {
             Shape::Array(_, Some(0)) => body.clear(),

@@ -2,7 +2,7 @@
 
 use kernel_registry::Language;
 
-use crate::front::c::{self, Dialect, Keyword, Spellings, Target};
+use crate::front::c::{self, Dialect, Keyword, OutsideMacros, Spellings, Target};
 use crate::ir::Syntax;
 
 pub static DIALECT: Dialect = Dialect {
@@ -10,6 +10,7 @@ pub static DIALECT: Dialect = Dialect {
     keywords: KEYWORDS,
     contextual_keywords: &[],
     predefined,
+    outside_macros: OutsideMacros { table: include_str!("macros.txt"), possible: POSSIBLE, absent: ABSENT },
     defined_by_flag,
     belongs_to_device: |_| false,
     architecture_macro: Some("__CUDA_ARCH__"),
@@ -75,6 +76,9 @@ const MACROS: &[&str] = &[
     "CUDA_VERSION 13000",
     "__align__(n) __attribute__((aligned(n)))",
     "__builtin_align__(n) __align__(n)",
+    "__location__(a) __attribute__((a))",
+    "__annotate__(a) __attribute__((a))",
+    "__CUDA_ARCH_HAS_FEATURE__(feature) __CUDA_ARCH_FEAT_##feature",
     "INT8_MAX 127",
     "UINT8_MAX 255",
     "INT16_MAX 32767",
@@ -96,11 +100,19 @@ const MACROS: &[&str] = &[
 const KEYWORD_MACROS: &str = "__global__ __device__ __host__ __constant__ __shared__ __managed__ __forceinline__ \
     __launch_bounds__ __grid_constant__";
 
+/// What another host compiler, another version of the libraries or a flag of nvcc defines.
+const POSSIBLE: &str = "__clang* __llvm__ __NVCOMPILER* __INTEL_* __has_* __CUDACC_* __cpp_lib_* _GLIBCXX* __glibcxx* _LIBCPP* \
+    _PSTL* _CCCL* _LIBCUDACXX*";
+
+/// NVRTC is taken to agree with nvcc, which it confirms when it runs. The architecture's macros come with each reading.
+const ABSENT: &str = "__CUDACC_RTC* __CUDA_ARCH_* __OPENCL* __HIP* __METAL* __APPLE__ __INTELLISENSE__";
+
 fn predefined(target: Target) -> Vec<String> {
+    const MSVC_PRAGMA: &str = "__pragma(...) _Pragma(#__VA_ARGS__)";
     // nvcc passes on the macros of the host's compiler.
     let host: &[&str] = match (target.windows, target.pointer_size) {
-        (true, 8) => &["_WIN32 1", "_WIN64 1", "_MSC_VER 1930"],
-        (true, _) => &["_WIN32 1", "_MSC_VER 1930"],
+        (true, 8) => &["_WIN32 1", "_WIN64 1", "_MSC_VER 1930", MSVC_PRAGMA],
+        (true, _) => &["_WIN32 1", "_MSC_VER 1930", MSVC_PRAGMA],
         (false, 8) => &["__linux__ 1", "__GNUC__ 12", "__LP64__ 1"],
         (false, _) => &["__linux__ 1", "__GNUC__ 12"],
     };

@@ -2,7 +2,7 @@
 
 use kernel_registry::Language;
 
-use crate::front::c::{Dialect, Keyword, Spellings};
+use crate::front::c::{Dialect, Keyword, OutsideMacros, Spellings};
 use crate::ir::Syntax;
 
 pub static DIALECT: Dialect = Dialect {
@@ -10,6 +10,7 @@ pub static DIALECT: Dialect = Dialect {
     keywords: KEYWORDS,
     contextual_keywords: &["generic", "pipe", "vec_step"],
     predefined: |_| MACROS.iter().map(|&line| line.to_owned()).collect(),
+    outside_macros: OutsideMacros { table: include_str!("macros.txt"), possible: POSSIBLE, absent: ABSENT },
     defined_by_flag,
     belongs_to_device,
     architecture_macro: None,
@@ -66,6 +67,13 @@ const MACROS: &[&str] = &[
     "__kernel_exec(n, type) __kernel __attribute__((work_group_size_hint(n, 1, 1), vec_type_hint(type)))",
     "kernel_exec(n, type) __kernel_exec(n, type)",
 ];
+
+/// The vendors' extensions and marks, and what clang defines only on request or has as an operator.
+const POSSIBLE: &str = "cl_khr_* cl_ext_* cl_APPLE_* cl_altera_* cl_amd_* cl_arm_* cl_clang_* cl_img_* cl_intel_* cl_nv_* \
+    cl_qcom_* cles_khr_* __opencl_c_* __EMBEDDED_PROFILE__ __FAST_RELAXED_MATH__ FP_FAST_FMA* __NV_CL_C_VERSION __AMD* \
+    __GPU__ __CPU__ __gfx* __APPLE__ __has_* __is_identifier";
+
+const ABSENT: &str = "__cplusplus __OPENCL_CPP_VERSION__ __CUDA* __NVCC__ __HIP* __METAL* _MSC_VER";
 
 fn defined_by_flag(flag: &str) -> Option<String> {
     let version: u8 = flag.strip_prefix("-cl-std=CL")?.replace('.', "").parse().ok()?;

@@ -44,7 +44,8 @@ fn constant_check(name: &str, value: Number) -> Option<(String, String)> {
                 if value < 0 { ("<", format!("-{} - 1", -(value + 1))) } else { (">=", format!("{value}U")) };
             (value.to_string(), format!("({name}) {sign} 0 && ({name}) == {literal}"))
         }
-        _ if !value.to_f64().is_finite() => return None,
+        Number::Single(value) if !value.is_finite() => return None,
+        Number::Double(value) if !value.is_finite() => return None,
         Number::Single(value) => (format!("{value:?}"), format!("(float)({name}) == {value:e}f")),
         // The device may have the same number as a float: it has no doubles, or its own `M_PI_F` beats a fallback.
         Number::Double(value) => {

@@ -33,6 +33,8 @@ enum { ONE = 1, TWO, FIVE = ONE + TWO * 2 };
 typedef int wide_int __attribute__((aligned(16)));
 typedef double narrow_double __attribute__((aligned(2)));
 typedef short triple[3];
+#define PRAGMA(...) _Pragma(#__VA_ARGS__)
+#define PACK(...) PRAGMA(pack(__VA_ARGS__))
 ";
 const CUDA_PRELUDE: &str = "
 #include <cstdint>
@@ -70,34 +72,84 @@ impl Generator {
         let name = format!("R{}", self.records.len());
         let keyword = if self.one_in(7) { "union" } else { "struct" };
         let is_class = self.is_cuda && keyword == "struct";
-        let attribute = match self.random.below(12) {
-            0 | 1 => "__attribute__((packed))".to_owned(),
-            2 => format!("__attribute__((aligned({})))", self.alignment()),
-            3 => format!("__attribute__((packed, aligned({})))", self.alignment()),
-            _ => String::new(),
-        };
+        let attribute = self.attribute();
+        let declared = self.one_in(6).then(|| self.attribute());
         let has_pragma = self.one_in(8);
-        self.is_plain = self.is_cuda && (has_pragma || attribute.contains("packed")) && !self.one_in(6);
+        self.is_plain = self.is_cuda
+            && (has_pragma
+                || attribute.contains("packed")
+                || declared.as_ref().is_some_and(|it| it.contains("packed")))
+            && !self.one_in(6);
         let bases = if is_class && !self.is_plain && self.one_in(3) { self.bases() } else { String::new() };
         let (mut body, mut fields) = (String::new(), Vec::new());
         let count = if is_class && self.one_in(8) { 0 } else { 1 + self.random.below(4) };
         for _ in 0..count {
             body += &self.member(&mut fields, is_class);
         }
-        if is_class && self.one_in(3) {
+        // Only such a class may go without a tag.
+        let is_plain_data = !(is_class && self.one_in(3));
+        if !is_plain_data {
             body += &self.class_extra().replace("Self", &name);
         }
         let (before, after) = if self.one_in(2) { (&*attribute, "") } else { ("", &*attribute) };
-        let mut text = if self.is_cuda {
+        let mut may_be_base = is_class;
+        let mut text = if let Some(declared) = declared {
+            let definition = format!("{keyword} {before} {name}{bases} {{ {body}}} {after};");
+            format!("{keyword} {declared} {name}; {definition} typedef {keyword} {name} {name};")
+        } else if bases.is_empty() && is_plain_data && self.one_in(6) {
+            let outer = self.attribute();
+            (may_be_base, fields) = (false, vec!["inner".to_owned()]);
+            let definition = format!("{keyword} {before} {{ {body}}} {after}");
+            let typedef = match self.random.below(4) {
+                0 => format!("{outer} typedef {definition} {name}_t;"),
+                1 => format!("typedef {outer} {definition} {name}_t;"),
+                2 => format!("typedef {definition} {name}_t {outer};"),
+                _ => format!("typedef {outer} {definition} {name}_t {};", self.attribute()),
+            };
+            // A typedef's alignment shows in a member.
+            format!("{typedef} typedef struct {{ char first; {name}_t inner; }} {name};")
+        } else if self.is_cuda {
             format!("{keyword} {before} {name}{bases} {{ {body}}} {after};")
         } else {
             format!("typedef {keyword} {before} {{ {body}}} {after} {name};")
         };
         if has_pragma {
-            text = format!("#pragma pack(push, {})\n{text}\n#pragma pack(pop)", 1 << self.random.below(5));
+            text = self.with_pack(&text, &name);
         }
         writeln!(self.source, "{text}").unwrap();
-        self.records.push(Record { name, fields, text, may_be_base: is_class });
+        self.records.push(Record { name, fields, text, may_be_base });
+    }
+
+    /// A pragma that is not followed, and so leaves no later layout known.
+    pub fn add_unfollowed_pragma(&mut self) {
+        let pragma =
+            self.random.pick(&["options align=packed", "align=packed", "ms_struct on", "options align=natural"]);
+        writeln!(self.source, "#pragma {pragma}").unwrap();
+    }
+
+    fn attribute(&mut self) -> String {
+        let list = match self.random.below(60) {
+            0..10 => "packed".to_owned(),
+            10..15 => format!("aligned({})", self.alignment()),
+            15..20 => format!("packed, aligned({})", self.alignment()),
+            20 => format!("aligned({}), aligned({})", self.alignment(), self.alignment()),
+            21 if self.one_in(3) => "ms_struct".to_owned(),
+            _ => return String::new(),
+        };
+        format!("__attribute__(({list}))")
+    }
+
+    /// The pragmas stand alone, come from a macro, or stand in the body of a function.
+    fn with_pack(&mut self, text: &str, name: &str) -> String {
+        let pack = 1 << self.random.below(5);
+        let mut pragma = |operands: &str, place: &str| {
+            let pragma = match self.random.below(3) {
+                0 => format!("PACK({operands})"),
+                _ => format!("\n#pragma pack({operands})\n"),
+            };
+            if self.one_in(3) { format!("void {place}_{name}(void) {{ {pragma} }}") } else { pragma }
+        };
+        format!("{} {text} {}", pragma(&format!("push, {pack}"), "before"), pragma("pop", "after"))
     }
 
     fn bases(&mut self) -> String {

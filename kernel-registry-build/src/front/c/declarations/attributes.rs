@@ -25,7 +25,30 @@ pub enum Vector {
 /// What `aligned` without a number means to GCC and clang on every target that has a GPU compiler.
 const DEFAULT_ALIGN: u64 = 16;
 
+/// The other attributes of GCC, clang and MSVC that may change a size, an alignment or an offset.
+const NOT_FOLLOWED: &[&str] = &[
+    "arm_sve_vector_bits",
+    "copy",
+    "empty_bases",
+    "gcc_struct",
+    "layout_version",
+    "matrix_type",
+    "mode",
+    "ms_struct",
+    "neon_polyvector_type",
+    "neon_vector_type",
+    "no_unique_address",
+    "property",
+    "randomize_layout",
+    "riscv_rvv_vector_bits",
+    "scalar_storage_order",
+];
+
 impl Attributes {
+    pub fn changes_layout(&self) -> bool {
+        self.align.is_some() || self.is_packed || self.is_unknown
+    }
+
     pub fn joined(&self, other: &Self) -> Self {
         Self {
             align: self.align.max(other.align),
@@ -93,15 +116,18 @@ impl Parser<'_> {
     fn attribute(&mut self, name: &str, arguments: &[Token], into: &mut Attributes) {
         match name {
             "packed" => into.is_packed = true,
-            "aligned" if arguments.is_empty() => into.align_to(Some(DEFAULT_ALIGN)),
-            "aligned" | "align" => into.align_to(self.size(arguments)),
+            "aligned" | "align" => {
+                let align = if arguments.is_empty() { Some(DEFAULT_ALIGN) } else { self.size(arguments) };
+                into.is_unknown |= self.lowers_alignment(into.align, align);
+                into.align_to(align);
+            }
             "ext_vector_type" | "vector_size" => match self.size(arguments) {
                 Some(count) => {
                     into.vector = Some(if name == "vector_size" { Vector::Bytes(count) } else { Vector::Lanes(count) })
                 }
                 None => into.is_unknown = true,
             },
-            "mode" | "no_unique_address" | "ms_struct" | "empty_bases" | "matrix_type" => into.is_unknown = true,
+
             "reqd_work_group_size" => {
                 if let [Some(x), Some(y), Some(z)] = self.counts(arguments)[..] {
                     into.work_group_size = Some([x, y, z]);
@@ -112,9 +138,15 @@ impl Parser<'_> {
                     into.launch_bounds = Some((threads, rest.first().copied().flatten()));
                 }
             }
+            _ if NOT_FOLLOWED.contains(&name) => into.is_unknown = true,
             // An unknown macro, which may well be `packed`.
             _ => into.is_unknown |= !name.bytes().any(|byte| byte.is_ascii_lowercase()),
         }
+    }
+
+    /// nvcc and GCC give a type the last of its alignments, and clang the greatest.
+    pub(super) fn lowers_alignment(&self, earlier: Option<u64>, later: Option<u64>) -> bool {
+        self.target.dialect.has_host_code && later.is_some() && later < earlier
     }
 
     fn counts(&mut self, list: &[Token]) -> Vec<Option<u32>> {

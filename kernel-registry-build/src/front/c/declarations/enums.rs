@@ -10,7 +10,7 @@ use super::scope::Entity;
 use super::tokens::MISSING_TEXT;
 use super::ty::Ty;
 use crate::front::c::builtin::integer_scalar;
-use crate::front::c::{Column, Integer, IntegerType, Keyword, Kind, Symbol, Token, symbol};
+use crate::front::c::{Column, Counter, Integer, IntegerType, Keyword, Kind, Symbol, Token, symbol};
 use crate::ir::{Enumerator, Layout, Shape, Type};
 
 type List = Option<Vec<Enumerator>>;
@@ -24,7 +24,7 @@ impl Parser<'_> {
         let is_opaque =
             self.target.is_cpp() && ((is_scoped && self.tokens.len() == 1) || self.ahead(1).is(symbol::COLON));
         if !self.has_body() && !is_opaque {
-            return self.tag_reference("enum");
+            return self.tag_reference("enum", attributes);
         }
         let name = self.tag_name(&mut attributes);
         // `Some(None)`: the type beneath is fixed, and unknown.
@@ -36,6 +36,10 @@ impl Parser<'_> {
             false => is_scoped.then_some(Some(Scalar::I32)),
         };
         let key = name.map(|name| self.key(self.scope, name));
+        self.inherit_attributes(key, &mut attributes);
+        if let Some(key) = key {
+            self.leave_attributes(key, attributes, true);
+        }
         let members = key.filter(|_| self.target.is_cpp()).unwrap_or(symbol::EMPTY);
         let body = self.group(symbol::OPEN_BRACE).unwrap_or_default();
         self.trailing_attributes(&mut attributes);
@@ -81,6 +85,9 @@ impl Parser<'_> {
 
     /// The type that GCC and clang choose: unsigned unless a value is negative, and as small as an `int` if it can be.
     fn scalar_beneath(&self, enumerators: &[Enumerator], is_packed: bool) -> Option<Scalar> {
+        if self.state.counter(Counter::UnknownLayout) != 0 {
+            return None;
+        }
         if self.target.windows {
             return Some(Scalar::I32);
         }

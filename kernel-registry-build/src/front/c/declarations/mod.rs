@@ -14,7 +14,7 @@ mod kernel;
 mod layout;
 mod library;
 mod names;
-mod number;
+
 mod operand;
 mod parameters;
 mod parts;
@@ -41,7 +41,7 @@ use self::specifiers::Specifiers;
 use self::ty::Ty;
 use crate::base::limits;
 use crate::front::c::{Column, Keyword, Preprocessor, State, Symbol, Symbols, Target, Token, symbol};
-use crate::ir::{Shape, Texture, Variable};
+use crate::ir::{Layout, Shape, Texture, Variable};
 
 pub struct Parser<'a> {
     /// What is left to read.
@@ -148,7 +148,10 @@ impl<'a> Parser<'a> {
 
     fn define_typedef(&mut self, specifiers: &mut Specifiers<'a>, declarator: &Declarator) {
         let Some(name) = declarator.name else { return };
-        let mut ty = declarator.ty.clone();
+        let (mut ty, mut attributes) = (declarator.ty.clone(), specifiers.attributes.joined(&declarator.attributes));
+        attributes.is_unknown |= [specifiers.attributes.align, declarator.attributes.align]
+            .iter()
+            .any(|&it| self.lowers_alignment(attributes.align, it));
         // `typedef struct { … } Particle` is how C names a struct.
         if specifiers.defines_type && Arc::ptr_eq(&ty.ty, &specifiers.ty.ty) {
             if specifiers.tag.is_none() || !self.target.is_cpp() {
@@ -157,10 +160,18 @@ impl<'a> Parser<'a> {
                 if let Some(tag) = specifiers.tag {
                     self.bind_key(Column::Tag, tag, Entity::Type(Ty::new(ty.ty.clone())));
                 }
+                // It has no other name, so nvcc takes every pointer to it to be aligned as this one says.
+                if let (Some(align), Some(layout), Shape::Record(_)) = (attributes.align, ty.ty.layout, &ty.ty.shape)
+                    && self.target.dialect.has_host_code
+                    && align > layout.align
+                    && layout.size % align == 0
+                {
+                    ty.ty = ty.ty.reshaped(Some(Layout { align, ..layout }), ty.ty.shape.clone());
+                }
             }
             specifiers.defines_type = false;
         }
-        let ty = self.apply_to_alias(ty, &specifiers.attributes.joined(&declarator.attributes), name);
+        let ty = self.apply_to_alias(ty, &attributes, name);
         self.bind(name.symbol, Entity::Type(ty));
     }
 

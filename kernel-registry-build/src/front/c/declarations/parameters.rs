@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use kernel_registry::{Access, AddressSpace};
 
+use super::Parser;
 use super::ty::Ty;
-use super::{Parser, tokens};
 use crate::base::hash;
-use crate::front::c::{Column, Keyword, Kind, Token, symbol};
+use crate::front::c::{Column, Keyword, Kind, Token, flag, symbol};
 use crate::ir::{Arg, Indirection, MangledParameter, Passing, Shape, Type, Written};
 
 #[derive(Default)]
@@ -73,6 +73,7 @@ impl Parser<'_> {
             let entity = match (token.kind, token.keyword) {
                 (Kind::Punct, _) if token.is(symbol::STAR) => 0,
                 (Kind::Name, Keyword::Struct | Keyword::Class | Keyword::Union | Keyword::Enum) => return None,
+                _ if token.has(flag::PASTED) => return None,
                 (Kind::Name, _) => self.state.get(Column::Name, token.symbol.0),
                 _ => return None,
             };
@@ -142,7 +143,7 @@ impl Parser<'_> {
     }
 
     fn spell_parameter(&self, tokens: &[Token]) -> String {
-        tokens::spell(tokens, self.symbols, |token| token.keyword.is_access())
+        self.spell(tokens, |token| token.keyword.is_access())
     }
 
     fn passing(&self, ty: &Ty) -> Passing {

@@ -27,13 +27,14 @@ impl Parser<'_> {
         let mut definition = Definition::new(keyword == Keyword::Union);
         self.attributes(&mut definition.attributes);
         if !self.has_body() {
-            return self.tag_reference(word);
+            return self.tag_reference(word, definition.attributes);
         }
         definition.attributes.is_unknown |=
             self.unknown_macro.is_some_and(|it| tokens::may_change_layout(it, self.symbols));
         let scope = self.qualifier()?;
         let name = self.tag_name(&mut definition.attributes);
         let key = instance.or(name.map(|name| self.key(scope, name)));
+        self.inherit_attributes(key, &mut definition.attributes);
         let head = self.tagged_type(word, key);
         let members = match key {
             _ if !self.target.is_cpp() => symbol::EMPTY,
@@ -116,7 +117,7 @@ impl Parser<'_> {
     }
 
     /// Reads the name after `struct` where no body follows.
-    pub(super) fn tag_reference(&mut self, word: &str) -> Option<Tagged> {
+    pub(super) fn tag_reference(&mut self, word: &str, attributes: Attributes) -> Option<Tagged> {
         let (start, name) = (self.tokens, self.peek());
         let is_declaration = self.tokens.len() == 1 && !self.is_typedef;
         let key = self.key(self.scope, name.symbol);
@@ -135,7 +136,36 @@ impl Parser<'_> {
             Some(Entity::Type(ty)) => self.complete(&ty),
             _ => self.define_tag(Some(key), Ty::new(self.tagged_type(word, Some(key)))).ty,
         };
+        if let Shape::Incomplete(key) = ty.ty.shape {
+            self.leave_attributes(Symbol(key), attributes, is_declaration);
+        } else if is_declaration && attributes.changes_layout() && self.target.dialect.has_host_code {
+            // After the definition, nvcc heeds them for the device and the host's compiler does not.
+            self.define_tag(Some(key), Ty { ty: ty.ty.reshaped(None, Shape::Unknown), ..ty.clone() });
+        }
+        // In `struct PACKED S;` the tag is the second name.
+        if let [tag] = *self.tokens
+            && tokens::may_change_layout(name, self.symbols)
+        {
+            let key = self.key(self.scope, tag.symbol);
+            self.leave_attributes(key, Attributes { is_unknown: true, ..attributes }, true);
+        }
         Some(Tagged { ty, is_definition: false, key: None })
+    }
+
+    /// A definition has the attributes of `struct … S;` too. Compilers differ on those of any other mention.
+    pub(super) fn leave_attributes(&mut self, key: Symbol, mut attributes: Attributes, is_declaration: bool) {
+        if attributes.changes_layout() {
+            attributes.is_unknown |= !is_declaration;
+            self.inherit_attributes(Some(key), &mut attributes);
+            self.bind_key(Column::TagAttributes, key, Entity::Attributes(attributes));
+        }
+    }
+
+    pub(super) fn inherit_attributes(&self, key: Option<Symbol>, into: &mut Attributes) {
+        if let Some(Entity::Attributes(earlier)) = key.and_then(|key| self.bound(Column::TagAttributes, key)) {
+            into.is_unknown |= self.lowers_alignment(earlier.align, into.align);
+            *into = into.joined(&earlier);
+        }
     }
 
     /// A struct, union or enum under its tag, before its definition is known.

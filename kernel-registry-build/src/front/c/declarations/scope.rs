@@ -8,6 +8,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Parser;
+use super::attributes::Attributes;
 use super::function::Function;
 use super::template::Template;
 use super::ty::Ty;
@@ -21,6 +22,7 @@ pub enum Entity {
     /// An enumerator or a variable, with its value if that is a known integer.
     Value(Option<Ty>, Option<Integer>),
     Namespace(Symbol),
+    Attributes(Attributes),
     Template(Rc<Template>),
     /// A `constexpr` function that only returns an expression.
     Function(Rc<Function>),
@@ -50,6 +52,8 @@ pub struct Environment {
     pub(super) arithmetic: Map<u32, Option<Arc<Type>>>,
     /// By the meaning of their tokens.
     pub(super) parameters: Map<u64, Arc<Arg>>,
+    /// In a traced reading: the names that the current declaration has declared, plain and qualified.
+    pub declared: Option<Vec<Symbol>>,
     /// Templates and `constexpr` functions can ask for any amount of work. This is how much is left.
     fuel: usize,
 }
@@ -170,6 +174,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn bind_key(&mut self, column: Column, key: Symbol, entity: Entity) {
+        if let Some(declared) = &mut self.env.declared {
+            declared.extend([key].into_iter().chain(self.env.origins.get(&key).map(|origin| origin.1)));
+        }
         self.env.entities.push(entity);
         self.state.set(column, key.0, self.env.entities.len() as u32);
     }

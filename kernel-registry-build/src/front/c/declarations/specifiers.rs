@@ -5,7 +5,8 @@ use super::builtin::Words;
 use super::scope::Entity;
 use super::ty::{Qualifiers, Ty};
 use super::{Parser, tokens};
-use crate::front::c::{Column, Keyword, Kind, Symbol, Token, symbol};
+use crate::front::c::preprocess::{pieces, spell_pieces};
+use crate::front::c::{Column, Keyword, Kind, Symbol, Token, flag, symbol};
 use crate::ir::Type;
 
 pub struct Specifiers<'a> {
@@ -72,13 +73,26 @@ impl<'a> Parser<'a> {
     }
 
     /// The name of a type, without qualifiers and storage classes.
-    pub(super) fn spell_type(&self, specifiers: &[Token]) -> String {
+    pub fn spell_type(&self, specifiers: &[Token]) -> String {
         use Keyword::{Constexpr, Extern, Static, Typedef};
-        tokens::spell(specifiers, self.symbols, |token| {
+        self.spell(specifiers, |token| {
             token.keyword.is_qualifier()
                 || matches!(token.keyword, Static | Extern | Typedef | Constexpr)
                 || token.kind == Kind::String
         })
+    }
+
+    /// A pasted name that nothing declares lacks a macro, and is spelled so that it can be pasted again: `float##WIDTH`.
+    pub(super) fn spell(&self, tokens: &[Token], omit: impl Fn(Token) -> bool) -> String {
+        let mut text = tokens::spell(tokens, self.symbols, omit);
+        for &token in tokens.iter().filter(|token| token.has(flag::PASTED) && token.is_identifier()) {
+            let word = token.spelling(self.symbols);
+            let is_declared = [Column::Name, Column::Tag].iter().any(|&it| self.look_up(it, token.symbol).is_some());
+            if !is_declared && (self.target.dialect.builtin_type)(word, self.target).is_none() {
+                text = text.replacen(word, &spell_pieces(&pieces(token, self.state, self.symbols)), 1);
+            }
+        }
+        text
     }
 
     /// Reads a name where a type may stand. It is a known type, an unknown type, or an unknown macro and so no type.
@@ -136,7 +150,7 @@ impl<'a> Parser<'a> {
         false
     }
 
-    fn names_type(&mut self, name: Symbol) -> bool {
+    pub fn names_type(&mut self, name: Symbol) -> bool {
         match self.look_up(Column::Name, name) {
             Some(entity) => matches!(entity, Entity::Type(_) | Entity::Template(_)),
             None => self.builtin(name).is_some(),

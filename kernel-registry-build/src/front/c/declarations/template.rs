@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::attributes::Attributes;
 use super::builtin::SOME_INTEGER;
 use super::constant::integer_type;
 use super::kernel::Generic;
@@ -102,10 +103,17 @@ impl Parser<'_> {
             return self.specialize(at, parameters);
         }
         let key = self.key(self.scope, name);
+        let is_definition = all.iter().any(|token| token.is(symbol::OPEN_BRACE));
+        // The attributes of a declaration would have to be read anew for each instance.
+        let mut attributes = Attributes::default();
+        if matches!(form, Form::Class) && !is_definition {
+            self.on(&all[1..at])?.attributes(&mut attributes);
+        }
+        let has_attributes = attributes.changes_layout();
+        let form = if has_attributes { Form::Unknown } else { form };
         let mut partials = Vec::new();
         if let Some(Entity::Template(earlier)) = self.bound(Column::Name, key) {
-            let is_definition = all.iter().any(|token| token.is(symbol::OPEN_BRACE));
-            (is_definition && !matches!(earlier.form, Form::Unknown)).then_some(())?;
+            ((is_definition || has_attributes) && !matches!(earlier.form, Form::Unknown)).then_some(())?;
             for (parameter, earlier) in parameters.iter_mut().zip(&*earlier.parameters) {
                 parameter.default = parameter.default.take().or(earlier.default.clone());
             }

@@ -1,12 +1,19 @@
-//! The values of integer and character literals.
+//! The values of literals.
 
-use super::{Failure, Integer, IntegerType, Outcome, Widths};
+use super::{Failure, Integer, IntegerType, Outcome, Value, Widths};
 
 /// Room for 64 binary digits with separators. A macro can repeat a literal, so its length must not be free.
 const LONGEST: usize = 160;
 
+pub fn number(text: &str, widths: Widths) -> Outcome<Value> {
+    match integer(text, widths) {
+        Ok(integer) => Ok(Value::Integer(integer)),
+        Err(failure) => floating(text).ok_or(failure),
+    }
+}
+
 /// The literal has the first type that holds it, among those that its base and suffix allow (C11 6.4.4.1p5).
-pub fn number(text: &str, widths: Widths) -> Outcome {
+fn integer(text: &str, widths: Widths) -> Outcome {
     let (radix, mut rest) = match text.as_bytes() {
         _ if text.len() > LONGEST => return Err(Failure::Unknown),
         [b'0', b'x' | b'X', rest @ ..] if rest.first().is_some_and(u8::is_ascii_hexdigit) => (16, rest),
@@ -41,6 +48,22 @@ pub fn number(text: &str, widths: Widths) -> Outcome {
     ];
     let (ty, _) = candidates.into_iter().find(|(ty, allowed)| *allowed && ty.holds(value)).ok_or(Failure::Unknown)?;
     Ok(Integer { value, ty })
+}
+
+fn floating(text: &str) -> Option<Value> {
+    let text = (text.len() <= LONGEST).then(|| text.to_ascii_lowercase().replace('\'', ""))?;
+    let (digits, is_single) = text.strip_suffix('f').map_or((&*text, false), |digits| (digits, true));
+    let Some(hex) = digits.strip_prefix("0x") else {
+        digits.contains(['.', 'e']).then_some(())?;
+        return if is_single { digits.parse().map(Value::Single) } else { digits.parse().map(Value::Double) }.ok();
+    };
+    let (mantissa, exponent) = hex.split_once('p')?;
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let mantissa =
+        u64::from_str_radix(&[whole, fraction].concat(), 16).ok().filter(|bits| *bits as f64 as u64 == *bits)?;
+    let exponent = exponent.parse::<i16>().ok().map(|exponent| i32::from(exponent) - 4 * fraction.len() as i32)?;
+    let value = mantissa as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2);
+    Some(if is_single { Value::Single(value as f32) } else { Value::Double(value) })
 }
 
 pub fn character(text: &str, widths: Widths) -> Outcome {

@@ -1,13 +1,15 @@
-//! Integer constant expressions, for `#if` and for declarations.
+//! Constant expressions, for `#if` and for declarations.
 //!
 //! The grammar and the arithmetic are the same in both. What a name means, and how wide `int` is, comes from a
 //! [`Context`].
 
 mod integer;
 mod literal;
+mod value;
 
 pub use integer::{Integer, IntegerType};
 pub use literal::string_length;
+pub use value::{Arithmetic, Value};
 
 use crate::base::limits;
 use crate::front::c::{Kind, Symbol, Symbols, Token, flag, symbol};
@@ -22,7 +24,7 @@ pub enum Failure {
     TooDeep,
 }
 
-pub type Outcome = Result<Integer, Failure>;
+pub type Outcome<T = Integer> = Result<T, Failure>;
 
 /// The widths of `int` and `long` in bits, and whether `char` is signed.
 #[derive(Clone, Copy)]
@@ -39,15 +41,22 @@ pub trait Context {
 
     /// The value of the operand that begins with a name or `::`, and the number of its tokens. The value of an
     /// operand that `&&`, `||` or `?:` passes over is not needed.
-    fn operand(&mut self, tokens: &[Token], is_evaluated: bool) -> (Outcome, usize);
+    fn operand(&mut self, tokens: &[Token], is_evaluated: bool) -> (Outcome<Value>, usize);
 
-    /// If the tokens begin with a type in parentheses: that type, if it is an integer, and the number of tokens.
-    fn cast(&mut self, _tokens: &[Token]) -> Option<(Option<IntegerType>, usize)> {
+    /// If the tokens begin with a type in parentheses: that type, if it is arithmetic, and the number of tokens.
+    fn cast(&mut self, _tokens: &[Token]) -> Option<(Option<Arithmetic>, usize)> {
         None
     }
 }
 
-pub fn evaluate(tokens: &[Token], context: &mut dyn Context) -> Outcome {
+pub fn integer(tokens: &[Token], context: &mut dyn Context) -> Outcome {
+    match evaluate(tokens, context)? {
+        Value::Integer(integer) => Ok(integer),
+        _ => Err(Failure::Unknown),
+    }
+}
+
+pub fn evaluate(tokens: &[Token], context: &mut dyn Context) -> Outcome<Value> {
     let widths = context.widths();
     let mut evaluator = Evaluator { tokens, context, widths, depth: 0, is_evaluated: true };
     let value = evaluator.expression()?;
@@ -55,7 +64,7 @@ pub fn evaluate(tokens: &[Token], context: &mut dyn Context) -> Outcome {
 }
 
 /// The outer result stops the parse. The inner one is the value, whose failure `&&`, `||` and `?:` may discard.
-type Parsed = Result<Outcome, Failure>;
+type Parsed = Result<Outcome<Value>, Failure>;
 
 struct Evaluator<'a> {
     tokens: &'a [Token],
@@ -79,12 +88,12 @@ impl Evaluator<'_> {
         if !self.consume(symbol::QUESTION) {
             return Ok(condition);
         }
-        let yes = self.only_if(condition.is_ok_and(Integer::is_true), |this| this.nested(Self::expression))?;
+        let yes = self.only_if(condition.is_ok_and(Value::is_true), |this| this.nested(Self::expression))?;
         self.expect(symbol::COLON)?;
         let no = self.only_if(condition.is_ok_and(|value| !value.is_true()), |this| this.nested(Self::conditional))?;
         Ok(condition.and_then(|condition| {
             let (chosen, other) = if condition.is_true() { (yes?, no) } else { (no?, yes) };
-            Ok(other.map_or(chosen, |other| chosen.convert(chosen.ty.common(other.ty, self.widths))))
+            other.map_or(Ok(chosen), |other| chosen.convert(chosen.common_type(other, self.widths)))
         }))
     }
 
@@ -97,11 +106,11 @@ impl Evaluator<'_> {
                 return Ok(left);
             }
             self.tokens = &self.tokens[length..];
-            let decides = |left: Integer| operator == if left.is_true() { symbol::OR } else { symbol::AND };
+            let decides = |left: Value| operator == if left.is_true() { symbol::OR } else { symbol::AND };
             let right = self.only_if(left.is_ok_and(|left| !decides(left)), |this| this.binary(level + 1))?;
             left = left.and_then(|left| {
                 if decides(left) {
-                    Ok(Integer::truth(left.is_true(), self.widths))
+                    Ok(Integer::truth(left.is_true(), self.widths).into())
                 } else {
                     left.apply(operator, right?, self.widths)
                 }
@@ -114,11 +123,13 @@ impl Evaluator<'_> {
         let (operator, _) = self.operator();
         if matches!(operator, symbol::PLUS | symbol::MINUS | symbol::TILDE | symbol::NOT) {
             self.tokens = &self.tokens[1..];
-            return Ok(self.nested(Self::unary)?.map(|value| value.apply_unary(operator, self.widths)));
+            return Ok(self.nested(Self::unary)?.and_then(|value| value.apply_unary(operator, self.widths)));
         }
         let (value, length) = match token.kind {
             Kind::Number => (literal::number(token.spelling(self.context.symbols()), self.widths), 1),
-            Kind::Char => (literal::character(token.spelling(self.context.symbols()), self.widths), 1),
+            Kind::Char => {
+                (literal::character(token.spelling(self.context.symbols()), self.widths).map(Value::Integer), 1)
+            }
             Kind::Name => self.context.operand(self.tokens, self.is_evaluated),
             _ if token.is(symbol::SCOPE) => self.context.operand(self.tokens, self.is_evaluated),
             _ if token.is(symbol::OPEN_PAREN) => return self.parenthesised(),
@@ -131,7 +142,7 @@ impl Evaluator<'_> {
     fn parenthesised(&mut self) -> Parsed {
         if let Some((ty, length)) = self.context.cast(self.tokens) {
             self.tokens = &self.tokens[length..];
-            return Ok(self.nested(Self::unary)?.and_then(|value| Ok(value.convert(ty.ok_or(Failure::Unknown)?))));
+            return Ok(self.nested(Self::unary)?.and_then(|value| value.convert(ty.ok_or(Failure::Unknown)?)));
         }
         self.tokens = &self.tokens[1..];
         let value = self.nested(Self::expression)?;

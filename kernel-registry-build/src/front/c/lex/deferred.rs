@@ -7,8 +7,8 @@ use super::scan::{Scanner, is_word};
 
 /// A shorter body is not worth a second look.
 const SHORTEST: usize = 64;
-const NOTABLE: [&[u8]; 7] =
-    [b"kernel", b"__kernel", b"__global__", b"__shared__", b"__COUNTER__", b"__has_include", b"__VA_OPT__"];
+const NOTABLE: [&[u8]; 8] =
+    [b"kernel", b"__kernel", b"__global__", b"__shared__", b"__COUNTER__", b"__has_include", b"__VA_OPT__", b"_Pragma"];
 
 /// The end of the line, if the macro's body that begins at the scanner's offset can be deferred.
 pub fn body_end(scanner: &Scanner<'_>) -> Option<usize> {
@@ -23,7 +23,7 @@ pub fn body_end(scanner: &Scanner<'_>) -> Option<usize> {
             b';' => is_statement = true,
             b'{' => depth += 1,
             b'}' if depth > 0 => depth -= 1,
-            b'_' | b'k' if is_word(bytes[at - 1]) || !matches!(scanner.byte(at + 1), b'_' | b'e') => {}
+            b'_' | b'k' if is_word(bytes[at - 1]) || !matches!(scanner.byte(at + 1), b'_' | b'e' | b'P') => {}
             b'_' | b'k' if !NOTABLE.iter().any(|word| bytes[at..].starts_with(word)) => {}
             b'/' if scanner.byte(at + 1) == b'/' => at = scanner.line_end(at) - 1,
             b'/' if scanner.byte(at + 1) == b'*' => at = scanner.comment_end(at)? - 1,
@@ -45,4 +45,4 @@ pub fn body_end(scanner: &Scanner<'_>) -> Option<usize> {
     }
 }
 
-static PLAIN: [bool; 256] = super::fold::all_but(b"\n;{}_k/%\"'#\xc2\xef");
+static PLAIN: [bool; 256] = super::fold::all_but(b"\n;{}_k/%\"'#\xc2\xe1\xe2\xe3\xef");

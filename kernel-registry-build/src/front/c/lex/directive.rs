@@ -96,7 +96,11 @@ impl Directive {
         }
     }
 
-    /// The name that a `#define` or an `#undef` is about.
+    pub fn changed_macro(&self) -> Option<Symbol> {
+        self.subject().filter(|_| matches!(self.kind, DirectiveKind::Define | DirectiveKind::Undef))
+    }
+
+    /// The name that it begins with.
     pub fn subject(&self) -> Option<Symbol> {
         match &*self.tokens {
             [Token { kind: Kind::Name, symbol, .. }, ..] => Some(*symbol),

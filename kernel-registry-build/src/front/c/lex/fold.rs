@@ -8,7 +8,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::scan::{Scanner, is_word};
+use super::scan::{Scanner, is_wide_space, is_word};
 use super::{Token, assembly};
 
 pub struct Fold {
@@ -53,8 +53,7 @@ pub fn measure(scanner: &Scanner<'_>, depth: i32) -> (Fold, Stop) {
                 _ if at == bytes.len() => at,
                 _ if at == comment.1 => comment.0,
                 [.., b' ' | b'\t' | b'\n' | 0x0b | 0x0c | 0x1a] => at - 1,
-                [.., 0xc2, 0xa0] => at - 2,
-                [.., 0xef, 0xbb, 0xbf] => at - 3,
+                [.., 0x80..=0xff] => start + scanner.text[start..at].trim_end_matches(is_wide_space).len(),
                 _ => at,
             };
             line = (end, net, lowest);

@@ -45,6 +45,10 @@ pub const fn is_word(byte: u8) -> bool {
     matches!(byte, b'a'..=b'z' | b'_' | b'0'..=b'9' | b'A'..=b'Z' | b'$' | 0x80..)
 }
 
+pub fn is_wide_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{180e}' | '\u{200b}' | '\u{feff}')
+}
+
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, base: u32, cpp: bool) -> Self {
         let (bytes, (comments, unterminated, original, raw_spelling)) = (text.as_bytes(), Default::default());
@@ -178,14 +182,11 @@ impl<'a> Scanner<'a> {
         self.at = at;
     }
 
-    /// The length of a no-break space, as text pasted from a web page has, or of the byte order mark of a file that
+    /// The length of one of Unicode's spaces, as text pasted from a web page has, or of the byte order mark of a file that
     /// was appended to another. Otherwise zero.
     fn wide_space(&self, at: usize) -> usize {
-        match self.bytes[at..] {
-            [0xc2, 0xa0, ..] => 2,
-            [0xef, 0xbb, 0xbf, ..] => 3,
-            _ => 0,
-        }
+        let next = self.text.get(at..).and_then(|rest| rest.chars().next());
+        next.filter(|&c| is_wide_space(c)).map_or(0, char::len_utf8)
     }
 
     fn give_up(&mut self, start: usize, what: &'static str) -> usize {

@@ -25,7 +25,7 @@ known! {
     DEFINED "defined" VA_ARGS "__VA_ARGS__" VA_OPT "__VA_OPT__" COUNTER "__COUNTER__"
     HAS_INCLUDE "__has_include" HAS_INCLUDE_NEXT "__has_include_next"
     C_LINKAGE "\"C\"" SHARED "__shared__" FINAL "final" TEXTURE "texture" PIPE_WORD "pipe" GENERIC "generic"
-    ASSEMBLY "__asm4GCN"
+    ASSEMBLY "__asm4GCN" CPLUSPLUS "__cplusplus" PRAGMA "_Pragma" GLOBAL "global"
 }
 
 pub struct Symbols {

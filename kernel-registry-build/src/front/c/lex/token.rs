@@ -5,7 +5,7 @@ use super::{Keyword, Symbol, Symbols, symbol};
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
     pub kind: Kind,
-    pub flags: u8,
+    pub flags: u16,
     pub keyword: Keyword,
     /// The spelling. For a kind that has none it is empty, except that a pseudo-token keeps its index here.
     pub symbol: Symbol,
@@ -14,7 +14,7 @@ pub struct Token {
     pub position: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Name,
     Number,
@@ -58,19 +58,23 @@ pub enum Kind {
 
 pub mod flag {
     /// White space precedes it.
-    pub const SPACE: u8 = 1;
+    pub const SPACE: u16 = 1;
     /// It stands in the first column.
-    pub const MARGIN: u8 = 2;
+    pub const MARGIN: u16 = 2;
     /// It names a macro but must never be expanded (C11 6.10.3.4p2).
-    pub const PAINTED: u8 = 4;
+    pub const PAINTED: u16 = 4;
     /// In a macro's body: `#` precedes it.
-    pub const STRINGIFY: u8 = 8;
+    pub const STRINGIFY: u16 = 8;
     /// In a macro's body: `##` follows it.
-    pub const PASTE: u8 = 16;
+    pub const PASTE: u16 = 16;
     /// It was spelled as a digraph, such as `<%`.
-    pub const DIGRAPH: u8 = 32;
+    pub const DIGRAPH: u16 = 32;
     /// It is the second half of a `>>` that was split for the sake of templates.
-    pub const JOINED: u8 = 64;
+    pub const JOINED: u16 = 64;
+    /// It stood at an end of an argument that was expanded, so a macro of its name would have replaced it.
+    pub const EXPOSED: u16 = 128;
+    /// `##` made it, of at least one exposed name.
+    pub const PASTED: u16 = 256;
 }
 
 /// Pseudo-tokens keep their index above all symbols, so that no comparison with a symbol can match one.
@@ -98,7 +102,7 @@ impl Token {
     }
 
     #[inline(always)]
-    pub const fn has(&self, flag: u8) -> bool {
+    pub const fn has(&self, flag: u16) -> bool {
         self.flags & flag != 0
     }
 

@@ -5,92 +5,117 @@
 
 use std::rc::Rc;
 
-use super::Preprocessor;
 use super::definition::{Form, Macro, Visibility, parenthesised};
 use super::explore::earlier_branches;
-use crate::base::hash;
-use crate::front::c::{Column, Directive, DirectiveKind, Kind, LexedFile, Symbol, Test, Token, symbol};
+use super::{FileId, Preprocessor};
+use crate::base::Set;
+use crate::front::c::{Counter, Directive, DirectiveKind, Kind, LexedFile, Symbol, Test, Token, lex_fragment, symbol};
 
 /// Bounds the search for one branch.
 const GOALS: usize = 24;
-const OPERANDS: usize = 6;
+pub const OPERANDS: usize = 6;
 const GOAL_LENGTH: usize = 512;
 /// A search that fails has tried everything. After this many in one module, none is begun.
 const FAILED_SEARCHES: usize = 1024;
+
+/// What switches a branch on.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Switch {
+    pub(super) goals: Vec<Goal>,
+    pub(super) assumptions: Vec<Assumption>,
+}
 
 /// A macro's value, as assumed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Assumption {
     pub name: Symbol,
     /// `None`: not defined.
-    value: Option<u64>,
+    pub value: Option<i128>,
     /// Whether the test allows no other value, so that code may use this one too.
-    is_exact: bool,
+    pub is_exact: bool,
+    /// Whether the macro had another value.
+    pub replaces: bool,
+    /// It holds once so many `#define`s and `#undef`s of the name have been passed.
+    pub since: u32,
 }
 
-struct Goal {
-    test: Rc<[Token]>,
-    wanted: bool,
+/// A part of a test, and the value that it is to have.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Goal {
+    pub words: Vec<(Kind, Symbol)>,
+    pub wanted: bool,
+    /// Its names, as of so many `#define`s and `#undef`s of each.
+    pub names: Vec<(Symbol, u32)>,
+    /// Whether it held without any assumption.
+    pub was_met: bool,
+}
+
+impl Goal {
+    pub fn test(&self) -> Rc<[Token]> {
+        self.words.iter().map(|&(kind, symbol)| Token::new(kind, symbol, 0)).collect()
+    }
+}
+
+impl Switch {
+    /// Whether it gives a macro a value that code may use.
+    pub fn gives_values(&self) -> bool {
+        self.assumptions.iter().any(|it| it.is_exact)
+    }
+
+    /// Whether earlier code may have used a value that it replaces, even where no conditional comes between.
+    pub fn replaces_values(&self) -> bool {
+        self.assumptions.iter().any(|it| it.replaces || it.since > 0)
+    }
 }
 
 impl Preprocessor<'_> {
-    /// Changes macros until the branch's condition holds. Also tells whether earlier text may depend on the change.
-    pub(super) fn switch_on(&mut self, file: &LexedFile, branch: usize) -> (Vec<Assumption>, bool) {
-        let mut goals = Vec::new();
-        add_goals(&test_tokens(&file.directives[branch]), true, &mut goals);
+    /// Changes macros until the branch's condition holds.
+    pub(super) fn switch_on(&mut self, file: &LexedFile, branch: usize) -> Switch {
+        let (mut goals, mut assumptions) = (goals_of(&file.directives[branch], true), Vec::new());
         for earlier in earlier_branches(&file.directives, branch) {
-            add_goals(&test_tokens(&file.directives[earlier]), false, &mut goals);
+            goals.extend(goals_of(&file.directives[earlier], false));
         }
-        let (mut assumptions, mut affects_earlier_text) = (Vec::new(), false);
-        for reached in 1..=goals.len() {
-            let goal = &goals[reached - 1];
-            if self.meets(goal) {
-                continue;
+        goals.truncate(GOALS);
+        for index in 0..goals.len() {
+            let (test, first) = (goals[index].test(), file.directives[branch].first);
+            let names =
+                Vec::from_iter(self.changeable_names(&test).into_iter().map(|it| (it, self.changes_before(it, first))));
+            (goals[index].was_met, goals[index].names) = (self.meets(&goals[index]), names);
+            if !goals[index].was_met {
+                assumptions.extend(self.solve(&goals[..=index]));
             }
-            let names = self.changeable_names(&goal.test);
-            let in_use: Vec<_> = names.iter().copied().filter(|&name| self.was_in_use(name)).collect();
-            let found = self.solve(&goals[..reached], &names);
-            affects_earlier_text |= found.map_or(!in_use.is_empty(), |found| in_use.contains(&found.name));
-            assumptions.extend(found);
         }
-        (assumptions, affects_earlier_text)
+        Switch { goals, assumptions }
     }
 
-    /// Makes assumptions for a whole module, which its own `#define`s cannot change.
-    pub(super) fn pin(&mut self, assumptions: &[Assumption]) {
-        self.pinned = assumptions.iter().map(|assumption| assumption.name).collect();
-        for &assumption in assumptions {
-            self.assume(assumption);
-            self.add_to_history(hash::mix(assumption.name.0.into(), assumption.is_exact.into()));
-        }
-    }
-
-    fn was_in_use(&self, name: Symbol) -> bool {
-        self.macro_named(name).is_some() || self.state.get(Column::Tested, name.0) != 0
+    /// How many `#define`s and `#undef`s of a name stand before this directive of the current file, taken or not.
+    fn changes_before(&self, name: Symbol, directive: usize) -> u32 {
+        let count = |id| {
+            let end = match self.frames.iter().rposition(|frame| frame.id.0 == id) {
+                Some(top) if top + 1 == self.frames.len() => directive,
+                Some(outer) => self.frames[outer].directive,
+                None => usize::MAX,
+            };
+            self.files.get(FileId(id)).changes(name).partition_point(|&at| at < end) as u32
+        };
+        self.state.values(Counter::Files).map(count).sum()
     }
 
     /// Finds and makes one change that meets the last goal and keeps the others.
-    fn solve(&mut self, goals: &[Goal], names: &[Symbol]) -> Option<Assumption> {
-        if self.budget.failed_searches == FAILED_SEARCHES || goals.iter().any(|goal| goal.test.len() > GOAL_LENGTH) {
+    fn solve(&mut self, goals: &[Goal]) -> Option<Assumption> {
+        if self.budget.failed_searches == FAILED_SEARCHES || goals.iter().any(|goal| goal.words.len() > GOAL_LENGTH) {
             return None;
         }
-        let goal = goals.last()?;
-        let is_exact = match &*goal.test {
-            [_, operator, _] => operator.is(if goal.wanted { symbol::EQUAL } else { symbol::NOT_EQUAL }),
-            _ => false,
-        };
-        let mut values = vec![Some(1), None, Some(0)];
-        for operand in goal.test.iter().filter(|token| matches!(token.kind, Kind::Number | Kind::Name)).take(OPERANDS) {
-            let value = self.evaluate(&Rc::from([*operand])).ok().and_then(|value| u64::try_from(value.value).ok());
-            for near in value.into_iter().flat_map(|value| [Some(value), value.checked_add(1), value.checked_sub(1)]) {
-                if !values.contains(&near) {
-                    values.push(near);
-                }
-            }
-        }
-        for &name in names {
+        let (goal, mut names) = goals.last().map(|goal| (goal, goal.names.clone()))?;
+        let equality = if goal.wanted { symbol::EQUAL } else { symbol::NOT_EQUAL };
+        let is_exact = matches!(goal.words[..], [_, (_, operator), _] if operator == equality);
+        // Those that are not defined are the likely options.
+        names.sort_by_key(|&(name, _)| self.is_defined(name));
+        let values = self.likely_values(&goal.test());
+        for &(name, since) in &names {
+            let replaces = self.is_defined(name);
             for &value in &values {
-                let (mark, assumption) = (self.state.mark(), Assumption { name, value, is_exact });
+                let (mark, assumption) = (self.state.mark(), Assumption { name, value, is_exact, replaces, since });
                 self.assume(assumption);
                 if goals.iter().rev().all(|goal| self.meets(goal)) {
                     return Some(assumption);
@@ -102,20 +127,28 @@ impl Preprocessor<'_> {
         None
     }
 
-    /// The macros of a test, those that are not defined first: they are the likely options.
-    fn changeable_names(&self, test: &[Token]) -> Vec<Symbol> {
+    /// 1, none, 0, and the numbers near those that a test mentions. Negative ones come last.
+    pub(super) fn likely_values(&mut self, test: &[Token]) -> Vec<Option<i128>> {
+        let mut values = Set::from_iter([Some(1), None, Some(0)]);
+        for operand in test.iter().filter(|token| matches!(token.kind, Kind::Number | Kind::Name)).take(OPERANDS) {
+            let value = self.evaluate(&Rc::from([*operand])).map_or(0, |it| it.value);
+            values.extend([value, value + 1, value - 1].map(Some));
+        }
+        values.sort_by_key(|value| value.is_some_and(i128::is_negative));
+        values.into_iter().collect()
+    }
+
+    fn changeable_names(&self, test: &[Token]) -> Set<Symbol> {
         let is_called = |at: usize| test.get(at + 1).is_some_and(|next| next.is(symbol::OPEN_PAREN));
         let is_name = |&at: &usize| test[at].kind == Kind::Name && !test[at].is(symbol::DEFINED) && !is_called(at);
-        let mut names: Vec<_> = (0..test.len()).filter(is_name).take(OPERANDS).map(|at| test[at].symbol).collect();
-        names.sort_by_key(|&name| self.is_defined(name));
-        names
+        (0..test.len()).filter(is_name).take(OPERANDS).map(|at| test[at].symbol).collect()
     }
 
-    fn meets(&mut self, goal: &Goal) -> bool {
-        self.evaluate(&goal.test).is_ok_and(|value| value.is_true()) == goal.wanted
+    pub(super) fn meets(&mut self, goal: &Goal) -> bool {
+        self.evaluate(&goal.test()).is_ok_and(|value| value.is_true()) == goal.wanted
     }
 
-    fn assume(&mut self, Assumption { name, value, is_exact }: Assumption) {
+    pub(super) fn assume(&mut self, Assumption { name, value, is_exact, .. }: Assumption) {
         let definition = match (value, self.macro_named(name)) {
             (None, _) => return self.uninstall(name),
             // `#ifdef MAKE_KERNEL` wants the definition that an earlier skipped branch gave.
@@ -125,7 +158,7 @@ impl Preprocessor<'_> {
                 Macro { visibility: Visibility::Everywhere, ..Macro::clone(skipped) }
             }
             (Some(value), _) => {
-                let body = vec![Token::new(Kind::Number, self.symbols.intern(&value.to_string()), 0)];
+                let body = lex_fragment(&value.to_string(), 0, false, &mut self.symbols);
                 let visibility = if is_exact { Visibility::Everywhere } else { Visibility::Conditions };
                 Macro { visibility, ..Macro::new(name, Form::Object, body) }
             }
@@ -136,7 +169,7 @@ impl Preprocessor<'_> {
 }
 
 /// A branch's test as an expression. `#else` has none.
-fn test_tokens(directive: &Directive) -> Vec<Token> {
+pub fn test_tokens(directive: &Directive) -> Vec<Token> {
     let (DirectiveKind::If(test) | DirectiveKind::Elif(test), Some(&first)) =
         (directive.kind, directive.tokens.first())
     else {
@@ -150,13 +183,15 @@ fn test_tokens(directive: &Directive) -> Vec<Token> {
     }
 }
 
-/// Cuts a test that is to be true at its `&&`s, and one that is to be false at its `||`s.
-fn add_goals(test: &[Token], wanted: bool, goals: &mut Vec<Goal>) {
-    let mut open = vec![(test, wanted)];
-    for _ in 0..4 * GOALS {
-        let Some((test, wanted)) = open.pop().filter(|(test, _)| goals.len() < GOALS && !test.is_empty()) else {
-            return;
-        };
+/// Cuts a test that is to be true at its `&&`s, and one that is to be false at its `||`s. What is too much stays whole.
+pub fn goals_of(directive: &Directive, wanted: bool) -> Vec<Goal> {
+    let test = test_tokens(directive);
+    let (mut open, mut goals, mut cuts) = (vec![(&test[..], wanted)], Vec::new(), 0);
+    while let Some((test, wanted)) = open.pop() {
+        if test.is_empty() {
+            continue;
+        }
+        cuts += 1;
         let is_negated = test[0].is(symbol::NOT);
         let operand = &test[usize::from(is_negated)..];
         let cut = match top_level(test, symbol::OR) {
@@ -165,11 +200,26 @@ fn add_goals(test: &[Token], wanted: bool, goals: &mut Vec<Goal>) {
             None if wanted => top_level(test, symbol::AND),
             or => or,
         };
-        match (cut, parenthesised(operand)) {
-            (Some(at), _) => open.extend([(&test[at + 1..], wanted), (&test[..at], wanted)]),
-            (None, Some(inside)) if inside.len() + 2 == operand.len() => open.push((inside, wanted != is_negated)),
-            _ => goals.push(Goal { test: test.into(), wanted }),
+        match (cut, parenthesised(operand), operand) {
+            _ if cuts > 4 * GOALS => goals.push(goal(test, wanted)),
+            (Some(at), ..) => open.extend([(&test[at + 1..], wanted), (&test[..at], wanted)]),
+            (_, Some(inside), _) if inside.len() + 2 == operand.len() => open.push((inside, wanted != is_negated)),
+            (.., [name]) => goals.push(goal(&[*name], wanted != is_negated)),
+            (.., [defined, name] | [defined, _, name, _]) if defined.is(symbol::DEFINED) && name.kind == Kind::Name => {
+                goals.push(goal(&[*defined, *name], wanted != is_negated))
+            }
+            _ => goals.push(goal(test, wanted)),
         }
+    }
+    goals
+}
+
+fn goal(test: &[Token], wanted: bool) -> Goal {
+    Goal {
+        words: test.iter().map(|token| (token.kind, token.symbol)).collect(),
+        wanted,
+        names: Vec::new(),
+        was_met: false,
     }
 }
 

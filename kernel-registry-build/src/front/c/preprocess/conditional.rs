@@ -3,12 +3,15 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::choice::Consulted;
 use super::definition::parenthesised;
+use super::outside::Freedom;
+use super::trace::Depends;
 use super::{FileId, Preprocessor};
 use crate::base::{Diagnostic, Warning, limits};
 use crate::front::c::{
-    Column, Context, Directive, DirectiveKind, Failure, Integer, Keyword, Kind, LexedFile, Outcome, Symbols, Test,
-    Token, Widths, expression, symbol,
+    Column, Context, Counter, Directive, DirectiveKind, Failure, Integer, Kind, LexedFile, Mark, Outcome, Symbol,
+    Symbols, Test, Token, Value, Widths, expression, symbol,
 };
 
 /// A conditional whose `#endif` is still to come.
@@ -21,6 +24,11 @@ pub struct Conditional {
     pub taken: Option<usize>,
     /// Whether the current branch is being explored, and not taken.
     pub explored: bool,
+    /// The state at its `#if`.
+    pub mark: Mark,
+    /// In a traced reading: what its tests so far, and those around it, depend on. And of that, their own choices.
+    pub depends: Depends,
+    pub choices: Depends,
 }
 
 impl Preprocessor<'_> {
@@ -32,7 +40,17 @@ impl Preprocessor<'_> {
                 self.fail(Diagnostic::error(message).at(file.directive_span(directive)));
                 return None;
             }
-            self.conditionals.push(Conditional { file: self.frame().id, branch: index, taken: None, explored: false });
+            let (file, mark, depends, choices) =
+                (self.frame().id, self.state.mark(), self.enclosing(), self.choices_around());
+            self.conditionals.push(Conditional {
+                file,
+                branch: index,
+                taken: None,
+                explored: false,
+                mark,
+                depends,
+                choices,
+            });
         }
         let conditional = self.conditionals.last_mut()?;
         if conditional.explored {
@@ -45,7 +63,8 @@ impl Preprocessor<'_> {
         if self.files.has_computed_probes {
             self.record_probes(file, index);
         }
-        if is_open && self.holds(file, directive) {
+        self.expansions += !self.is_between_declarations as u64;
+        if is_open && self.is_taken(file, index) {
             self.conditionals.last_mut()?.taken = Some(index);
             if directive.absent_name().is_some() {
                 self.state.set(Column::Branch, self.branch_row(index), 1);
@@ -55,34 +74,45 @@ impl Preprocessor<'_> {
         if self.error.is_some() {
             return None;
         }
+        if self.is_traced {
+            self.trace_skipped(file, index);
+        }
         self.cursor.at = file.directives[directive.next].token;
         self.report_skipped_branch(file, index)
     }
 
-    pub(super) fn end_conditional(&mut self, file: &LexedFile) -> Option<Kind> {
+    pub(super) fn end_conditional(&mut self) -> Option<Kind> {
         let conditional = self.conditionals.pop()?;
-        if conditional.explored {
-            return self.end_explored_branch();
+        if !self.is_between_declarations {
+            self.expansions += 1;
+            self.add_to(Counter::Depends, conditional.depends);
         }
-        let Directive { first, last, .. } = file.directives[conditional.branch];
-        if self.reports_branches && may_define(file, first, last) {
-            let mut branch = first;
-            while branch != last {
-                self.mark_tested(&file.directives[branch].tokens);
-                branch = file.directives[branch].next;
-            }
-        }
-        None
+        if conditional.explored { self.end_explored_branch() } else { None }
     }
 
-    fn mark_tested(&mut self, mut test: &[Token]) {
-        while let [token, rest @ ..] = test {
-            if matches!(token.kind, Kind::Name) && !token.is(symbol::DEFINED) {
-                self.state.set(Column::Tested, token.symbol.0, 1);
-                self.add_to_history(!(token.symbol.0 as u64));
-            }
-            test = rest;
+    fn is_taken(&mut self, file: &LexedFile, index: usize) -> bool {
+        self.consulted.clear();
+        let value = self.holds(file, &file.directives[index]);
+        if !self.is_traced {
+            self.note_doubts(file, index);
+            return value;
         }
+        let (value, depends, own) = self.choose(file, index, value);
+        let (depends, choices) = (self.both(self.enclosing(), depends), self.both(self.choices_around(), own));
+        if let Some(conditional) = self.conditionals.last_mut() {
+            (conditional.depends, conditional.choices) = (depends, choices);
+        }
+        self.add_to_history(depends.0.into());
+        value
+    }
+
+    /// For `defined` and `#ifdef`.
+    fn asks_if_defined(&mut self, name: Symbol) -> bool {
+        let was_in_condition = std::mem::replace(&mut self.in_condition, true);
+        self.define_outside_macro(name);
+        self.in_condition = was_in_condition;
+        self.consulted.push(Consulted::Defined(name));
+        self.is_defined(name)
     }
 
     /// The number of a branch of the current file among all branches.
@@ -97,7 +127,7 @@ impl Preprocessor<'_> {
                 self.evaluate(&directive.tokens).map(Integer::is_true)
             }
             (DirectiveKind::If(test) | DirectiveKind::Elif(test), Some(name)) => {
-                Ok(self.is_defined(name) == matches!(test, Test::Defined))
+                Ok(self.asks_if_defined(name) == matches!(test, Test::Defined))
             }
             (DirectiveKind::Else, _) => Ok(true),
             _ => Err(Failure::Syntax),
@@ -107,6 +137,10 @@ impl Preprocessor<'_> {
             Err(Failure::TooDeep) => {
                 let message = format!("the condition is nested more than {} deep", limits::NESTING);
                 self.fail(Diagnostic::error(message).at(file.directive_span(directive)));
+                return false;
+            }
+            // The compiler has a macro here whose body we do not have.
+            Err(_) if self.consulted.clone().iter().any(|it| self.doubt(it.name()) == Some(Freedom::Value)) => {
                 return false;
             }
             Err(Failure::DivisionByZero) => "divides by zero, or by a macro that is not defined",
@@ -124,14 +158,14 @@ impl Preprocessor<'_> {
             return Err(Failure::Syntax);
         }
         let (tokens, char_is_signed) = (self.expanded_condition(test, 0..test.len())?, self.target.char_is_signed);
-        expression::evaluate(&tokens, &mut Leftovers { symbols: &self.symbols, char_is_signed })
+        expression::integer(&tokens, &mut Leftovers { symbols: &self.symbols, char_is_signed })
     }
 
     pub(super) fn expanded_condition(&mut self, test: &Rc<[Token]>, part: Range<usize>) -> Result<Vec<Token>, Failure> {
         self.budget.begin_call();
-        self.in_condition = true;
+        (self.in_condition, self.asks_outside) = (true, true);
         let tokens = self.isolated(test.clone(), part, Self::condition_tokens);
-        self.in_condition = false;
+        (self.in_condition, self.asks_outside) = (false, false);
         tokens
     }
 
@@ -160,31 +194,8 @@ impl Preprocessor<'_> {
             name = self.next_unexpanded();
             self.next_unexpanded().is(symbol::CLOSE_PAREN).then_some(())?;
         }
-        matches!(name.kind, Kind::Name).then(|| self.is_defined(name.symbol))
+        matches!(name.kind, Kind::Name).then(|| self.asks_if_defined(name.symbol))
     }
-}
-
-/// Whether any branch of the conditional from `first` to `last` may define a macro, a type or a constant.
-fn may_define(file: &LexedFile, first: usize, last: usize) -> bool {
-    let mut tokens = &file.tokens[file.directives[first].token..file.directives[last].token];
-    let mut parens = 0;
-    while let [token, rest @ ..] = tokens {
-        use {DirectiveKind::*, Keyword::*};
-        match token.kind {
-            Kind::Directive => match file.directives[token.index()].kind {
-                Define | Undef | Include | IncludeNext | Pragma => return true,
-                _ => {}
-            },
-            Kind::Name if matches!(token.keyword, Typedef | Using | Struct | Class | Union | Enum | Constexpr) => {
-                return true;
-            }
-            // A member of a struct, a constant, or a macro that may make either.
-            Kind::Punct if token.is(symbol::SEMICOLON) && parens == 0 => return true,
-            _ => parens += token.is(symbol::OPEN_PAREN) as i32 - token.is(symbol::CLOSE_PAREN) as i32,
-        }
-        tokens = rest;
-    }
-    false
 }
 
 /// The names that are left after expansion.
@@ -203,10 +214,10 @@ impl Context for Leftovers<'_> {
     }
 
     /// `true` is 1 in OpenCL C as in C++. Any other name is 0, unless it is called like a macro.
-    fn operand(&mut self, tokens: &[Token], _: bool) -> (Outcome, usize) {
+    fn operand(&mut self, tokens: &[Token], _: bool) -> (Outcome<Value>, usize) {
         match parenthesised(&tokens[1..]) {
             Some(arguments) => (Err(Failure::Unknown), arguments.len() + 3),
-            None => (Ok(Integer::truth(tokens[0].is(symbol::TRUE), self.widths())), 1),
+            None => (Ok(Integer::truth(tokens[0].is(symbol::TRUE), self.widths()).into()), 1),
         }
     }
 }

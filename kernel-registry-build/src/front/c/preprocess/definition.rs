@@ -16,6 +16,7 @@ pub struct Macro {
     pub body: Rc<[Token]>,
     pub visibility: Visibility,
     pub pastes: bool,
+    pub has_pragma: bool,
     pub mentions_kernel: bool,
     /// Whether a body that calls it cannot be judged by its own text: the macro has a brace too many or too few, or
     /// does something that outlasts the body.
@@ -64,13 +65,14 @@ impl Macro {
         };
         let mut fingerprint = hash::mix(name.0.into(), signature);
         let (mut pastes, mut mentions_kernel, mut disturbs_bodies, mut braces) = (false, false, false, 0);
-        let mut rest = &body[..];
+        let (mut rest, mut has_pragma) = (&body[..], false);
         while let [token, after @ ..] = rest {
-            fingerprint = hash::mix(fingerprint, (token.symbol.0 as u64) << 8 | token.flags as u64);
+            fingerprint = hash::mix(fingerprint, (token.symbol.0 as u64) << 16 | token.flags as u64);
             pastes |= token.has(flag::PASTE);
             mentions_kernel |= matches!(token.keyword, Keyword::Kernel);
             braces += token.is(symbol::OPEN_BRACE) as i32 - token.is(symbol::CLOSE_BRACE) as i32;
             disturbs_bodies |= braces < 0 || token.is(symbol::COUNTER) || token.is(symbol::SHARED);
+            has_pragma |= token.is(symbol::PRAGMA);
             rest = after;
         }
         Self {
@@ -80,6 +82,7 @@ impl Macro {
             body: body.into(),
             visibility: Visibility::Everywhere,
             pastes,
+            has_pragma,
             mentions_kernel,
             // `#define __shared__ __shared__` is how a keyword is made to count as defined.
             disturbs_bodies: (disturbs_bodies || braces != 0) && name != symbol::SHARED,

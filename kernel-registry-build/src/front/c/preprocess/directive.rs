@@ -28,7 +28,7 @@ impl Preprocessor<'_> {
         }
         match directive.kind {
             DirectiveKind::If(_) | DirectiveKind::Elif(_) | DirectiveKind::Else => return self.branch(&file, index),
-            DirectiveKind::Endif => return self.end_conditional(&file),
+            DirectiveKind::Endif => return self.end_conditional(),
             DirectiveKind::Include | DirectiveKind::IncludeNext => return self.include(&file, index),
             DirectiveKind::Define => self.define(&file, directive),
             DirectiveKind::Undef => self.undefine(&file, directive),
@@ -38,6 +38,7 @@ impl Preprocessor<'_> {
             }
             DirectiveKind::Line => self.line(&file, directive),
             DirectiveKind::Error => {
+                self.note_error();
                 let message = format!("#error {}", Token::join(&directive.tokens, &self.symbols));
                 self.warn(Warning::ErrorDirective, message, file.directive_span(directive));
             }
@@ -47,6 +48,11 @@ impl Preprocessor<'_> {
             }
             DirectiveKind::Ignored => {}
         }
+        if self.is_traced
+            && let Some(name) = directive.changed_macro()
+        {
+            self.trace_change(name, true);
+        }
         None
     }
 
@@ -55,22 +61,21 @@ impl Preprocessor<'_> {
             Ok(id) => id,
             Err(fault) => return self.warn(Warning::Preprocessor, fault, file.directive_span(directive)),
         };
-        if self.pinned.is_empty() || !self.pinned.contains(&self.macro_by_id(id).name) {
-            self.install(id);
-        }
+        self.install(id);
     }
 
     /// The id of the macro that a `#define` makes.
     pub(super) fn parse_definition(&mut self, directive: &Directive) -> Result<u32, &'static str> {
         if directive.definition.get() == 0 {
-            directive.definition.set(self.add_macro(Macro::parse(&directive.tokens)?));
+            let mut definition = Macro::parse(&directive.tokens)?;
+            definition.disturbs_bodies |= definition.has_pragma && self.may_outlast_body(&definition.body);
+            directive.definition.set(self.add_macro(definition));
         }
         Ok(directive.definition.get())
     }
 
     fn undefine(&mut self, file: &LexedFile, directive: &Directive) {
         match directive.subject() {
-            Some(name) if self.pinned.contains(&name) => {}
             Some(name) => self.uninstall(name),
             None => {
                 self.warn(Warning::Preprocessor, "`#undef` is not followed by a name", file.directive_span(directive))
@@ -109,6 +114,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn uninstall(&mut self, name: Symbol) {
         self.state.set(Column::Macro, name.0, 0);
+        self.state.set(Column::Undefined, name.0, 1);
         self.add_to_history(name.0.into());
     }
 

@@ -16,7 +16,7 @@ pub struct Arguments {
     /// Whether the call has no variable arguments, not even an empty one.
     pub omits_variadic: bool,
     /// The space before the last argument. The arguments themselves begin without one.
-    pub last_space: u8,
+    pub last_space: u16,
 }
 
 impl Preprocessor<'_> {
@@ -58,7 +58,7 @@ impl Preprocessor<'_> {
         // A long body may come to nothing, and a short one to much.
         let length = if tokens.len() > definition.body.len() { tokens.len() } else { definition.body.len() };
         self.spend(length + cost::CALL, *name);
-        self.expansions += 1;
+        self.expansions += !self.in_condition as u64;
         if let Some(traced) = &mut self.traced {
             traced.push(id);
         }

@@ -3,15 +3,17 @@
 //! Each branch is explored where it stands, with the macros of that moment. A conditional inside it is evaluated as
 //! usual and its own skipped branches are explored in turn, so every line is read once.
 
+use std::rc::Rc;
+
 use super::conditional::Conditional;
 use super::definition::{Macro, Visibility};
-use super::{Assumption, Preprocessor};
-use crate::front::c::{Column, Directive, DirectiveKind, Keyword, Kind, LexedFile, Mark, Test, Token, symbol};
+use super::{Preprocessor, Switch};
+use crate::front::c::{Changes, Column, Directive, DirectiveKind, Keyword, Kind, LexedFile, Mark, Test, Token, symbol};
 
 /// How often one branch is explored in one module: a header without a guard may be included many times.
 const VISITS: u32 = 16;
 /// How many tokens of macros are searched for the kernel keyword, for each name in a skipped branch.
-const LOOKAHEAD: usize = 1024;
+pub const LOOKAHEAD: usize = 1024;
 /// How many earlier branches of an `#elif` chain are spelled out in a condition, and taken into account.
 pub const EARLIER_BRANCHES: usize = 8;
 
@@ -20,10 +22,11 @@ pub struct Exploration {
     pub frames: usize,
     cursors: usize,
     pub definitions: Vec<u32>,
-    /// What makes the branch true, and the branches around it.
-    assumptions: Vec<Assumption>,
-    /// Whether the text before the branch would be read differently under those assumptions.
-    needs_fresh_read: bool,
+    switch: Switch,
+    /// Whether it has used a macro of another skipped branch.
+    is_borrowing: bool,
+    /// What the conditional had changed before this branch, which the branch must not see.
+    set_aside: Changes,
     /// Once the branch has ended: the index of the token at which reading went on.
     left_at: Option<usize>,
     conditionals: Vec<Conditional>,
@@ -45,7 +48,7 @@ impl Preprocessor<'_> {
             (DirectiveKind::If(Test::Expression) | DirectiveKind::Elif(Test::Expression), [test] | [Token { symbol: symbol::OPEN_PAREN, .. }, test, _])
                 if matches!(test.symbol, symbol::ZERO | symbol::FALSE)
         );
-        (self.reports_branches && self.nesting == 0 && !is_dead && !self.has_left_branch())
+        (self.scenario.reports_branches && self.nesting == 0 && !is_dead && !self.has_left_branch())
             .then_some(Kind::SkippedBranch)
     }
 
@@ -53,7 +56,7 @@ impl Preprocessor<'_> {
     pub fn skipped_branch_has_keyword(&self) -> bool {
         let mut tokens = self.skipped_tokens();
         while let [token, rest @ ..] = tokens {
-            if matches!(token.keyword, Keyword::Kernel) {
+            if matches!(token.keyword, Keyword::Kernel) || self.may_be_kernel_attribute(token) {
                 return true;
             }
             tokens = rest;
@@ -75,12 +78,12 @@ impl Preprocessor<'_> {
         })
     }
 
-    fn may_make_kernel(&self, token: &Token, fears_pasting: bool, fuel: &mut usize) -> bool {
+    pub(super) fn may_make_kernel(&self, token: &Token, fears_pasting: bool, fuel: &mut usize) -> bool {
         if !matches!(token.kind, Kind::Name) {
             return matches!(token.kind, Kind::Assembly | Kind::Deferred);
         }
         let Some(definition) = self.macro_named(token.symbol).filter(|found| !found.expanding.get()) else {
-            return matches!(token.keyword, Keyword::Kernel);
+            return matches!(token.keyword, Keyword::Kernel) || self.may_be_kernel_attribute(token);
         };
         if definition.mentions_kernel || (fears_pasting && definition.pastes) {
             return true;
@@ -91,6 +94,10 @@ impl Preprocessor<'_> {
         let found = definition.body.iter().any(|token| self.may_make_kernel(token, fears_pasting, fuel));
         definition.expanding.set(false);
         found
+    }
+
+    fn may_be_kernel_attribute(&self, token: &Token) -> bool {
+        token.is(symbol::GLOBAL) && token.is_identifier()
     }
 
     fn skipped_tokens(&self) -> &[Token] {
@@ -106,24 +113,27 @@ impl Preprocessor<'_> {
         if *visits > VISITS {
             return false;
         }
-        let outer = self.exploration.take().map(Box::new);
+        let mark = self.conditionals.last().filter(|it| it.taken.is_some()).map_or(self.state.mark(), |it| it.mark);
+        self.budget.owe(self.state.writes_since(mark));
+        let (outer, set_aside) = (self.exploration.take().map(Box::new), self.state.changes_since(mark));
+        self.state.roll_back(mark);
         self.exploration = Some(Exploration {
             frames: self.frames.len(),
             cursors: self.suspended.len(),
             definitions: Vec::new(),
-            assumptions: Vec::new(),
-            needs_fresh_read: false,
+            switch: Switch::default(),
+            is_borrowing: false,
+            set_aside,
             left_at: None,
             conditionals: self.conditionals.clone(),
             resume_at: self.cursor.at,
-            mark: self.state.mark(),
+            mark,
             outer,
         });
-        let (assumptions, needs_fresh_read) = self.switch_on(&file, index);
+        let switch = self.switch_on(&file, index);
         if let (Some(exploration), Some(conditional)) = (&mut self.exploration, self.conditionals.last_mut()) {
             exploration.definitions.clear();
-            (exploration.assumptions, exploration.needs_fresh_read) = (assumptions, needs_fresh_read);
-            conditional.explored = true;
+            (exploration.switch, conditional.explored) = (switch, true);
         }
         if self.error.is_none() {
             self.cursor.at = file.directives[index].token + 1;
@@ -145,6 +155,7 @@ impl Preprocessor<'_> {
     }
 
     pub fn end_exploration(&mut self) {
+        let makers = self.makers_of_exploration();
         let Some(exploration) = self.exploration.take() else { return };
         // A fault in code that the compiler skips is none, but the budget stays spent.
         if !self.is_exhausted() {
@@ -152,6 +163,7 @@ impl Preprocessor<'_> {
         }
         self.unwind(exploration.cursors, exploration.frames);
         self.state.roll_back(exploration.mark);
+        self.state.replay(&exploration.set_aside);
         self.conditionals = exploration.conditionals;
         self.exploration = exploration.outer.map(|outer| *outer);
         if let Some(left_at) = exploration.left_at {
@@ -161,6 +173,7 @@ impl Preprocessor<'_> {
         if self.error.is_none() {
             self.cursor.at = exploration.resume_at;
             self.keep_kernel_macros(&exploration.definitions);
+            self.keep_makers(makers);
         }
     }
 
@@ -180,7 +193,7 @@ impl Preprocessor<'_> {
 
     /// Whether a macro from an earlier skipped branch may be expanded here.
     pub(super) fn rely_on_skipped_definition(&mut self) -> bool {
-        self.exploration.as_mut().map(|exploration| exploration.needs_fresh_read = true).is_some()
+        self.exploration.as_mut().map(|exploration| exploration.is_borrowing = true).is_some()
     }
 
     fn explorations(&self) -> impl Iterator<Item = &Exploration> {
@@ -191,16 +204,17 @@ impl Preprocessor<'_> {
         self.explorations().count()
     }
 
-    /// If the branch being explored cannot be trusted to read as it would when switched on: what switches it on.
-    pub fn assumptions_for_fresh_read(&self) -> Option<Vec<Assumption>> {
-        if !self.explorations().any(|exploration| exploration.needs_fresh_read) {
-            return None;
+    /// While exploring: what switches the branch on, and whether the text before it may then read otherwise for certain.
+    pub fn switch(&self) -> Option<(Rc<Switch>, bool)> {
+        let (mut all, mut is_borrowing) = (self.exploration.as_ref().map(|_| Switch::default())?, false);
+        for exploration in self.explorations() {
+            // An inner assumption comes later, and so holds.
+            all.goals.splice(..0, exploration.switch.goals.iter().cloned());
+            all.assumptions.splice(..0, exploration.switch.assumptions.iter().copied());
+            is_borrowing |= exploration.is_borrowing;
         }
-        // The innermost assumption about a name is the one that holds.
-        let mut all: Vec<_> = self.explorations().flat_map(|outer| outer.assumptions.iter().rev().copied()).collect();
-        all.sort_by_key(|assumption| assumption.name);
-        all.dedup_by_key(|assumption| assumption.name);
-        Some(all)
+        let is_stale = is_borrowing || all.replaces_values();
+        Some((Rc::new(all), is_stale))
     }
 
     /// While exploring: what must hold for the compiler to come here, as the operand of an `#if`.

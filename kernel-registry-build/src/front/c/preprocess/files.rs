@@ -1,5 +1,6 @@
 //! The files that the preprocessor has seen, each lexed once, and the way to more of them.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -48,6 +49,21 @@ pub struct Entry {
     pub guard: Option<Symbol>,
     /// The indices of the includes whose operand is a macro.
     pub computed_includes: Rc<[usize]>,
+    changes: OnceCell<Map<Symbol, Vec<usize>>>,
+}
+
+impl Entry {
+    /// The indices of the `#define`s and `#undef`s of a name, in all branches.
+    pub fn changes(&self, name: Symbol) -> &[usize] {
+        let all = self.changes.get_or_init(|| {
+            let mut all = Map::<_, Vec<_>>::default();
+            for (index, directive) in self.file.directives.iter().enumerate() {
+                directive.changed_macro().into_iter().for_each(|name| all.entry(name).or_default().push(index));
+            }
+            all
+        });
+        all.get(&name).map_or(&[], Vec::as_slice)
+    }
 }
 
 /// `None` if there is no such file.
@@ -95,6 +111,7 @@ impl<'a> Files<'a> {
             guard: if file.fault.is_none() { file.guard() } else { None },
             computed_includes: (0..file.directives.len()).filter(computed).collect(),
             file: Rc::new(file),
+            changes: OnceCell::new(),
         });
         self.by_address.insert(Arc::as_ptr(source), id);
         Ok(id)

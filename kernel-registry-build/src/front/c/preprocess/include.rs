@@ -1,14 +1,19 @@
 //! `#include`, `__has_include`, and entering and leaving files (C11 6.10.2).
 
 use super::budget::cost;
+use super::choice::Consulted;
 use super::{FileId, Frame, Header, Origin, Preprocessor, system};
 use crate::base::{Diagnostic, Search, Warning, limits};
-use crate::front::c::{Column, Directive, DirectiveKind, Kind, LexedFile, Token, symbol};
+use crate::front::c::{Column, Counter, Directive, DirectiveKind, Kind, LexedFile, Token, symbol};
 
 impl Preprocessor<'_> {
     pub(super) fn include(&mut self, file: &LexedFile, index: usize) -> Option<Kind> {
         let directive = &file.directives[index];
-        let (Some(header), macros) = self.traced_header(file, index) else {
+        let before = self.state.counter(Counter::Depends);
+        let found = self.traced_header(file, index);
+        self.trace_setting(before);
+        let (Some(header), macros) = found else {
+            self.note_unread_header(symbol::EMPTY, "");
             let operand = Token::join(&directive.tokens, &self.symbols);
             let warning = Diagnostic::warning(Warning::MissingHeader, format!("`#include {operand}` names no file"));
             self.report(warning.at(file.directive_span(directive)).help("define the macros that it uses"));
@@ -68,6 +73,7 @@ impl Preprocessor<'_> {
         let is_repeat = self.was_entered(id);
         if !is_repeat {
             self.budget.earn(file.tokens.len());
+            self.state.append(Counter::Files, id.0);
         }
         let open = self.frames.iter().filter(|frame| frame.id.0 == id.0).count() as u32 + 1;
         self.state.set(Column::Entered, id.0, open.max(self.deepest_nesting(id)));
@@ -127,7 +133,8 @@ impl Preprocessor<'_> {
     }
 
     fn missing_header(&mut self, header: Header, file: &LexedFile, directive: &Directive) {
-        let name = header.name(&self.symbols);
+        let name = &header.name(&self.symbols).to_owned();
+        self.note_unread_header(header.spelling, name);
         if self.exploration.is_some() || system::is_system_header(name) {
             return;
         }
@@ -156,6 +163,11 @@ impl Preprocessor<'_> {
         self.spend(cost::EVENT, tokens[0]);
         let found = self.files.resolve(self.frame().id, header, &mut self.symbols).is_some();
         self.probe_found = self.probe_found.max(Some(found));
-        Some(found || (self.target.dialect.has_header)(header.name(&self.symbols)))
+        let name = header.name(&self.symbols);
+        let is_there = found || (self.target.dialect.has_header)(name);
+        if !is_there && self.target.dialect.has_host_code && system::is_system_header(name) {
+            self.consulted.push(Consulted::Header(header.spelling));
+        }
+        Some(is_there)
     }
 }

@@ -10,6 +10,7 @@
 
 mod assume;
 mod budget;
+mod choice;
 mod computed;
 mod conditional;
 mod definition;
@@ -19,32 +20,43 @@ mod explore;
 mod files;
 mod history;
 mod include;
+mod makers;
+mod outside;
+mod pieces;
 mod pragma;
 mod predefined;
 mod substitute;
 mod system;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod values;
 
 use std::rc::Rc;
 
-pub use assume::Assumption;
+pub use assume::Switch;
+pub use choice::{Free, Scenario};
 pub use computed::{Computed, ComputedInclude, Site, UsedMacro};
 pub use files::{FileId, Files, Header};
-pub use pragma::UNKNOWN_PACK;
+pub use pieces::{pieces, spell_pieces};
+pub use pragma::{LAYOUT_FLAGS, UNKNOWN_PACK};
 pub use predefined::predefined;
 pub use substitute::quote;
 pub use system::is_cuda_header;
+pub use trace::Depends;
 
 use self::budget::{Budget, cost};
+use self::choice::Consulted;
 use self::computed::MacroSets;
 use self::conditional::Conditional;
 use self::definition::Macro;
 use self::explore::Exploration;
+use self::outside::Listed;
 use self::pragma::Saved;
-use crate::base::{Diagnostic, Loader, Map, Span, Warning};
-use crate::front::c::{Column, Counter, Kind, LexedFile, Mark, State, Symbol, Symbols, Target, Token, flag};
+use self::trace::Node;
+use crate::base::{Diagnostic, Loader, Map, Span, Warning, hash};
+use crate::front::c::{Column, Counter, Kind, LexedFile, Mark, State, Symbol, Symbols, Target, Token, flag, symbol};
+pub use makers::Maker;
 
 /// Reads any number of modules of one language, one after the other, and shares its work between them.
 pub struct Preprocessor<'a> {
@@ -57,18 +69,26 @@ pub struct Preprocessor<'a> {
     /// What stopped this module. From then on every token is `End`.
     pub error: Option<Diagnostic>,
     pub computed_includes: Vec<ComputedInclude>,
-    /// How many macro calls have been replaced so far.
+    /// How many macro calls have been replaced so far, and how many conditionals were met inside declarations.
     pub expansions: u64,
+    /// For the reader to set.
+    pub is_between_declarations: bool,
+    /// Whether the scenario has free macros.
+    pub is_traced: bool,
 
     cursor: Cursor,
     suspended: Vec<Cursor>,
     frames: Vec<Frame>,
     conditionals: Vec<Conditional>,
     /// The spacing of a replaced macro's name, which goes to the next token.
-    carried_flags: u8,
+    carried_flags: u16,
     /// Above zero while arguments are collected or expanded, when the reader cannot be told of anything.
     nesting: usize,
     in_condition: bool,
+    /// Whether a name may be one of the macros that are defined on demand.
+    asks_outside: bool,
+    /// By the current test.
+    consulted: Vec<Consulted>,
     /// While the reader steps over a body: how many braces deep it is.
     body_depth: i32,
     budget: Budget,
@@ -81,13 +101,14 @@ pub struct Preprocessor<'a> {
     macros: Vec<Rc<Macro>>,
     saved: Vec<Saved>,
     macro_sets: MacroSets,
+    nodes: Vec<Node>,
+    makers: Vec<Maker>,
+    outside: Map<Symbol, Listed>,
     /// The state with nothing but the built-in macros.
     pristine: Mark,
 
     history: Option<u64>,
-    /// Names that `#define` and `#undef` must leave alone.
-    pinned: Vec<Symbol>,
-    reports_branches: bool,
+    scenario: Rc<Scenario>,
     exploration: Option<Exploration>,
     /// How often each branch was explored in this module.
     visits: Map<u32, u32>,
@@ -158,8 +179,14 @@ impl<'a> Preprocessor<'a> {
             saved: Vec::new(),
             pristine: Mark::default(),
             history: None,
-            pinned: Vec::new(),
-            reports_branches: false,
+            scenario: Rc::default(),
+            nodes: Vec::new(),
+            makers: Vec::new(),
+            outside: Map::default(),
+            consulted: Vec::new(),
+            asks_outside: false,
+            is_between_declarations: true,
+            is_traced: false,
             exploration: None,
             visits: Map::default(),
         };
@@ -168,8 +195,8 @@ impl<'a> Preprocessor<'a> {
         preprocessor
     }
 
-    /// Forgets the last module. Given assumptions, this one is read under them and its skipped branches go unreported.
-    pub fn begin_module(&mut self, assumptions: Option<&[Assumption]>) {
+    /// Forgets the last module.
+    pub fn begin_module(&mut self, scenario: &Scenario) {
         self.unwind(0, 0);
         self.state.roll_back(self.pristine);
         self.conditionals.clear();
@@ -178,9 +205,9 @@ impl<'a> Preprocessor<'a> {
         self.visits = Map::default();
         self.error = None;
         self.budget = Budget::new();
-        self.reports_branches = assumptions.is_none();
-        self.history = Some(self.reports_branches.into());
-        self.pin(assumptions.unwrap_or_default());
+        (self.scenario, self.is_traced) = (Rc::new(scenario.clone()), scenario.free != Free::None);
+        self.history = Some(hash::of(scenario));
+        self.assume_due(|_, since| since == 0);
     }
 
     /// Goes on with another file of the same module, once the last has ended.
@@ -196,6 +223,19 @@ impl<'a> Preprocessor<'a> {
             let mut token = self.next_unexpanded();
             if !matches!(token.kind, Kind::Name) {
                 return token;
+            }
+            if self.asks_outside {
+                self.define_outside_macro(token.symbol);
+            }
+            if self.in_condition {
+                if !token.is(symbol::DEFINED) {
+                    self.consulted.push(Consulted::Value(token.symbol));
+                }
+            } else if self.is_traced {
+                self.trace_name(token.symbol);
+            }
+            if self.state.get(Column::Makers, token.symbol.0) != 0 {
+                self.note_missed_kernels(token);
             }
             let id = self.state.get(Column::Macro, token.symbol.0);
             if id == 0 || token.has(flag::PAINTED) || !self.expand(&mut token, id) {
@@ -245,7 +285,7 @@ impl<'a> Preprocessor<'a> {
             match token.kind {
                 Kind::Directive => {
                     if let Some(event) = self.directive(token.index()) {
-                        return Token::new(event, crate::front::c::lex::symbol::EMPTY, token.position);
+                        return Token::new(event, symbol::EMPTY, token.position);
                     }
                 }
                 Kind::Fold => {

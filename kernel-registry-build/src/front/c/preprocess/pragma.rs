@@ -1,4 +1,5 @@
-//! The pragmas that change how declarations are read: `once`, `pack`, `push_macro` and `pop_macro`.
+//! The pragmas that change how declarations are read: `once`, `pack`, `push_macro` and `pop_macro`. Those that change a
+//! layout in another way make it unknown.
 
 use super::Preprocessor;
 use super::budget::cost;
@@ -7,6 +8,9 @@ use crate::front::c::{Column, Counter, Kind, Symbol, Token, lex_fragment, symbol
 
 /// The value of a `#pragma pack` whose operand is not understood.
 pub const UNKNOWN_PACK: u32 = 255;
+
+/// Parts of the names of the compilers' flags that change layouts.
+pub const LAYOUT_FLAGS: &[&str] = &["pack-struct", "short-enums", "short-wchar", "ms-bitfields", "/Zp", "-Zp"];
 
 /// An entry of the stack of `pack` values, or of the stack of one macro's definitions.
 #[derive(Clone, Copy)]
@@ -19,11 +23,42 @@ pub struct Saved {
 impl Preprocessor<'_> {
     /// The greatest alignment that a member may have here, or 0 for no bound.
     pub fn pack(&self) -> u32 {
+        if self.state.counter(Counter::UnknownLayout) != 0 {
+            return UNKNOWN_PACK;
+        }
         self.saved(self.state.counter(Counter::Pack)).value
+    }
+
+    /// Whether a pragma changes anything that is read.
+    pub(super) fn is_followed_pragma(&self, tokens: &[Token]) -> bool {
+        let verb = tokens.first().map_or("", |verb| verb.spelling(&self.symbols));
+        matches!(verb, "pack" | "push_macro" | "pop_macro") || self.changes_layout(tokens)
+    }
+
+    /// clang's `options align` and `align`, `ms_struct`, GCC's byte order, and the ways to turn on a flag or an attribute.
+    fn changes_layout(&self, tokens: &[Token]) -> bool {
+        let word = |at: usize| tokens.get(at).map_or("", |token| token.spelling(&self.symbols));
+        let says = |parts: &[&str]| (2..tokens.len()).any(|at| parts.iter().any(|part| word(at).contains(part)));
+        match (word(0), word(1)) {
+            (
+                "options"
+                | "align"
+                | "ms_struct"
+                | "scalar_storage_order"
+                | "enum"
+                | "pointers_to_members"
+                | "vtordisp",
+                _,
+            ) => true,
+            ("GCC", "optimize") => says(LAYOUT_FLAGS),
+            ("clang", "attribute") => says(&["pack", "align", "_struct", "randomize_layout"]),
+            _ => false,
+        }
     }
 
     pub(super) fn pragma(&mut self, tokens: &[Token]) {
         let Some((name, operands)) = tokens.split_first() else { return };
+
         match (name.spelling(&self.symbols), operands) {
             ("once", _) => {
                 let original = self.files.get(self.frame().id).original;
@@ -35,10 +70,25 @@ impl Preprocessor<'_> {
                 let (is_push, name) = (verb == "push_macro", name.spelling(&self.symbols).trim_matches('"').to_owned());
                 let name = self.symbols.intern(&name);
                 self.push_or_pop_macro(name, is_push);
+                self.add_to(Counter::AllDepend, self.macro_depends(name));
             }
+            _ if self.changes_layout(tokens) => self.state.set_counter(Counter::UnknownLayout, 1),
             _ => return,
         }
+        if self.is_traced && self.is_followed_pragma(tokens) {
+            self.trace_setting(0);
+            self.add_to(Counter::AllDepend, self.enclosing());
+        }
         self.add_to_history(tokens.iter().fold(0, |hash, token| hash::mix(hash, token.symbol.0.into())));
+    }
+
+    /// Whether a macro's body has a `_Pragma` that is not plainly a hint for a loop or the like.
+    pub(super) fn may_outlast_body(&self, body: &[Token]) -> bool {
+        const HINTS: [&str; 8] =
+            ["unroll", "nounroll", "clang loop", "omp", "OPENCL", "nv_", "GCC diagnostic", "clang diagnostic"];
+        let is_hint =
+            |text: &Token| HINTS.iter().any(|it| text.spelling(&self.symbols).trim_start_matches('"').starts_with(it));
+        (0..body.len()).any(|at| body[at].is(symbol::PRAGMA) && !body.get(at + 2).is_some_and(is_hint))
     }
 
     /// Reads and carries out `("…")` after `_Pragma`.

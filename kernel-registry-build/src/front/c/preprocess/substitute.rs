@@ -115,13 +115,20 @@ impl Preprocessor<'_> {
     /// True if a space follows it.
     fn append_argument(&mut self, call: &mut Call, index: usize, as_written: bool, out: &mut Vec<Token>) -> bool {
         let written = &call.arguments.tokens[call.arguments.ranges[index].clone()];
+        let (start, mut ends_in_space) = (out.len(), false);
         if as_written || !self.has_macro(written) {
             out.extend_from_slice(written);
-            return false;
+        } else {
+            let expanded = self.expanded_argument(call, index);
+            out.extend_from_slice(&expanded.tokens);
+            ends_in_space = expanded.ends_in_space;
         }
-        let expanded = self.expanded_argument(call, index);
-        out.extend_from_slice(&expanded.tokens);
-        expanded.ends_in_space
+        let end = out.len();
+        if !as_written && end > start {
+            out[start].flags |= flag::EXPOSED;
+            out[end - 1].flags |= flag::EXPOSED;
+        }
+        ends_in_space
     }
 
     fn expanded_argument<'c>(&mut self, call: &'c mut Call, index: usize) -> &'c Expanded {
@@ -159,7 +166,7 @@ impl Preprocessor<'_> {
                     let message = format!("`##` makes `{text}`, which is not one token");
                     return self.warn(Warning::Preprocessor, message, self.span(name));
                 }
-                Token { position: name.position, ..token }
+                Token { position: name.position, flags: token.flags | self.note_paste(token, [left, right]), ..token }
             }
         };
         out[at - 1] = Token { flags: pasted.flags & !flag::SPACE | left.flags & flag::SPACE, ..pasted };

@@ -49,3 +49,15 @@ pub fn is_system_header(name: &str) -> bool {
             (None, None) => !name.contains('.') && !name.is_empty(),
         }
 }
+
+/// Whether it is a header of a GPU library. Those keep to the names of `may_belong_to_library`.
+pub fn is_library_header(name: &str) -> bool {
+    const STARTS: &str = "cu nv npp nccl optix sm_ hip roc thrust/ cooperative_groups crt/ mma";
+    is_system_header(name) && STARTS.split(' ').any(|start| name.starts_with(start))
+}
+
+pub fn may_belong_to_library(name: &str) -> bool {
+    const STARTS: &str = "_ CU_ CUB CUDA_ CUDART CUDNN CUF CUPTI CURAND CUSOLVER CUSPARSE CUTENSOR CCCL NV NPP NCCL OPTIX \
+        HIP ROC THRUST";
+    STARTS.split(' ').any(|start| name.starts_with(start))
+}

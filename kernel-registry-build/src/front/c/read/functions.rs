@@ -2,7 +2,7 @@
 
 use super::{Job, Reader, doc};
 use crate::base::{Diagnostic, Set};
-use crate::front::c::{Keyword, Token, flag};
+use crate::front::c::{Keyword, Scenario, Token, flag};
 use crate::ir::{Function, Functions, Word};
 
 impl Reader<'_> {
@@ -10,7 +10,7 @@ impl Reader<'_> {
     #[cfg_attr(not(feature = "pipelines"), expect(dead_code))]
     pub fn functions(&mut self, job: &Job) -> Result<Functions, Diagnostic> {
         self.functions = Some(Vec::new());
-        self.read(job, Some(&[]))?;
+        self.read(job, &Scenario::default())?;
         let functions = self.functions.take().unwrap_or_default();
         let words = || functions.iter().flat_map(|function| function.body.iter().chain([&function.name]));
         let parameters = functions.iter().flat_map(|function| function.parameters.iter().flatten());
@@ -19,7 +19,7 @@ impl Reader<'_> {
         names.extend(words().map(|word| &*word.text).chain(parameters.flat_map(|(_, text)| text.split(' '))));
         let is_wanted = |name: &str| names.contains(name) || name.starts_with("kgen_");
         let objects = self.preprocessor.macro_values(self.predefined.text.len() as u32, &is_wanted);
-        let mut macros: Vec<_> = objects.iter().map(|(name, _)| self.preprocessor.symbols.text(*name).into()).collect();
+        let mut macros: Vec<_> = objects.iter().map(|it| self.preprocessor.symbols.text(it.name).into()).collect();
         macros.extend(words().filter(|word| word.is_own_expansion).map(|word| word.text.clone()));
         Ok(Functions { list: functions, macros, syntax: self.preprocessor.target.dialect.syntax })
     }

@@ -1,17 +1,20 @@
 //! Kernels in branches that are not taken.
 //!
-//! A skipped branch is explored in place, which is cheap and nearly always right. It is not when text before the
-//! branch tests the same macro, say to choose between `typedef float real` and `typedef double real`. Then the module is
-//! read again with the branch switched on. There is a bound on how often, which keeps the time linear; beyond it, such
-//! a kernel is listed with its types unknown.
+//! A skipped branch is explored in place, with the macros and types of that moment. Those may be others in a
+//! configuration that switches it on: an earlier conditional may choose between `typedef float real` and `typedef double
+//! real`. So a signature that depends on any choice is taken from a reading with the branch switched on, and keeps only
+//! what holds however the other choices go.
 
+use std::rc::Rc;
+
+use super::readings::{Readings, forget_type, place};
 use super::split::Pending;
-use super::{Found, Job, Reader, merge};
-use crate::front::c::{Assumption, Column, Token, symbol};
-use crate::ir::{Kernel, Shape, Type};
+use super::{Found, Reader};
+use crate::base::{Diagnostic, Set, Warning};
+use crate::front::c::preprocess::{Free, Maker, Switch};
+use crate::front::c::{Column, Scenario, Token, symbol};
+use crate::ir::Kernel;
 
-/// Further readings of one module.
-const FRESH_READS: usize = 8;
 /// The most tokens before a branch that may be the beginning of a kernel in it, such as `template <…> static`.
 const LONGEST_PREFIX: usize = 64;
 
@@ -39,56 +42,86 @@ impl Reader<'_> {
         }
         let (pending, blocks, first) =
             (std::mem::replace(&mut self.pending, prefix), self.blocks.clone(), self.kernels.len());
+        let expansions = self.preprocessor.expansions;
         self.declarations();
         self.complete_types(first);
         self.preprocessor.end_exploration();
-        (self.pending, self.blocks) = (pending, blocks);
+        (self.pending, self.blocks, self.preprocessor.expansions) = (pending, blocks, expansions);
     }
 
-    /// Marks the kernel just found for a fresh read, unless nothing that a branch could change is in its head.
-    pub(super) fn note_assumptions(&mut self, assumptions: Option<Vec<Assumption>>, has_macros: bool, head: &[Token]) {
-        let (Some(assumptions), Some(found)) = (assumptions, self.kernels.last_mut()) else { return };
+    /// Marks the kernel just found to be settled, unless nothing that a branch could change is in its head.
+    pub(super) fn note_switch(&mut self, switch: Option<(Rc<Switch>, bool)>, has_macros: bool, head: &[Token]) {
+        let (Some(_), Some(found)) = (&switch, self.kernels.last_mut()) else { return };
         let state = &self.preprocessor.state;
         let is_declared = |token: &Token| {
             token.is_identifier()
                 && token.spelling(&self.preprocessor.symbols) != &*found.kernel.name
                 && [Column::Name, Column::Tag].iter().any(|&column| state.get(column, token.symbol.0) != 0)
         };
-        let is_unknown =
-            found.kernel.incomplete.is_some() || found.kernel.args.iter().any(|arg| arg.payload().lacks_size());
+        let is_unknown = has_unknown(&found.kernel);
         let is_scoped = !self.blocks.is_empty() || head.iter().any(|token| token.is(symbol::SCOPE));
-        if has_macros || is_unknown || is_scoped || head.iter().any(is_declared) {
-            found.assumptions = Some(assumptions);
+        if has_macros || is_unknown || is_scoped || !found.kernel.shared.is_empty() || head.iter().any(is_declared) {
+            found.switch = switch;
         }
     }
 
-    /// Replaces the doubtful signatures by those from fresh readings.
-    pub(super) fn settle_inactive(&mut self, job: &Job, kernels: &mut [Found]) {
-        let mut readings: Vec<(Vec<Assumption>, Vec<Found>)> = Vec::new();
-        for Found { kernel, assumptions, .. } in kernels {
-            let Some(assumptions) = assumptions.take() else { continue };
-            if readings.len() < FRESH_READS && !readings.iter().any(|(known, _)| *known == assumptions) {
-                let found = self.read(job, Some(&assumptions)).map(|_| std::mem::take(&mut self.kernels));
-                let mut found = merge::kernels(found.unwrap_or_default(), self.preprocessor.target);
-                found.sort_by(|a, b| identity(&a.kernel).cmp(&identity(&b.kernel)));
-                readings.push((assumptions.clone(), found));
-            }
-            let reading = readings.iter().find(|(known, _)| *known == assumptions).map_or(&[][..], |(_, found)| found);
-            match reading.binary_search_by(|found| identity(&found.kernel).cmp(&identity(kernel))) {
-                Ok(index) => *kernel = Kernel { condition: kernel.condition.take(), ..reading[index].kernel.clone() },
-                Err(_) => forget_types(kernel),
+    /// Lists the kernels that the active text would make with the macros of these skipped branches.
+    pub(super) fn add_missed_kernels(
+        &mut self,
+        makers: Vec<Maker>,
+        kernels: &mut Vec<Found>,
+        readings: &mut Readings<'_>,
+        warnings: &mut Vec<Diagnostic>,
+    ) {
+        let mut known = Set::from_iter(kernels.iter().take_while(|_| !makers.is_empty()).map(|it| place(&it.kernel)));
+        for Maker { switch, condition, .. } in makers {
+            let Some(reading) = self.read_again(&switched_on(&switch), readings) else {
+                let message = format!("the kernels that macros would make under `{condition}` are not listed");
+                return warnings.push(Diagnostic::warning(Warning::UnreadKernel, message));
+            };
+            for found in reading.kernels.iter().filter(|found| known.insert(place(&found.kernel))) {
+                let kernel = Kernel { condition: Some(condition.clone()), ..found.kernel.clone() };
+                kernels.push(Found { kernel, switch: Some((switch.clone(), true)), ..found.clone() });
             }
         }
     }
-}
 
-fn identity(kernel: &Kernel) -> ((u64, u32), &str) {
-    (kernel.span.place(), &kernel.name)
-}
-
-fn forget_types(kernel: &mut Kernel) {
-    for arg in kernel.args.iter_mut().filter(|arg| !matches!(arg.ty.shape, Shape::Image | Shape::Sampler)) {
-        *arg = arg.with_payload(Type::unknown(arg.payload().name.clone()));
+    pub(super) fn settle_inactive(&mut self, kernels: &mut [Found], readings: &mut Readings<'_>) {
+        let exploring = Scenario { reports_branches: true, free: Free::All, ..Scenario::default() };
+        for found in kernels {
+            let Some((switch, is_stale)) = found.switch.take() else { continue };
+            let explored = if is_stale { None } else { self.read_again(&exploring, readings) };
+            let is_sound = explored.is_some_and(|it| it.kernel(&found.kernel).is_some_and(|it| !self.has_choices(it)));
+            if is_sound && !(switch.gives_values() && has_unknown(&found.kernel)) {
+                continue;
+            }
+            let (scenario, kernel) = (switched_on(&switch), &mut found.kernel);
+            match self.read_again(&scenario, readings).as_ref().and_then(|reading| reading.kernel(kernel)) {
+                Some(fresh) => {
+                    *kernel = Kernel { condition: kernel.condition.take(), ..fresh.kernel.clone() };
+                    self.keep_what_holds(kernel, &scenario, readings);
+                }
+                None if is_sound => {}
+                None => {
+                    self.keep_common(kernel, &kernel.clone(), None, &[], symbol::EMPTY);
+                    kernel.shared.iter_mut().for_each(forget_type);
+                }
+            }
+        }
     }
-    (kernel.work_group_size, kernel.launch_bounds, kernel.shared) = (None, None, Vec::new());
+
+    /// Whether a kernel depends on any test but those that lead to it.
+    fn has_choices(&self, Found { kernel, trace, .. }: &Found) -> bool {
+        let around = Set::from_iter(self.preprocessor.choices(trace.around).map(|choice| choice.place));
+        let body = self.preprocessor.choices(trace.body).filter(|_| !kernel.shared.is_empty());
+        self.preprocessor.choices(trace.head).chain(body).any(|choice| !around.contains(&choice.place))
+    }
+}
+
+fn switched_on(switch: &Rc<Switch>) -> Scenario {
+    Scenario { free: Free::All, switch: switch.clone(), ..Scenario::default() }
+}
+
+fn has_unknown(kernel: &Kernel) -> bool {
+    kernel.incomplete.is_some() || kernel.args.iter().any(|arg| arg.payload().lacks_size())
 }

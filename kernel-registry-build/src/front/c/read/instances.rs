@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Reader;
 use crate::base::Diagnostic;
 use crate::front::Job;
-use crate::front::c::{Token, lex_fragment};
+use crate::front::c::{Scenario, Token, lex_fragment};
 use crate::ir::{Arg, Indirection, Kernel, MangledParameter, Name, Shape};
 
 /// A module that has been read to its end.
@@ -16,7 +16,7 @@ pub struct Scope<'r, 'a> {
 
 impl<'a> Reader<'a> {
     pub fn scope(&mut self, job: &Job) -> Result<Scope<'_, 'a>, Diagnostic> {
-        self.read(job, Some(&[]))?;
+        self.read(job, &Scenario::default())?;
         let templates = self.kernels.drain(..).map(|found| found.kernel).filter(Kernel::is_generic).collect();
         Ok(Scope { reader: self, templates })
     }

@@ -5,25 +5,33 @@ mod assembly;
 mod body;
 mod brace;
 mod doc;
+mod doubt;
 mod functions;
 mod inactive;
 mod instances;
+mod kernel;
 mod merge;
+mod pasted;
+mod readings;
 mod replay;
 mod split;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
+use self::pasted::Piece;
+use self::readings::Readings;
 use self::replay::{Recording, RecordingStart};
 use self::split::Pending;
 use crate::base::{Diagnostic, Filter, Loader, Map, SourceFile, hash};
+use crate::front::c::preprocess::Switch;
 use crate::front::c::program::Planner;
 use crate::front::c::setup::{Setup, setup};
 use crate::front::c::{
-    Assumption, Data, Environment, FileId, Head, Parser, Preprocessor, Symbol, Target, Token, preprocess, symbol,
+    Data, Depends, Environment, FileId, Head, Parser, Preprocessor, Scenario, Symbol, Target, Token, preprocess, symbol,
 };
 use crate::front::{CommandLine, Define, Job, Settings};
-use crate::ir::{Compiled, Kernel, Module, Number, Template};
+use crate::ir::{Compiled, Kernel, Module, Shape, Template};
 
 type Outcome<T> = Result<T, Diagnostic>;
 
@@ -66,8 +74,23 @@ struct Found {
     kernel: Kernel,
     /// How many skipped branches it stands in.
     depth: usize,
-    /// For an inactive kernel whose signature needs another reading of the module: what to assume in that.
-    assumptions: Option<Vec<Assumption>>,
+    /// For an inactive kernel whose signature might be another: what switches it on, and whether it is known to need
+    /// a reading under that.
+    switch: Option<(Rc<Switch>, bool)>,
+    pieces: Vec<Piece>,
+    trace: Trace,
+}
+
+/// What a traced reading tells of a kernel.
+#[derive(Clone, Default)]
+struct Trace {
+    head: Depends,
+    body: Depends,
+    /// The choices that put it in the reading.
+    around: Depends,
+    branches: Vec<u32>,
+    /// Those of its arguments, with the macros that stand for types left unexpanded.
+    spellings: Vec<String>,
 }
 
 impl<'a> Reader<'a> {
@@ -94,17 +117,22 @@ impl<'a> Reader<'a> {
     /// `wanted` picks the constants. The faults that did not stop the reading are added to `out`.
     pub fn module(&mut self, job: &Job, wanted: Option<&Filter>, out: &mut Vec<Diagnostic>) -> Outcome<Module> {
         let Setup { default_defines, options, .. } = self.setup(job)?;
-        let files = self.read(job, None)?;
+        let files = self.read(job, &Scenario { reports_branches: true, ..Scenario::default() })?;
+        let (doubts, makers) = (self.preprocessor.doubtful_scenario(), self.preprocessor.missed_makers());
         let (prelude, mut text) = self.planner.plan(&mut self.preprocessor, &default_defines, files)?;
         if let Some(appendix) = &job.appendix {
             text = text.followed_by(format!("\n#line 1 \"{}\"\n{}", appendix.key, appendix.text));
         }
-        let constants = wanted.map(|filter| self.constants(&|name| filter.accepts(name))).unwrap_or_default();
         let gcn_blocks = self.gcn_blocks(out);
         out.append(&mut self.preprocessor.warnings);
-        let (variables, textures) = merge::data(std::mem::take(&mut self.data));
-        let mut kernels = merge::kernels(std::mem::take(&mut self.kernels), self.preprocessor.target);
-        self.settle_inactive(job, &mut kernels);
+        let has_libraries = self.preprocessor.has_unread_header();
+        let (mut reading, mut readings) = (self.reading(wanted), Readings::new(job, wanted));
+        if let Some(scenario) = doubts {
+            self.settle_doubts(&scenario, &mut reading, &mut readings, out);
+        }
+        self.add_missed_kernels(makers, &mut reading.kernels, &mut readings, out);
+        self.settle_inactive(&mut reading.kernels, &mut readings);
+        self.forget_pasted_names(&mut reading.kernels, has_libraries);
 
         Ok(Module {
             file: job.file.clone(),
@@ -114,10 +142,10 @@ impl<'a> Reader<'a> {
             options,
             prelude,
             text,
-            kernels: kernels.into_iter().map(|found| found.kernel).collect(),
-            variables,
-            textures,
-            constants,
+            kernels: reading.kernels.into_iter().map(|found| found.kernel).collect(),
+            variables: reading.variables.into_iter().map(|(variable, _)| variable).collect(),
+            textures: reading.textures,
+            constants: reading.constants.into_iter().map(|(name, (value, _))| (name, value)).collect(),
             compiled: Compiled::default(),
             pipelines: Vec::new(),
             gcn_blocks,
@@ -130,10 +158,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Fills `kernels` and `data`, and gives the files of the forced includes and of the module.
-    fn read(&mut self, job: &Job, assumptions: Option<&[Assumption]>) -> Outcome<[FileId; 2]> {
+    fn read(&mut self, job: &Job, scenario: &Scenario) -> Outcome<[FileId; 2]> {
         let setup = self.setup(job)?;
-        self.preprocessor.begin_module(assumptions);
+        self.preprocessor.begin_module(scenario);
         self.env.begin_module();
+        self.env.declared = self.preprocessor.is_traced.then(Vec::new);
         if self.functions.is_some() {
             // The recording of a header does not have its functions.
             self.preprocessor.end_history();
@@ -171,18 +200,6 @@ impl<'a> Reader<'a> {
         self.preprocessor.error.take().map_or(Ok(id), Err)
     }
 
-    fn constants(&mut self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<(String, Number)> {
-        // The predefined macros are the first text that is lexed.
-        let values = self.preprocessor.macro_values(self.predefined.text.len() as u32, is_wanted);
-        let mut constants = Vec::new();
-        for (name, tokens) in values {
-            let number = self.parser(&tokens).number();
-            constants.extend(number.map(|number| (self.preprocessor.symbols.text(name).to_owned(), number)));
-        }
-        constants.sort_by(|(a, _), (b, _)| a.cmp(b));
-        constants
-    }
-
     fn block(&self) -> Block {
         let global = Block { brace: Token::END, scope: symbol::EMPTY, is_c: false, is_internal: false };
         self.blocks.last().copied().unwrap_or(global)
@@ -193,7 +210,13 @@ impl<'a> Reader<'a> {
         Parser::new(tokens, &mut self.preprocessor, &mut self.env, scope)
     }
 
-    fn add_kernel(&mut self, mut head: Head, declaration: &[Token], is_defined: bool, condition: Option<String>) {
+    fn add_kernel(
+        &mut self,
+        mut head: Head,
+        declaration: &[Token],
+        is_defined: bool,
+        condition: Option<String>,
+    ) -> &mut Found {
         let block = self.block();
         let is_external = !head.linkage.is_static && !block.is_internal;
         let is_c = head.linkage.is_c.unwrap_or(block.is_c) && is_external && head.template.is_none();
@@ -215,14 +238,22 @@ impl<'a> Reader<'a> {
             dynamic_shared: head.dynamic_shared,
             ..Kernel::new(head.name, symbol, self.preprocessor.span(head.name_token), head.args)
         };
-        self.kernels.push(Found { kernel, depth: self.preprocessor.exploration_depth(), assumptions: None });
+        let depth = self.preprocessor.exploration_depth();
+        self.kernels.push(Found { kernel, depth, switch: None, pieces: Vec::new(), trace: Trace::default() });
+        self.kernels.last_mut().expect("one was just pushed")
     }
 
     /// Gives the kernels from this index on the structs that were defined after them.
     fn complete_types(&mut self, first: usize) {
-        for arg in self.kernels[first..].iter_mut().flat_map(|found| &mut found.kernel.args) {
-            if let Some(defined) = self.env.completed(arg.payload(), &self.preprocessor.state) {
-                *arg = arg.with_payload(defined);
+        for Found { kernel, trace, .. } in &mut self.kernels[first..] {
+            for arg in &mut kernel.args {
+                if let Shape::Incomplete(key) = arg.payload().shape {
+                    trace.head = self.preprocessor.both(trace.head, self.preprocessor.name_depends(Symbol(key)));
+                    *arg = self
+                        .env
+                        .completed(arg.payload(), &self.preprocessor.state)
+                        .map_or(arg.clone(), |ty| arg.with_payload(ty));
+                }
             }
         }
     }

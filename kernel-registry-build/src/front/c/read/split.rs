@@ -7,8 +7,8 @@ use super::body::Keep;
 use super::brace::{Brace, LONGEST_HEAD, classify};
 use super::{Block, Reader};
 use crate::base::{Diagnostic, Warning, limits};
-use crate::front::c::declarations::tokens::MISSING_TEXT;
-use crate::front::c::{Column, Counter, Keyword, Kind, Symbol, Token, flag, preprocess, symbol};
+use crate::front::c::declarations::tokens::{MISSING_TEXT, group_length};
+use crate::front::c::{Column, Counter, Depends, Keyword, Kind, Symbol, Token, flag, preprocess, symbol};
 
 /// The declaration being collected.
 #[derive(Clone, Default)]
@@ -21,10 +21,12 @@ pub struct Pending {
     /// Where the current member begins. Zero outside structs.
     start: usize,
     pub kernel: Option<usize>,
+    /// Whether the open parentheses have the word `global`, where that is no keyword.
+    has_global: bool,
     /// Whether it may declare something that is worth parsing.
     is_notable: bool,
     /// How many warnings there were when its kernel keyword or its outermost `{` came.
-    warnings: usize,
+    pub warnings: usize,
     /// The preprocessor's count when it began.
     pub expansions: u64,
 }
@@ -33,6 +35,7 @@ impl Reader<'_> {
     /// Reads to the end of the file, or of the branch being explored.
     pub(super) fn declarations(&mut self) {
         loop {
+            self.preprocessor.is_between_declarations = matches!(*self.pending.tokens, []);
             let token = self.preprocessor.next();
             match token.kind {
                 Kind::End => return,
@@ -66,6 +69,7 @@ impl Reader<'_> {
         use Keyword::*;
         match token.keyword {
             Kernel => self.kernel_keyword(token),
+            None if self.pending.parens > 0 => self.pending.has_global |= token.is(symbol::GLOBAL),
             _ if self.pending.parens > 0 => {}
             Typedef | Struct | Class | Union | Enum | Using | Namespace | Template => self.pending.is_notable = true,
             Const | Constexpr | Global | Constant | Local => self.pending.is_notable = true,
@@ -101,6 +105,7 @@ impl Reader<'_> {
                 return self.refuse_nesting(token);
             }
             symbol::OPEN_PAREN | symbol::OPEN_BRACKET => pending.parens += 1,
+            symbol::CLOSE_PAREN if pending.parens == 1 && pending.has_global => return self.close_attribute(token),
             symbol::CLOSE_PAREN | symbol::CLOSE_BRACKET => pending.parens -= (pending.parens > 0) as usize,
             symbol::SEMICOLON => return self.semicolon(token),
             symbol::OPEN_BRACE => return self.open_brace(token),
@@ -112,6 +117,20 @@ impl Reader<'_> {
             _ => {}
         }
         pending.tokens.push(token);
+    }
+
+    /// `__attribute__((global))` and `__location__(global)` are what CUDA's keyword stands for.
+    fn close_attribute(&mut self, close: Token) {
+        let Pending { tokens, parens, has_global, .. } = &mut self.pending;
+        tokens.push(close);
+        (*parens, *has_global) = (0, false);
+        let start = tokens.iter().rposition(|token| token.keyword == Keyword::Attribute).unwrap_or(tokens.len());
+        let is_item = |it: &[Token]| it[1].is(symbol::GLOBAL) && [it[0], it[2]].iter().all(|it| it.kind == Kind::Punct);
+        let is_last =
+            group_length(tokens.get(start + 1..).unwrap_or_default()) == Some(tokens.len().saturating_sub(start + 1));
+        if is_last && tokens[start..].windows(3).any(is_item) && self.pending.kernel.is_none() {
+            self.word(Token { keyword: Keyword::Kernel, ..Token::new(Kind::Name, symbol::GLOBAL, close.position) });
+        }
     }
 
     fn semicolon(&mut self, token: Token) {
@@ -144,41 +163,13 @@ impl Reader<'_> {
         if let [Token { keyword: Keyword::Template, .. }, second, ..] = tokens
             && !second.is(symbol::LESS)
         {
-            let head = self.parser(tokens).instance(None);
-            let condition = self.preprocessor.condition();
-            if let Some(head) = head {
-                self.add_kernel(head, tokens, true, condition);
-            }
+            self.instantiation(tokens);
         } else {
             let data = self.parser(tokens).declaration();
             if self.preprocessor.exploration_depth() == 0 {
                 self.data.extend(data);
             }
         }
-    }
-
-    /// Ends the declaration of a kernel, at its `;` or at the `{` of its body.
-    fn kernel(&mut self, brace: Option<Token>) {
-        let (condition, assumptions) = (self.preprocessor.condition(), self.preprocessor.assumptions_for_fresh_read());
-        let has_macros = self.preprocessor.expansions != self.pending.expansions;
-        let lacks_text = self.lacks_header_since(self.pending.warnings);
-        let Pending { tokens, kernel, .. } = std::mem::take(&mut self.pending);
-        // Only CUDA declares anything in a body that the registry lists.
-        let keep = if self.preprocessor.target.dialect.lists_shared_memory { Keep::All } else { Keep::Nothing };
-        let body = brace.map(|brace| self.body(brace, keep).tokens).unwrap_or_default();
-        let keyword = kernel.unwrap_or(0);
-        match self.parser(&tokens).kernel(&body) {
-            _ if points_to_kernel(&tokens[keyword..]) => {}
-            Some(mut head) => {
-                if lacks_text {
-                    head.incomplete = Some("#include".into());
-                }
-                self.add_kernel(head, &tokens, brace.is_some() || is_instantiation(&tokens[..keyword]), condition);
-                self.note_assumptions(assumptions, has_macros, &tokens);
-            }
-            None => self.warn_unread(tokens[keyword]),
-        }
-        self.clear();
     }
 
     fn open_brace(&mut self, brace: Token) {
@@ -306,7 +297,7 @@ impl Reader<'_> {
     }
 
     /// Whether a header was not found since there were this many warnings. It may have held members or arguments.
-    fn lacks_header_since(&self, warnings: usize) -> bool {
+    pub(super) fn lacks_header_since(&self, warnings: usize) -> bool {
         let recent = self.preprocessor.warnings.get(warnings..).unwrap_or_default();
         recent.iter().take(limits::NESTING).any(|warning| warning.kind == Some(Warning::MissingHeader))
     }
@@ -319,7 +310,11 @@ impl Reader<'_> {
         self.clear();
     }
 
-    fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
+        if self.preprocessor.is_traced {
+            let depends = self.preprocessor.take_depends();
+            self.declare_names(depends);
+        }
         let pending = &mut self.pending;
         pending.tokens.clear();
         pending.records.clear();
@@ -327,7 +322,14 @@ impl Reader<'_> {
         pending.expansions = self.preprocessor.expansions;
     }
 
-    fn warn_unread(&mut self, keyword: Token) {
+    /// In a traced reading, makes the names that were declared since the last call depend on this.
+    pub(super) fn declare_names(&mut self, depends: Depends) {
+        for name in self.env.declared.replace(Vec::new()).unwrap_or_default() {
+            self.preprocessor.declare(name, depends);
+        }
+    }
+
+    pub(super) fn warn_unread(&mut self, keyword: Token) {
         let warning = Diagnostic::warning(Warning::UnreadKernel, "a kernel's name and parameters cannot be made out");
         let help = "if a macro makes its name, define that macro";
         self.preprocessor.report(warning.at(self.preprocessor.span(keyword)).help(help));
@@ -341,15 +343,4 @@ impl Reader<'_> {
         let error = Diagnostic::error(format!("brackets are nested more than {} deep", limits::NESTING));
         self.preprocessor.fail(error.at(self.preprocessor.span(bracket)));
     }
-}
-
-/// Whether the tokens from the kernel keyword on are those of a function pointer: `__global__ void (*entry)(int)`.
-fn points_to_kernel(tokens: &[Token]) -> bool {
-    matches!(tokens, [_, _, Token { symbol: symbol::OPEN_PAREN, .. }, Token { symbol: symbol::STAR, .. }, ..])
-}
-
-/// Whether the tokens before the kernel keyword make it an explicit instantiation, which is a definition.
-fn is_instantiation(prefix: &[Token]) -> bool {
-    prefix.iter().any(|token| token.keyword == Keyword::Template)
-        && !prefix.iter().any(|token| token.keyword == Keyword::Extern || token.is(symbol::LESS))
 }

@@ -71,7 +71,7 @@ fn target(language: Language) -> Target {
 }
 
 fn read(preprocessor: &mut Preprocessor<'_>, source: &Arc<SourceFile>) -> Reading {
-    preprocessor.begin_module(None);
+    preprocessor.begin_module(&super::Scenario { reports_branches: true, ..super::Scenario::default() });
     let id = preprocessor.files.add(source, &mut preprocessor.symbols).ok().unwrap();
     preprocessor.begin_file(id);
     let mut tokens = Vec::new();

@@ -1,0 +1,54 @@
+//! What depends on a macro that the real compiler, or a header that was not read, may define.
+
+use super::Reader;
+use super::readings::{Reading, Readings, forget_type};
+use crate::base::{Diagnostic, Span, Warning};
+use crate::front::c::{Depends, Scenario, Symbol};
+
+impl Reader<'_> {
+    /// Makes all unknown that differs between the branches, and warns of it. A constant is left out.
+    pub(super) fn settle_doubts(
+        &mut self,
+        scenario: &Scenario,
+        reading: &mut Reading,
+        readings: &mut Readings<'_>,
+        warnings: &mut Vec<Diagnostic>,
+    ) {
+        for kernel in reading.kernels.iter_mut().map(|found| &mut found.kernel).filter(|it| it.is_active()) {
+            if let Some(name) = self.keep_what_holds(kernel, scenario, readings).filter(|_| !kernel.is_generic()) {
+                kernel.is_doubtful = true;
+                warnings.push(self.warning(name, "a type", Some(kernel.span.clone())));
+            }
+        }
+        for (variable, _) in reading.variables.iter_mut().filter(|(variable, _)| variable.ty.layout.is_some()) {
+            let find = |it: &Reading| {
+                let (other, depends) = it.variables.iter().find(|(other, _)| other.name == variable.name)?;
+                Some((other.ty == variable.ty, *depends, Depends::NONE))
+            };
+            if let Some(name) = first_to_differ(self.alternatives(scenario, readings, &[], &find)) {
+                warnings.push(self.warning(name, &format!("the type of `{}`", variable.name), None));
+                forget_type(variable);
+            }
+        }
+        reading.constants.retain(|constant, (value, _)| {
+            let find = |it: &Reading| {
+                it.constants.get(constant).map(|(other, depends)| (other == value, *depends, Depends::NONE))
+            };
+            let blamed = first_to_differ(self.alternatives(scenario, readings, &[], &find));
+            warnings.extend(blamed.map(|name| self.warning(name, &format!("the constant `{constant}`"), None)));
+            blamed.is_none()
+        });
+    }
+
+    fn warning(&self, name: Symbol, what: &str, span: Option<Span>) -> Diagnostic {
+        let name = self.preprocessor.symbols.text(name);
+        let message =
+            format!("{what} is unknown: it depends on `{name}`, which the compiler or an unread header may supply");
+        let help = "say which with `.assume_defined(…)` or `.assume_undefined(…)`, or the CLI's flags of those names";
+        Diagnostic { span, ..Diagnostic::warning(Warning::DoubtfulMacro, message).help(help) }
+    }
+}
+
+fn first_to_differ(alternatives: Vec<(Option<bool>, Symbol)>) -> Option<Symbol> {
+    alternatives.into_iter().find(|(is_same, _)| *is_same != Some(true)).map(|(_, name)| name)
+}
