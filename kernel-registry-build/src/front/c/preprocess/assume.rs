@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::definition::{Form, Macro, Visibility, parenthesised};
 use super::explore::earlier_branches;
+use super::trace::Depends;
 use super::{FileId, Preprocessor};
 use crate::base::Set;
 use crate::front::c::{Counter, Directive, DirectiveKind, Kind, LexedFile, Symbol, Test, Token, lex_fragment, symbol};
@@ -108,12 +109,13 @@ impl Preprocessor<'_> {
         }
         let (goal, mut names) = goals.last().map(|goal| (goal, goal.names.clone()))?;
         let equality = if goal.wanted { symbol::EQUAL } else { symbol::NOT_EQUAL };
-        let is_exact = matches!(goal.words[..], [_, (_, operator), _] if operator == equality);
+        let is_equation = matches!(goal.words[..], [_, (_, operator), _] if operator == equality);
+        let unsettled = self.unsettled_names(goal);
         // Those that are not defined are the likely options.
         names.sort_by_key(|&(name, _)| self.is_defined(name));
         let values = self.likely_values(&goal.test());
         for &(name, since) in &names {
-            let replaces = self.is_defined(name);
+            let (is_exact, replaces) = (is_equation && unsettled.iter().all(|&it| it == name), self.is_defined(name));
             for &value in &values {
                 let (mark, assumption) = (self.state.mark(), Assumption { name, value, is_exact, replaces, since });
                 self.assume(assumption);
@@ -125,6 +127,17 @@ impl Preprocessor<'_> {
         }
         self.budget.failed_searches += usize::from(!names.is_empty());
         None
+    }
+
+    /// The names that a goal asks for and that may have other values. Only a traced reading knows of any.
+    fn unsettled_names(&mut self, goal: &Goal) -> Vec<Symbol> {
+        if !self.is_traced {
+            return Vec::new();
+        }
+        self.consulted.clear();
+        self.meets(goal);
+        let names = self.consulted.iter().map(|it| it.name());
+        names.filter(|&name| !self.is_defined(name) || self.macro_depends(name) != Depends::NONE).collect()
     }
 
     /// 1, none, 0, and the numbers near those that a test mentions. Negative ones come last.

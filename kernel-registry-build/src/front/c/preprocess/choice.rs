@@ -158,7 +158,8 @@ impl Preprocessor<'_> {
     /// Whether a `-D` may say otherwise about this name than this reading does.
     fn is_option(&mut self, name: Symbol) -> bool {
         let (switch, passed) = (self.scenario.switch.clone(), self.state.get(Column::Passed, name.0));
-        if let Some(assumed) = switch.assumptions.iter().rfind(|it| it.name == name && it.since == passed) {
+        let given = switch.assumptions.iter().rfind(|it| it.name == name && it.since == passed);
+        if let Some(assumed) = given.or(self.explored_assumption(name)) {
             return !assumed.is_exact || assumed.value.is_none();
         }
         if !self.is_defined(name) {

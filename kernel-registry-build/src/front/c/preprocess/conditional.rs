@@ -86,6 +86,7 @@ impl Preprocessor<'_> {
         if !self.is_between_declarations {
             self.expansions += 1;
             self.add_to(Counter::Depends, conditional.depends);
+            self.trace_inner_conditional(conditional, self.enclosing());
         }
         if conditional.explored { self.end_explored_branch() } else { None }
     }
@@ -99,8 +100,12 @@ impl Preprocessor<'_> {
         }
         let (value, depends, own) = self.choose(file, index, value);
         let (depends, choices) = (self.both(self.enclosing(), depends), self.both(self.choices_around(), own));
+        let before = self.enclosing();
         if let Some(conditional) = self.conditionals.last_mut() {
             (conditional.depends, conditional.choices) = (depends, choices);
+        }
+        if let (false, Some(&conditional)) = (self.is_between_declarations, self.conditionals.last()) {
+            self.trace_inner_conditional(conditional, before);
         }
         self.add_to_history(depends.0.into());
         value

@@ -5,10 +5,13 @@
 
 use std::rc::Rc;
 
+use super::assume::Assumption;
 use super::conditional::Conditional;
 use super::definition::{Macro, Visibility};
 use super::{Preprocessor, Switch};
-use crate::front::c::{Changes, Column, Directive, DirectiveKind, Keyword, Kind, LexedFile, Mark, Test, Token, symbol};
+use crate::front::c::{
+    Changes, Column, Directive, DirectiveKind, Keyword, Kind, LexedFile, Mark, Symbol, Test, Token, symbol,
+};
 
 /// How often one branch is explored in one module: a header without a guard may be included many times.
 const VISITS: u32 = 16;
@@ -198,6 +201,11 @@ impl Preprocessor<'_> {
 
     fn explorations(&self) -> impl Iterator<Item = &Exploration> {
         std::iter::successors(self.exploration.as_ref(), |exploration| exploration.outer.as_deref())
+    }
+
+    /// What the open explorations assume of a macro.
+    pub(super) fn explored_assumption(&self, name: Symbol) -> Option<&Assumption> {
+        self.explorations().find_map(|it| it.switch.assumptions.iter().rfind(|it| it.name == name))
     }
 
     pub fn exploration_depth(&self) -> usize {

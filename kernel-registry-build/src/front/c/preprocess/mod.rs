@@ -32,6 +32,7 @@ mod tests;
 mod trace;
 mod values;
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 pub use assume::Switch;
@@ -102,6 +103,8 @@ pub struct Preprocessor<'a> {
     saved: Vec<Saved>,
     macro_sets: MacroSets,
     nodes: Vec<Node>,
+    /// In a traced reading: the positions in the current declaration of the names and conditionals that depend on a choice.
+    pub unsettled: Vec<RangeInclusive<u32>>,
     makers: Vec<Maker>,
     outside: Map<Symbol, Listed>,
     /// The state with nothing but the built-in macros.
@@ -181,6 +184,7 @@ impl<'a> Preprocessor<'a> {
             history: None,
             scenario: Rc::default(),
             nodes: Vec::new(),
+            unsettled: Vec::new(),
             makers: Vec::new(),
             outside: Map::default(),
             consulted: Vec::new(),
@@ -202,6 +206,7 @@ impl<'a> Preprocessor<'a> {
         self.conditionals.clear();
         self.warnings.clear();
         self.computed_includes.clear();
+        self.unsettled.clear();
         self.visits = Map::default();
         self.error = None;
         self.budget = Budget::new();
@@ -232,7 +237,7 @@ impl<'a> Preprocessor<'a> {
                     self.consulted.push(Consulted::Value(token.symbol));
                 }
             } else if self.is_traced {
-                self.trace_name(token.symbol);
+                self.trace_name(token);
             }
             if self.state.get(Column::Makers, token.symbol.0) != 0 {
                 self.note_missed_kernels(token);

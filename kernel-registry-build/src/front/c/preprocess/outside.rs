@@ -34,9 +34,8 @@ pub enum Freedom {
     Any,
 }
 
-/// The values of [`Counter::Unread`]: a library's headers define names of their own, and others may define any.
-const LIBRARY: u32 = 1;
-const ANYTHING: u32 = 2;
+/// [`Counter::Unread`] has a bit for each library with a header that was not read. This is for a header of no known library.
+const ANYTHING: u32 = u32::MAX;
 
 impl Preprocessor<'_> {
     /// Defines the macro of this name, if the real compiler would have it here. For a constant it is enough that it may.
@@ -67,7 +66,7 @@ impl Preprocessor<'_> {
         let is_doubtful = match (self.listed(name).standing, self.state.counter(Counter::Unread)) {
             _ if self.state.get(Column::Undefined, name.0) != 0 => false,
             (Standing::Possible, _) | (Standing::Unlisted, ANYTHING) => true,
-            (Standing::Unlisted, LIBRARY) => system::may_belong_to_library(self.symbols.text(name)),
+            (Standing::Unlisted, unread @ 1..) => unread & system::libraries_with(self.symbols.text(name)) != 0,
             _ => false,
         };
         is_doubtful.then_some(Freedom::Any)
@@ -85,8 +84,8 @@ impl Preprocessor<'_> {
         match standard.split(' ').skip(1).position(|known| known == name) {
             Some(index) => self.state.append(Counter::StandardHeaders, index as u32),
             None => {
-                let reach = if system::is_library_header(name) { LIBRARY } else { ANYTHING };
-                self.state.set_counter(Counter::Unread, reach.max(self.state.counter(Counter::Unread)));
+                let unread = self.state.counter(Counter::Unread) | system::libraries_of(name).unwrap_or(ANYTHING);
+                self.state.set_counter(Counter::Unread, unread);
             }
         }
         self.add_to_history(header.0.into());

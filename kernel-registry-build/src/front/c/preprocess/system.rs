@@ -50,14 +50,33 @@ pub fn is_system_header(name: &str) -> bool {
         }
 }
 
-/// Whether it is a header of a GPU library. Those keep to the names of `may_belong_to_library`.
-pub fn is_library_header(name: &str) -> bool {
-    const STARTS: &str = "cu nv npp nccl optix sm_ hip roc thrust/ cooperative_groups crt/ mma";
-    is_system_header(name) && STARTS.split(' ').any(|start| name.starts_with(start))
+/// How the names of a library's headers begin, and how its macros do. The last stands for all other system headers.
+const LIBRARIES: [(&str, &str); 9] = [
+    ("cub/ thrust/ cuda/", "CUB_ THRUST_ CCCL_ NV_"),
+    ("cu", "CU_ CUBLAS CUDNN CUFFT CUFILE CUPTI CURAND CUSOLVER CUSPARSE CUTENSOR"),
+    ("nv npp nccl optix", "NV_ NVML NVJPEG NVRTC NVTX NPP NCCL OPTIX"),
+    ("hip roc", "HIP ROC"),
+    ("CL/ OpenCL/", "CL_"),
+    ("GL/", "GL_ GLEW GLUT GLX"),
+    ("windows Windows", "WIN NTDDI"),
+    ("sys/ linux/ dlfcn", "MAP_ MADV_ PROT_ RTLD_ SYS_ SO_ LINUX_"),
+    ("", "_"),
+];
+
+/// A bit for each library that a header may belong to. `None` if it may define any name.
+pub fn libraries_of(header: &str) -> Option<u32> {
+    is_system_header(header).then(|| libraries(|(headers, _)| begins_with_any(header, headers)))
 }
 
-pub fn may_belong_to_library(name: &str) -> bool {
-    const STARTS: &str = "_ CU_ CUB CUDA_ CUDART CUDNN CUF CUPTI CURAND CUSOLVER CUSPARSE CUTENSOR CCCL NV NPP NCCL OPTIX \
-        HIP ROC THRUST";
-    STARTS.split(' ').any(|start| name.starts_with(start))
+/// A bit for each library that may define a macro.
+pub fn libraries_with(name: &str) -> u32 {
+    libraries(|(_, macros)| begins_with_any(name, macros))
+}
+
+fn libraries(fits: impl Fn((&str, &str)) -> bool) -> u32 {
+    LIBRARIES.into_iter().zip(0..).map(|(library, bit)| u32::from(fits(library)) << bit).sum()
+}
+
+fn begins_with_any(name: &str, starts: &str) -> bool {
+    starts.split(' ').any(|start| name.starts_with(start))
 }

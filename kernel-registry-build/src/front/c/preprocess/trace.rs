@@ -4,7 +4,8 @@
 //! around it and inside it, and on all that it names. The trace may say too much, which only costs further readings.
 
 use super::choice::Choice;
-use super::{Header, Preprocessor};
+use super::conditional::Conditional;
+use super::{FileId, Header, Preprocessor};
 use crate::base::{Set, hash};
 use crate::front::c::{Column, Counter, Directive, DirectiveKind, Keyword, Kind, LexedFile, Symbol, Token, symbol};
 
@@ -42,6 +43,7 @@ impl Preprocessor<'_> {
     pub fn take_depends(&mut self) -> Depends {
         let own = Depends(self.state.counter(Counter::Depends));
         self.state.set_counter(Counter::Depends, 0);
+        self.unsettled.clear();
         self.both(Depends(self.state.counter(Counter::AllDepend)), own)
     }
 
@@ -110,9 +112,27 @@ impl Preprocessor<'_> {
     }
 
     /// For a name in the code.
-    pub(super) fn trace_name(&mut self, name: Symbol) {
-        self.add_to(Counter::Depends, self.macro_depends(name));
-        self.add_to(Counter::Depends, self.name_depends(name));
+    pub(super) fn trace_name(&mut self, name: Token) {
+        for depends in [self.macro_depends(name.symbol), self.name_depends(name.symbol)] {
+            if depends != Depends::NONE {
+                self.add_to(Counter::Depends, depends);
+                self.unsettled.push(name.position..=name.position);
+            }
+        }
+    }
+
+    /// For a conditional that begins or ends inside a declaration. `outside` is what that depends on without it.
+    pub(super) fn trace_inner_conditional(&mut self, conditional: Conditional, outside: Depends) {
+        if conditional.depends != outside {
+            let file = &self.files.get(conditional.file).file;
+            let Directive { first, last, .. } = file.directives[conditional.branch];
+            self.unsettled.push(file.base + file.directives[first].start..=file.base + file.directives[last].start);
+        }
+    }
+
+    /// Whether a choice may have changed the reading of all text, as a pragma or a `using namespace` does.
+    pub fn does_all_depend(&self) -> bool {
+        self.state.counter(Counter::AllDepend) != 0
     }
 
     /// For a `#define` or an `#undef`, taken or not. What the scenario assumes of the macro may hold from here on.
@@ -146,29 +166,61 @@ impl Preprocessor<'_> {
     /// All that a skipped branch would have changed depends on its conditional.
     pub(super) fn trace_skipped(&mut self, file: &LexedFile, branch: usize) {
         let (depends, end) = (self.enclosing(), file.directives[branch].next);
-        for directive in &file.directives[branch + 1..end] {
-            match directive.changed_macro() {
-                Some(name) => self.trace_change(name, false),
-                None if depends != Depends::NONE && self.may_change_anything(directive) => {
-                    self.add_to(Counter::AllDepend, depends)
-                }
-                None => {}
-            }
-        }
+        let directives = &file.directives[branch + 1..end];
+        directives.iter().filter_map(Directive::changed_macro).for_each(|name| self.trace_change(name, false));
         if depends == Depends::NONE {
             return;
         }
         self.state.append(Counter::Skipped, self.branch_row(branch));
         self.state.append(Counter::Skipped, depends.0);
         let text = &file.tokens[file.directives[branch].token + 1..file.directives[end].token];
-        let text = Vec::from_iter(text.iter().copied().filter(|token| token.kind != Kind::Directive));
-        if text.last().is_some_and(|last| !matches!(last.symbol, symbol::SEMICOLON | symbol::CLOSE_BRACE)) {
+        let last = text.iter().rfind(|token| token.kind != Kind::Directive);
+        if last.is_some_and(|last| !matches!(last.symbol, symbol::SEMICOLON | symbol::CLOSE_BRACE)) {
             self.add_to(Counter::Depends, depends);
         }
-        if text.iter().any(|token| token.keyword == Keyword::Namespace || self.may_be_pragma(*token)) {
+        let mut headers = Set::default();
+        self.trace_text(self.frame().id, directives, text, &mut headers);
+        let mut done = 0;
+        while let Some(&id) = headers.get_index(done) {
+            let header = self.files.get(id).file.clone();
+            self.budget.owe(header.tokens.len());
+            for name in header.directives.iter().filter_map(Directive::changed_macro) {
+                self.add(Column::MacroDepends, name.0, depends);
+            }
+            self.trace_text(id, &header.directives, &header.tokens, &mut headers);
+            done += 1;
+        }
+    }
+
+    /// For text that is skipped. Adds the headers that it would include.
+    fn trace_text(&mut self, file: FileId, directives: &[Directive], text: &[Token], headers: &mut Set<FileId>) {
+        let text = Vec::from_iter(text.iter().copied().filter(|token| token.kind != Kind::Directive));
+        let count = |brace| text.iter().filter(|token| token.is(brace)).count();
+        let changes_scope =
+            text.windows(2).any(|pair| pair[0].keyword == Keyword::Using && pair[1].keyword == Keyword::Namespace)
+                || (text.iter().any(|token| token.keyword == Keyword::Namespace)
+                    && count(symbol::OPEN_BRACE) != count(symbol::CLOSE_BRACE));
+        let mut changes_all = changes_scope || text.iter().any(|token| self.may_be_pragma(*token));
+        for directive in directives {
+            match Header::literal(&directive.tokens, false, &self.symbols).filter(|_| directive.kind.is_include()) {
+                Some(header) => {
+                    let found = self.files.resolve(file, header, &mut self.symbols).and_then(Result::ok);
+                    headers.extend(found.filter(|&id| !self.is_spent(id)));
+                }
+                None => changes_all |= self.may_change_anything(directive),
+            }
+        }
+        let depends = self.enclosing();
+        declared_names(&text).for_each(|name| self.add(Column::NameDepends, name.0, depends));
+        if changes_all {
             self.add_to(Counter::AllDepend, depends);
         }
-        declared_names(&text).for_each(|name| self.add(Column::NameDepends, name.0, depends));
+    }
+
+    /// Whether to include a header again does nothing.
+    fn is_spent(&self, id: FileId) -> bool {
+        let header = self.files.get(id);
+        self.state.get(Column::Once, header.original.0) != 0 || header.guard.is_some_and(|guard| self.is_defined(guard))
     }
 
     fn may_be_pragma(&self, token: Token) -> bool {
@@ -192,15 +244,20 @@ impl Preprocessor<'_> {
     }
 }
 
-/// The names that stand where a declaration outside all brackets has its own.
+/// The names that stand where a declaration outside all brackets, but those of namespaces, has its own.
 fn declared_names(text: &[Token]) -> impl Iterator<Item = Symbol> {
     use symbol::*;
-    let mut depth = 0;
+    let (mut depth, mut is_scope) = (0, false);
     text.windows(2).filter_map(move |pair| {
         let [name, next] = [pair[0], pair[1]];
-        depth += i32::from(matches!(name.symbol, OPEN_PAREN | OPEN_BRACE))
-            - i32::from(matches!(name.symbol, CLOSE_PAREN | CLOSE_BRACE));
+        match name.symbol {
+            OPEN_BRACE if is_scope => is_scope = false,
+            OPEN_PAREN | OPEN_BRACE => (depth, is_scope) = (depth + 1, false),
+            CLOSE_PAREN | CLOSE_BRACE => depth = 0.max(depth - 1),
+            SEMICOLON => is_scope = false,
+            _ => is_scope |= name.keyword == Keyword::Namespace || (name.is(C_LINKAGE) && next.is(OPEN_BRACE)),
+        }
         let ends_name = matches!(next.symbol, SEMICOLON | ASSIGN | COMMA | COLON | LESS | OPEN_BRACE | OPEN_BRACKET);
-        (depth <= 0 && name.is_identifier() && (ends_name || next.keyword.is_attribute())).then_some(name.symbol)
+        (depth == 0 && name.is_identifier() && (ends_name || next.keyword.is_attribute())).then_some(name.symbol)
     })
 }

@@ -90,8 +90,12 @@ impl Reader<'_> {
         let exploring = Scenario { reports_branches: true, free: Free::All, ..Scenario::default() };
         for found in kernels {
             let Some((switch, is_stale)) = found.switch.take() else { continue };
-            let explored = if is_stale { None } else { self.read_again(&exploring, readings) };
-            let is_sound = explored.is_some_and(|it| it.kernel(&found.kernel).is_some_and(|it| !self.has_choices(it)));
+            let explored =
+                (!is_stale || switch.gives_values()).then(|| self.read_again(&exploring, readings)).flatten();
+            let traced = explored.as_ref().and_then(|reading| reading.kernel(&found.kernel));
+            let is_sound = !is_stale && traced.is_some_and(|it| !self.has_choices(it));
+            // Only the trace tells whether `#if A == B` gives `A` one value.
+            let switch = traced.and_then(|it| it.switch.clone()).map_or(switch, |(traced, _)| traced);
             if is_sound && !(switch.gives_values() && has_unknown(&found.kernel)) {
                 continue;
             }
@@ -103,7 +107,8 @@ impl Reader<'_> {
                 }
                 None if is_sound => {}
                 None => {
-                    self.keep_common(kernel, &kernel.clone(), None, &[], symbol::EMPTY);
+                    let trace = traced.filter(|_| !is_stale).map(|it| it.trace.clone()).unwrap_or_default();
+                    self.keep_common(kernel, &kernel.clone(), None, &trace, symbol::EMPTY);
                     kernel.shared.iter_mut().for_each(forget_type);
                 }
             }

@@ -56,12 +56,14 @@ impl Reader<'_> {
             return Trace::default();
         }
         let (mark, tokens) = (self.preprocessor.state.mark(), self.with_type_macros(head));
-        let args = self.parser(&tokens).kernel(&[]).map(|head| head.args).unwrap_or_default();
+        let read = self.parser(&tokens).kernel(&[]);
+        let settled = read.as_ref().map(|it| self.settled(head, it.name_token, it.args.len())).unwrap_or_default();
+        let args = read.map(|it| it.args).unwrap_or_default();
         self.preprocessor.state.roll_back(mark);
         self.env.declared = Some(Vec::new());
         let (head, around) = (self.preprocessor.take_depends(), self.preprocessor.choices_around());
         let spellings = args.iter().map(|arg| arg.spelling.clone()).collect();
-        Trace { head, body: Depends::NONE, around, branches: self.preprocessor.branches_around(), spellings }
+        Trace { head, body: Depends::NONE, around, branches: self.preprocessor.branches_around(), settled, spellings }
     }
 
     /// The tokens with each macro back in place that stands for the name of a type.

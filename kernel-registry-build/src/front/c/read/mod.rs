@@ -14,6 +14,7 @@ mod merge;
 mod pasted;
 mod readings;
 mod replay;
+mod settled;
 mod split;
 
 use std::rc::Rc;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 use self::pasted::Piece;
 use self::readings::Readings;
 use self::replay::{Recording, RecordingStart};
+use self::settled::Settled;
 use self::split::Pending;
 use crate::base::{Diagnostic, Filter, Loader, Map, SourceFile, hash};
 use crate::front::c::preprocess::Switch;
@@ -89,6 +91,7 @@ struct Trace {
     /// The choices that put it in the reading.
     around: Depends,
     branches: Vec<u32>,
+    settled: Settled,
     /// Those of its arguments, with the macros that stand for types left unexpanded.
     spellings: Vec<String>,
 }

@@ -37,7 +37,7 @@ pub fn place(kernel: &Kernel) -> ((u64, u32), String) {
 pub struct Readings<'a> {
     job: &'a Job,
     constants: Option<&'a Filter>,
-    done: Map<Scenario, Rc<Reading>>,
+    done: Map<Scenario, Option<Rc<Reading>>>,
 }
 
 impl<'a> Readings<'a> {
@@ -75,15 +75,15 @@ impl Reader<'_> {
         reading
     }
 
-    /// `None` if the module has been read too often, or if it cannot be read that way.
+    /// `None` if the module has been read too often, or runs into a limit. One with a fault has nothing in it.
     pub(super) fn read_again(&mut self, scenario: &Scenario, readings: &mut Readings<'_>) -> Option<Rc<Reading>> {
         if !readings.done.contains_key(scenario) && readings.done.len() < limits::READINGS {
             let outcome = self.read(readings.job, scenario).map(|_| self.reading(readings.constants));
             let mut reading = outcome.unwrap_or_default();
             reading.places = reading.kernels.iter().zip(0..).map(|(found, at)| (place(&found.kernel), at)).collect();
-            readings.done.insert(scenario.clone(), Rc::new(reading));
+            readings.done.insert(scenario.clone(), (!self.is_exhausted()).then(|| Rc::new(reading)));
         }
-        readings.done.get(scenario).cloned()
+        readings.done.get(scenario)?.clone()
     }
 
     /// Reads the module with every other combination of the choices that something in these branches depends on.
@@ -136,11 +136,14 @@ impl Reader<'_> {
         readings: &mut Readings<'_>,
     ) -> Option<Symbol> {
         let (like, mut blamed) = (kernel.clone(), None);
-        let Trace { spellings, branches, .. } = self.read_again(scenario, readings)?.kernel(&like)?.trace.clone();
+        let trace = self.read_again(scenario, readings)?.kernel(&like)?.trace.clone();
+        let (branches, needs_readings) = (&trace.branches, !trace.settled.covers(kernel));
         let head = |it: &Reading| it.kernel(&like).map(|it| (it.kernel.clone(), it.trace.head, it.trace.around));
-        for (other, name) in self.alternatives(scenario, readings, &branches, &head) {
+        for (other, name) in
+            if needs_readings { self.alternatives(scenario, readings, branches, &head) } else { Vec::new() }
+        {
             let before = (kernel.args.clone(), kernel.incomplete.clone(), kernel.work_group_size, kernel.launch_bounds);
-            self.keep_common(kernel, &like, other.as_ref(), &spellings, name);
+            self.keep_common(kernel, &like, other.as_ref(), &trace, name);
             if before != (kernel.args.clone(), kernel.incomplete.clone(), kernel.work_group_size, kernel.launch_bounds)
             {
                 blamed.get_or_insert(name);
@@ -148,7 +151,7 @@ impl Reader<'_> {
         }
         let body = |it: &Reading| it.kernel(&like).map(|it| (it.kernel.shared.clone(), it.trace.body, it.trace.around));
         for (other, name) in
-            if like.shared.is_empty() { Vec::new() } else { self.alternatives(scenario, readings, &branches, &body) }
+            if like.shared.is_empty() { Vec::new() } else { self.alternatives(scenario, readings, branches, &body) }
         {
             for variable in kernel.shared.iter_mut().filter(|it| it.ty.layout.is_some()) {
                 if other.as_ref().is_none_or(|other| other.iter().any(|it| it.name == variable.name && it != variable))
@@ -161,13 +164,13 @@ impl Reader<'_> {
         blamed
     }
 
-    /// `first` is the kernel as it was read. Without `other`, only the outline of its arguments is trusted.
+    /// `first` is the kernel as it was read. Without `other`, only what the trace has as settled is kept.
     pub(super) fn keep_common(
         &mut self,
         kernel: &mut Kernel,
         first: &Kernel,
         other: Option<&Kernel>,
-        spellings: &[String],
+        Trace { spellings, settled, .. }: &Trace,
         name: Symbol,
     ) {
         let outline = |arg: &Arc<Arg>| match arg.passing {
@@ -178,17 +181,22 @@ impl Reader<'_> {
         };
         let agreeing =
             other.map_or(0, |it| first.args.iter().zip(&it.args).take_while(|(a, b)| outline(a) == outline(b)).count());
-        if other.is_some_and(|it| agreeing < first.args.len().max(it.args.len()) || it.incomplete.is_some()) {
+        if other.map_or(!settled.list, |it| agreeing < first.args.len().max(it.args.len()) || it.incomplete.is_some()) {
             kernel.incomplete.get_or_insert_with(|| self.preprocessor.symbols.text(name).to_owned());
         }
         for (at, arg) in kernel.args.iter_mut().enumerate() {
-            let is_same = at < agreeing && other.is_some_and(|other| other.args[at].ty == first.args[at].ty);
+            let is_same = other
+                .map_or(settled.args.get(at) == Some(&true), |it| at < agreeing && it.args[at].ty == first.args[at].ty);
             if !is_same && !arg.payload().lacks_size() && !matches!(arg.ty.shape, Shape::Image | Shape::Sampler) {
                 *arg = self.without_type(arg, spellings.get(at).unwrap_or(&arg.spelling));
             }
         }
-        kernel.work_group_size.take_if(|size| other.and_then(|other| other.work_group_size) != Some(*size));
-        kernel.launch_bounds.take_if(|bounds| other.and_then(|other| other.launch_bounds) != Some(*bounds));
+        kernel
+            .work_group_size
+            .take_if(|size| other.map_or(!settled.attributes, |it| it.work_group_size != Some(*size)));
+        kernel
+            .launch_bounds
+            .take_if(|bounds| other.map_or(!settled.attributes, |it| it.launch_bounds != Some(*bounds)));
     }
 
     /// The argument with this spelling, whose words are then all that is known of its type.
