@@ -115,6 +115,48 @@ fn a_doubt_that_changes_no_declaration_costs_nothing() {
 }
 
 #[test]
+fn a_system_header_casts_no_doubt_on_an_option() {
+    for header in ["mutex", "sys/mman.h", "cublas_v2.h"] {
+        assert_eq!(outcome("a.cu", &format!("#include <{header}>"), "defined CUDA_USE_DOUBLE"), ("4 2".into(), vec![]));
+    }
+}
+
+#[test]
+fn a_doubt_reaches_through_headers_members_and_later_definitions() {
+    let tree = Tree::new(&[
+        ("wide.h", "#define float double\n"),
+        ("member.h", "typedef struct { int a;\n#ifdef cl_khr_fp16\nint b;\n#endif\n} S;\n"),
+        ("a.cl", "#ifdef cl_khr_fp64\n#include \"wide.h\"\n#endif\nkernel void k(float x, int n) {}"),
+        ("b.cl", "#include \"member.h\"\nkernel void k(S x, int n) {}"),
+        ("c.cl", "#include \"member.h\"\nkernel void k(global S* x, int n) {}"),
+        (
+            "d.cl",
+            "kernel void k(global struct L* x, int n) {}\nstruct L { int a;\n#ifdef cl_khr_fp16\nint b;\n#endif\n};",
+        ),
+        ("e.cl", "kernel void k(int n,\n#ifdef cl_khr_fp16\nchar extra,\n#endif\nlong m) {}"),
+    ]);
+    let read = json(&tree.builder());
+    let found = Vec::from_iter(read["modules"].as_array().unwrap().iter().map(|it| sizes(kernel(it, "k"))));
+    assert_eq!(found, ["? 4", "? 4", "? 4", "? 4", "4 ?"]);
+}
+
+#[test]
+fn beyond_the_limit_of_choices_plain_arguments_stay_known() {
+    let members = String::from_iter((0..12).map(|it| format!("#ifdef cl_khr_{it}\nint m{it};\n#endif\n")));
+    let source = format!("typedef struct {{ int a;\n{members}}} S;\nkernel void k(global float* x, S s, uint n) {{}}");
+    assert_eq!(sizes(kernel(&module("a.cl", &source), "k")), "4 ? 4");
+}
+
+#[test]
+fn a_doubtful_constant_is_left_out() {
+    let source = "#ifdef __clang__\n#define C_A 1\n#else\n#define C_A 2\n#endif\n#define C_B (C_A + 1)\n#define C_C 3\nkernel void k() {}";
+    let tree = Tree::new(&[("in/a.cl", source)]);
+    tree.builder().constants("^C_").out_dir(tree.path("out")).generate().unwrap();
+    let code = std::fs::read_to_string(tree.path("out/kernels.rs")).unwrap();
+    assert_eq!(["C_A", "C_B", "C_C"].map(|name| code.contains(&format!("const {name}"))), [false, false, true]);
+}
+
+#[test]
 fn a_build_script_settles_a_doubt() {
     let tree = choosing("a.cl", "", "defined cl_khr_fp64");
     for (builder, expected) in [

@@ -52,14 +52,21 @@ pub struct Environment {
     pub(super) arithmetic: Map<u32, Option<Arc<Type>>>,
     /// By the meaning of their tokens.
     pub(super) parameters: Map<u64, Arc<Arg>>,
-    /// In a traced reading: the names that the current declaration has declared, plain and qualified.
-    pub declared: Option<Vec<Symbol>>,
+    /// For the trace: the names that the current declaration has declared.
+    pub declared: Vec<Symbol>,
     /// Templates and `constexpr` functions can ask for any amount of work. This is how much is left.
     fuel: usize,
 }
 
 impl Environment {
+    /// Each key that was declared since the last call, and its plain name.
+    pub fn take_declared(&mut self) -> impl Iterator<Item = Symbol> {
+        let origins = &self.origins;
+        self.declared.drain(..).flat_map(|key| [key].into_iter().chain(origins.get(&key).map(|origin| origin.1)))
+    }
+
     pub fn begin_module(&mut self) {
+        self.declared.clear();
         self.fuel = 500_000;
     }
 
@@ -174,9 +181,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn bind_key(&mut self, column: Column, key: Symbol, entity: Entity) {
-        if let Some(declared) = &mut self.env.declared {
-            declared.extend([key].into_iter().chain(self.env.origins.get(&key).map(|origin| origin.1)));
-        }
+        self.env.declared.push(key);
         self.env.entities.push(entity);
         self.state.set(column, key.0, self.env.entities.len() as u32);
     }

@@ -26,11 +26,12 @@ pub struct Scenario {
     pub decisions: Vec<(u32, bool)>,
 }
 
-/// The macros that might be otherwise. If there are any, the reading is traced.
+/// The macros that might be otherwise.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub enum Free {
+    /// As in the first reading: the doubtful ones, once one has turned up.
     #[default]
-    None,
+    First,
     /// Those that the real compiler or an unread header may define, except for these.
     Doubtful(Rc<[Symbol]>),
     /// Also any that a `-D` may define.
@@ -69,12 +70,13 @@ impl Consulted {
 impl Preprocessor<'_> {
     /// Notes the doubtful names of a test that has just been evaluated, if its conditional can matter.
     pub(super) fn note_doubts(&mut self, file: &LexedFile, index: usize) {
-        let doubts = self.free_names(file, index, &Free::Doubtful(Rc::new([])));
+        let doubts = self.free_names(file, index, &Free::First);
         if !doubts.is_empty() && self.may_change_declarations(file, &file.directives[index]) {
             for (name, _) in doubts {
                 self.state.append(Counter::Doubts, name.0);
                 self.add_to_history(name.0.into());
             }
+            self.is_traced = true;
         }
     }
 
@@ -99,9 +101,11 @@ impl Preprocessor<'_> {
             |goal: &&Goal| goal.names.iter().all(|&(name, since)| self.state.get(Column::Passed, name.0) == since);
         let goals = Vec::from_iter(scenario.switch.goals.iter().filter(is_current));
         let is_given = |part: &Goal| goals.iter().any(|goal| goal.words == part.words && goal.wanted == part.wanted);
-        let parts = [false, true].map(|wanted| goals_of(directive, wanted));
-        if let Some(wanted) = parts.iter().position(|parts| !parts.is_empty() && parts.iter().all(is_given)) {
-            return (wanted == 1, Depends::NONE, Depends::NONE);
+        let are_given = |parts: Vec<Goal>| !parts.is_empty() && parts.iter().all(is_given);
+        if let Some(wanted) =
+            [false, true].into_iter().find(|&wanted| !goals.is_empty() && are_given(goals_of(directive, wanted)))
+        {
+            return (wanted, Depends::NONE, Depends::NONE);
         }
         let consulted = Set::from_iter(self.consulted.iter().map(|it| it.name()));
         let inputs = consulted.iter().fold(Depends::NONE, |all, &name| self.both(all, self.macro_depends(name)));
@@ -110,7 +114,7 @@ impl Preprocessor<'_> {
         if let Some(only) = self.only_value(&test_tokens(directive), &free, &goals) {
             return (only, inputs, Depends::NONE);
         }
-        let (words, sign) = match &parts[1][..] {
+        let (words, sign) = match &goals_of(directive, true)[..] {
             [only] => (only.words.clone(), only.wanted),
             _ => (directive.tokens.iter().map(|token| (token.kind, token.symbol)).collect(), true),
         };

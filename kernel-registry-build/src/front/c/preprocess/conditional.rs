@@ -94,8 +94,10 @@ impl Preprocessor<'_> {
     fn is_taken(&mut self, file: &LexedFile, index: usize) -> bool {
         self.consulted.clear();
         let value = self.holds(file, &file.directives[index]);
-        if !self.is_traced {
+        if self.is_first_reading() && self.exploration.is_none() {
             self.note_doubts(file, index);
+        }
+        if !self.is_traced {
             return value;
         }
         let (value, depends, own) = self.choose(file, index, value);

@@ -210,7 +210,7 @@ impl<'a> Preprocessor<'a> {
         self.visits = Map::default();
         self.error = None;
         self.budget = Budget::new();
-        (self.scenario, self.is_traced) = (Rc::new(scenario.clone()), scenario.free != Free::None);
+        (self.scenario, self.is_traced) = (Rc::new(scenario.clone()), scenario.free != Free::First);
         self.history = Some(hash::of(scenario));
         self.assume_due(|_, since| since == 0);
     }

@@ -3,7 +3,7 @@
 //! A macro depends on the conditionals that define it in any of their branches. A declaration depends on the conditionals
 //! around it and inside it, and on all that it names. The trace may say too much, which only costs further readings.
 
-use super::choice::Choice;
+use super::choice::{Choice, Free};
 use super::conditional::Conditional;
 use super::{FileId, Header, Preprocessor};
 use crate::base::{Set, hash};
@@ -45,6 +45,21 @@ impl Preprocessor<'_> {
         self.state.set_counter(Counter::Depends, 0);
         self.unsettled.clear();
         self.both(Depends(self.state.counter(Counter::AllDepend)), own)
+    }
+
+    /// Whether [`take_depends`](Self::take_depends) would give anything.
+    pub fn has_depends(&self) -> bool {
+        self.state.counter(Counter::Depends) != 0 || self.does_all_depend()
+    }
+
+    /// The first reading is traced from its first doubt on, to tell whether any other is needed.
+    pub fn is_first_reading(&self) -> bool {
+        self.scenario.free == Free::First
+    }
+
+    /// After the state has been replayed.
+    pub fn resume_trace(&mut self) {
+        self.is_traced |= self.state.counter(Counter::Doubts) != 0;
     }
 
     /// The choices that had to go as they did for the reading to come here.

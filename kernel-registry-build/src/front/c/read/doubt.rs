@@ -1,7 +1,7 @@
 //! What depends on a macro that the real compiler, or a header that was not read, may define.
 
-use super::Reader;
 use super::readings::{Reading, Readings, forget_type};
+use super::{Found, Reader};
 use crate::base::{Diagnostic, Span, Warning};
 use crate::front::c::{Depends, Scenario, Symbol};
 
@@ -14,13 +14,15 @@ impl Reader<'_> {
         readings: &mut Readings<'_>,
         warnings: &mut Vec<Diagnostic>,
     ) {
-        for kernel in reading.kernels.iter_mut().map(|found| &mut found.kernel).filter(|it| it.is_active()) {
+        for Found { kernel, .. } in reading.kernels.iter_mut().filter(|it| it.kernel.is_active() && it.may_differ()) {
             if let Some(name) = self.keep_what_holds(kernel, scenario, readings).filter(|_| !kernel.is_generic()) {
                 kernel.is_doubtful = true;
                 warnings.push(self.warning(name, "a type", Some(kernel.span.clone())));
             }
         }
-        for (variable, _) in reading.variables.iter_mut().filter(|(variable, _)| variable.ty.layout.is_some()) {
+        for (variable, _) in
+            reading.variables.iter_mut().filter(|(it, depends)| it.ty.layout.is_some() && *depends != Depends::NONE)
+        {
             let find = |it: &Reading| {
                 let (other, depends) = it.variables.iter().find(|(other, _)| other.name == variable.name)?;
                 Some((other.ty == variable.ty, *depends, Depends::NONE))
@@ -30,7 +32,10 @@ impl Reader<'_> {
                 forget_type(variable);
             }
         }
-        reading.constants.retain(|constant, (value, _)| {
+        reading.constants.retain(|constant, (value, depends)| {
+            if *depends == Depends::NONE {
+                return true;
+            }
             let find = |it: &Reading| {
                 it.constants.get(constant).map(|(other, depends)| (other == value, *depends, Depends::NONE))
             };
@@ -46,6 +51,14 @@ impl Reader<'_> {
             format!("{what} is unknown: it depends on `{name}`, which the compiler or an unread header may supply");
         let help = "say which with `.assume_defined(…)` or `.assume_undefined(…)`, or the CLI's flags of those names";
         Diagnostic { span, ..Diagnostic::warning(Warning::DoubtfulMacro, message).help(help) }
+    }
+}
+
+impl Found {
+    fn may_differ(&self) -> bool {
+        let Self { kernel, trace, .. } = self;
+        (trace.head != Depends::NONE && !trace.settled.covers(kernel))
+            || (trace.body != Depends::NONE && !kernel.shared.is_empty())
     }
 }
 

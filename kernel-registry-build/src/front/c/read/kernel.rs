@@ -52,7 +52,7 @@ impl Reader<'_> {
     }
 
     fn trace_head(&mut self, head: &[Token]) -> Trace {
-        if !self.preprocessor.is_traced {
+        if !self.preprocessor.is_traced || (self.preprocessor.is_first_reading() && !self.preprocessor.has_depends()) {
             return Trace::default();
         }
         let (mark, tokens) = (self.preprocessor.state.mark(), self.with_type_macros(head));
@@ -60,7 +60,7 @@ impl Reader<'_> {
         let settled = read.as_ref().map(|it| self.settled(head, it.name_token, it.args.len())).unwrap_or_default();
         let args = read.map(|it| it.args).unwrap_or_default();
         self.preprocessor.state.roll_back(mark);
-        self.env.declared = Some(Vec::new());
+        self.env.declared.clear();
         let (head, around) = (self.preprocessor.take_depends(), self.preprocessor.choices_around());
         let spellings = args.iter().map(|arg| arg.spelling.clone()).collect();
         Trace { head, body: Depends::NONE, around, branches: self.preprocessor.branches_around(), settled, spellings }

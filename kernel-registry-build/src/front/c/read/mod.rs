@@ -165,7 +165,7 @@ impl<'a> Reader<'a> {
         let setup = self.setup(job)?;
         self.preprocessor.begin_module(scenario);
         self.env.begin_module();
-        self.env.declared = self.preprocessor.is_traced.then(Vec::new);
+
         if self.functions.is_some() {
             // The recording of a header does not have its functions.
             self.preprocessor.end_history();
@@ -249,9 +249,11 @@ impl<'a> Reader<'a> {
     /// Gives the kernels from this index on the structs that were defined after them.
     fn complete_types(&mut self, first: usize) {
         for Found { kernel, trace, .. } in &mut self.kernels[first..] {
-            for arg in &mut kernel.args {
+            for (at, arg) in kernel.args.iter_mut().enumerate() {
                 if let Shape::Incomplete(key) = arg.payload().shape {
-                    trace.head = self.preprocessor.both(trace.head, self.preprocessor.name_depends(Symbol(key)));
+                    let depends = self.preprocessor.name_depends(Symbol(key));
+                    trace.head = self.preprocessor.both(trace.head, depends);
+                    trace.settled.args.get_mut(at).into_iter().for_each(|it| *it &= depends == Depends::NONE);
                     *arg = self
                         .env
                         .completed(arg.payload(), &self.preprocessor.state)

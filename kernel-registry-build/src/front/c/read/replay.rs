@@ -42,6 +42,7 @@ impl Reader<'_> {
         };
         let outermost = preprocessor.skip_header();
         preprocessor.state.replay(&recording.changes);
+        preprocessor.resume_trace();
         preprocessor.warnings.extend_from_slice(&recording.warnings);
         let rebased = recording.computed_includes.iter().map(|include| ComputedInclude { outermost, ..*include });
         preprocessor.computed_includes.extend(rebased);

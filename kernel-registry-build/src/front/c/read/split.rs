@@ -315,6 +315,7 @@ impl Reader<'_> {
             let depends = self.preprocessor.take_depends();
             self.declare_names(depends);
         }
+        self.env.declared.clear();
         let pending = &mut self.pending;
         pending.tokens.clear();
         pending.records.clear();
@@ -324,7 +325,7 @@ impl Reader<'_> {
 
     /// In a traced reading, makes the names that were declared since the last call depend on this.
     pub(super) fn declare_names(&mut self, depends: Depends) {
-        for name in self.env.declared.replace(Vec::new()).unwrap_or_default() {
+        for name in self.env.take_declared() {
             self.preprocessor.declare(name, depends);
         }
     }
