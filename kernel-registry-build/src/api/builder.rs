@@ -42,7 +42,8 @@ impl Builder {
     /// # Errors
     ///
     /// If a file cannot be read or written, if a source is beyond repair or beyond a limit, or if a denied warning
-    /// arises. The files of the last good run then stay as they are.
+    /// arises. Also if an output would replace an input, a file that we did not write, or the output of another builder
+    /// with the same [`name`](Self::name). The files of the last good run then stay as they are.
     pub fn generate(&self) -> Result<(), Error> {
         driver::generate(self.options.clone()).map_err(Error::new)
     }

@@ -43,7 +43,8 @@ impl Catalog {
     ///
     /// # Errors
     ///
-    /// If a file cannot be written. The files of the last good run then stay whole.
+    /// If a file cannot be written, or would replace an input or a file that we did not write. The files of the last good
+    /// run then stay whole.
     pub fn write(&self, out_dir: impl AsRef<Path>) -> Result<(), Error> {
         Ok(self.0.write(out_dir.as_ref())?)
     }

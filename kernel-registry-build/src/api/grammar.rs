@@ -14,7 +14,7 @@ use std::path::Path;
 
 use super::Error;
 use crate::base::Diagnostic;
-use crate::host::{cargo, files};
+use crate::host::{Watched, cargo, files};
 pub use crate::ir::grammar::{Category, Class, Enumerant, Grammar, Instruction, Operand, OperandKind, Quantifier};
 use crate::{back, front};
 
@@ -35,9 +35,9 @@ impl Grammar {
     ///
     /// # Errors
     ///
-    /// If the file cannot be written.
+    /// If the file cannot be written, or would replace one that we did not write.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        Ok(files::replace(path.as_ref(), back::grammar::module(self).as_bytes())?)
+        Ok(files::write(path.as_ref(), &back::grammar::module(self), &self.origin, false)?)
     }
 
     /// For a build script: [writes](Self::write) `$OUT_DIR/spirv_grammar.rs`, and tells Cargo to watch the JSON file.
@@ -48,7 +48,9 @@ impl Grammar {
     pub fn generate(&self) -> Result<(), Error> {
         let out_dir = cargo::out_dir()
             .ok_or_else(|| Diagnostic::error("`OUT_DIR` is not set").help("outside a build script, call `write`"))?;
-        cargo::watch(&[self.origin.clone()].into_iter().collect(), &out_dir);
-        self.write(out_dir.join("spirv_grammar.rs"))
+        let mut watched = Watched::new();
+        watched.add(&self.origin);
+        cargo::watch(&watched, &out_dir);
+        Ok(files::write(&out_dir.join("spirv_grammar.rs"), &back::grammar::module(self), &self.origin, true)?)
     }
 }

@@ -14,9 +14,10 @@ pub fn generate(mut options: Options) -> Result<(), Vec<Diagnostic>> {
     options.front.target = options.front.target.or_else(|| cargo::variable("TARGET"));
     options.front.cuda.compute_cap = cargo::variable("CUDA_COMPUTE_CAP");
     options.is_docs_build = cargo::variable("DOCS_RS").is_some();
+    options.is_build_script = true;
 
-    let (outcome, watched) = super::run(&options);
-    cargo::watch(&watched, &out_dir);
+    let (outcome, disk) = super::run(&options);
+    cargo::watch(&disk.watched(), &out_dir);
     let checked = outcome?;
     checked.warnings.iter().for_each(|group| cargo::warn(&group.summary()));
     checked.links.iter().for_each(|link| cargo::directive(link));

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::lists::{self, Product};
 use crate::back;
 use crate::base::{Diagnostic, WarningGroup};
-use crate::host::{Depfile, files};
+use crate::host::Writer;
 use crate::ir::{Model, Output};
 
 pub struct Checked {
@@ -14,7 +14,7 @@ pub struct Checked {
     pub(super) settings: back::Settings,
     /// The Cargo directives that link what was compiled.
     pub(super) links: Vec<String>,
-    pub(super) depfile: Option<Depfile>,
+    pub(super) writer: Writer,
 }
 
 impl Checked {
@@ -25,9 +25,7 @@ impl Checked {
     }
 
     pub fn write(&self, out_dir: &Path) -> Result<(), Diagnostic> {
-        let output = self.emit(Product::Registry);
-        files::write(out_dir, self.settings.name(), &output)?;
-        self.depfile.iter().try_for_each(|depfile| depfile.write(out_dir, &output))
+        self.writer.write(out_dir, &self.emit(Product::Registry))
     }
 
     pub fn program(&self, module: &str, variant: Option<&str>) -> Result<String, Diagnostic> {

@@ -7,7 +7,7 @@ mod lists;
 mod read;
 mod reload;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use build_script::generate;
@@ -15,8 +15,8 @@ pub use checked::Checked;
 pub use lists::Product;
 pub use reload::reload;
 
-use crate::base::{Diagnostic, Levels, Patterns, Set, SourceFile, group, limits};
-use crate::host::{self, Depfile, Disk, Tools};
+use crate::base::{Diagnostic, Levels, Patterns, SourceFile, group, hash, limits};
+use crate::host::{self, Depfile, Disk, Tools, Writer};
 use crate::ir::Model;
 use crate::passes::check;
 use crate::{back, front};
@@ -35,12 +35,13 @@ pub struct Options {
     pub depfile: Option<PathBuf>,
     #[cfg(feature = "cc")]
     pub links_c_table: bool,
+    pub is_build_script: bool,
     /// Whether `DOCS_RS` is set, in a build script.
     pub is_docs_build: bool,
 }
 
-/// Also gives the files and folders on which the outcome depends.
-pub fn run(options: &Options) -> (Result<Checked, Vec<Diagnostic>>, Set<PathBuf>) {
+/// Also gives the disk, which knows what the outcome depends on.
+pub fn run(options: &Options) -> (Result<Checked, Vec<Diagnostic>>, Disk) {
     let mut disk = Disk::new(&options.locations);
     // Nested input is read by recursion, and the caller's stack may be as small as 1 MiB.
     let outcome = std::thread::scope(|scope| {
@@ -50,7 +51,7 @@ pub fn run(options: &Options) -> (Result<Checked, Vec<Diagnostic>>, Set<PathBuf>
         let worker = worker.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
         worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
-    (outcome, disk.watched)
+    (outcome, disk)
 }
 
 fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>> {
@@ -62,11 +63,11 @@ fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>
         ..Tools::default()
     };
     let mut languages = read::plan(options, disk, &tools)?;
-    let listed_headers = open_all(&options.locations.headers, disk);
-    let templates = open_all(&options.back.c.templates, disk);
+    let listed_headers = open_all(&options.locations.headers, disk, Disk::open_header);
+    let templates = open_all(&options.back.c.templates, disk, Disk::open_path);
     read::read(&mut languages, options, disk)?;
     let modules = read::compile(&mut languages, options, disk, &mut tools);
-    disk.watched.extend(tools.watched);
+    disk.named.extend(tools.watched);
     let modules = modules?;
 
     let files = headers::files(&modules, listed_headers);
@@ -83,10 +84,20 @@ fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>
     if !denied.is_empty() {
         return Err(denied);
     }
-    let depfile = options.depfile.as_ref().map(|path| Depfile::new(path, disk));
-    Ok(Checked { model, warnings, settings: options.back.clone(), links: tools.links, depfile })
+    let writer = Writer {
+        name: name.to_owned(),
+        depfile: options.depfile.as_ref().map(|path| Depfile::new(path, disk.watched())),
+        inputs: disk.inputs(),
+        builder: hash::mix_str(0, &format!("{options:?}")),
+        is_build_script: options.is_build_script,
+    };
+    Ok(Checked { model, warnings, settings: options.back.clone(), links: tools.links, writer })
 }
 
-fn open_all(paths: &[PathBuf], disk: &mut Disk) -> Vec<Arc<SourceFile>> {
-    paths.iter().filter_map(|path| disk.open_path(path).map_err(|error| disk.diagnostics.push(error)).ok()).collect()
+fn open_all(
+    paths: &[PathBuf],
+    disk: &mut Disk,
+    open: fn(&mut Disk, &Path) -> Result<Arc<SourceFile>, Diagnostic>,
+) -> Vec<Arc<SourceFile>> {
+    paths.iter().filter_map(|path| open(disk, path).map_err(|error| disk.diagnostics.push(error)).ok()).collect()
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::walk::{is_cache, is_hidden};
-use crate::base::Set;
+use super::files::location;
+use super::{Watched, reruns};
 
 /// The environment variables through which nvcc takes more flags.
 pub const NVCC_SETTINGS: [&str; 3] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"];
@@ -34,41 +34,27 @@ pub fn directive(text: &str) {
     println!("cargo::{}", text.replace(char::is_control, " "));
 }
 
-/// Asks for another run when any of these paths, or anything below one, changes.
-pub fn watch(paths: &Set<PathBuf>, out_dir: &Path) {
-    for directive in watch_directives(paths, &out_dir.canonicalize().unwrap_or_else(|_| out_dir.to_owned())) {
+/// Asks for another run when anything changes that the output depends on.
+pub fn watch(watched: &Watched, output: &Path) {
+    for directive in watch_directives(watched, output, out_dir().as_deref()) {
         println!("{directive}");
     }
 }
 
-fn watch_directives(paths: &Set<PathBuf>, out_dir: &Path) -> Vec<String> {
-    let mut directives = BTreeSet::new();
-    for path in paths.iter() {
-        watch_path(path, out_dir, &mut directives);
-    }
-    directives.into_iter().collect()
-}
-
-/// What the build itself writes is never watched, or it would never be up to date.
-fn watch_path(path: &Path, out_dir: &Path, directives: &mut BTreeSet<String>) {
-    if path.starts_with(out_dir) || (out_dir.starts_with(path) && is_cache(path)) {
-        return;
-    }
-    if out_dir.starts_with(path) {
-        let entries = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let entries = entries.filter(|entry| !is_hidden(entry) && entry.exists() && !is_cache(entry));
-        return entries.for_each(|entry| watch_path(&entry, out_dir, directives));
-    }
+fn watch_directives(watched: &Watched, output: &Path, out_dir: Option<&Path>) -> BTreeSet<String> {
     // Cargo trims a directive, and can only be told of a path in UTF-8 and on one line.
-    let directive =
-        match (path.to_str().filter(|text| !text.contains(char::is_control) && text.trim() == *text), path.parent()) {
-            (Some(text), _) => format!("cargo::rerun-if-changed={text}"),
-            (None, Some(parent)) if !out_dir.starts_with(parent) => return watch_path(parent, out_dir, directives),
-            (None, _) => {
+    let is_plain = |text: &&str| !text.contains(char::is_control) && text.trim() == *text;
+    let real = location(output);
+    let directive = |path: &PathBuf| {
+        let above = path.ancestors().skip(1).take_while(|above| !real.starts_with(above));
+        match [&**path].into_iter().chain(above).find_map(|path| path.to_str().filter(is_plain)) {
+            Some(text) => format!("cargo::rerun-if-changed={text}"),
+            None => {
                 format!("cargo::warning=Cargo cannot be told to watch {path:?}; rename it, or changes to it are missed")
             }
-        };
-    directives.insert(directive);
+        }
+    };
+    reruns::paths(watched, output, out_dir).iter().map(directive).collect()
 }
 
 #[cfg(test)]
@@ -84,10 +70,9 @@ mod tests {
             std::fs::create_dir_all(path(folder)).unwrap();
         }
         std::fs::write(path("target/CACHEDIR.TAG"), "").unwrap();
-        let paths = [package.path().into(), path("target/debug/out/generated"), path("src/a\ncargo::error=x")]
-            .into_iter()
-            .collect();
+        let (mut watched, out_dir) = (Watched::new(), path("target/debug/out"));
+        ["", "target/debug/out/generated", "src/a\ncargo::error=x"].iter().for_each(|below| watched.add(&path(below)));
         let expected = format!("cargo::rerun-if-changed={}", path("src").display());
-        assert_eq!(watch_directives(&paths, &path("target/debug/out")), [expected]);
+        assert_eq!(watch_directives(&watched, &out_dir, Some(&out_dir)), [expected].into());
     }
 }

@@ -3,25 +3,30 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::walk::folders_below;
-use super::{Disk, files};
+use super::Watched;
+use super::files::location;
+use super::walk::{folders_below, is_build};
 use crate::base::Diagnostic;
 use crate::ir::Output;
 
 pub struct Depfile {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     /// The files that were read, and the folders in which a new one would matter: its time changes with theirs.
     inputs: BTreeSet<PathBuf>,
 }
 
 impl Depfile {
-    pub fn new(path: &Path, disk: &Disk) -> Self {
-        let watched = disk.watched.iter().flat_map(|path| folders_below(path));
-        Self { path: path.to_owned(), inputs: watched.chain(disk.locations.values().cloned()).collect() }
+    pub fn new(path: &Path, watched: Watched) -> Self {
+        let holders = watched.links.iter().filter_map(|link| link.parent()).map(Path::to_owned);
+        let others = holders.chain(watched.searched).chain(watched.parents);
+        // These change with each run, or with the work of other programs.
+        let (own, temporary) = (location(path), location(&std::env::temp_dir()));
+        let is_quiet = |it: &PathBuf| own.parent() != Some(it) && !temporary.starts_with(it) && !is_build(it);
+        let below = watched.folders.iter().flat_map(|folder| folders_below(folder));
+        Self { path: path.to_owned(), inputs: below.chain(watched.files).chain(others.filter(is_quiet)).collect() }
     }
 
-    /// Each input gets an empty rule as well, so that Make goes on when one is removed.
-    pub fn write(&self, out_dir: &Path, output: &Output) -> Result<(), Diagnostic> {
+    pub(super) fn rule(&self, out_dir: &Path, output: &Output) -> Result<String, Diagnostic> {
         // The targets are the files that a C build compiles. Without any, they are all the files.
         let has_c_sources = output.files.iter().any(|file| file.is_c_source);
         let outputs = output.files.iter().filter(|file| file.is_c_source || !has_c_sources);
@@ -30,9 +35,23 @@ impl Depfile {
         let inputs = self.inputs.iter().filter(|path| Some(*path) != written.as_ref());
         let inputs = inputs.map(|path| escape(path)).collect::<Result<Vec<_>, _>>()?;
         let outputs = outputs.map(|file| escape(&folder.join(&file.name))).collect::<Result<Vec<_>, _>>()?;
-        let rules: String = inputs.iter().map(|input| format!("{input}:\n")).collect();
-        files::replace(&self.path, format!("{}: {}\n{rules}", outputs.join(" "), inputs.join(" \\\n  ")).as_bytes())
+        Ok(rule(&outputs.join(" "), &inputs))
     }
+
+    /// Whether a text has the very form that `rule` gives. It can have no notice, since Ninja takes no comments.
+    pub(super) fn is_ours(text: &[u8]) -> bool {
+        let Some((targets, rest)) = str::from_utf8(text).ok().and_then(|text| text.split_once(": ")) else {
+            return false;
+        };
+        let inputs = Vec::from_iter(rest.lines().filter_map(|line| Some(line.strip_suffix(':')?.to_owned())));
+        Path::new(targets).is_absolute() && rule(targets, &inputs).as_bytes() == text
+    }
+}
+
+/// Each input gets an empty rule as well, so that Make goes on when one is removed.
+fn rule(targets: &str, inputs: &[String]) -> String {
+    let rules: String = inputs.iter().map(|input| format!("{input}:\n")).collect();
+    format!("{targets}: {}\n{rules}", inputs.join(" \\\n  "))
 }
 
 fn escape(path: &Path) -> Result<String, Diagnostic> {

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::keys::{Folder, Keys, with_slashes};
-use super::{Locations, text};
+use super::{Locations, Watched, text, wrapper};
 use crate::base::{Diagnostic, Loader, Map, Search, Set, SourceFile, Threads, hash};
 
 type Opened = Result<Arc<SourceFile>, Diagnostic>;
@@ -16,9 +16,8 @@ type Read = Result<(Arc<SourceFile>, Option<Diagnostic>), Diagnostic>;
 #[derive(Clone, Default)]
 pub struct Disk {
     pub diagnostics: Vec<Diagnostic>,
-    /// The files and folders on which the result depends. Each exists, but for include folders that may be what a
-    /// missing header lacks.
-    pub watched: Set<PathBuf>,
+    /// The files and folders that the user named or a compiler read, as they were spelled.
+    pub named: Set<PathBuf>,
 
     pub keys: Keys,
     header_root: Option<Folder>,
@@ -29,11 +28,16 @@ pub struct Disk {
     forced_lines: String,
     opened: Map<OsString, Opened>,
     /// Of each file that was read, by key.
-    pub(super) locations: Map<String, PathBuf>,
+    locations: Map<String, PathBuf>,
+    /// The files that were wrapped in a raw string, without it, by key.
+    unwrapped: Map<String, Option<Opened>>,
     /// By folder and name.
     probes: Map<(OsString, String), Option<PathBuf>>,
-    /// The include folders that do not exist. To watch one makes Cargo run the script in every build.
-    absent: Vec<PathBuf>,
+    /// The include folders that do not exist, each with the number of those before it that do.
+    absent: Vec<(PathBuf, usize)>,
+    /// The furthest place among the include folders that a search has got to.
+    furthest_search: Option<usize>,
+    lacks_a_header: bool,
     /// The folders in which a missing header is looked for, once one is missing.
     nearby: Option<Vec<PathBuf>>,
     /// By the missing name, and the key of the file that includes it.
@@ -52,11 +56,10 @@ impl Disk {
             let is_toolkit =
                 |location: &Path| ["cuda_runtime_api.h", "nv/target"].iter().any(|name| location.join(name).exists());
             if let Some(location) = path.canonicalize().ok().filter(|location| !is_toolkit(location)) {
-                disk.watched.insert(location.clone());
-                disk.watch_link(path, &location);
+                disk.named.insert(path.clone());
                 disk.keys.include_dirs.push(Folder { path: path.clone(), location });
             } else if !path.exists() {
-                disk.absent.extend(std::path::absolute(path));
+                disk.absent.push((path.clone(), disk.keys.include_dirs.len()));
             }
         }
         if let Some(path) = &locations.header_root {
@@ -77,30 +80,43 @@ impl Disk {
 
     /// Takes note of a path that the user gave. For a file, gives its folder and its location.
     pub(super) fn add_root(&mut self, given: &Path) -> Result<(Folder, Option<PathBuf>), Diagnostic> {
+        self.named.insert(given.into());
         let is_folder = given.metadata().map_err(|error| cannot_read(given, &error))?.is_dir();
         let path = if is_folder { given } else { parent(given) };
         let folder =
             Folder { path: path.into(), location: path.canonicalize().map_err(|error| cannot_read(given, &error))? };
         let file = given.file_name().filter(|_| !is_folder).map(|name| folder.location.join(name));
-        self.watched.insert(file.clone().unwrap_or_else(|| folder.location.clone()));
-        if is_folder {
-            self.watch_link(given, &folder.location);
-        }
         self.keys.roots.push(folder.clone());
         Ok((folder, file))
     }
 
-    /// A link may be pointed elsewhere. One that leads above the package would have Cargo watch its own output.
-    fn watch_link(&mut self, given: &Path, location: &Path) {
-        // A trailing slash would follow the link.
-        let link: PathBuf = given.components().collect();
-        if link.is_symlink() && !self.keys.working.starts_with(location) {
-            self.watched.extend(std::path::absolute(link));
-        }
+    /// Every file that was read.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.locations.values().cloned().chain(self.named.iter().map(|path| self.keys.working.join(path))).collect()
     }
 
-    /// Opens a file that the user named.
+    pub fn watched(&self) -> Watched {
+        let mut watched = Watched::new();
+        self.named.iter().chain(self.locations.values()).for_each(|path| watched.add(path));
+        let probes = self.probes.keys().map(|(folder, name)| Path::new(folder).join(name));
+        for path in probes.chain(self.header_root.iter().map(|root| root.path.clone())) {
+            watched.add_way_to(&path);
+        }
+        for (path, _) in self.absent.iter().filter(|(_, place)| Some(*place) <= self.furthest_search) {
+            watched.add_way_to(path);
+            watched.awaited.extend(self.lacks_a_header.then(|| self.keys.working.join(path)));
+        }
+        watched
+    }
+
+    /// Opens a header that the user named.
+    pub fn open_header(&mut self, path: &Path) -> Opened {
+        self.open_path(path).and_then(|file| self.unwrap(file))
+    }
+
+    /// Opens a file that the user named, as it is.
     pub fn open_path(&mut self, path: &Path) -> Opened {
+        self.named.insert(path.into());
         let folder =
             path.metadata().and_then(|_| parent(path).canonicalize()).map_err(|error| cannot_read(path, &error))?;
         let name = path.file_name().unwrap_or_default();
@@ -109,6 +125,7 @@ impl Disk {
 
     /// Finds each forced include as a compiler does: from the working folder, and then among the other headers.
     pub fn force_include(&mut self, path: &Path) -> Result<(), Diagnostic> {
+        self.probe(&self.keys.working.clone(), &path.to_string_lossy());
         let elsewhere = if path.exists() { None } else { self.search(&path.to_string_lossy(), 0) };
         let file = elsewhere.unwrap_or_else(|| self.open_path(path))?;
         let name = file.key.replace(['"', '\n', '\r', '\\'], "?");
@@ -122,7 +139,21 @@ impl Disk {
         let keys = Vec::from_iter(modules.iter().map(|(location, _)| self.keys.key(location, location)));
         let read = |index: usize| self.read(modules[index].0, keys[index].clone(), modules[index].1);
         let all = Threads::All.map(modules.len(), || read);
-        modules.iter().zip(all).map(|((location, _), read)| self.record(location, read)).collect()
+        modules.iter().zip(all).map(|((location, _), read)| self.record(location, read).and_then(|it| self.unwrap(it))).collect()
+    }
+
+    fn unwrap(&mut self, file: Arc<SourceFile>) -> Opened {
+        if file.text.is_empty() {
+            return Ok(file);
+        }
+        let unwrapped = self.unwrapped.entry(file.key.clone()).or_insert_with(|| wrapper::remove(&file).transpose());
+        unwrapped.clone().unwrap_or(Ok(file))
+    }
+
+    /// Whether a wrapped file that this one includes is a string to it, as it is to any C++ that has no wrapper itself.
+    fn takes_strings(&self, file: &SourceFile, is_cpp: bool) -> bool {
+        let was_wrapped = matches!(self.unwrapped.get(&file.key), Some(Some(Ok(it))) if it.hash == file.hash);
+        is_cpp && !was_wrapped && file.key != COMMAND_LINE
     }
 
     fn open_as(&mut self, location: &Path, relative: &Path) -> Opened {
@@ -145,9 +176,6 @@ impl Disk {
 
     fn record(&mut self, location: &Path, read: Read) -> Opened {
         let opened = read.and_then(|(file, fault)| {
-            if !location.ancestors().any(|above| self.watched.contains(above)) {
-                self.watched.insert(location.to_owned());
-            }
             self.locations.insert(file.key.clone(), location.to_owned());
             self.diagnostics.extend(fault.clone().filter(|fault| !fault.is_error()));
             fault.filter(Diagnostic::is_error).map_or(Ok(file), Err)
@@ -167,10 +195,11 @@ impl Disk {
         if let Some(file) = self.supplied.get(name).filter(|_| first == 0) {
             return Some(Ok(file.clone()));
         }
-        (first..self.keys.include_dirs.len()).find_map(|index| {
-            let location = self.probe(&self.keys.include_dirs[index].location.clone(), name)?;
-            Some(self.open_as(&location, name.as_ref()))
-        })
+        let count = self.keys.include_dirs.len();
+        let found = (first..count)
+            .find_map(|index| Some((index, self.probe(&self.keys.include_dirs[index].location.clone(), name)?)));
+        self.furthest_search = self.furthest_search.max(Some(found.as_ref().map_or(count, |(index, _)| *index)));
+        Some(self.open_as(&found?.1, name.as_ref()))
     }
 
     /// The location of `folder/name`, if that is there and is no folder.
@@ -216,11 +245,8 @@ impl Disk {
     fn folder_with(&mut self, name: &str, from: &SourceFile) -> Option<String> {
         const LEVELS: usize = 6;
         const MOST_FOLDERS: usize = 2000;
-        self.watched.extend(self.absent.drain(..));
+        self.lacks_a_header = true;
         let including = self.locations.get(&from.key)?;
-        // The header may yet be created here.
-        let wanted = parent(including).join(name);
-        self.watched.extend(wanted.ancestors().skip(1).take(2).find_map(|folder| folder.canonicalize().ok()));
         let root =
             self.keys.roots.iter().find(|root| including.starts_with(&root.location)).or(self.keys.roots.first())?;
         let above = including.ancestors().skip(1).take(LEVELS + from.key.matches('/').count()).map(Path::to_owned);
@@ -237,8 +263,10 @@ impl Disk {
 }
 
 impl Loader for Mutex<&mut Disk> {
-    fn load(&self, name: &str, from: &SourceFile, search: Search) -> Option<Opened> {
-        self.lock().ok()?.load(name, from, search)
+    fn load(&self, name: &str, from: &SourceFile, search: Search, is_cpp: bool) -> Option<Opened> {
+        let mut disk = self.lock().ok()?;
+        let found = disk.load(name, from, search)?;
+        Some(if disk.takes_strings(from, is_cpp) { found } else { found.and_then(|file| disk.unwrap(file)) })
     }
 
     fn forced_includes(&self) -> Arc<SourceFile> {
@@ -247,7 +275,7 @@ impl Loader for Mutex<&mut Disk> {
 
     #[cfg(feature = "spirv-grammar")]
     fn bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.lock().into_iter().for_each(|mut disk| disk.watched.extend(path.canonicalize()));
+        self.lock().into_iter().for_each(|mut disk| _ = disk.named.insert(path.into()));
         super::files::read(path)
     }
 

@@ -1,41 +1,56 @@
-//! Writing the output so that a failed run leaves the last good one whole.
-//!
-//! Sources are named after their content, so new ones never overwrite those that the old registry refers to. The
-//! registry is then replaced in one step, and only after that are the old sources removed.
+//! Single files: their names, and replacing one in one step.
 
-use std::path::Path;
-use std::{fs, io};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::base::{Diagnostic, Set, Threads};
-use crate::ir::{Output, sources_folder};
-
-pub fn write(out_dir: &Path, name: &str, output: &Output) -> Result<(), Diagnostic> {
-    let sources = out_dir.join(sources_folder(name));
-    fs::create_dir_all(&sources).map_err(|error| cannot_write(&sources, &error))?;
-    let embed = |index: usize| replace(&sources.join(&output.embedded[index].0), output.embedded[index].1.bytes());
-    Threads::All.map(output.embedded.len(), || embed).into_iter().try_for_each(|outcome| outcome)?;
-    for file in &output.files {
-        replace(&out_dir.join(&file.name), file.text.as_bytes())?;
-    }
-    let current: Set<&str> = output.embedded.iter().map(|(name, _)| &**name).collect();
-    for entry in sources.read_dir().map_err(|error| cannot_write(&sources, &error))?.flatten() {
-        if !entry.file_name().to_str().is_some_and(|name| current.contains(name)) {
-            fs::remove_file(entry.path()).map_err(|error| cannot_write(&entry.path(), &error))?;
-        }
-    }
-    Ok(())
-}
+use crate::base::Diagnostic;
 
 /// Leaves an equal file alone, so that nothing that depends on it is rebuilt.
-pub fn replace(path: &Path, content: &[u8]) -> Result<(), Diagnostic> {
+pub(super) fn replace(path: &Path, content: &[u8]) -> Result<(), Diagnostic> {
     if fs::read(path).is_ok_and(|old| old == content) {
         return Ok(());
     }
-    let temporary = path.with_extension(format!("tmp{}", std::process::id()));
-    fs::write(&temporary, content).and_then(|()| fs::rename(&temporary, path)).map_err(|error| {
+    let (temporary, mut file) = create_beside(path).map_err(|error| cannot_write(path, &error))?;
+    let written = file.write_all(content);
+    drop(file);
+    written.and_then(|()| fs::rename(&temporary, path)).map_err(|error| {
         let _ = fs::remove_file(&temporary);
         cannot_write(path, &error)
     })
+}
+
+/// A hidden file with a name that nothing else has.
+fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    loop {
+        let name = format!(".kernel-registry-{}-{}.tmp", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let temporary = path.with_file_name(name);
+        match File::create_new(&temporary) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            created => return Ok((temporary, created?)),
+        }
+    }
+}
+
+/// The one spelling of a path, which need not exist yet: absolute, and without links.
+pub(super) fn location(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let below_real = |above: &Path| {
+        let (mut real, below) = (above.canonicalize().ok()?, path.strip_prefix(above).ok()?);
+        real.extend(below);
+        Some(real)
+    };
+    path.ancestors().find_map(below_real).unwrap_or_else(|| path.clone())
+}
+
+/// Writes a Rust file that is made from one input. In `OUT_DIR`, any other file of its name is a leftover.
+#[cfg(feature = "spirv-grammar")]
+pub fn write(path: &Path, text: &str, input: &Path, is_in_out_dir: bool) -> Result<(), Diagnostic> {
+    use super::guard::{Guard, has_notice};
+    Guard::new(&[input.into()]).check(path, text, |old| is_in_out_dir || has_notice(old))?;
+    replace(path, text.as_bytes())
 }
 
 #[cfg(feature = "spirv-grammar")]
@@ -52,6 +67,6 @@ pub fn file_stem<'a>(name: &'a str, of: &str) -> Result<&'a str, Diagnostic> {
     Ok(name)
 }
 
-fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
+pub(super) fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot write `{}`: {error}", path.display()))
 }

@@ -6,20 +6,29 @@ pub mod cargo;
 mod depfile;
 mod disk;
 pub mod files;
+mod guard;
 mod keys;
+mod lock;
 #[cfg(feature = "nvcc")]
 mod nvcc;
+mod output;
+mod record;
+mod reruns;
 mod text;
 mod tools;
 mod walk;
+mod watched;
+mod wrapper;
 
 use std::path::PathBuf;
 
 pub use depfile::Depfile;
 pub use disk::Disk;
 use kernel_registry::Language;
+pub use output::Writer;
 pub use tools::Tools;
 pub use walk::modules;
+pub use watched::Watched;
 
 use crate::base::Patterns;
 

@@ -15,7 +15,7 @@ pub struct Tools {
     pub target: Option<String>,
     /// Whether only the API is wanted, as on docs.rs, which has no toolkit.
     pub is_docs_build: bool,
-    /// The headers that only a compiler has found.
+    /// The headers that only a compiler has found, and the folders that it looked in.
     pub watched: Set<PathBuf>,
     /// The Cargo directives that link what was built.
     pub links: Vec<String>,

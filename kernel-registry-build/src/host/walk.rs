@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use kernel_registry::Language;
 use walkdir::{DirEntry, WalkDir};
 
+use super::guard::is_working_file;
 use super::keys::Folder;
 use super::{Disk, Locations};
 use crate::base::{Diagnostic, Filter, Set, Warning};
@@ -55,19 +56,22 @@ pub fn folders(top: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<
     folders.filter_map(Result::ok).map(DirEntry::into_path)
 }
 
-/// Every folder in which a new file would be found, through links too. A CMake build folder is left out.
+/// Every folder in which a new file would be found.
 pub fn folders_below(top: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let is_walked = |entry: &DirEntry| {
-        let is_build = || entry.path().join("CMakeCache.txt").exists();
-        entry.depth() == 0 || (entry.file_type().is_dir() && !is_ignored(entry) && !is_build())
-    };
-    let entries = WalkDir::new(top).follow_links(true).into_iter().filter_entry(is_walked);
-    entries.filter_map(Result::ok).map(DirEntry::into_path)
+    entries_below(top).filter(|entry| entry.file_type().is_dir()).map(DirEntry::into_path)
 }
 
-/// Hidden files, such as editors' locks, and caches, such as Cargo's `target`.
+/// A folder and all that would be found in it, through links too. A CMake build folder is left out.
+pub fn entries_below(top: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    let is_walked = |entry: &DirEntry| {
+        entry.depth() == 0 || !(is_ignored(entry) || (entry.file_type().is_dir() && is_build(entry.path())))
+    };
+    WalkDir::new(top).follow_links(true).into_iter().filter_entry(is_walked).filter_map(Result::ok)
+}
+
+/// Hidden files, such as editors' locks; caches, such as Cargo's `target`; and our own copies of the sources.
 fn is_ignored(entry: &DirEntry) -> bool {
-    is_hidden(entry.path()) || (entry.file_type().is_dir() && is_cache(entry.path()))
+    is_hidden(entry.path()) || is_working_file(entry.path()) || (entry.file_type().is_dir() && is_cache(entry.path()))
 }
 
 pub fn is_hidden(path: &Path) -> bool {
@@ -76,6 +80,10 @@ pub fn is_hidden(path: &Path) -> bool {
 
 pub fn is_cache(folder: &Path) -> bool {
     folder.join("CACHEDIR.TAG").exists()
+}
+
+pub fn is_build(folder: &Path) -> bool {
+    folder.join("CMakeCache.txt").exists()
 }
 
 fn walk_fault(error: &walkdir::Error, folder: &Folder, locations: &Locations) -> Option<Diagnostic> {

@@ -24,6 +24,7 @@ struct Unit<'a> {
 
 pub fn compile(tasks: &[Task], tools: &mut Tools) -> Result<Vec<Built>, Vec<Diagnostic>> {
     let home = work_folder(tools)?;
+    let _turn = cache::lock(&home).map_err(|error| cannot_use(&home, &error))?;
     let toolkit = Toolkit::find(tools.target.as_deref(), &home)?;
     let units: Vec<_> = tasks.iter().map(|task| Unit::new(task, &toolkit, &home)).collect();
     let results = Threads::All.map(units.len(), || |index| units[index].build(&toolkit));
@@ -35,8 +36,9 @@ pub fn compile(tasks: &[Task], tools: &mut Tools) -> Result<Vec<Built>, Vec<Diag
     let system = [toolkit.home().unwrap_or_else(|| "/usr".into()), "/usr".into()];
     let is_own = |header: &PathBuf| !system.iter().any(|folder| header.starts_with(folder));
     tools.watched.extend(headers.into_iter().flatten().filter(is_own));
+    tools.watched.extend(units.iter().flat_map(|unit| cache::include_dirs(&unit.flags)).filter(is_own));
     for stale in home.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
-        if stale.is_dir() && !units.iter().any(|unit| unit.folder == stale) {
+        if cache::is_ours(&stale) && !units.iter().any(|unit| unit.folder == stale) {
             let _ = fs::remove_dir_all(stale);
         }
     }
@@ -56,7 +58,7 @@ impl<'a> Unit<'a> {
         let flags = absolute_include_dirs(&task.flags);
         let name = hash::mix_str(hash::mix_str(0, &task.module), task.variant.as_deref().unwrap_or_default());
         let settings = format!("{name} {:?} {:?} {flags:?} {}", task.artifact, task.architectures, toolkit.identity);
-        let key = hash::mix_str(hash::mix_str(0, &task.source), &settings);
+        let key = hash::mix_str(hash::mix_str(cache::findable_headers(&flags), &task.source), &settings);
         Self { task, flags, folder: home.join(format!("{key:016x}")), stem: format!("m{name:016x}") }
     }
 

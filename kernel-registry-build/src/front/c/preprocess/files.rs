@@ -105,7 +105,7 @@ impl<'a> Files<'a> {
             return known.clone();
         }
         let source = &self.entries[from.0 as usize].file.source;
-        let found = self.loader.load(header.name(symbols), source, header.search);
+        let found = self.loader.load(header.name(symbols), source, header.search, self.cpp);
         let found = found.map(|source| self.add(&source?, symbols));
         self.resolved.insert((from, header), found.clone());
         found
