@@ -8,7 +8,13 @@ use super::source::SourceFile;
 pub trait Loader: Sync {
     /// `None` if there is no such file. The same file always gives the same `Arc`, except that one that is wrapped in
     /// a raw string keeps its wrapper for C++ without one.
-    fn load(&self, name: &str, from: &SourceFile, search: Search, is_cpp: bool) -> Option<Result<Arc<SourceFile>, Diagnostic>>;
+    fn load(
+        &self,
+        name: &str,
+        from: &SourceFile,
+        search: Search,
+        is_cpp: bool,
+    ) -> Option<Result<Arc<SourceFile>, Diagnostic>>;
 
     /// An include folder in which a missing header would be found.
     fn suggest(&self, name: &str, from: &SourceFile) -> Option<String>;

@@ -139,7 +139,11 @@ impl Disk {
         let keys = Vec::from_iter(modules.iter().map(|(location, _)| self.keys.key(location, location)));
         let read = |index: usize| self.read(modules[index].0, keys[index].clone(), modules[index].1);
         let all = Threads::All.map(modules.len(), || read);
-        modules.iter().zip(all).map(|((location, _), read)| self.record(location, read).and_then(|it| self.unwrap(it))).collect()
+        modules
+            .iter()
+            .zip(all)
+            .map(|((location, _), read)| self.record(location, read).and_then(|it| self.unwrap(it)))
+            .collect()
     }
 
     fn unwrap(&mut self, file: Arc<SourceFile>) -> Opened {

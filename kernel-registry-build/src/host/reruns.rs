@@ -86,7 +86,8 @@ impl Choice<'_> {
         if holds_a_build || is_in_a_build || self.is_built(&real) {
             return;
         }
-        let marks_a_build = |entry: &DirEntry| ["CACHEDIR.TAG", "CMakeCache.txt"].iter().any(|it| entry.file_name() == *it);
+        let marks_a_build =
+            |entry: &DirEntry| ["CACHEDIR.TAG", "CMakeCache.txt"].iter().any(|it| entry.file_name() == *it);
         let mut entries = WalkDir::new(folder).follow_links(true).into_iter().flatten().enumerate();
         if !entries.any(|(index, entry)| index >= MOST_ENTRIES || marks_a_build(&entry) || is_busy(&entry)) {
             self.paths.insert(folder.to_owned());

@@ -40,7 +40,11 @@ impl Watched {
     pub fn add(&mut self, path: &Path) {
         let path = self.working.join(path);
         let Some(real) = self.add_way_to(&path) else { return };
-        if real.is_dir() { self.folders.insert(real) } else { self.files.insert(path) };
+        if real.is_dir() {
+            self.folders.insert(real)
+        } else {
+            self.files.insert(path)
+        };
     }
 
     /// Takes note of all that decides where a path leads, and gives that place if it exists.

@@ -44,7 +44,8 @@ pub fn include_dirs(flags: &[String]) -> Vec<PathBuf> {
 /// A hash of which headers there are in the [`include_dirs`]. A new one may hide another, or answer a `__has_include`.
 pub fn findable_headers(flags: &[String]) -> u64 {
     let is_header = |path: &Path| {
-        path.extension().is_none_or(|it| ["h", "hh", "hpp", "hxx", "cuh", "inc", "inl"].iter().any(|known| it == *known))
+        path.extension()
+            .is_none_or(|it| ["h", "hh", "hpp", "hxx", "cuh", "inc", "inl"].iter().any(|known| it == *known))
     };
     let mut hash = 0;
     for entry in include_dirs(flags).iter().flat_map(|folder| entries_below(folder)) {
