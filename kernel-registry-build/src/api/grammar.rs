@@ -14,7 +14,7 @@ use std::path::Path;
 
 use super::Error;
 use crate::base::Diagnostic;
-use crate::host::{Watched, cargo, files};
+use crate::host::{self, Watched, cargo, files};
 pub use crate::ir::grammar::{Category, Class, Enumerant, Grammar, Instruction, Operand, OperandKind, Quantifier};
 use crate::{back, front};
 
@@ -37,7 +37,7 @@ impl Grammar {
     ///
     /// If the file cannot be written, or would replace one that we did not write.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        Ok(files::write(path.as_ref(), &back::grammar::module(self), &self.origin, false)?)
+        Ok(host::write_module(path.as_ref(), &back::grammar::module(self), &self.origin, false)?)
     }
 
     /// For a build script: [writes](Self::write) `$OUT_DIR/spirv_grammar.rs`, and tells Cargo to watch the JSON file.
@@ -51,6 +51,6 @@ impl Grammar {
         let mut watched = Watched::new();
         watched.add(&self.origin);
         cargo::watch(&watched, &out_dir);
-        Ok(files::write(&out_dir.join("spirv_grammar.rs"), &back::grammar::module(self), &self.origin, true)?)
+        Ok(host::write_module(&out_dir.join("spirv_grammar.rs"), &back::grammar::module(self), &self.origin, true)?)
     }
 }

@@ -88,6 +88,7 @@ fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>
         name: name.to_owned(),
         depfile: options.depfile.as_ref().map(|path| Depfile::new(path, disk.watched())),
         inputs: disk.inputs(),
+        templates: model.templates.clone(),
         builder: hash::mix_str(0, &format!("{options:?}")),
         is_build_script: options.is_build_script,
     };

@@ -111,7 +111,7 @@ impl Disk {
 
     /// Opens a header that the user named.
     pub fn open_header(&mut self, path: &Path) -> Opened {
-        self.open_path(path).and_then(|file| self.unwrap(file))
+        self.open_path(path).and_then(|file| self.without_wrapper(file))
     }
 
     /// Opens a file that the user named, as it is.
@@ -142,11 +142,11 @@ impl Disk {
         modules
             .iter()
             .zip(all)
-            .map(|((location, _), read)| self.record(location, read).and_then(|it| self.unwrap(it)))
+            .map(|((location, _), read)| self.record(location, read).and_then(|it| self.without_wrapper(it)))
             .collect()
     }
 
-    fn unwrap(&mut self, file: Arc<SourceFile>) -> Opened {
+    fn without_wrapper(&mut self, file: Arc<SourceFile>) -> Opened {
         if file.text.is_empty() {
             return Ok(file);
         }
@@ -270,7 +270,7 @@ impl Loader for Mutex<&mut Disk> {
     fn load(&self, name: &str, from: &SourceFile, search: Search, is_cpp: bool) -> Option<Opened> {
         let mut disk = self.lock().ok()?;
         let found = disk.load(name, from, search)?;
-        Some(if disk.takes_strings(from, is_cpp) { found } else { found.and_then(|file| disk.unwrap(file)) })
+        Some(if disk.takes_strings(from, is_cpp) { found } else { found.and_then(|file| disk.without_wrapper(file)) })
     }
 
     fn forced_includes(&self) -> Arc<SourceFile> {

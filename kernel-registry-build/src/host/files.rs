@@ -45,14 +45,6 @@ pub(super) fn location(path: &Path) -> PathBuf {
     path.ancestors().find_map(below_real).unwrap_or_else(|| path.clone())
 }
 
-/// Writes a Rust file that is made from one input. In `OUT_DIR`, any other file of its name is a leftover.
-#[cfg(feature = "spirv-grammar")]
-pub fn write(path: &Path, text: &str, input: &Path, is_in_out_dir: bool) -> Result<(), Diagnostic> {
-    use super::guard::{Guard, has_notice};
-    Guard::new(&[input.into()]).check(path, text, |old| is_in_out_dir || has_notice(old))?;
-    replace(path, text.as_bytes())
-}
-
 #[cfg(feature = "spirv-grammar")]
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     fs::read(path)

@@ -9,6 +9,7 @@ pub mod files;
 mod guard;
 mod keys;
 mod lock;
+mod marks;
 #[cfg(feature = "nvcc")]
 mod nvcc;
 mod output;
@@ -26,6 +27,8 @@ pub use depfile::Depfile;
 pub use disk::Disk;
 use kernel_registry::Language;
 pub use output::Writer;
+#[cfg(feature = "spirv-grammar")]
+pub use output::write_module;
 pub use tools::Tools;
 pub use walk::modules;
 pub use watched::Watched;

@@ -4,14 +4,16 @@
 //! that the old registry refers to. The registry is then replaced in one step, and only after that are the old sources
 //! removed.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
 
 use super::files::{self, cannot_write, location};
 use super::guard::{self, Guard};
+use super::marks::{self, is_marked};
 use super::record::{self, Record};
-use super::{Depfile, cargo};
-use crate::base::{Diagnostic, Set, Threads};
+use super::{Depfile, cargo, lock};
+use crate::base::{Diagnostic, Set, SourceFile, Threads};
 use crate::ir::{Output, sources_folder};
 
 /// What writing needs to know of the run that made the output.
@@ -20,6 +22,7 @@ pub struct Writer {
     pub depfile: Option<Depfile>,
     /// Every file that was read.
     pub inputs: Vec<PathBuf>,
+    pub templates: Vec<Arc<SourceFile>>,
     /// Equal for builders with the same options.
     pub builder: u64,
     pub is_build_script: bool,
@@ -29,39 +32,66 @@ impl Writer {
     pub fn write(&self, out_dir: &Path, output: &Output) -> Result<(), Diagnostic> {
         fs::create_dir_all(out_dir).map_err(|error| cannot_write(out_dir, &error))?;
         let rule = self.depfile.as_ref().map(|depfile| depfile.rule(out_dir, output)).transpose()?;
-        let depfile = self.depfile.iter().zip(&rule).map(|(depfile, rule)| (depfile.path.clone(), &**rule));
-        let files = Vec::from_iter(output.files.iter().map(|it| (out_dir.join(&it.name), &*it.text)).chain(depfile));
+        let depfile = self.depfile.iter().zip(&rule).map(|(depfile, rule)| (depfile.path.clone(), &**rule)).next();
+        let mut files = Vec::from_iter(output.files.iter().map(|it| (out_dir.join(&it.name), &*it.text)));
+        files.extend(depfile.clone());
         let (sources, record_path) = (out_dir.join(sources_folder(&self.name)), out_dir.join(record::NAME));
         check_distinct(files.iter().map(|(path, _)| path).chain([&sources, &record_path]))?;
 
-        let guard = Guard::new(&self.inputs);
+        let _turn = lock::folder(out_dir);
+        let (guard, before) = (Guard::new(&self.inputs), Record::read(&record_path));
+        // In `OUT_DIR` only the build script can have changed a file of ours, as by formatting it.
         let is_cargos = cargo::out_dir().is_some_and(|cargos| location(out_dir).starts_with(location(&cargos)));
-        let check = |record: Option<&Record>| {
-            for (file, (path, text)) in output.files.iter().zip(&files) {
-                // In `OUT_DIR` only the build script can have changed a file, as by formatting it.
-                let is_listed = |old: &[u8]| {
-                    record.is_some_and(|it| if is_cargos { it.has_name(&file.name) } else { it.has(&file.name, old) })
-                };
-                guard.check(path, text, |old| guard::has_notice(old) || is_listed(old))?;
+        for (file, (path, text)) in output.files.iter().zip(&files) {
+            guard.check(path, text, |old| match before.has_name(&file.name) {
+                _ if is_marked(old) => true,
+                true => is_cargos || before.has(&file.name, old),
+                false => self.fills_a_template(out_dir, old),
+            })?;
+        }
+        depfile.iter().try_for_each(|(path, text)| guard.check(path, text, Depfile::is_ours))?;
+        // The record has both the old and the new texts while they are written, since that may stop halfway.
+        let listed = Vec::from_iter(output.files.iter().filter(|it| is_cargos || !is_marked(it.text.as_bytes())));
+        let (during, after) = (before.with(&listed), before.without(&output.files).with(&listed));
+        let save = |new: &Record, old: &Record| {
+            if new == old {
+                return Ok(());
             }
-            files[output.files.len()..].iter().try_for_each(|(path, text)| guard.check(path, text, Depfile::is_ours))
+            guard.check(&record_path, &new.text(), is_marked)?;
+            files::replace(&record_path, new.text().as_bytes())
         };
-        // A first run that is refused leaves no record behind. One that another run has overtaken is judged by its.
-        if !record_path.exists() {
-            check(None).or_else(|error| if record_path.exists() { Ok(()) } else { Err(error) })?;
-        }
-        let record = Record::open(&record_path).map_err(|error| cannot_write(&record_path, &error))?;
-        check(Some(&record))?;
         if self.is_build_script || is_cargos {
-            guard::claim(self.builder, &files)?;
+            guard::claim(self.builder, &files).map_err(|error| {
+                error
+                    .help("give each its own `.name(…)`, and its own templates and depfile")
+                    .help("for one registry of several folders, call `.dir(…)` for each on one builder")
+            })?;
         }
-        let write = || {
-            embed(&sources, output)?;
-            files.iter().try_for_each(|(path, text)| files::replace(path, text.as_bytes()))?;
-            remove_old(&sources, output, &guard)
-        };
-        record.around(output, write, |error| cannot_write(&record_path, &error))
+
+        save(&during, &before)?;
+        embed(&sources, output)?;
+        files.iter().try_for_each(|(path, text)| files::replace(path, text.as_bytes()))?;
+        remove_old(&sources, output, &guard)?;
+        save(&after, &during)
     }
+
+    /// For a folder that we have written to, but whose record is lost, or which a release wrote that kept none.
+    fn fills_a_template(&self, out_dir: &Path, text: &[u8]) -> bool {
+        out_dir.join(sources_folder(&self.name)).is_dir()
+            && self.templates.iter().any(|it| marks::fills(&it.text, text))
+    }
+}
+
+/// Writes a Rust file that is made from one input.
+#[cfg(feature = "spirv-grammar")]
+pub fn write_module(path: &Path, text: &str, input: &Path, is_build_script: bool) -> Result<(), Diagnostic> {
+    // A formatter that the build script runs may have dropped the notice.
+    Guard::new(&[input.into()]).check(path, text, |old| is_build_script || is_marked(old))?;
+    if is_build_script {
+        let claim = guard::claim(crate::base::hash::mix_str(0, &input.to_string_lossy()), &[(path.to_owned(), text)]);
+        claim.map_err(|error| error.help("for a second grammar, call `write` with a path of its own"))?;
+    }
+    files::replace(path, text.as_bytes())
 }
 
 fn check_distinct<'a>(mut paths: impl Iterator<Item = &'a PathBuf>) -> Result<(), Diagnostic> {
@@ -83,7 +113,9 @@ fn remove_old(sources: &Path, output: &Output, guard: &Guard<'_>) -> Result<(), 
     for entry in sources.read_dir().map_err(|error| cannot_write(sources, &error))?.flatten() {
         let is_current = entry.file_name().to_str().is_some_and(|name| current.contains(name));
         if !is_current && guard.may_remove(&entry.path()) {
-            fs::remove_file(entry.path()).map_err(|error| cannot_write(&entry.path(), &error))?;
+            // Without a lock, another run may have been quicker.
+            let fault = fs::remove_file(entry.path()).err().filter(|error| error.kind() != io::ErrorKind::NotFound);
+            fault.map_or(Ok(()), |error| Err(cannot_write(&entry.path(), &error)))?;
         }
     }
     Ok(())

@@ -63,7 +63,8 @@ impl Choice<'_> {
         if self.is_built(path) {
             return;
         } else if !self.written.iter().any(|written| written.starts_with(path) && written != path) {
-            return drop(self.paths.insert(path.to_owned()));
+            self.paths.insert(path.to_owned());
+            return;
         } else if is_cache(path) {
             return;
         }

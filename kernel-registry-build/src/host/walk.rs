@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use kernel_registry::Language;
 use walkdir::{DirEntry, WalkDir};
 
-use super::guard::is_working_file;
 use super::keys::Folder;
+use super::marks::is_working_file;
 use super::{Disk, Locations};
 use crate::base::{Diagnostic, Filter, Set, Warning};
 

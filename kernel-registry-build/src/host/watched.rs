@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::base::Map;
 
@@ -41,10 +41,13 @@ impl Watched {
         let path = self.working.join(path);
         let Some(real) = self.add_way_to(&path) else { return };
         if real.is_dir() {
-            self.folders.insert(real)
-        } else {
-            self.files.insert(path)
-        };
+            self.folders.insert(real);
+            return;
+        }
+        // A link that is pointed at a newer file shows by that file's time, even where its folder cannot be watched.
+        let is_plain = !path.components().any(|part| part == Component::ParentDir);
+        self.files.extend((is_plain && path != real).then_some(path));
+        self.files.insert(real);
     }
 
     /// Takes note of all that decides where a path leads, and gives that place if it exists.

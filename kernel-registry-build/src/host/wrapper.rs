@@ -33,7 +33,7 @@ pub fn remove(file: &Arc<SourceFile>) -> Result<Option<Arc<SourceFile>>, Diagnos
         // The C++ statement or list may end in the file.
         rest = &after[end..];
         if let Some(tail) = rest.strip_prefix([';', ',']).filter(|tail| next_token(tail).0 == tail.len()) {
-            text.extend([gap, tail]);
+            text.extend([&*after_piece(gap, has_directives), &*after_piece(tail, next_token(tail).1)]);
             break;
         }
         match opening(rest) {
@@ -41,10 +41,16 @@ pub fn remove(file: &Arc<SourceFile>) -> Result<Option<Arc<SourceFile>>, Diagnos
                 let line_end = if continues_a_line(&text, next) { "\\\n" } else { "\n" };
                 text += &line_end.repeat(gap.matches('\n').count());
             }
-            _ => text += gap,
+            _ => text += &after_piece(gap, has_directives),
         }
     }
     Ok(Some(SourceFile::new(file.key.clone(), file.path.clone(), file.identity, text)))
+}
+
+/// What stays of the text after a string. A comment that opens on its last line could be swallowed by a `//` in it.
+fn after_piece(gap: &str, has_directives: bool) -> String {
+    let opens_a_comment = gap.lines().next().is_some_and(|line| line.contains("/*"));
+    if opens_a_comment && !has_directives { "\n".repeat(gap.matches('\n').count()) } else { gap.to_owned() }
 }
 
 /// The delimiter of the raw string that this text begins with, and all after its `(` (C++17 \[lex.string\]).

@@ -3,9 +3,7 @@
 //! No test looks at a clock. Large cases show that a limit holds and the stack suffices; small ones have their work
 //! counted.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use insta::assert_snapshot;
 use serde_json::Value;
@@ -202,22 +200,17 @@ fn a_fault_in_a_skipped_branch_is_none() {
     assert_eq!(kernel(&module("a.cl", &text), "k")["active"], true);
 }
 
-fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let files = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|at| at.file_type().is_file());
-    files.map(|file| (file.path().to_owned(), fs::read(file.path()).unwrap())).collect()
-}
-
 #[test]
 fn the_last_good_output_stays_whole() {
     let (tree, out) = (Tree::new(&[("a.cl", KERNEL), ("b.cl", "kernel void other() {}")]), Tree::new(&[]));
     let generate = || tree.builder().read().and_then(|catalog| catalog.write(out.root()));
     generate().unwrap();
-    let good = contents(out.root());
-    assert!(good.contains_key(&out.path("kernels.rs")));
+    let good = out.contents();
+    assert!(good.contains_key("kernels.rs"));
     tree.write("a.cl", "kernel void renamed() {}");
     tree.write("b.cl", "/* open");
     generate().unwrap_err();
-    assert_eq!(contents(out.root()), good);
+    assert_eq!(out.contents(), good);
 }
 
 #[test]

@@ -139,6 +139,33 @@ fn only_what_changed_is_compiled_again() {
 
 #[test]
 #[ignore = "needs nvcc"]
+fn a_header_that_hides_another_from_nvcc_is_noticed() {
+    let name = |name| format!("extern \"C\" __global__ void {name}() {{}}");
+    let tree = Tree::new(&[("k/a.cu", "#include <library.h>"), ("late/library.h", &name("late"))]);
+    let flag = |folder| format!("-I{}", tree.path(folder).display());
+    let builder = builder(&tree, Nvcc::ptx().flag(flag("early")).flag(flag("late")));
+    assert_eq!(column(&json(&builder)["modules"][0]["kernels"], "name"), json!(["late"]));
+    tree.write("early/library.h", name("early"));
+    assert_eq!(column(&json(&builder)["modules"][0]["kernels"], "name"), json!(["early"]));
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn runs_share_nvccs_folder_and_leave_what_is_not_theirs() {
+    let kept = ["out/kernels.nvcc/mine/notes", "out/kernels.nvcc/0123456789abcdef/notes"];
+    let tree = Tree::new(&[("k/a.cu", "extern \"C\" __global__ void NAME() {}"), (kept[0], "a"), (kept[1], "b")]);
+    std::thread::scope(|scope| {
+        for name in ["one", "one", "two"] {
+            let builder = builder(&tree, Nvcc::ptx()).define("NAME", name);
+            scope.spawn(move || assert_eq!(json(&builder)["modules"][0]["kernels"][0]["symbol"], name));
+        }
+    });
+    assert_eq!(kept.map(|path| tree.read(path)), ["a", "b"]);
+    assert_eq!(fs::read_dir(tree.path("out/kernels.nvcc")).unwrap().count(), 3);
+}
+
+#[test]
+#[ignore = "needs nvcc"]
 fn nvccs_errors_come_through_and_wrong_bindings_are_one() {
     let tree = Tree::new(&[("k/a.cu", "#include \"h.h\""), ("k/h.h", "\n__global__ void k() { first(); second(); }")]);
     let error = tree.error(&builder(&tree, Nvcc::ptx()));

@@ -1,5 +1,6 @@
 //! Kernel trees in temporary folders, the compilers that serve as oracles, and seeded randomness.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -21,6 +22,18 @@ impl Tree {
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
         fs::write(self.path(path), content).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    /// Each file by its path in the tree.
+    pub fn contents(&self) -> BTreeMap<String, Vec<u8>> {
+        let entries = walkdir::WalkDir::new(self.root()).into_iter().map(Result::unwrap);
+        let name = |path: &Path| path.strip_prefix(self.root()).unwrap().to_string_lossy().replace('\\', "/");
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        files.map(|file| (name(file.path()), fs::read(file.path()).unwrap())).collect()
     }
 
     pub fn root(&self) -> &Path {

@@ -8,21 +8,16 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::base::hash;
+use crate::host::marks;
 use crate::host::walk::entries_below;
-use crate::host::{guard, lock};
 
 const STAMP: &str = "stamp";
 
-/// Waits for other runs in this cache, and keeps them out until the file is closed.
-pub fn lock(home: &Path) -> io::Result<fs::File> {
-    lock::open(&home.with_file_name(format!(".{}.lock", home.file_name().unwrap_or_default().display())))
-}
-
 /// Whether this is the folder of a compilation: it is named after a hash, and so is the source in it.
 pub fn is_ours(folder: &Path) -> bool {
-    let is_source = |name: &str| guard::as_hash(name.strip_prefix('m')?.strip_suffix(".cu")?.as_ref());
+    let is_source = |name: &str| marks::as_hash(name.strip_prefix('m')?.strip_suffix(".cu")?.as_ref());
     let mut names = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
-    guard::is_working_file(folder)
+    marks::is_working_file(folder)
         && !folder.is_symlink()
         && names.any(|name| name.to_str().and_then(is_source).is_some())
 }

@@ -24,7 +24,7 @@ struct Unit<'a> {
 
 pub fn compile(tasks: &[Task], tools: &mut Tools) -> Result<Vec<Built>, Vec<Diagnostic>> {
     let home = work_folder(tools)?;
-    let _turn = cache::lock(&home).map_err(|error| cannot_use(&home, &error))?;
+    let _turn = super::lock::folder(&home);
     let toolkit = Toolkit::find(tools.target.as_deref(), &home)?;
     let units: Vec<_> = tasks.iter().map(|task| Unit::new(task, &toolkit, &home)).collect();
     let results = Threads::All.map(units.len(), || |index| units[index].build(&toolkit));
