@@ -43,11 +43,9 @@ impl Writer {
         // In `OUT_DIR` only the build script can have changed a file of ours, as by formatting it.
         let is_cargos = cargo::out_dir().is_some_and(|cargos| location(out_dir).starts_with(location(&cargos)));
         for (file, (path, text)) in output.files.iter().zip(&files) {
-            guard.check(path, text, |old| match before.has_name(&file.name) {
-                _ if is_marked(old) => true,
-                true => is_cargos || before.has(&file.name, old),
-                false => self.fills_a_template(out_dir, old),
-            })?;
+            let is_listed =
+                |old: &[u8]| if is_cargos { before.has_name(&file.name) } else { before.has(&file.name, old) };
+            guard.check(path, text, |old| is_marked(old) || is_listed(old) || self.fills_a_template(out_dir, old))?;
         }
         depfile.iter().try_for_each(|(path, text)| guard.check(path, text, Depfile::is_ours))?;
         // The record has both the old and the new texts while they are written, since that may stop halfway.
