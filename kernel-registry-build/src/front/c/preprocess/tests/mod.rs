@@ -34,7 +34,13 @@ impl Memory {
 }
 
 impl Loader for Memory {
-    fn load(&self, name: &str, from: &SourceFile, search: Search) -> Option<Result<Arc<SourceFile>, Diagnostic>> {
+    fn load(
+        &self,
+        name: &str,
+        from: &SourceFile,
+        search: Search,
+        _: bool,
+    ) -> Option<Result<Arc<SourceFile>, Diagnostic>> {
         let beside = &from.key[..from.key.rfind('/').map_or(0, |slash| slash + 1)];
         let holder = INCLUDE_DIRS.iter().position(|folder| search == Search::Next && from.key.starts_with(folder));
         let folders = (search == Search::Quoted).then_some(&beside).into_iter();
