@@ -24,6 +24,8 @@ pub struct Listed {
     standing: Standing,
     /// A bit for each standard header that defines it. Zero if it needs none.
     headers: u128,
+    /// A bit for each library that may define it.
+    libraries: u32,
     value: &'static str,
 }
 
@@ -63,10 +65,11 @@ impl Preprocessor<'_> {
         if self.is_defined(name) {
             return (self.is_built_in(name) && self.listed(name).standing == Standing::Vague).then_some(Freedom::Value);
         }
-        let is_doubtful = match (self.listed(name).standing, self.state.counter(Counter::Unread)) {
+        let Listed { standing, libraries, .. } = self.listed(name);
+        let is_doubtful = match (standing, self.state.counter(Counter::Unread)) {
             _ if self.state.get(Column::Undefined, name.0) != 0 => false,
             (Standing::Possible, _) | (Standing::Unlisted, ANYTHING) => true,
-            (Standing::Unlisted, unread @ 1..) => unread & system::libraries_with(self.symbols.text(name)) != 0,
+            (Standing::Unlisted, unread) => unread & libraries != 0,
             _ => false,
         };
         is_doubtful.then_some(Freedom::Any)
@@ -98,7 +101,10 @@ impl Preprocessor<'_> {
 
     pub(super) fn listed(&mut self, name: Symbol) -> Listed {
         let (text, target) = (self.symbols.text(name), self.target);
-        let listed = *self.outside.entry(name).or_insert_with(|| look_up(text, target));
+        let listed = *self
+            .outside
+            .entry(name)
+            .or_insert_with(|| Listed { libraries: system::libraries_with(text), ..look_up(text, target) });
         let is_included =
             || self.state.values(Counter::StandardHeaders).any(|header| listed.headers >> header & 1 != 0);
         let standing = match listed.standing {
@@ -116,7 +122,7 @@ impl Preprocessor<'_> {
 
 impl Listed {
     fn bare(standing: Standing) -> Self {
-        Self { standing, headers: 0, value: "" }
+        Self { standing, headers: 0, libraries: 0, value: "" }
     }
 
     pub fn is_absent(self) -> bool {
@@ -146,7 +152,7 @@ fn look_up(name: &str, target: Target) -> Listed {
             _ => Standing::Possible,
         };
         if hosts.contains([host, '*']) {
-            return Listed { standing, headers: u128::from_str_radix(headers, 16).unwrap_or(0), value };
+            return Listed { standing, headers: u128::from_str_radix(headers, 16).unwrap_or(0), libraries: 0, value };
         }
         otherwise = Standing::Possible;
     }

@@ -47,11 +47,6 @@ impl Preprocessor<'_> {
         self.both(Depends(self.state.counter(Counter::AllDepend)), own)
     }
 
-    /// Whether [`take_depends`](Self::take_depends) would give anything.
-    pub fn has_depends(&self) -> bool {
-        self.state.counter(Counter::Depends) != 0 || self.does_all_depend()
-    }
-
     /// The first reading is traced from its first doubt on, to tell whether any other is needed.
     pub fn is_first_reading(&self) -> bool {
         self.scenario.free == Free::First
@@ -128,11 +123,11 @@ impl Preprocessor<'_> {
 
     /// For a name in the code.
     pub(super) fn trace_name(&mut self, name: Token) {
-        for depends in [self.macro_depends(name.symbol), self.name_depends(name.symbol)] {
-            if depends != Depends::NONE {
-                self.add_to(Counter::Depends, depends);
-                self.unsettled.push(name.position..=name.position);
-            }
+        let (of_macro, of_name) = (self.macro_depends(name.symbol), self.name_depends(name.symbol));
+        if of_macro.0 != 0 || of_name.0 != 0 {
+            self.add_to(Counter::Depends, of_macro);
+            self.add_to(Counter::Depends, of_name);
+            self.unsettled.push(name.position..=name.position);
         }
     }
 

@@ -1,6 +1,6 @@
 //! What depends on a macro that the real compiler, or a header that was not read, may define.
 
-use super::readings::{Reading, Readings, forget_type};
+use super::readings::{Reading, Readings, forget_type, has_sized_shared};
 use super::{Found, Reader};
 use crate::base::{Diagnostic, Span, Warning};
 use crate::front::c::{Depends, Scenario, Symbol};
@@ -58,7 +58,7 @@ impl Found {
     fn may_differ(&self) -> bool {
         let Self { kernel, trace, .. } = self;
         (trace.head != Depends::NONE && !trace.settled.covers(kernel))
-            || (trace.body != Depends::NONE && !kernel.shared.is_empty())
+            || (trace.body != Depends::NONE && has_sized_shared(kernel))
     }
 }
 

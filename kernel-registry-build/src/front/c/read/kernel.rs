@@ -13,7 +13,8 @@ impl Reader<'_> {
         let has_macros = self.preprocessor.expansions != self.pending.expansions;
         let lacks_text = self.lacks_header_since(self.pending.warnings);
         let Pending { tokens, kernel, .. } = std::mem::take(&mut self.pending);
-        let (keyword, mut trace) = (kernel.unwrap_or(0), self.trace_head(&tokens));
+        let unsettled = std::mem::take(&mut self.preprocessor.unsettled);
+        let (keyword, mut trace) = (kernel.unwrap_or(0), self.trace_head());
         // Only CUDA declares anything in a body that the registry lists. A body may show what a pasted name lacks.
         let keeps_body = self.preprocessor.target.dialect.lists_shared_memory || has_pasted_name(&tokens);
         let body = brace
@@ -30,6 +31,14 @@ impl Reader<'_> {
                 Some(mut head) => {
                     head.incomplete = lacks_text.then(|| "#include".into()).or(head.incomplete);
                     let pieces = self.pieces_of(head.name_token, &body);
+                    if trace.head != Depends::NONE || !self.preprocessor.is_first_reading() {
+                        trace.settled = self.settled(&tokens, &head, &unsettled);
+                    }
+                    if !self.preprocessor.is_first_reading()
+                        && !(trace.settled.list && trace.settled.args.iter().all(|&it| it))
+                    {
+                        trace.spellings = self.spellings(&tokens);
+                    }
                     let found = self.add_kernel(head, &tokens, is_defined, condition.clone());
                     (found.pieces, found.trace) = (pieces, trace.clone());
                     self.note_switch(switch.clone(), has_macros, &tokens);
@@ -46,24 +55,27 @@ impl Reader<'_> {
     /// An explicit instantiation without the kernel keyword, which may be that of a kernel.
     pub(super) fn instantiation(&mut self, tokens: &[Token]) {
         let Some(head) = self.parser(tokens).instance(None) else { return };
-        let trace = self.trace_head(&[]);
+        let trace = self.trace_head();
         self.add_kernel(head, tokens, true, self.preprocessor.condition()).trace = trace;
         self.note_switch(self.preprocessor.switch(), true, tokens);
     }
 
-    fn trace_head(&mut self, head: &[Token]) -> Trace {
-        if !self.preprocessor.is_traced || (self.preprocessor.is_first_reading() && !self.preprocessor.has_depends()) {
+    fn trace_head(&mut self) -> Trace {
+        if !self.preprocessor.is_traced {
             return Trace::default();
         }
-        let (mark, tokens) = (self.preprocessor.state.mark(), self.with_type_macros(head));
-        let read = self.parser(&tokens).kernel(&[]);
-        let settled = read.as_ref().map(|it| self.settled(head, it.name_token, it.args.len())).unwrap_or_default();
-        let args = read.map(|it| it.args).unwrap_or_default();
-        self.preprocessor.state.roll_back(mark);
-        self.env.declared.clear();
         let (head, around) = (self.preprocessor.take_depends(), self.preprocessor.choices_around());
-        let spellings = args.iter().map(|arg| arg.spelling.clone()).collect();
-        Trace { head, body: Depends::NONE, around, branches: self.preprocessor.branches_around(), settled, spellings }
+        Trace { head, around, branches: self.preprocessor.branches_around(), ..Trace::default() }
+    }
+
+    /// See [`Trace::spellings`].
+    fn spellings(&mut self, head: &[Token]) -> Vec<String> {
+        let (mark, declared, tokens) =
+            (self.preprocessor.state.mark(), self.env.declared.len(), self.with_type_macros(head));
+        let args = self.parser(&tokens).kernel(&[]).map(|head| head.args).unwrap_or_default();
+        self.preprocessor.state.roll_back(mark);
+        self.env.declared.truncate(declared);
+        args.iter().map(|arg| arg.spelling.clone()).collect()
     }
 
     /// The tokens with each macro back in place that stands for the name of a type.

@@ -151,7 +151,7 @@ impl Reader<'_> {
         }
         let body = |it: &Reading| it.kernel(&like).map(|it| (it.kernel.shared.clone(), it.trace.body, it.trace.around));
         for (other, name) in
-            if like.shared.is_empty() { Vec::new() } else { self.alternatives(scenario, readings, branches, &body) }
+            if has_sized_shared(&like) { self.alternatives(scenario, readings, branches, &body) } else { Vec::new() }
         {
             for variable in kernel.shared.iter_mut().filter(|it| it.ty.layout.is_some()) {
                 if other.as_ref().is_none_or(|other| other.iter().any(|it| it.name == variable.name && it != variable))
@@ -212,4 +212,9 @@ impl Reader<'_> {
 
 pub fn forget_type(variable: &mut Arc<Variable>) {
     Arc::make_mut(variable).ty = Type::unknown(variable.spelling.clone());
+}
+
+/// Whether anything is known of a kernel that its body decides.
+pub fn has_sized_shared(kernel: &Kernel) -> bool {
+    kernel.shared.iter().any(|variable| variable.ty.layout.is_some())
 }

@@ -1,11 +1,14 @@
 //! The parts of a kernel's head that no choice can change. They need no further reading, and outlast the bound on those.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::Reader;
 use crate::front::c::declarations::tokens::{group_length, top_level};
-use crate::front::c::{Token, symbol};
+use crate::front::c::{Head, Token, symbol};
 use crate::ir::{Arg, Kernel};
+
+type Positions = RangeInclusive<u32>;
 
 #[derive(Clone, Default)]
 pub struct Settled {
@@ -30,52 +33,57 @@ impl Settled {
 }
 
 impl Reader<'_> {
-    /// In a traced reading, for the head that has just been read. It has this name and so many arguments.
-    pub(super) fn settled(&self, head: &[Token], name: Token, count: usize) -> Settled {
-        let unsettled = &self.preprocessor.unsettled;
-        let after_name = head.iter().position(|token| token.position == name.position && token.is(name.symbol));
-        let rest = &head[after_name.unwrap_or(0)..];
+    /// For the tokens of a head, of which those at the `unsettled` positions depend on a choice.
+    pub(super) fn settled(&self, tokens: &[Token], head: &Head, unsettled: &[Positions]) -> Settled {
+        let is_name = |token: &Token| token.position == head.name_token.position && token.is(head.name_token.symbol);
+        let rest = &tokens[tokens.iter().position(is_name).unwrap_or(0)..];
         let list = &rest[rest.iter().position(|token| token.is(symbol::OPEN_PAREN)).unwrap_or(0)..];
-        let [open, inside @ .., close] = &list[..group_length(list).unwrap_or(0)] else { return Settled::default() };
+        let list @ [open, inside @ .., close] = &list[..group_length(list).unwrap_or(0)] else {
+            return Settled::default();
+        };
+        let attributes = unsettled.iter().all(|it| open.position < *it.start() && *it.end() < close.position);
+        if !self.preprocessor.does_all_depend() && self.is_settled(list, unsettled) == Some(true) {
+            return Settled { args: vec![true; head.args.len()], list: true, attributes };
+        }
         let commas = top_level(inside).filter(|&at| inside[at].is(symbol::COMMA));
         let ends = Vec::from_iter(commas.map(|at| at + 1).chain([inside.len() + 1]));
-        if ends.len() != count.max(1) {
+        if ends.len() != head.args.len().max(1) {
             return Settled::default();
         }
-        let starts = [0].into_iter().chain(ends.iter().copied());
-        let args = Vec::from_iter(starts.zip(&ends).map_while(|(start, &end)| self.is_settled(&list[start..=end])));
-        let attributes = unsettled.iter().all(|it| open.position < *it.start() && *it.end() < close.position);
+        let parameters = [0].iter().chain(&ends).zip(&ends).map(|(&start, &end)| &list[start..=end]);
+        let args = Vec::from_iter(parameters.map_while(|parameter| self.is_settled(parameter, unsettled)));
         Settled { list: args.len() == ends.len(), args, attributes }
     }
 
-    /// For a parameter with the punctuators around it. `None` if they might hold another number of parameters.
-    fn is_settled(&self, tokens: &[Token]) -> Option<bool> {
+    /// For parameters with the punctuators around them. `None` if there might be another number of them.
+    fn is_settled(&self, tokens: &[Token], unsettled: &[Positions]) -> Option<bool> {
         let [before, words @ .., after] = tokens else { return None };
-        let (preprocessor, extent) = (&self.preprocessor, before.position..=after.position);
-        let is_written = |token: &Token| {
-            let span = preprocessor.span(*token);
-            span.file.text[span.start as usize..].starts_with(token.spelling(&preprocessor.symbols))
+        let (first, last) = (before.position, after.position);
+        let is_in_place = || {
+            self.is_written(before)
+                && self.is_written(after)
+                && words.iter().all(|it| first < it.position && it.position < last)
         };
-        let is_in_place =
-            [before, after].into_iter().all(is_written) && words.iter().all(|it| extent.contains(&it.position));
-        (is_in_place || preprocessor.unsettled.is_empty()).then_some(())?;
-        let mut inside =
-            preprocessor.unsettled.iter().filter(|it| it.start() <= extent.end() && extent.start() <= it.end());
+        (unsettled.is_empty() || is_in_place()).then_some(())?;
+        let mut inside = unsettled.iter().filter(|it| *it.start() <= last && first <= *it.end());
         // A macro that has left no token, or a conditional, may add parameters.
         inside.clone().all(|it| words.iter().any(|word| word.position == *it.start())).then_some(())?;
-        let target = preprocessor.target;
-        let is_built_in =
-            |word: &Token| (target.dialect.builtin_type)(word.spelling(&preprocessor.symbols), target).is_some();
-        let is_plain = match words {
-            [ty @ .., name]
-                if name.is_identifier() && ty.iter().any(|it| it.keyword.is_type_word() || is_built_in(it)) =>
-            {
-                ty
-            }
-            _ => words,
-        }
-        .iter()
-        .all(|word| !word.is_identifier() || is_built_in(word));
-        Some(inside.next().is_none() && (is_plain || !preprocessor.does_all_depend()))
+        Some(inside.next().is_none() && (!self.preprocessor.does_all_depend() || self.has_built_in_type(words)))
+    }
+
+    /// Whether a token stands in a file as it is, and comes from no macro.
+    fn is_written(&self, token: &Token) -> bool {
+        let file = self.preprocessor.files.at(token.position);
+        file.text()[(token.position - file.base) as usize..].starts_with(token.spelling(&self.preprocessor.symbols))
+    }
+
+    fn has_built_in_type(&self, parameter: &[Token]) -> bool {
+        let (target, symbols) = (self.preprocessor.target, &self.preprocessor.symbols);
+        let is_built_in = |word: &Token| (target.dialect.builtin_type)(word.spelling(symbols), target).is_some();
+        let without_name = match parameter {
+            [ty @ .., _] if ty.iter().any(|word| word.keyword.is_type_word() || is_built_in(word)) => ty,
+            _ => parameter,
+        };
+        without_name.iter().all(|word| !word.is_identifier() || is_built_in(word))
     }
 }
