@@ -34,9 +34,7 @@ impl Reader<'_> {
                     if trace.head != Depends::NONE || !self.preprocessor.is_first_reading() {
                         trace.settled = self.settled(&tokens, &head, &unsettled);
                     }
-                    if !self.preprocessor.is_first_reading()
-                        && !(trace.settled.list && trace.settled.args.iter().all(|&it| it))
-                    {
+                    if !self.preprocessor.is_first_reading() && !trace.settled.has_all_args() {
                         trace.spellings = self.spellings(&tokens);
                     }
                     let found = self.add_kernel(head, &tokens, is_defined, condition.clone());

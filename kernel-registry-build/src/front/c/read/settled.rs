@@ -21,6 +21,10 @@ pub struct Settled {
 }
 
 impl Settled {
+    pub fn has_all_args(&self) -> bool {
+        self.list && !self.args.contains(&false)
+    }
+
     /// Whether all is settled that is known of the kernel.
     pub fn covers(&self, kernel: &Kernel) -> bool {
         let is_covered = |(arg, at): (&Arc<Arg>, usize)| {
