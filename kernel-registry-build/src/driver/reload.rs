@@ -1,16 +1,21 @@
 //! Reading one module of a generated registry again, in the running program.
 
+use kernel_registry::__private::assumed;
 use kernel_registry::pipeline as built;
 
 use super::Options;
 use crate::base::{Diagnostic, Warning};
-use crate::front::{DefineKind, Variant};
+use crate::front::{Define, DefineKind, Variant};
 use crate::host::Locations;
 use crate::ir::{Pipeline, Step};
 
 pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<String, Vec<Diagnostic>> {
     let mut variant = Variant::new("");
     module.options().iter().for_each(|option| variant.command_line.push(option));
+    variant.command_line.defines.extend(assumed(module).iter().map(|&(name, value)| {
+        let kind = if value.is_some() { DefineKind::ForReading } else { DefineKind::Absent };
+        Define { kind, ..Define::new(name, value.unwrap_or_default()) }
+    }));
     let is_generated = |kernel: &&kernel_registry::Kernel| kernel.args().iter().any(|arg| arg.extent().is_some());
     let mut architectures: Vec<_> = module.kernels().iter().flat_map(|kernel| kernel.architectures()).collect();
     architectures.sort();
@@ -21,7 +26,7 @@ pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<Str
     let locations = Locations { only_module, patterns, headers, header_root, ..options.locations.clone() };
     let mut reading = Options { locations, pipelines: module.kernels().iter().any(is_generated), ..Options::default() };
     reading.front.target.clone_from(&options.front.target);
-    // The module has no record of those that are for reading alone.
+    // A CUDA module has no record of those that are for reading alone.
     reading.front.defines.extend(options.front.defines.iter().filter(|it| it.kind != DefineKind::Given).cloned());
     reading.front.variants.push((module.path().into(), variant));
     reading.front.cuda.architectures.extend(architectures.iter().map(ToString::to_string));

@@ -29,6 +29,41 @@ fn one_string_may_hold_several_options_and_the_language_version_reaches_the_read
 }
 
 #[test]
+fn a_define_for_reading_alone_reaches_neither_the_options_nor_the_program() {
+    let tree = Tree::new(&[("m.cl", "#if WIDE == 2 && !defined(GONE)\nkernel void k(REAL x) {}\n#endif")]);
+    let builder = tree.builder().define("WIDE", 1).define("GONE", 1).assume_defined("REAL", "float");
+    let builder = builder.assume_defined("WIDE", 2).assume_undefined("GONE").define("REAL", "long");
+    let module = &json(&builder)["modules"][0];
+    assert_eq!((&module["kernels"][0]["active"], &module["kernels"][0]["args"][0]["size"]), (&json!(true), &json!(8)));
+    assert_eq!(module["options"], json!(["-DREAL=long"]));
+    let program = builder.read().unwrap().program("m.cl", None).unwrap();
+    assert_eq!(Vec::from_iter(program.lines().filter(|line| line.starts_with("#define"))), ["#define REAL long"]);
+}
+
+#[test]
+fn a_devices_own_macro_is_for_reading_alone_however_it_is_defined() {
+    let own = "cl_khr_fp16 cl_intel_subgroups cles_khr_int64 __opencl_c_fp64 __cl_clang_bitfields __OPENCL_VERSION__ \
+        __IMAGE_SUPPORT__ CL_VERSION_2_1 FP_FAST_FMAF";
+    let users = "cl_float cl_my_flag USE_cl_khr_fp16";
+    for name in own.split(' ').chain(users.split(' ')) {
+        let tree = Tree::new(&[("m.cl", &format!("#if {name} == 7\nkernel void k() {{}}\n#endif"))]);
+        let with = |variant| tree.builder().variant("m.cl", variant);
+        let (plain, is_given) = (Variant::new("v"), users.split(' ').any(|it| it == name));
+        for builder in [
+            with(plain.clone()).define(name, 7),
+            with(plain.clone().define(name, 7)),
+            with(plain.option(format!("-D {name}=7"))),
+        ] {
+            let module = &json(&builder)["modules"][0];
+            assert_eq!(module["kernels"][0]["active"], true, "{name}");
+            assert_eq!(module["options"] != json!([]), is_given, "{name}");
+            let program = builder.read().unwrap().program("m.cl", Some("v")).unwrap();
+            assert_eq!(program.contains("#define"), is_given, "{program}");
+        }
+    }
+}
+
+#[test]
 fn a_variant_needs_its_module_and_a_name_of_its_own() {
     let tree = Tree::new(&[("m.cl", "")]);
     let with =

@@ -28,7 +28,7 @@ constructors! {
     module_details(shared: Ref<Shared>, language: Language, prelude: Ref<Text>, includes: List<&Text>, options: List<Str>) ->
         ModuleDetails {
             shared, language, prelude, includes, options, variant: None, words: None,
-            variables: &[], textures: &[], constants: &[], pipelines: &[], gcn_blocks: &[],
+            variables: &[], textures: &[], constants: &[], assumed: &[], pipelines: &[], gcn_blocks: &[],
             compiled: &const { compiled(&[], &[], &[], None, None) },
         }
     compiled(numbers: List<u32>, newest: List<Option<u32>>, ptx: List<Str>, fatbin: Option<List<u8>>, checks: Option<Str>) ->

@@ -5,7 +5,7 @@
 use super::text::Text;
 use crate::pipeline::{Pipeline, Use};
 use crate::spirv::SpecializationConstant;
-use crate::{Arg, Language, LaunchBounds, Texture, Variable, gcn};
+use crate::{Arg, Language, LaunchBounds, Module, Texture, Variable, gcn};
 
 /// What many kernels have alike, and share: the compiler's time goes by the size of each static.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +48,13 @@ pub struct ModuleDetails {
     pub gcn_blocks: &'static [gcn::Block],
     /// For each macro that became a Rust constant: that it has its value, in words and as a condition in OpenCL C.
     pub constants: &'static [(&'static str, &'static str)],
+    /// The macros that an OpenCL module was read with and that are left to the device. One that is absent has no value.
+    pub assumed: &'static [(&'static str, Option<&'static str>)],
+}
+
+/// For reading the module again as it was read.
+pub fn assumed(module: &Module) -> &'static [(&'static str, Option<&'static str>)] {
+    module.details.assumed
 }
 
 /// The tables of a registry that its modules and kernels hold indices into.

@@ -27,8 +27,8 @@ impl Module {
         language: Language = self.details.language;
         /// The name of the variant, if the build script gave this file any.
         variant: Option<&'static str> = self.details.variant;
-        /// The compiler options that this module was read with, one per element: `-DNAME=VALUE` for each define, and then
-        /// the variant's other options.
+        /// The compiler options that this module was read with, one per element: `-DNAME=VALUE` for each define that
+        /// is not for reading alone, and then the variant's other options.
         options: &'static [&'static str] = self.details.options;
         /// The file as written, in UTF-8 and with LF line ends.
         source: &'static str = self.details.shared.sources[self.source as usize];

@@ -57,6 +57,7 @@ impl<'m> Tables<'m> {
         set!(fields if variant.is_some() => variant: variant);
         set!(fields if !compiled.architectures.is_empty() || compiled.checks.is_some() => compiled: Ref(self.compiled(compiled)));
         set!(fields if !compiled.constant_checks.is_empty() => constants: Ref(&compiled.constant_checks));
+        set!(fields if !compiled.assumed.is_empty() => assumed: Ref(&compiled.assumed));
         set!(fields if !variables.is_empty() => variables: Ref(rows::name(self.rows.number(variables))));
         set!(fields if !textures.is_empty() => textures: Ref(Vec::from_iter(textures.iter().map(|it| self.texture(it)))));
         set!(fields if !gcn_blocks.is_empty() => gcn_blocks: Ref(Vec::from_iter(gcn_blocks.iter().map(gcn_block))));

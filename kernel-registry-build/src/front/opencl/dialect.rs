@@ -72,14 +72,14 @@ fn defined_by_flag(flag: &str) -> Option<String> {
     Some(format!("__OPENCL_C_VERSION__ {version}0"))
 }
 
-/// An extension of one of the vendors in Khronos's registry, an optional feature, or a fact about the device.
+/// An extension of a known vendor, an optional feature, or a fact about the device.
 fn belongs_to_device(name: &str) -> bool {
-    const VENDORS: &str = "khr ext APPLE altera amd arm clang img intel loader mesa nv pocl qcom";
-    const FACTS: &str =
-        "__OPENCL_VERSION__ __OPENCL_C_VERSION__ __IMAGE_SUPPORT__ __EMBEDDED_PROFILE__ __ENDIAN_LITTLE__";
+    const VENDORS: &str = "khr ext APPLE altera amd arm clang codeplay img intel loader mesa nv pocl qcom";
+    const PREFIXES: &str = "__opencl_c_ __cl_clang_ cles_khr_ CL_VERSION_";
+    const FACTS: &str = "__OPENCL_VERSION__ __OPENCL_C_VERSION__ __IMAGE_SUPPORT__ __EMBEDDED_PROFILE__ \
+        __ENDIAN_LITTLE__ FP_FAST_FMA FP_FAST_FMAF FP_FAST_FMA_HALF";
     let vendor = name.strip_prefix("cl_").and_then(|rest| rest.split_once('_')).map(|(vendor, _)| vendor);
     vendor.is_some_and(|vendor| VENDORS.split(' ').any(|known| known == vendor))
-        || name.starts_with("__opencl_c_")
-        || name.starts_with("cles_khr_")
+        || PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
         || FACTS.split(' ').any(|fact| fact == name)
 }

@@ -7,8 +7,8 @@ pub use dialect::DIALECT;
 use kernel_registry::Language;
 
 use super::c::{self, Target};
-use super::{FileType, FrontEnd, Host, Job, Settings, Sources};
-use crate::base::Diagnostic;
+use super::{Define, DefineKind, FileType, FrontEnd, Host, Job, Settings, Sources};
+use crate::base::{Diagnostic, Map};
 use crate::ir::{Compiler, Module, Number};
 
 pub struct OpenCl<'a>(pub &'a Settings);
@@ -28,11 +28,19 @@ impl FrontEnd for OpenCl<'_> {
 
     fn read(&self, jobs: &[Job], host: Host<'_>) -> (Vec<Module>, Vec<Diagnostic>) {
         let (mut modules, diagnostics) = c::read(Target::portable(&DIALECT), self.0, jobs, host);
-        for Module { constants, compiled, .. } in &mut modules {
+        for (job, Module { constants, compiled, .. }) in jobs.iter().zip(&mut modules) {
+            compiled.assumed = assumed(self.0.defines.iter().chain(&job.command_line.defines));
             compiled.constant_checks.extend(constants.iter().filter_map(|(name, value)| constant_check(name, *value)));
         }
         (modules, diagnostics)
     }
+}
+
+/// Those of the defines that hold, and that a module's options do not tell of.
+fn assumed<'a>(defines: impl Iterator<Item = &'a Define>) -> Vec<(String, Option<String>)> {
+    let last = Map::from_iter(defines.map(|define| (define.macro_name(), define)));
+    let kept = last.into_iter().filter(|(name, it)| it.kind != DefineKind::Given || (DIALECT.belongs_to_device)(name));
+    kept.map(|(_, it)| (it.name.clone(), (it.kind != DefineKind::Absent).then(|| it.value.clone()))).collect()
 }
 
 /// That a macro has this value, in words and as a condition for the device's compiler.
