@@ -13,6 +13,7 @@ fn main() -> Result<(), Error> {
         .include_dir("kernels")
         .variant("options.cl", Variant::new("plain"))
         .variant("options.cl", Variant::new("relaxed").option("-cl-fast-relaxed-math").option("-DBASE=40"))
+        .variant("extensions.cl", Variant::new("all").define("cl_khr_fp16", 1).define("cl_khr_fp64", 1))
         .opencl_launchers()
         .pod()
         .map_type("half", "half::f16")

@@ -35,3 +35,5 @@ kernel void twin(long value, global long* out) { out[0] = value; }
 #else
 kernel void twin(int value, global int* out) { out[0] = value; }
 #endif
+
+kernel void by_struct_too(global const Settings* settings) {}

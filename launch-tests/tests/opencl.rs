@@ -7,7 +7,7 @@ use half::f16;
 use kernel_registry::opencl::opencl3::command_queue::CommandQueue;
 use kernel_registry::opencl::opencl3::event::{self, Event};
 use kernel_registry::opencl::opencl3::svm::SvmVec;
-use kernel_registry::opencl::{Cast, ErrorKind, Local, Null, Program, Range, Shared, Svm};
+use kernel_registry::opencl::{Cast, ErrorKind, Local, Null, Program, Range, Shared, Svm, default_device};
 use launch_tests::Gpu;
 use launch_tests::kernels::arguments::*;
 use launch_tests::kernels::{broken, options, structs, types};
@@ -84,6 +84,47 @@ fn the_required_work_group_size_is_the_default() {
     assert_eq!(error.kind(), ErrorKind::Launch);
     assert!(error.to_string().starts_with("kernel `group_shape` (arguments.cl:23): the driver refused"), "{error}");
     assert!(error.to_string().contains("work-groups of [4, 2, 1]"), "{error}");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_refused_launch_names_the_sizes_and_the_limit() {
+    let (gpu, program) = open();
+    let (mut fill, device) = (Fill::new(&program).unwrap(), default_device().unwrap());
+    let mut refusal = |range: Range<'_>| {
+        let error = unsafe { fill.launch(&gpu.queue, range, FillArgs { value: 0, out: &mut Null }) }.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Launch);
+        error.to_string().split_once("; ").unwrap().1.to_owned()
+    };
+    let (most, along) = (device.max_work_group_size().unwrap(), device.max_work_item_sizes().unwrap());
+    let limit = format!("a work-group of this kernel may have {most} work-items, and {along:?} along the axes");
+    assert_eq!(
+        refusal(Range::new(1000).local(48).offset(7)),
+        format!(
+            "the global size is [1000], the work-group size [48], the offset [7]; \
+             the global size is not a multiple of the work-group size; {limit}"
+        )
+    );
+    for size in [[2 * most, 1], [most, 2]] {
+        assert_eq!(
+            refusal(Range::new(size).local(size)),
+            format!("the global size is {size:?}, the work-group size {size:?}; {limit}, but has {}", 2 * most)
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_refused_local_array_names_its_size_and_the_limit() {
+    let (gpu, program) = open();
+    let (mut kernel, most) =
+        (ReverseGroup::new(&program).unwrap(), default_device().unwrap().local_mem_size().unwrap());
+    for (elements, kind) in [(most as usize / 8 + 1, ErrorKind::Launch), (1 << 62, ErrorKind::Argument)] {
+        let args = ReverseGroupArgs { data: &mut Null, scratch: Local::new(elements) };
+        let error = unsafe { kernel.launch(&gpu.queue, 1, args) }.unwrap_err();
+        let expected = format!("take {} bytes of local memory, and the device has {most}", elements as u128 * 8);
+        assert!(error.kind() == kind && error.to_string().ends_with(&expected), "{error}");
+    }
 }
 
 #[test]

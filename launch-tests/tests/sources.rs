@@ -45,6 +45,16 @@ fn an_edited_body_is_loaded_and_an_edited_signature_is_refused() {
 }
 
 #[test]
+fn a_module_is_reloaded_with_the_macros_that_were_for_reading_alone() {
+    let (folder, module) = (tempfile::tempdir().unwrap(), &launch_tests::kernels::extensions::all::MODULE);
+    fs::write(folder.path().join("new.h"), "int from_the_header;").unwrap();
+    let source = "#if cl_khr_fp16\n#define HEADER \"new.h\"\n#endif\n#include HEADER\n";
+    fs::write(folder.path().join("extensions.cl"), source).unwrap();
+    let program = Builder::new().dir(&folder).reload(module).unwrap();
+    assert!(program.contains("from_the_header") && !program.contains("#define cl_khr"), "{program}");
+}
+
+#[test]
 fn a_pipeline_is_reloaded_unless_its_plan_has_changed() {
     let (folder, module) = (tempfile::tempdir().unwrap(), &pipelines::all::MODULE);
     let builder = Builder::new().dir(&folder).include_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/pipelines"));

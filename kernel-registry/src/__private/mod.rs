@@ -33,6 +33,7 @@ pub mod cudarc_0_19 {
 
 #[cfg(feature = "opencl3-0_12")]
 pub mod opencl3_0_12 {
+    pub use crate::backend::opencl3_0_12::confirm::{Binding, binding, generic};
     pub use crate::backend::opencl3_0_12::launcher::{Launcher, local, object, sampler, value};
     pub use crate::backend::opencl3_0_12::runner::Runner;
     pub use crate::backend::opencl3_0_12::*;

@@ -8,6 +8,7 @@ use core::fmt::Display;
 use crate::{Arg, Kernel, Module};
 
 /// `Kind` is the back end's `ErrorKind`, and `Code` is what its driver reports.
+#[derive(Clone)]
 pub struct Failure<Kind, Code> {
     pub kind: Kind,
     pub message: String,

@@ -3,9 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::back::rust::{Case, Ident, docs, names};
+use crate::back::rust::{Case, Ident, Rows, Types, docs, names};
 use crate::base::Set;
-use crate::ir::{Arg, Kernel};
+use crate::ir::{Arg, Kernel, Module};
 
 /// A type parameter for each type of unknown size.
 pub struct Generics<'a> {
@@ -35,8 +35,27 @@ impl<'a> Generics<'a> {
 
     pub fn doc(&self) -> String {
         let line = |(spelling, ident): (&&str, &Ident)| {
-            format!("\n\n`{ident}` stands for {}; its size is confirmed at load.", docs::escape(spelling))
+            format!("\n\n`{ident}` stands for {}, and is confirmed at load.", docs::escape(spelling))
         };
         self.spellings.iter().zip(&self.idents).map(line).collect()
+    }
+}
+
+/// The table by which a launcher tells which device type a Rust type stands for, if any launcher is generic.
+pub fn bindings(modules: &[&Module], types: &Types<'_>, rows: &Rows<'_>) -> TokenStream {
+    let mut args = modules.iter().flat_map(|module| &module.kernels).flat_map(|kernel| &kernel.args);
+    if !args.any(|arg| arg.payload().lacks_size()) {
+        return TokenStream::new();
+    }
+    let bindings = types.bound(modules.iter().copied()).into_iter().map(|ty| {
+        let (rust, row) = (types.qualified(ty), rows.of_type(ty));
+        quote!(cl::binding::<#rust>(&super::#row))
+    });
+    quote! {
+        pub mod opencl {
+            use ::kernel_registry::__private::opencl3_0_12 as cl;
+            use super::super::types as ty;
+            pub static BINDINGS: &[cl::Binding] = &[#(#bindings),*];
+        }
     }
 }

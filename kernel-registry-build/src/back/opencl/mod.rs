@@ -8,8 +8,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use self::generics::Generics;
-use super::rust::{Argument, Expr, Ident, Names, Runner, Runtime, Types};
-use crate::ir::{Arg, Kernel, Passing};
+use super::rust::{Argument, Expr, Ident, Names, Rows, Runner, Runtime, Types};
+use crate::ir::{Arg, Kernel, Model, Passing};
 
 pub const NAME: &str = "opencl";
 
@@ -52,9 +52,9 @@ impl Runtime for OpenCl {
         let payload =
             |arg: &Arg| generics.parameter(arg).map(Ident::to_token_stream).or_else(|| types.qualified(arg.payload()));
         let (structure, values) = names.args(kernel, declared, &|arg, field| self.argument(arg, field, payload(arg)));
-        let sizes = kernel.args.iter().enumerate().filter_map(|(index, arg)| {
+        let given = kernel.args.iter().enumerate().filter_map(|(index, arg)| {
             let (index, ident) = (Expr(index), generics.parameter(arg)?);
-            Some(quote!((#index, ::core::mem::size_of::<#ident>())))
+            Some(quote!(cl::generic::<#ident>(#index, t::opencl::BINDINGS)))
         });
         let (doc, unknown) = (names.launcher_doc(kernel) + &generics.doc(), &generics.idents);
         quote! {
@@ -65,7 +65,7 @@ impl Runtime for OpenCl {
             impl #bounded #launcher #parameters {
                 /// Takes the kernel from a program of its module.
                 pub fn new(program: &cl::Program) -> ::core::result::Result<Self, cl::Error> {
-                    let launcher = cl::Launcher::new(program, &#item, &[#(#sizes),*])?;
+                    let launcher = cl::Launcher::new(program, &#item, &[#(#given),*])?;
                     ::core::result::Result::Ok(Self { launcher, types: ::core::marker::PhantomData })
                 }
 
@@ -107,6 +107,11 @@ impl Runtime for OpenCl {
             Passing::Sampler => (quote!(&'a cl::opencl3::memory::Sampler), quote!(cl::sampler(args.#field))),
         };
         Argument { ty, value }
+    }
+
+    fn table_items(&self, model: &Model, types: &Types<'_>, rows: &Rows<'_>) -> TokenStream {
+        let modules = model.modules.iter().filter(|module| self.launches(module.language));
+        generics::bindings(&Vec::from_iter(modules), types, rows)
     }
 
     fn runner(&self) -> Runner {

@@ -49,6 +49,7 @@ pub fn write(model: &Model, settings: &Settings, runtimes: &[&dyn Runtime], outp
     code.open(quote!(mod __tables));
     code.items(quote! { pub use ::kernel_registry::__private::*; });
     code.text.extend(written.iter().map(|[_, private]| &*private.text).chain([&*tables.code.text]));
+    runtimes.iter().for_each(|runtime| code.items(runtime.table_items(model, &writer.types, &rows)));
     code.close();
     output.add(format!("{}.rs", settings.name()), [NOTICE, &header.text, &code.text, "}\n"].concat());
     output.embedded.extend(tables.files.clone());

@@ -19,6 +19,7 @@ mod tree;
 pub use bindings::{Argument, Bindings, Names, Runner, Runtime, Types};
 pub use code::Code;
 pub use names::{Case, Ident};
+pub use rows::Rows;
 pub use tokens::Expr;
 
 use super::{BackEnd, Settings};

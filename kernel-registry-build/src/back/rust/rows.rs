@@ -86,6 +86,11 @@ impl<'m> Rows<'m> {
         self.numbers[&ptr::from_ref(of).addr()]
     }
 
+    /// The static of a type, as it stands in the model.
+    pub fn of_type(&self, ty: &Type) -> Ident {
+        name(self.number(ty))
+    }
+
     pub fn write(&self, range: Range<usize>, code: &mut Code, macros: &mut Code) {
         for (index, ((row, numbers), _)) in range.clone().zip(&self.rows[range]) {
             let (count, parts) = (Expr(numbers.len()), Vec::from_iter(numbers.iter().map(|&part| name(part))));

@@ -73,6 +73,10 @@ impl Error {
         Self(Failure::in_kernel(kind, kernel, arg, cause))
     }
 
+    pub(super) fn duplicate(&self) -> Self {
+        Self(self.0.clone())
+    }
+
     pub(super) fn with_code(mut self, code: ClError) -> Self {
         self.0.code = Some(code.0);
         self

@@ -6,11 +6,14 @@ use core::marker::PhantomData;
 use core::ptr;
 
 use opencl3::command_queue::CommandQueue;
-use opencl3::error_codes::ClError;
+use opencl3::error_codes::{CL_INVALID_ARG_SIZE, CL_OUT_OF_RESOURCES, ClError};
 use opencl3::event::Event;
 use opencl3::kernel::{Kernel as ClKernel, set_kernel_arg};
 use opencl3::memory::{ClMem, Sampler};
 
+use super::confirm::Generic;
+use super::range::Sizes;
+use super::refusal::{Attempt, explain_local};
 use super::{Error, ErrorKind, Local, Program, Range, Result};
 use crate::Kernel;
 
@@ -21,6 +24,8 @@ pub struct Launcher {
     kernel: &'static Kernel,
     /// As the device's compiler saw it, which a late `-D` may have changed.
     required_size: Option<[usize; 3]>,
+    /// The most bytes of local memory that any of the program's devices has.
+    local_memory: u64,
 }
 
 /// One argument as the driver takes it. To implement [`Memory`](super::Memory), return that of the buffer inside.
@@ -32,8 +37,8 @@ enum Raw {
     Bytes(*const c_void, usize),
     Handle(*mut c_void),
     Svm(*const c_void),
-    /// A size in bytes, unless it overflows.
-    Local(Option<usize>),
+    /// The number of elements, and the size of each.
+    Local(usize, usize),
 }
 
 /// An argument that is passed as its bytes.
@@ -45,7 +50,7 @@ pub fn value<T: Copy>(value: &T) -> Value<'_> {
 /// A `local` array.
 #[inline]
 pub fn local<T>(array: &Local<T>) -> Value<'static> {
-    Value(Raw::Local(array.elements.checked_mul(size_of::<T>())), PhantomData)
+    Value(Raw::Local(array.elements, size_of::<T>()), PhantomData)
 }
 
 /// An image or a pipe.
@@ -73,21 +78,14 @@ impl Value<'_> {
 }
 
 impl Launcher {
-    /// `generic_sizes` has an argument's index and the size of its Rust type, for each type that was unknown.
-    pub fn new(program: &Program, kernel: &'static Kernel, generic_sizes: &[(usize, usize)]) -> Result<Self> {
-        let fault = |cause: &str| Error::in_kernel(ErrorKind::Load, kernel, None, cause);
-        if !ptr::eq(kernel.module(), program.module()) {
-            return Err(fault(&format!("the program was built from another module, {}", program.module().title())));
-        }
-        let object = ClKernel::create(program.as_raw(), kernel.name()).map_err(|code| {
-            let condition = kernel.condition().map(|condition| format!("; it needs `{condition}`")).unwrap_or_default();
-            fault(&format!("the program as built does not give it ({code}){condition}")).with_code(code)
-        })?;
-        program.confirm(kernel, &object, generic_sizes)?;
+    /// `generics` has the Rust type of each argument whose type was unknown.
+    pub fn new(program: &Program, kernel: &'static Kernel, generics: &[Generic]) -> Result<Self> {
+        let object = program.load(kernel, generics)?;
         let required_size =
-            program.devices().first().and_then(|&device| object.get_compile_work_group_size(device).ok());
+            program.devices().first().and_then(|device| object.get_compile_work_group_size(device.id()).ok());
         let required_size = required_size.and_then(|size| size.try_into().ok()).filter(|size| *size != [0; 3]);
-        Ok(Self { object, kernel, required_size })
+        let local_memory = program.devices().iter().map(|device| device.local_mem_size().unwrap_or(u64::MAX)).max();
+        Ok(Self { object, kernel, required_size, local_memory: local_memory.unwrap_or(u64::MAX) })
     }
 
     /// # Safety
@@ -95,22 +93,26 @@ impl Launcher {
     /// The values must be the kernel's arguments, and the conditions in the docs of [`opencl`](super) must hold.
     #[inline]
     pub unsafe fn launch(&mut self, queue: &CommandQueue, range: Range<'_>, values: &[Value<'_>]) -> Result<Event> {
+        let mut local_bytes = 0u64;
         for (index, value) in values.iter().enumerate() {
             // SAFETY: the caller vouches for the value.
-            unsafe { self.set(index as u32, value.0) }.map_err(|code| self.refused(Some(index), code))?;
+            unsafe { self.set(index as u32, value.0) }
+                .map_err(|code| self.argument_refused(queue, index, value.0, code))?;
+            if let Raw::Local(elements, size) = value.0 {
+                local_bytes = local_bytes.saturating_add((elements * size) as u64);
+            }
         }
-        let extents = [Some(range.global), range.local, range.offset];
-        let dimensions = extents.iter().flatten().map(|extent| extent.dimensions).max().unwrap_or(1);
-        let global = range.global.filled(1);
-        let local = range.local.map(|size| size.filled(1)).or(self.required_size);
-        let offset = range.offset.map(|offset| offset.filled(0));
+        // PoCL takes such a launch, and then ends the process.
+        if local_bytes > self.local_memory {
+            return Err(self.lacks_local_memory(local_bytes));
+        }
+        let sizes = range.sizes(self.required_size);
         let pointer = |extent: &Option<[usize; 3]>| extent.as_ref().map_or(ptr::null(), |extent| extent.as_ptr());
-        let (kernel, offset, local) = (self.object.get(), pointer(&offset), pointer(&local));
+        let (kernel, dimensions) = (self.object.get(), sizes.dimensions as u32);
+        let (offset, global, local) = (pointer(&sizes.offset), sizes.global.as_ptr(), pointer(&sizes.local));
         // SAFETY: each array has three elements and outlives the call, and the caller vouches for the rest.
-        unsafe {
-            queue.enqueue_nd_range_kernel(kernel, dimensions as u32, offset, global.as_ptr(), local, range.wait_list)
-        }
-        .map_err(|code| self.refused(None, code))
+        unsafe { queue.enqueue_nd_range_kernel(kernel, dimensions, offset, global, local, range.wait_list) }
+            .map_err(|code| self.launch_refused(queue, sizes, code))
     }
 
     #[inline]
@@ -121,24 +123,35 @@ impl Launcher {
                 Raw::Bytes(bytes, size) => Ok(set_kernel_arg(self.object.get(), index, size, bytes)?),
                 Raw::Handle(handle) => self.object.set_arg(index, &handle),
                 Raw::Svm(pointer) => self.object.set_arg_svm_pointer(index, pointer),
-                Raw::Local(Some(size)) => self.object.set_arg_local_buffer(index, size),
-                Raw::Local(None) => Err(ClError(opencl3::error_codes::CL_INVALID_ARG_SIZE)),
+                Raw::Local(elements, size) => {
+                    let bytes = elements.checked_mul(size).ok_or(ClError(CL_INVALID_ARG_SIZE))?;
+                    self.object.set_arg_local_buffer(index, bytes)
+                }
             }
         }
     }
 
     #[cold]
-    fn refused(&self, argument: Option<usize>, code: ClError) -> Error {
-        let (kind, what) =
-            if argument.is_some() { (ErrorKind::Argument, "it") } else { (ErrorKind::Launch, "the launch") };
-        let arg = argument.and_then(|index| self.kernel.args().get(index).copied());
-        let hint = match self.required_size {
-            Some(size) if code.0 == opencl3::error_codes::CL_INVALID_WORK_GROUP_SIZE => {
-                format!("; the kernel requires work-groups of {size:?}, and a global size that is a multiple of that")
-            }
-            _ => alloc::string::String::new(),
+    fn argument_refused(&self, queue: &CommandQueue, index: usize, value: Raw, code: ClError) -> Error {
+        let cause = match value {
+            Raw::Local(elements @ 1.., size) => format!("{code}; {}", explain_local(queue, elements, size)),
+            _ => format!("{code}"),
         };
-        Error::in_kernel(kind, self.kernel, arg, format_args!("the driver refused {what}: {code}{hint}"))
+        let arg = self.kernel.args().get(index).copied();
+        Error::in_kernel(ErrorKind::Argument, self.kernel, arg, format_args!("the driver refused it: {cause}"))
             .with_code(code)
+    }
+
+    #[cold]
+    fn lacks_local_memory(&self, bytes: u64) -> Error {
+        let cause = format!("its arrays take {bytes} bytes of local memory, and the device has {}", self.local_memory);
+        Error::in_kernel(ErrorKind::Launch, self.kernel, None, cause).with_code(ClError(CL_OUT_OF_RESOURCES))
+    }
+
+    #[cold]
+    fn launch_refused(&self, queue: &CommandQueue, sizes: Sizes, code: ClError) -> Error {
+        let attempt = Attempt { queue, object: &self.object, sizes, required_size: self.required_size };
+        let cause = format!("the driver refused the launch: {code}; {}", attempt.explain(code.0));
+        Error::in_kernel(ErrorKind::Launch, self.kernel, None, cause).with_code(code)
     }
 }

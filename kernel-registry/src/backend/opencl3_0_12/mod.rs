@@ -22,19 +22,24 @@
 //! - the events that the launch waits for are alive;
 //! - memory passed through [`Cast`] or as a `void*` is aligned for what the kernel takes it for, and memory that the
 //!   kernel writes is left with valid values of its Rust element type;
-//! - a type parameter is the type that the device has, since only its size is confirmed;
+//! - a type of your own that is given for a type parameter is the type that the device has, since only its size is
+//!   confirmed;
 //! - on the device, no struct has a further member in what is padding in Rust;
 //! - parameters of one type have not changed places, if the driver does not give their names;
 //! - with [`confirm(false)`](ProgramBuilder::confirm), the device sees all signatures, layouts, enumerators and
 //!   constants as the build script did.
 
-mod confirm;
+mod compiler;
+pub(crate) mod confirm;
 mod error;
 pub(crate) mod launcher;
 mod memory;
 mod program;
 mod range;
+mod refusal;
 pub(crate) mod runner;
+mod symbols;
+mod text;
 
 use alloc::vec::Vec;
 use std::sync::Mutex;

@@ -6,7 +6,7 @@ use opencl3::types::cl_event;
 #[derive(Clone, Copy, Debug)]
 pub struct Extent {
     values: [usize; 3],
-    pub(super) dimensions: usize,
+    dimensions: usize,
 }
 
 /// The work-items of a launch. A bare global size, such as `n` or `[width, height]`, converts into one.
@@ -18,10 +18,19 @@ pub struct Extent {
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Range<'a> {
-    pub(super) global: Extent,
-    pub(super) local: Option<Extent>,
-    pub(super) offset: Option<Extent>,
+    global: Extent,
+    local: Option<Extent>,
+    offset: Option<Extent>,
     pub(super) wait_list: &'a [cl_event],
+}
+
+/// A range as the driver takes it.
+#[derive(Clone, Copy)]
+pub(super) struct Sizes {
+    pub dimensions: usize,
+    pub global: [usize; 3],
+    pub local: Option<[usize; 3]>,
+    pub offset: Option<[usize; 3]>,
 }
 
 impl Range<'_> {
@@ -44,11 +53,23 @@ impl Range<'_> {
     pub fn after(self, wait_list: &[cl_event]) -> Range<'_> {
         Range { global: self.global, local: self.local, offset: self.offset, wait_list }
     }
+
+    /// `required` is the work-group size if none is set.
+    #[inline]
+    pub(super) fn sizes(&self, required: Option<[usize; 3]>) -> Sizes {
+        let extents = [Some(self.global), self.local, self.offset];
+        Sizes {
+            dimensions: extents.iter().flatten().map(|extent| extent.dimensions).max().unwrap_or(1),
+            global: self.global.filled(1),
+            local: self.local.map(|size| size.filled(1)).or(required),
+            offset: self.offset.map(|offset| offset.filled(0)),
+        }
+    }
 }
 
 impl Extent {
     /// All three dimensions, with `rest` for those that were not given.
-    pub(super) fn filled(mut self, rest: usize) -> [usize; 3] {
+    fn filled(mut self, rest: usize) -> [usize; 3] {
         self.values[self.dimensions..].fill(rest);
         self.values
     }

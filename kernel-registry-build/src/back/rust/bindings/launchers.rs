@@ -5,8 +5,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Types;
-use crate::back::rust::{Case, Code, Ident, docs, names, plans};
-use crate::ir::{Arg, Kernel, Module, Passing, Shape};
+use crate::back::rust::{Case, Code, Ident, Rows, docs, names, plans};
+use crate::ir::{Arg, Kernel, Model, Module, Passing, Shape};
 
 /// A library that launches kernels. In its code, `t` is the tables' module and `ty` that of the types.
 pub trait Runtime: Sync {
@@ -30,6 +30,11 @@ pub trait Runtime: Sync {
 
     /// What a module has beside its launchers.
     fn module_items(&self, _: &Module, _: &Types<'_>) -> TokenStream {
+        TokenStream::new()
+    }
+
+    /// What the launchers of all modules share. It stands in the tables' module.
+    fn table_items(&self, _: &Model, _: &Types<'_>, _: &Rows<'_>) -> TokenStream {
         TokenStream::new()
     }
 

@@ -138,19 +138,35 @@ impl<'a> Types<'a> {
 
     /// The definitions that a module's kernels and variables lead to.
     pub fn used_by(&self, module: &Module) -> Vec<&Definition<'a>> {
-        let mut open: Vec<_> = roots(module).take_while(|_| self.bindings.has_types()).map(|(ty, _)| ty).collect();
-        let (mut seen, mut used) = (Set::default(), Vec::<usize>::new());
+        let reached = self.reached([module]).into_iter();
+        let mut used = Vec::from_iter(reached.filter_map(|ty| self.indices.get(ty).copied().flatten()));
+        used.sort();
+        used.dedup();
+        used.into_iter().map(|index| &self.definitions[index]).collect()
+    }
+
+    /// The types of these modules that a generated or a mapped Rust type stands for, one for each definition.
+    pub fn bound<'m>(&self, modules: impl IntoIterator<Item = &'m Module>) -> Vec<&'m Type> {
+        let mut defined = Set::default();
+        let is_bound = |ty: &&Type| match self.indices.get(*ty) {
+            Some(Some(definition)) => defined.insert(definition),
+            _ => ty.layout.is_some() && self.bindings.mapping(ty).is_some(),
+        };
+        self.reached(modules).into_iter().filter(is_bound).collect()
+    }
+
+    /// The types that the host supplies to these modules, and those that their Rust types hold.
+    fn reached<'m>(&self, modules: impl IntoIterator<Item = &'m Module>) -> Set<&'m Type> {
+        let roots = modules.into_iter().flat_map(roots).take_while(|_| self.bindings.has_types());
+        let (mut open, mut seen) = (Vec::from_iter(roots.map(|(ty, _)| ty)), Set::default());
         while let Some(ty) = open.pop() {
             if seen.insert(ty) && self.bindings.mapping(ty).is_none() {
-                used.extend(self.indices.get(ty).copied().flatten());
                 let is_held = matches!(ty.shape, Shape::Array(..))
                     || (matches!(ty.shape, Shape::Record(_)) && ty.layout.is_some());
                 open.extend(ty.parts().filter(|_| is_held).map(|part| &**part));
             }
         }
-        used.sort();
-        used.dedup();
-        used.into_iter().map(|index| &self.definitions[index]).collect()
+        seen
     }
 }
 

@@ -1,0 +1,68 @@
+/* An OpenCL library that stands before the real one, and has all the functions of that which it does not define.
+ *
+ * SHIM_CLANG        a command that must accept each program too, and whose messages become the build log
+ * SHIM_NO_ARG_INFO  says nothing of a kernel's arguments, like a driver for OpenCL 1.1
+ * SHIM_BUILDS       a file that gets a byte for each build
+ */
+#define _GNU_SOURCE
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REAL(name) ((__typeof__(name)*)dlsym(RTLD_NEXT, #name))
+
+/* Of this thread's last build, if clang refused it. */
+static __thread char refusal[1 << 16];
+
+static int clang_accepts(const char* clang, cl_program program, const char* options) {
+    size_t size;
+    clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size);
+    char *source = malloc(size), *path, *command;
+    clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL);
+    if (asprintf(&path, "%s.%d.cl", getenv("SHIM_BUILDS"), gettid()) < 0) abort();
+    FILE* file = fopen(path, "w");
+    fputs(source, file);
+    fclose(file);
+
+    /* The shell is to split the options, and no more. */
+    if (asprintf(&command, "read -r options <<'END'\n%s\nEND\nset -f; %s $options '%s' 2>&1", options, clang, path) < 0) abort();
+    FILE* output = popen(command, "r");
+    refusal[fread(refusal, 1, sizeof refusal - 1, output)] = 0;
+    int accepts = pclose(output) == 0;
+    if (accepts) refusal[0] = 0;
+    free(source), free(path), free(command);
+    return accepts;
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+                      void (*notify)(cl_program, void*), void* data) {
+    FILE* builds = fopen(getenv("SHIM_BUILDS"), "a");
+    fputc('.', builds);
+    fclose(builds);
+    const char* clang = getenv("SHIM_CLANG");
+    if (clang && !clang_accepts(clang, program, options)) return CL_BUILD_PROGRAM_FAILURE;
+    cl_int result = REAL(clBuildProgram)(program, count, devices, options, notify, data);
+    if (clang && result != CL_SUCCESS) {
+        fprintf(stderr, "%s accepts a program that the driver refuses\n", clang);
+        abort();
+    }
+    return result;
+}
+
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info what, size_t room,
+                             void* value, size_t* size) {
+    if (what != CL_PROGRAM_BUILD_LOG || !refusal[0])
+        return REAL(clGetProgramBuildInfo)(program, device, what, room, value, size);
+    if (size) *size = strlen(refusal) + 1;
+    if (value) strncpy(value, refusal, room);
+    return CL_SUCCESS;
+}
+
+cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info what, size_t room, void* value, size_t* size) {
+    if (getenv("SHIM_NO_ARG_INFO")) return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+    return REAL(clGetKernelArgInfo)(kernel, index, what, room, value, size);
+}
