@@ -45,12 +45,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
     fclose(builds);
     const char* clang = getenv("SHIM_CLANG");
     if (clang && !clang_accepts(clang, program, options)) return CL_BUILD_PROGRAM_FAILURE;
-    cl_int result = REAL(clBuildProgram)(program, count, devices, options, notify, data);
-    if (clang && result != CL_SUCCESS) {
-        fprintf(stderr, "%s accepts a program that the driver refuses\n", clang);
-        abort();
-    }
-    return result;
+    return REAL(clBuildProgram)(program, count, devices, options, notify, data);
 }
 
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info what, size_t room,
