@@ -10,8 +10,8 @@ use kernel_registry::data::Half;
 use kernel_registry::opencl::{Error, ErrorKind, Local, Null, Program, default_device};
 use launch_tests::Gpu;
 use launch_tests::kernels::{
-    arguments, awkward, computed, device_macro, extensions, generic, hidden, late, pointee, structs, types, undefined,
-    undefined_late, unknown,
+    arguments, awkward, computed, device_macro, extensions, generic, hidden, late, pasted, pasted_undefined, pointee,
+    structs, types, undefined, undefined_late, unknown,
 };
 
 fn build(gpu: &Gpu, module: &'static Module, option: &str) -> Result<Program, Error> {
@@ -324,18 +324,21 @@ fn shimmed_a_launcher_compiles_once_for_each_set_of_types() {
     let (gpu, builds) = (Gpu::open(), || driver::builds().unwrap() - start);
     let (generic, wide) = (build(&gpu, &generic::MODULE, "-DT=float").unwrap(), gpu.build(&late::MODULE));
     let inactive = build(&gpu, &awkward::MODULE, "-DSHORT_DATA").unwrap();
+    let pasted = build(&gpu, &pasted::MODULE, "-DT=float -DU=int -DWIDTH=4").unwrap();
     late::ByStruct::new(&wide).unwrap();
-    assert_eq!(builds(), 3);
+    assert_eq!(builds(), 4);
     let make_launchers = || {
         generic::Store::<f32>::new(&generic).unwrap();
         assert_mismatch(generic::Store::<i32>::new(&generic).unwrap_err(), "store", "`T` is `int`");
         assert_mismatch(late::Twin2::new(&wide).unwrap_err(), "twin", "twin(long value");
         awkward::DataType::<i16>::new(&inactive).unwrap();
+        pasted::ScaleT::<f32>::new(&pasted).unwrap();
     };
     std::thread::scope(|scope| _ = [scope.spawn(make_launchers), scope.spawn(make_launchers)]);
-    assert_eq!(builds(), 3 + 4);
+    // One for each launcher, and one for the pasted names.
+    assert_eq!(builds(), 4 + 6);
     make_launchers();
-    assert_eq!(builds(), 3 + 4);
+    assert_eq!(builds(), 4 + 6);
 }
 
 #[test]
@@ -348,4 +351,46 @@ fn shimmed_old_clangs_come_to_the_same_verdicts() {
 #[ignore = "needs OpenCL and a C compiler"]
 fn shimmed_types_are_confirmed_where_the_driver_names_none() {
     driver::run(&["type_parameter", "a_type_macro", "any_other_type", "an_unknown_type"], &[("SHIM_NO_ARG_INFO", "1")]);
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_pasted_name_leads_to_the_kernel_that_the_macros_make() {
+    use pasted::{MODULE, ScaleT, ScaleTArgs, ScaleTByWidth, ScaleTByWidthArgs, ScaleU, ScaleUArgs, TExtra};
+    let gpu = Gpu::open();
+    let builder = Program::builder(&MODULE).option("-Werror -DT=float -DU=int -DWIDTH=4");
+    for confirms in [true, false] {
+        let program = builder.clone().confirm(confirms).build(&gpu.context).unwrap();
+        let (mut floats, mut ints) = (gpu.upload(&[1.0]), gpu.upload(&[1]));
+        let mut vectors = gpu.upload(&[types::Float4::from([1.0; 4])]);
+        unsafe {
+            ScaleT::<f32>::new(&program).unwrap().launch(&gpu.queue, 1, ScaleTArgs { x: &mut floats }).unwrap();
+            ScaleU::<i32>::new(&program).unwrap().launch(&gpu.queue, 1, ScaleUArgs { x: &mut ints }).unwrap();
+            ScaleTByWidth::new(&program).unwrap().launch(&gpu.queue, 1, ScaleTByWidthArgs { x: &mut vectors }).unwrap();
+        }
+        assert_eq!((gpu.download(&floats)[0], gpu.download(&ints)[0], gpu.download(&vectors)[0].w), (2.0, 3, 4.0));
+        assert_eq!(program.as_raw().kernel_names(), "scale_float;scale_int;scale_float_by_4;wide");
+        let error = TExtra::new(&program).unwrap_err();
+        assert!(error.kind() == ErrorKind::Load && error.to_string().ends_with("needs `defined(EXTRA)`"), "{error}");
+    }
+    let program = builder.option("-DEXTRA").build(&gpu.context).unwrap();
+    TExtra::new(&program).unwrap();
+    assert_mismatch(ScaleT::<i32>::new(&program).unwrap_err(), "scale_##T", "`T` is `int`");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_pasted_type_parameter_is_confirmed() {
+    use types::{Float4, Int2, Int4};
+    assert_eq!(accepted!(pasted::Wide, "-DT=float -DU=int -DWIDTH=4", [Float4, Int4, Int2]), "Float4");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_pasted_name_is_found_after_its_macros_have_changed() {
+    use pasted_undefined::{MODULE, NegateT, NegateTArgs};
+    let gpu = Gpu::open();
+    let (program, mut x) = (build(&gpu, &MODULE, "-DPRECISION=32").unwrap(), gpu.upload(&[[1.0f32, 2.0]]));
+    unsafe { NegateT::new(&program).unwrap().launch(&gpu.queue, 1, NegateTArgs { x: &mut x }) }.unwrap();
+    assert_eq!(gpu.download(&x), [[-1.0, -2.0]]);
 }
