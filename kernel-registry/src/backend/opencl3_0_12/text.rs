@@ -7,10 +7,9 @@ use alloc::string::String;
 pub const PREFIX: &str = "kernel_registry_";
 
 /// Goes after a module. The first line ends a line that the module has left open, and nothing that is added may fail a
-/// build with `-Werror`. An old clang heeds no `-Weverything` in a pragma, so the line marker makes it a system header.
+/// build with `-Werror`. So a line marker makes the rest a system header: an old clang has no pragma for all warnings.
 pub const AFTER_MODULE: &str = "
 
-#pragma clang diagnostic ignored \"-Weverything\"
 # 1 \"kernel_registry\" 3
 #define kernel_registry_join(a, b) a##b
 #define kernel_registry_paste(a, b) kernel_registry_join(a, b)

@@ -100,6 +100,10 @@ fn with_payload(arg: &Arg, name: &str, qualifiers: u64) -> String {
     let constness = if is_const { " const" } else { "" };
     let volatility = if has(CL_KERNEL_ARG_TYPE_VOLATILE) { " volatile" } else { "" };
     let (element, extents) = name.split_at(name.find('[').unwrap_or(name.len()));
+    // Clang leaves the address space on the elements of an array, and an old one would not take it twice.
+    let is_space =
+        |word: &str| ["__global", "__local", "__constant"].contains(&word) || word.contains("address_space(");
+    let element = Vec::from_iter(element.split_whitespace().filter(|word| !is_space(word))).join(" ");
     let declarator = if extents.is_empty() { "*" } else { "(*)" };
     format!("{space}{constness}{volatility} {element}{declarator}{extents}")
 }
