@@ -134,13 +134,14 @@ pub fn compile(
             kernels.retain(|kernel| filter.accepts(&kernel.name) || is_planned(kernel));
         }
         let mut modules = passes::merge(std::mem::take(modules));
-        let jobs = jobs.chunk_by(|a, b| a.file.key == b.file.key && a.variant == b.variant).map(|all| &all[0]);
+        let jobs = jobs.chunk_by(|a, b| a.file.key == b.file.key && a.variant == b.variant);
         front_end.compile(&mut Vec::from_iter(jobs.zip(&mut modules)), &Mutex::new(&mut *disk), tools)?;
         for module in modules.iter_mut().filter(|module| module.compiled.entries.is_some()) {
             errors.extend(passes::bind(module).err());
             // Binding adds the entries that the source does not list.
             module.kernels.retain(|kernel| filter.accepts(&kernel.name) || kernel.address.is_some());
         }
+        modules.iter_mut().for_each(|module| disk.diagnostics.extend(passes::settle(module)));
         all.append(&mut modules);
     }
     all.sort_by(|a, b| a.file.key.cmp(&b.file.key));

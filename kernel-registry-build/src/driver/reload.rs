@@ -12,9 +12,6 @@ pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<Str
     let mut variant = Variant::new("");
     module.options().iter().for_each(|option| variant.command_line.push(option));
     let is_generated = |kernel: &&kernel_registry::Kernel| kernel.args().iter().any(|arg| arg.extent().is_some());
-    let mut architectures: Vec<_> = module.kernels().iter().flat_map(|kernel| kernel.architectures()).collect();
-    architectures.sort();
-    architectures.dedup();
     // Of the options, only those hold that say where files are and what they are called.
     let only_module = Some(module.path().into());
     let (patterns, headers, header_root) = Default::default();
@@ -24,7 +21,7 @@ pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<Str
     // The module has no record of those that are for reading alone.
     reading.front.defines.extend(options.front.defines.iter().filter(|it| it.kind != DefineKind::Given).cloned());
     reading.front.variants.push((module.path().into(), variant));
-    reading.front.cuda.architectures.extend(architectures.iter().map(ToString::to_string));
+    reading.front.cuda.architectures.extend(module.targets().iter().map(ToString::to_string));
     if reading.pipelines && !cfg!(feature = "pipelines") {
         let error = Diagnostic::error(format!("`{}` has pipelines", module.path()));
         return Err(error.help("turn on the feature `pipelines` of this dependency on kernel-registry-build").into());

@@ -6,7 +6,7 @@ use kernel_registry::Language;
 
 use super::{CommandLine, Settings, Variant};
 use crate::base::{Diagnostic, Errors, SourceFile};
-use crate::ir::Module;
+use crate::ir::{Architecture, Module};
 
 /// The files that no front end has taken yet, sorted by path.
 pub struct Sources(pub Vec<(Arc<SourceFile>, Language)>);
@@ -30,7 +30,7 @@ pub struct Job {
     pub variant: Option<String>,
     pub command_line: CommandLine,
     /// The GPU's, in a language that depends on it.
-    pub architecture: Option<u32>,
+    pub architecture: Option<Architecture>,
     /// The macros that the compiler defines for it, each as it would follow `#define`.
     pub predefined: Vec<String>,
     /// Generated kernels that follow the file.

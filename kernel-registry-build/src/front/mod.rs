@@ -53,5 +53,5 @@ pub struct Host<'a> {
     pub threads: Threads,
 }
 
-/// A module with the first of its jobs.
-pub type Unit<'a> = (&'a Job, &'a mut Module);
+/// A module with its jobs, of which CUDA has one for each architecture.
+pub type Unit<'a> = (&'a [Job], &'a mut Module);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use crate::base::{Diagnostic, Set};
-use crate::ir::{Built, Compiler, Task};
+use crate::ir::{Architecture, Artifact, Built, Compiler, Task};
 
 #[derive(Default)]
 #[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
@@ -27,6 +27,23 @@ impl Compiler for Tools {
         #[cfg(feature = "nvcc")]
         if !tasks.is_empty() && !self.is_docs_build {
             return super::nvcc::compile(tasks, self);
+        }
+        Ok(Vec::new())
+    }
+
+    #[cfg_attr(not(feature = "nvcc"), expect(unused_variables))]
+    fn arguments(&self, flags: &[String], artifact: &Artifact) -> Vec<String> {
+        #[cfg(feature = "nvcc")]
+        return super::nvcc::arguments(flags, artifact);
+        #[cfg(not(feature = "nvcc"))]
+        flags.to_vec()
+    }
+
+    #[cfg_attr(not(feature = "nvcc"), expect(unused_variables))]
+    fn architectures(&self, word: &str) -> Result<Vec<Architecture>, Diagnostic> {
+        #[cfg(feature = "nvcc")]
+        if !self.is_docs_build {
+            return super::nvcc::architectures(word, self);
         }
         Ok(Vec::new())
     }

@@ -12,9 +12,7 @@ use crate::base::{Map, SourceFile};
 pub struct Compiled {
     /// The CUDA architectures that it is compiled for, in rising order.
     pub architectures: Vec<u32>,
-    /// For each of them, the newest architecture that can run its code, if there is such a bound.
-    pub newest: Vec<Option<u32>>,
-    /// One for each architecture, unless it is a fatbin or a library.
+    /// One for each of the module's targets, unless it is a fatbin or a library.
     pub ptx: Vec<Arc<SourceFile>>,
     #[cfg_attr(not(feature = "inspect"), expect(dead_code))]
     pub ptx_version: Option<String>,
@@ -94,6 +92,7 @@ impl Module {
             variables: Vec::new(),
             textures: Vec::new(),
             constants: Vec::new(),
+            targets: Vec::new(),
             compiled: Compiled::default(),
             pipelines: Vec::new(),
             gcn_blocks: Vec::new(),

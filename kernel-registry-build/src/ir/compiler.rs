@@ -1,8 +1,8 @@
 //! How a front end has its sources compiled, without running a compiler itself.
 
-use std::fmt;
 use std::sync::Arc;
 
+use super::Architecture;
 use crate::base::{Diagnostic, SourceFile};
 
 pub trait Compiler {
@@ -11,6 +11,12 @@ pub trait Compiler {
 
     /// The compute capabilities of this machine's GPUs, one on each line. `None` in a build for docs.
     fn probe_gpus(&self) -> Result<Option<String>, Diagnostic>;
+
+    /// The arguments that nvcc sees if it is given these: with those of the environment and of options files.
+    fn arguments(&self, flags: &[String], artifact: &Artifact) -> Vec<String>;
+
+    /// What nvcc takes `all`, `all-major` or `native` to stand for. Empty in a build for docs.
+    fn architectures(&self, word: &str) -> Result<Vec<Architecture>, Diagnostic>;
 }
 
 #[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
@@ -23,7 +29,7 @@ pub struct Task {
     pub artifact: Artifact,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Artifact {
     Ptx,
     Fatbin,
@@ -40,18 +46,4 @@ pub struct Built {
     /// One for each architecture.
     pub ptx: Vec<Arc<SourceFile>>,
     pub fatbin: Option<Vec<u8>>,
-}
-
-/// A compute capability. It displays as nvcc spells it after `sm_`: `80`, or `90a`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Architecture {
-    pub number: u32,
-    pub suffix: Option<char>,
-}
-
-impl fmt::Display for Architecture {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.number)?;
-        self.suffix.iter().try_for_each(|suffix| write!(f, "{suffix}"))
-    }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kernel_registry::spirv::Resource;
 use kernel_registry::{Access, AddressSpace, ArgKind};
 
-use super::{EntryPoint, Name, Shape, TemplateParameter, Type, UseKind, Variable};
+use super::{EntryPoint, KernelTarget, Name, Shape, TemplateParameter, Type, UseKind, Variable};
 use crate::base::{Span, hash};
 
 #[derive(Clone, Default)]
@@ -29,8 +29,8 @@ pub struct Kernel {
     pub launch_bounds: Option<(u32, Option<u32>)>,
     pub shared: Vec<Arc<Variable>>,
     pub dynamic_shared: bool,
-    /// Those of the module's CUDA architectures that have it.
-    pub architectures: Vec<u32>,
+    /// Those of the module's CUDA architectures that have it, in rising order.
+    pub targets: Vec<KernelTarget>,
     /// C++ for its address, which NVRTC turns into its symbol. It holds where the module's checks are compiled.
     pub address: Option<String>,
     pub spirv: Option<EntryPoint>,

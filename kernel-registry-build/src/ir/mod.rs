@@ -12,6 +12,7 @@ mod output;
 #[cfg_attr(not(feature = "pipelines"), expect(dead_code))]
 mod pipeline;
 mod program;
+mod target;
 mod types;
 
 use std::sync::Arc;
@@ -19,7 +20,7 @@ use std::sync::Arc;
 use kernel_registry::{AddressSpace, Language, ReadMode};
 
 pub use compiled::{Binary, Compiled, Entries, Entry, EntryPoint, MangledParameter, SpecializationConstant};
-pub use compiler::{Architecture, Artifact, Built, Compiler, Task};
+pub use compiler::{Artifact, Built, Compiler, Task};
 pub use gcn::{GcnBlock, GcnParam};
 pub use kernel::{Arg, Indirection, Kernel, Passing, Template, Written};
 pub use name::{Name, Segment, TemplateArgument, TemplateParameter};
@@ -27,6 +28,7 @@ pub use number::Number;
 pub use output::{Embedded, File, Output, sources_folder};
 pub use pipeline::{Function, Functions, Pipeline, Step, Syntax, UseKind, Word, WordClass};
 pub use program::{Edit, Text};
+pub use target::{Architecture, KernelTarget, ModuleTarget, architecture_named, architecture_numbers, plain_form};
 pub use types::{Enumerator, Field, Layout, Naming, Record, Shape, Type};
 
 use crate::base::{Map, SourceFile};
@@ -86,6 +88,8 @@ pub struct Module {
     pub textures: Vec<Texture>,
     /// The macros that were asked for and stand for numbers, sorted by name.
     pub constants: Vec<(String, Number)>,
+    /// In CUDA, in rising order. The variables and constants above are those that do not differ between them.
+    pub targets: Vec<ModuleTarget>,
     pub compiled: Compiled,
     pub pipelines: Vec<Pipeline>,
     pub gcn_blocks: Vec<GcnBlock>,

@@ -1,10 +1,12 @@
 //! One module from its readings for several architectures.
 
-use crate::base::Map;
-use crate::ir::{Kernel, Module};
+use std::sync::Arc;
+
+use crate::base::{Map, Set};
+use crate::ir::{Kernel, Module, Type, Variable};
 
 /// Joins the readings of each module, which follow one another. A kernel whose signature depends on the architecture is
-/// listed once for each signature.
+/// listed once for each signature. A variable or a constant that does is left to the module's targets.
 pub fn merge(readings: Vec<Module>) -> Vec<Module> {
     let mut merged: Vec<Module> = Vec::new();
     for module in readings {
@@ -13,6 +15,9 @@ pub fn merge(readings: Vec<Module>) -> Vec<Module> {
             None => merged.push(module),
         }
     }
+    for module in merged.iter_mut().filter(|module| module.targets.len() > 1) {
+        module.variables = agreed(module.targets.iter().map(|target| &target.variables));
+    }
     merged
 }
 
@@ -20,19 +25,57 @@ fn add_reading(first: &mut Module, other: Module) {
     let place = |kernel: &Kernel| (kernel.span.place(), kernel.name.clone());
     let mut by_place = Map::<_, Vec<usize>>::default();
     first.kernels.iter().enumerate().for_each(|(index, kernel)| by_place.entry(place(kernel)).or_default().push(index));
-    for kernel in other.kernels.into_iter().filter(Kernel::is_active) {
-        let fits = |known: &Kernel| !known.is_active() || known.args == kernel.args;
-        match by_place.get(&place(&kernel)).and_then(|twins| twins.iter().find(|&&index| fits(&first.kernels[index]))) {
-            Some(&index) if first.kernels[index].is_active() => {
-                first.kernels[index].architectures.extend(kernel.architectures)
-            }
-            Some(&index) => first.kernels[index] = kernel,
-            None => first.kernels.push(kernel),
+    for kernel in other.kernels {
+        let twins = by_place.get(&place(&kernel)).map_or(&[][..], Vec::as_slice);
+        let fits = |known: &Kernel| !known.is_active() || !kernel.is_active() || known.args == kernel.args;
+        let Some(&index) = twins.iter().find(|&&index| fits(&first.kernels[index])) else {
+            first.kernels.push(kernel);
+            continue;
+        };
+        let known = &mut first.kernels[index];
+        match (known.is_active(), kernel.is_active()) {
+            (true, true) => known.join(kernel),
+            (true, false) => {}
+            (false, true) => *known = kernel,
+            (false, false) => forget_differences(known, &kernel),
         }
     }
-    for variable in other.variables {
-        if !first.variables.iter().any(|known| known.name == variable.name) {
-            first.variables.push(variable);
+    let theirs: Map<_, _> = other.constants.into_iter().collect();
+    first.constants.retain(|(name, value)| theirs.get(name).is_some_and(|other| other.is_same(*value)));
+    let known: Set<_> = first.textures.iter().map(|texture| texture.name.clone()).collect();
+    first.textures.extend(other.textures.into_iter().filter(|texture| !known.contains(&texture.name)));
+    first.targets.extend(other.targets);
+}
+
+/// An inactive kernel has no architectures to be listed by, so what differs between them is unknown.
+fn forget_differences(kernel: &mut Kernel, other: &Kernel) {
+    if kernel.args.len() != other.args.len() {
+        kernel.incomplete.get_or_insert_with(|| "__CUDA_ARCH__".into());
+    }
+    for (index, arg) in kernel.args.iter_mut().enumerate() {
+        match other.args.get(index) {
+            Some(other) if other.ty == arg.ty => {}
+            Some(other) if other.kind() != arg.kind() => *arg = arg.with_type(Type::unknown(arg.ty.name.clone())),
+            _ => *arg = arg.with_payload(Type::unknown(arg.payload().name.clone())),
         }
     }
+    kernel.launch_bounds.take_if(|bounds| Some(*bounds) != other.launch_bounds);
+    kernel.work_group_size.take_if(|size| Some(*size) != other.work_group_size);
+    kernel.shared.retain(|variable| other.shared.contains(variable));
+    kernel.dynamic_shared |= other.dynamic_shared;
+}
+
+/// The variables that are alike in all the lists that have them. The blocks of a kernel may each declare one name, so
+/// namesakes are paired in their order.
+pub fn agreed<'a>(lists: impl Iterator<Item = &'a Vec<Arc<Variable>>>) -> Vec<Arc<Variable>> {
+    let mut all = Map::<_, Option<&Arc<Variable>>>::default();
+    for list in lists {
+        let mut counts = Map::<_, usize>::default();
+        for variable in list {
+            let nth = *counts.entry(&variable.name).and_modify(|count| *count += 1).or_default();
+            let known = all.entry((&variable.name, nth)).or_insert(Some(variable));
+            known.take_if(|known| known.ty != variable.ty || known.space != variable.space);
+        }
+    }
+    all.into_values().flatten().cloned().collect()
 }

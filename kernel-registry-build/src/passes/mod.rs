@@ -5,6 +5,8 @@ pub mod check;
 mod merge;
 #[cfg(feature = "pipelines")]
 pub mod pipelines;
+mod settle;
 
 pub use bind::bind;
 pub use merge::merge;
+pub use settle::settle;

@@ -2,6 +2,7 @@
 //!
 //! A test that needs more than Cargo and a C compiler is `#[ignore]`d with the reason. `scripts/test` runs them all.
 
+mod architectures;
 mod bad_input;
 mod c_files;
 mod consumer;

@@ -3,7 +3,7 @@
 
 use crate::gcn::{Block, Param};
 use crate::pipeline::{Pipeline, Scratch, Step};
-use crate::registry::details::{Binary, Compiled, KernelDetails, ModuleDetails, Shared};
+use crate::registry::details::{Binary, Compiled, KernelDetails, KernelTarget, ModuleDetails, Shared};
 use crate::registry::text::Text;
 use crate::registry::*;
 use crate::spirv::{Descriptor, EntryPoint, ExecutionModel, Resource, SpecializationConstant};
@@ -29,10 +29,12 @@ constructors! {
         ModuleDetails {
             shared, language, prelude, includes, options, variant: None, words: None,
             variables: &[], textures: &[], constants: &[], pipelines: &[], gcn_blocks: &[],
+            targets: &[], target_variables: &[],
             compiled: &const { compiled(&[], &[], &[], None, None) },
         }
-    compiled(numbers: List<u32>, newest: List<Option<u32>>, ptx: List<Str>, fatbin: Option<List<u8>>, checks: Option<Str>) ->
-        Compiled { architectures: numbers, newest, ptx, fatbin, checks }
+    compiled(numbers: List<u32>, symbols: List<(Str, Str)>, ptx: List<Str>, fatbin: Option<List<u8>>, checks: Option<Str>) ->
+        Compiled { architectures: numbers, symbols, ptx, fatbin, checks }
+    architecture(number: u32, suffix: Option<char>) -> Architecture { number, suffix }
 
     kernel(name: Str, module: Ref<Module>, details: u32, line: u32) ->
         Kernel { name, module, line, details, entry_point: None }
@@ -40,8 +42,12 @@ constructors! {
     kernel_details(args: List<&Arg>) -> KernelDetails {
         args, doc: "", complete: true, defined: true, external: true, dynamic_shared: false,
         symbol: None, file: None, condition: None, template: None, work_group_size: None, launch_bounds: None,
-        address: None, shared: &[], uses: &[], architectures: &[],
+        address: None, shared: &[], uses: &[], architectures: &[], targets: &[],
     }
+    kernel_target(
+        architecture: Architecture, launch_bounds: Option<LaunchBounds>, work_group_size: Option<[u32; 3]>,
+        shared: List<&Variable>
+    ) -> KernelTarget { architecture, launch_bounds, work_group_size, shared }
     launch_bounds(max_threads: u32, min_blocks: Option<u32>) -> LaunchBounds { max_threads, min_blocks }
 
     object(name: Str, spelling: Str, ty: Ref<Type>, kind: ArgKind, access: Option<Access>) -> Arg {

@@ -5,7 +5,7 @@
 use super::text::Text;
 use crate::pipeline::{Pipeline, Use};
 use crate::spirv::SpecializationConstant;
-use crate::{Arg, Language, LaunchBounds, Texture, Variable, gcn};
+use crate::{Architecture, Arg, Language, LaunchBounds, Texture, Variable, gcn};
 
 /// What many kernels have alike, and share: the compiler's time goes by the size of each static.
 #[derive(Clone, Copy, Debug)]
@@ -26,8 +26,19 @@ pub struct KernelDetails {
     pub dynamic_shared: bool,
     pub uses: &'static [Use],
     pub architectures: &'static [u32],
+    /// Empty if the numbers and the fields above say it all.
+    pub targets: &'static [KernelTarget],
     /// C++ for its address, which NVRTC turns into its symbol.
     pub address: Option<&'static str>,
+}
+
+/// A kernel as one CUDA architecture has it.
+#[derive(Clone, Copy, Debug)]
+pub struct KernelTarget {
+    pub(crate) architecture: Architecture,
+    pub(crate) launch_bounds: Option<LaunchBounds>,
+    pub(crate) work_group_size: Option<[u32; 3]>,
+    pub(crate) shared: &'static [&'static Variable],
 }
 
 /// What many modules have alike, and share.
@@ -41,6 +52,9 @@ pub struct ModuleDetails {
     pub variant: Option<&'static str>,
     pub options: &'static [&'static str],
     pub variables: &'static [&'static Variable],
+    pub targets: &'static [Architecture],
+    /// The variables of each target. Empty if each has just the `variables`.
+    pub target_variables: &'static [&'static [&'static Variable]],
     pub textures: &'static [Texture],
     pub compiled: &'static Compiled,
     pub words: Option<&'static [u32]>,
@@ -61,9 +75,10 @@ pub struct Shared {
 #[derive(Debug)]
 pub struct Compiled {
     pub(crate) architectures: &'static [u32],
-    /// For each of them, the newest that can run its code. Only code such as that for `sm_90a` has a bound.
-    pub(crate) newest: &'static [Option<u32>],
-    /// One for each architecture, or none.
+    /// The name and the symbol of each variable that has another symbol than its name.
+    #[cfg_attr(not(feature = "cudarc-0_19"), allow(dead_code))]
+    pub(crate) symbols: &'static [(&'static str, &'static str)],
+    /// One for each target, or none.
     pub(crate) ptx: &'static [&'static str],
     pub(crate) fatbin: Option<&'static [u8]>,
     /// The C++ that confirms the bindings.

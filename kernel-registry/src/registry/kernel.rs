@@ -2,11 +2,11 @@
 
 use core::fmt;
 
-use super::details::KernelDetails;
+use super::details::{KernelDetails, KernelTarget};
 use super::record::{getters, record};
 use crate::pipeline::Use;
 use crate::spirv::EntryPoint;
-use crate::{Arg, Module, Variable};
+use crate::{Architecture, Arg, Module, Variable};
 
 /// An OpenCL `kernel`, a CUDA `__global__` function, or an entry of PTX or SPIR-V.
 ///
@@ -59,9 +59,10 @@ impl Kernel {
         is_external: bool = self.details().external;
         /// Whether it is a C++ template or an instance of one.
         is_template: bool = self.details().template.is_some();
-        /// The size that `reqd_work_group_size` or compiled code requires, if that can be evaluated.
+        /// The size that `reqd_work_group_size` or compiled code requires, if that can be evaluated and is the same
+        /// for all CUDA architectures.
         work_group_size: Option<[u32; 3]> = self.details().work_group_size;
-        /// Its `__launch_bounds__`, if it has any that can be evaluated.
+        /// Its `__launch_bounds__`, if it has any that can be evaluated and are the same for all architectures.
         launch_bounds: Option<LaunchBounds> = self.details().launch_bounds;
         /// For a kernel that a pipeline generated: the functions, variables, textures and features that it uses, each once.
         uses: &'static [Use] = self.details().uses;
@@ -69,9 +70,9 @@ impl Kernel {
         spirv: Option<&'static EntryPoint> = self.entry_point;
         /// Of the CUDA architectures that its module was read or compiled for, those that have it, such as `[80, 90]`.
         architectures: &'static [u32] = self.details().architectures;
-        /// The `__shared__` variables that its body declares.
+        /// The `__shared__` variables that its body declares, without those that differ between the architectures.
         shared_variables: &'static [&'static Variable] = self.details().shared;
-        /// Whether it uses an `extern __shared__` array, whose size is given at launch.
+        /// Whether it uses, on any architecture, an `extern __shared__` array, whose size is given at launch.
         takes_dynamic_shared_memory: bool = self.details().dynamic_shared;
     }
 
@@ -103,6 +104,35 @@ impl Kernel {
             Some(params) => params,
             None => &[],
         }
+    }
+
+    /// Whether the code for one of its module's [`targets`](Module::targets) has it.
+    pub fn is_in(&self, target: Architecture) -> bool {
+        self.as_in(target).is_some()
+    }
+
+    /// Its [`launch_bounds`](Self::launch_bounds) in the code for one target.
+    pub fn launch_bounds_for(&self, target: Architecture) -> Option<LaunchBounds> {
+        self.as_in(target)?.launch_bounds
+    }
+
+    /// Its [`work_group_size`](Self::work_group_size) in the code for one target.
+    pub fn work_group_size_for(&self, target: Architecture) -> Option<[u32; 3]> {
+        self.as_in(target)?.work_group_size
+    }
+
+    /// All its `__shared__` variables in the code for one target.
+    pub fn shared_variables_for(&self, target: Architecture) -> &'static [&'static Variable] {
+        self.as_in(target).map_or(&[], |it| it.shared)
+    }
+
+    fn as_in(&self, architecture: Architecture) -> Option<KernelTarget> {
+        let &KernelDetails { targets, architectures, launch_bounds, work_group_size, shared, .. } = self.details();
+        if !targets.is_empty() {
+            return targets.iter().copied().find(|it| it.architecture == architecture);
+        }
+        (architectures.contains(&architecture.number) && self.module.targets().contains(&architecture))
+            .then_some(KernelTarget { architecture, launch_bounds, work_group_size, shared })
     }
 
     pub(crate) const fn details(&self) -> &'static KernelDetails {

@@ -1,5 +1,6 @@
 //! The generated tables, which need neither `std` nor an allocator, and lookup in them by name or path.
 
+mod architecture;
 mod arg;
 pub mod data;
 pub(crate) mod details;
@@ -15,6 +16,7 @@ mod types;
 mod variable;
 mod vocabulary;
 
+pub use architecture::Architecture;
 pub use arg::Arg;
 pub use kernel::{Kernel, LaunchBounds};
 pub use module::Module;

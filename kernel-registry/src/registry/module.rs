@@ -6,7 +6,7 @@ use super::details::ModuleDetails;
 use super::record::getters;
 use super::text::Text;
 use crate::pipeline::Pipeline;
-use crate::{Kernel, Language, Texture, Variable, gcn};
+use crate::{Architecture, Kernel, Language, Texture, Variable, gcn};
 
 /// A source file and what it declares. A file with variants gives one module per variant.
 pub struct Module {
@@ -38,6 +38,8 @@ impl Module {
         content_hash: u64 = self.hash;
         /// The CUDA architectures that it is compiled for, in rising order, such as `[75, 90]`. Empty if it is only source.
         architectures: &'static [u32] = self.details.compiled.architectures;
+        /// The CUDA architectures that it was read or compiled for, in rising order. `90` and `90a` are two.
+        targets: &'static [Architecture] = self.details.targets;
         /// Its PTX for the oldest architecture, if it was compiled to PTX or came with it.
         ptx: Option<&'static str> = self.details.compiled.ptx.first().copied();
         /// The words of a SPIR-V module, in this machine's byte order. Such a module has an empty source.
@@ -46,7 +48,8 @@ impl Module {
         fatbin: Option<&'static [u8]> = self.details.compiled.fatbin;
         /// The kernels in source order, with those that its headers define.
         kernels: &'static [&'static Kernel] = self.kernels;
-        /// The variables at file or namespace scope that live on the device.
+        /// The variables at file or namespace scope that live on the device, without those that differ between the
+        /// CUDA architectures.
         variables: &'static [&'static Variable] = self.details.variables;
         /// The pipelines, if the build script asked for them.
         pipelines: &'static [&'static Pipeline] = self.details.pipelines;
@@ -82,10 +85,19 @@ impl Module {
         self.details.compiled.ptx.get(self.code_for(architecture)?).copied()
     }
 
-    /// The index of the newest architecture whose code a device can run.
-    pub(crate) fn code_for(&self, device: u32) -> Option<usize> {
-        let mut all = self.details.compiled.architectures.iter().zip(self.details.compiled.newest);
-        all.rposition(|(&oldest, newest)| oldest <= device && newest.is_none_or(|newest| device <= newest))
+    /// The last of its [`targets`](Self::targets) that a device of this architecture, such as 86, can run.
+    pub fn target_for(&self, architecture: u32) -> Option<Architecture> {
+        Some(self.targets()[self.code_for(architecture)?])
+    }
+
+    /// All variables in the code for one of its [`targets`](Self::targets).
+    pub fn variables_for(&self, target: Architecture) -> &'static [&'static Variable] {
+        let Some(index) = self.targets().iter().position(|&own| own == target) else { return &[] };
+        self.details.target_variables.get(index).copied().unwrap_or(self.variables())
+    }
+
+    fn code_for(&self, device: u32) -> Option<usize> {
+        self.targets().iter().rposition(|target| target.runs_on(device))
     }
 
     /// The kernel of this name, an active one if there are several.

@@ -4,7 +4,7 @@ use kernel_registry::{Language, Scalar};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::rust::tokens::{call, qualified};
+use super::rust::tokens::call;
 use super::rust::{Argument, Case, Ident, Names, Runner, Runtime, Types, docs, names};
 use crate::ir::{Arg, Kernel, Module, Passing, Shape};
 
@@ -107,8 +107,7 @@ impl Runtime for Cuda {
         let idents = names::allocate(Case::Upper, &[], variables.iter().map(|(_, variable)| &*variable.name));
         let statics = variables.iter().zip(idents).map(|((index, it), ident)| {
             let (doc, ty) = (docs::escape(&format!("{} {}", it.spelling, it.name)), types.qualified(&it.ty));
-            let value =
-                call!(cu::symbol(quote!(&super::MODULE), index, qualified(module.compiled.symbols.get(&it.name))));
+            let value = call!(cu::symbol(quote!(&super::MODULE), index));
             quote!(#[doc = #doc] pub static #ident: cu::Symbol<#ty> = unsafe { #value };)
         });
         quote! {

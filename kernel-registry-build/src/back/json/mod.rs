@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use super::{BackEnd, Settings};
 use crate::base::Set;
 use crate::ir::{
-    Arg, Binary, Field, GcnBlock, GcnParam, Kernel, Model, Module, Output, Passing, Pipeline, Record, Shape,
-    SpecializationConstant, Step, Texture, Type, UseKind, Variable,
+    Arg, Binary, Field, GcnBlock, GcnParam, Kernel, KernelTarget, Model, Module, ModuleTarget, Output, Passing,
+    Pipeline, Record, Shape, SpecializationConstant, Step, Texture, Type, UseKind, Variable,
 };
 
 pub struct Json;
@@ -58,14 +58,15 @@ object!(Module, |module, map| put! { map;
     "options": &*module.options,
     "hash": format!("{:016x}", module.hash),
     "architectures": module.compiled.architectures,
+    "targets": module.targets,
     "ptx_version": module.compiled.ptx_version,
     "spirv": module.compiled.spirv,
     "kernels": module.kernels,
     "pipelines": module.pipelines,
     "structs": structs(module),
-    "constants": variables(module, AddressSpace::Constant),
-    "globals": variables(module, AddressSpace::Global),
-    "shared": variables(module, AddressSpace::Local),
+    "constants": variables(&module.variables, AddressSpace::Constant),
+    "globals": variables(&module.variables, AddressSpace::Global),
+    "shared": variables(&module.variables, AddressSpace::Local),
     "textures": module.textures,
     "gcn_blocks": module.gcn_blocks,
 });
@@ -78,7 +79,8 @@ object!(Kernel, |kernel, map| put! { map;
     "doc": kernel.doc,
     "active": kernel.is_active(),
     "condition": kernel.condition,
-    "architectures": kernel.architectures,
+    "architectures": kernel.architectures(),
+    "targets": kernel.targets,
     "defined": kernel.is_defined,
     "external": kernel.is_external,
     "template": kernel.template.is_some(),
@@ -86,12 +88,26 @@ object!(Kernel, |kernel, map| put! { map;
     "work_group_size": kernel.work_group_size,
     "work_group_size_ids": kernel.spirv.map(|entry| entry.size_ids),
     "execution_model": kernel.spirv.map(|entry| entry.model.to_string()),
-    "launch_bounds": kernel.launch_bounds.map(|(threads, blocks)| json!({ "max_threads": threads, "min_blocks": blocks })),
+    "launch_bounds": kernel.launch_bounds.map(launch_bounds),
     "shared": Vec::from_iter(kernel.shared.iter().map(Arc::as_ref)),
     "dynamic_shared": kernel.dynamic_shared,
     "uses": Vec::from_iter(kernel.uses.iter().map(used)),
     "complete": kernel.incomplete.is_none(),
     "args": Vec::from_iter(kernel.args.iter().map(Arc::as_ref)),
+});
+
+object!(ModuleTarget, |target, map| put! { map;
+    "architecture": format!("sm_{}", target.architecture),
+    "constants": variables(&target.variables, AddressSpace::Constant),
+    "globals": variables(&target.variables, AddressSpace::Global),
+    "shared": variables(&target.variables, AddressSpace::Local),
+});
+
+object!(KernelTarget, |target, map| put! { map;
+    "architecture": format!("sm_{}", target.architecture),
+    "work_group_size": target.work_group_size,
+    "launch_bounds": target.launch_bounds.map(launch_bounds),
+    "shared": Vec::from_iter(target.shared.iter().map(Arc::as_ref)),
 });
 
 object!(Arg, |arg, map| {
@@ -189,7 +205,8 @@ struct Struct<'a>(&'a Type, &'a Record);
 /// The structs and unions that the module's kernels and variables lead to.
 fn structs(module: &Module) -> Vec<Struct<'_>> {
     let args = module.kernels.iter().flat_map(|kernel| &kernel.args).map(|arg| &arg.ty);
-    let mut open: Vec<_> = args.chain(module.variables.iter().map(|variable| &variable.ty)).rev().collect();
+    let mut open: Vec<_> = args.chain(module.all_variables().map(|variable| &variable.ty)).collect();
+    open.reverse();
     let (mut seen, mut structs) = (Set::default(), Vec::new());
     while let Some(ty) = open.pop() {
         match &ty.shape {
@@ -202,8 +219,12 @@ fn structs(module: &Module) -> Vec<Struct<'_>> {
     structs
 }
 
-fn variables(module: &Module, space: AddressSpace) -> Vec<&Variable> {
-    module.variables.iter().filter(|variable| variable.space == space).map(Arc::as_ref).collect()
+fn launch_bounds((threads, blocks): (u32, Option<u32>)) -> Value {
+    json!({ "max_threads": threads, "min_blocks": blocks })
+}
+
+fn variables(all: &[Arc<Variable>], space: AddressSpace) -> Vec<&Variable> {
+    all.iter().filter(|variable| variable.space == space).map(Arc::as_ref).collect()
 }
 
 fn used((kind, name): &(UseKind, String)) -> Value {

@@ -1,5 +1,7 @@
 //! All of a module or a kernel that others may have alike, as one shared static.
 
+use std::sync::Arc;
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
@@ -7,7 +9,7 @@ use super::names::Ident;
 use super::rows;
 use super::tables::{Key, Tables};
 use super::tokens::{Expr, Ref, call, updated};
-use crate::ir::{Compiled, GcnBlock, Kernel, Module, Texture, UseKind};
+use crate::ir::{Compiled, GcnBlock, Kernel, KernelTarget, Module, Texture, UseKind, Variable};
 
 /// Adds fields for `updated` if they differ from the usual, since the compiler's time goes by the size of the code.
 macro_rules! set {
@@ -22,7 +24,7 @@ impl<'m> Tables<'m> {
     /// Gives its index in `SHARED`.
     pub fn kernel_details(&mut self, kernel: &'m Kernel, module: &Module) -> usize {
         let Kernel { symbol, doc, condition, is_defined, is_external, work_group_size, uses, .. } = kernel;
-        let Kernel { shared, dynamic_shared, architectures, address, template, .. } = kernel;
+        let Kernel { shared, dynamic_shared, targets, address, template, .. } = kernel;
         let (mut fields, file) = (TokenStream::new(), &kernel.span.file.key);
         set!(fields if symbol.as_deref() != Some(&*kernel.name) => symbol: Some(symbol));
         set!(fields if kernel.incomplete.is_some() => complete: false);
@@ -32,10 +34,10 @@ impl<'m> Tables<'m> {
         set!(fields if !is_defined || !is_external => defined: is_defined, external: is_external);
         set!(fields if template.is_some() => template: Some(Ref(kernel.template_parameters())));
         set!(fields if work_group_size.is_some() => work_group_size: work_group_size);
-        let bounds = kernel.launch_bounds.map(|(threads, blocks)| call!(launch_bounds(threads, blocks)));
-        fields.extend(bounds.map(|bounds| quote!(launch_bounds: Some(#bounds),)));
+        set!(fields if kernel.launch_bounds.is_some() => launch_bounds: kernel.launch_bounds.map(launch_bounds));
         set!(fields if !uses.is_empty() => uses: Ref(Vec::from_iter(uses.iter().map(used))));
-        set!(fields if !architectures.is_empty() || address.is_some() => architectures: Ref(architectures), address: address);
+        set!(fields if !targets.is_empty() || address.is_some() => architectures: Ref(kernel.architectures()), address: address);
+        set!(fields if needs_targets(kernel, module) => targets: Ref(Vec::from_iter(targets.iter().map(|it| self.kernel_target(it, kernel)))));
         set!(fields if !shared.is_empty() => shared: Ref(rows::name(self.rows.number(shared))));
         set!(fields if *dynamic_shared => dynamic_shared: true);
         let signature = self.rows.number(&kernel.args);
@@ -47,8 +49,23 @@ impl<'m> Tables<'m> {
         self.kernel_details.insert_full(name).0
     }
 
+    fn kernel_target(&self, target: &KernelTarget, kernel: &Kernel) -> TokenStream {
+        let (bounds, shared) =
+            (target.launch_bounds.map(launch_bounds), self.variables(&target.shared, &kernel.shared));
+        call!(kernel_target(target.architecture, bounds, target.work_group_size, shared))
+    }
+
+    /// A target's list, which has no row of its own if it equals the plain one.
+    fn variables(&self, own: &Vec<Arc<Variable>>, plain: &Vec<Arc<Variable>>) -> TokenStream {
+        if own.is_empty() {
+            return quote!(&[]);
+        }
+        let name = rows::name(self.rows.number(if own == plain { plain } else { own }));
+        quote!(&#name)
+    }
+
     pub fn module_details(&mut self, module: &'m Module) -> Ident {
-        let Module { variant, compiled, variables, textures, gcn_blocks, options, .. } = module;
+        let Module { variant, compiled, variables, targets, textures, gcn_blocks, options, .. } = module;
         let prelude = self.text(&module.prelude);
         let options =
             self.intern(Key::Options(options), &|_| (quote!(&[&str]), Expr(Ref(&options[..])).into_token_stream()));
@@ -58,6 +75,9 @@ impl<'m> Tables<'m> {
         set!(fields if !compiled.architectures.is_empty() || compiled.checks.is_some() => compiled: Ref(self.compiled(compiled)));
         set!(fields if !compiled.constant_checks.is_empty() => constants: Ref(&compiled.constant_checks));
         set!(fields if !variables.is_empty() => variables: Ref(rows::name(self.rows.number(variables))));
+        set!(fields if !targets.is_empty() => targets: Ref(Vec::from_iter(targets.iter().map(|it| it.architecture))));
+        set!(fields if targets.iter().any(|it| it.variables != *variables) =>
+            target_variables: Ref(Vec::from_iter(targets.iter().map(|it| self.variables(&it.variables, variables)))));
         set!(fields if !textures.is_empty() => textures: Ref(Vec::from_iter(textures.iter().map(|it| self.texture(it)))));
         set!(fields if !gcn_blocks.is_empty() => gcn_blocks: Ref(Vec::from_iter(gcn_blocks.iter().map(gcn_block))));
         let usual = call!(module_details(quote!(&SHARED), module.language, Ref(prelude), Ref(includes), options));
@@ -65,16 +85,32 @@ impl<'m> Tables<'m> {
         self.intern(Key::ModuleDetails(value.to_string()), &|_| (quote!(ModuleDetails), value.clone()))
     }
 
-    fn compiled(&mut self, Compiled { architectures, newest, ptx, fatbin, checks, .. }: &Compiled) -> TokenStream {
+    fn compiled(&mut self, Compiled { architectures, symbols, ptx, fatbin, checks, .. }: &Compiled) -> TokenStream {
         let ptx = Vec::from_iter(ptx.iter().map(|file| self.source_text(file)));
         let checks = checks.as_ref().map(|file| self.source_text(file));
         let fatbin = fatbin.as_ref().map(|bytes| self.bytes(bytes, "fatbin")).map(|path| quote!(include_bytes!(#path)));
-        call!(compiled(Ref(architectures), Ref(newest), Ref(ptx), fatbin, checks))
+        let symbols = Vec::from_iter(symbols.iter().filter(|(name, symbol)| ***name != ***symbol));
+        call!(compiled(Ref(architectures), Ref(symbols), Ref(ptx), fatbin, checks))
     }
 
     fn texture(&mut self, Texture { name, ty, dimensions, read_mode, .. }: &'m Texture) -> TokenStream {
         call!(texture(name, Ref(rows::name(self.rows.number(&**ty))), dimensions, read_mode))
     }
+}
+
+/// Whether its plain values and the numbers of its architectures fall short of telling what each target has.
+fn needs_targets(kernel: &Kernel, module: &Module) -> bool {
+    let is_plain = |it: &KernelTarget| {
+        (it.launch_bounds, it.work_group_size, &it.shared)
+            == (kernel.launch_bounds, kernel.work_group_size, &kernel.shared)
+    };
+    let has_number = |number| kernel.targets.iter().any(|it| it.architecture.number() == number);
+    !kernel.targets.iter().all(is_plain)
+        || module.targets.iter().any(|it| has_number(it.architecture.number()) != kernel.is_in(it.architecture))
+}
+
+fn launch_bounds((threads, blocks): (u32, Option<u32>)) -> TokenStream {
+    call!(launch_bounds(threads, blocks))
 }
 
 fn used((kind, name): &(UseKind, String)) -> TokenStream {

@@ -44,7 +44,7 @@ pub fn write(model: &Model, settings: &Settings, runtimes: &[&dyn Runtime], outp
     // The interface is the form of the runtime's `__private` that the code is written for.
     let (mut header, mut code, version) = (Code::default(), Code::default(), env!("CARGO_PKG_VERSION"));
     header.open(quote!(::kernel_registry::__private::generated!));
-    header.items(quote!(version #version, interface 1;));
+    header.items(quote!(version #version, interface 2;));
     code.text.extend(written.iter().map(|[public, _]| &*public.text).chain([&*registry.text, &writer.lints]));
     code.open(quote!(mod __tables));
     code.items(quote! { pub use ::kernel_registry::__private::*; });

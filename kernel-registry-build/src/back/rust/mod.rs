@@ -4,6 +4,7 @@
 
 mod bindings;
 mod code;
+mod constants;
 mod details;
 pub(super) mod docs;
 mod file;

@@ -37,12 +37,18 @@ impl<'m> Rows<'m> {
     pub fn new(model: &'m Model) -> Self {
         let mut this = Self::default();
         for module in &model.modules {
-            for Kernel { args, shared, .. } in &module.kernels {
+            for Kernel { args, shared, targets, .. } in &module.kernels {
                 let arg = |this: &mut Self, it: &'m Arg| this.add(it, Row::Arg(it), |this| vec![this.ty(&it.ty)]);
                 this.add(args, Row::Signature, |this| args.iter().map(|it| arg(this, it)).collect());
                 this.variables(shared);
+                targets.iter().filter(|it| it.shared != *shared).for_each(|it| this.variables(&it.shared));
             }
             this.variables(&module.variables);
+            module
+                .targets
+                .iter()
+                .filter(|it| it.variables != module.variables)
+                .for_each(|it| this.variables(&it.variables));
             module.textures.iter().for_each(|texture| _ = this.ty(&texture.ty));
         }
         this

@@ -6,7 +6,7 @@ use proc_macro2::{Delimiter, Group, Literal, Punct, Spacing, TokenStream};
 use quote::{ToTokens, TokenStreamExt, quote};
 
 use super::names::Ident;
-use crate::ir::Name;
+use crate::ir::{Architecture, Name};
 
 /// What has an expression. `Some`, `None` and the runtime's enums must be in scope where it stands.
 pub trait Value {
@@ -69,11 +69,12 @@ macro_rules! values {
 }
 
 values! {
-    for TokenStream, Ident, Literal, bool => |it, tokens| it.to_tokens(tokens);
+    for TokenStream, Ident, Literal, bool, char => |it, tokens| it.to_tokens(tokens);
     for str, String, Box<str>, Name => |text, tokens| tokens.append(Literal::string(text));
     for u8, u16, u32, u64, i64 => |&number, tokens| i128::from(number).write(tokens);
     for i128 => |&number, tokens| tokens.append(Literal::i128_unsuffixed(number));
     for usize => |&number, tokens| tokens.append(Literal::usize_unsuffixed(number));
+    for Architecture => |it, tokens| tokens.extend(call!(architecture(it.number(), it.suffix())));
     [T: Value + ?Sized] for &T => |&it, tokens| it.write(tokens);
     [T: Value] for Ref<T> => |Ref(it), tokens| {
         tokens.append(Punct::new('&', Spacing::Alone));

@@ -5,7 +5,8 @@ use std::fmt::{self, Write};
 use kernel_registry::__private::Word;
 
 use super::{BackEnd, Settings};
-use crate::ir::{Arg, Kernel, Model, Module, Output, Passing};
+use crate::base::Set;
+use crate::ir::{Arg, Kernel, Model, Module, Output, Passing, Variable};
 
 pub struct Table;
 
@@ -49,8 +50,13 @@ fn write_module(module: &Module, out: &mut String) -> fmt::Result {
         writeln!(out, "  {}: Asm4GCN block ({}), line {}", block.name, types.join(", "), block.span.line())?;
     }
     for variable in &module.variables {
-        let space = variable.space.word();
-        writeln!(out, "  {}: {space} {}, {}", variable.name, variable.spelling, bytes(variable.ty.size()))?;
+        writeln!(out, "  {}", described(variable))?;
+    }
+    let plain: Set<_> = module.variables.iter().map(|variable| &variable.name).collect();
+    for target in &module.targets {
+        for variable in target.variables.iter().filter(|variable| !plain.contains(&variable.name)) {
+            writeln!(out, "  {} for sm_{}", described(variable), target.architecture)?;
+        }
     }
     if let Some(binary) = &module.compiled.spirv {
         binary.constants.iter().try_for_each(|it| {
@@ -59,6 +65,10 @@ fn write_module(module: &Module, out: &mut String) -> fmt::Result {
         binary.instructions.iter().try_for_each(|(word, name)| writeln!(out, "  {word:>6}  {name}"))?;
     }
     module.textures.iter().try_for_each(|texture| writeln!(out, "  {}: texture of {}", texture.name, texture.spelling))
+}
+
+fn described(Variable { name, space, spelling, ty, .. }: &Variable) -> String {
+    format!("{name}: {} {spelling}, {}", space.word(), bytes(ty.size()))
 }
 
 fn remarks(kernel: &Kernel, module: &Module) -> Vec<String> {
@@ -72,6 +82,12 @@ fn remarks(kernel: &Kernel, module: &Module) -> Vec<String> {
     }
     remarks.extend(kernel.work_group_size.map(|[x, y, z]| format!("work-group {x}x{y}x{z}")));
     remarks.extend(kernel.launch_bounds.map(|(threads, _)| format!("at most {threads} threads")));
+    for target in kernel.targets.iter().filter(|_| kernel.launch_bounds.is_none()) {
+        let architecture = target.architecture;
+        remarks.extend(
+            target.launch_bounds.map(|(threads, _)| format!("at most {threads} threads for sm_{architecture}")),
+        );
+    }
     remarks.extend(kernel.dynamic_shared.then(|| "dynamic shared memory".into()));
     remarks.extend((!kernel.is_defined).then(|| "prototype only".into()));
     remarks.extend(kernel.condition.as_ref().map(|condition| format!("inactive: needs {condition}")));

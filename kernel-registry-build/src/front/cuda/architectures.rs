@@ -1,41 +1,98 @@
-//! Which GPU architectures to read and compile for.
+//! Which GPU architectures to read and compile for, and the macros by which code tells them apart.
 
+use super::flags::Named;
 use crate::base::Diagnostic;
 use crate::front::Settings;
-use crate::ir::{Architecture, Compiler};
+use crate::ir::{Architecture, Artifact, Compiler, architecture_named, architecture_numbers, plain_form};
 
 /// The oldest that CUDA 13 compiles for. The driver translates its PTX for any later GPU.
 const BASELINE: &str = "75";
 
-/// Those of the builder, or else of a define, or else of `CUDA_COMPUTE_CAP`, or else of the GPUs if probing is on,
-/// or else the baseline.
-pub fn choose(settings: &Settings, compiler: &dyn Compiler) -> Result<Vec<Architecture>, Diagnostic> {
+/// Those of the builder, or else of a define, or else of `CUDA_COMPUTE_CAP`, or else of the GPUs if probing is on.
+pub fn chosen(settings: &Settings, compiler: &dyn Compiler) -> Result<Vec<Architecture>, Diagnostic> {
     let defined = settings.defines.iter().rev().find(|define| define.name == "__CUDA_ARCH__");
     let list = match (&settings.cuda.architectures[..], defined.and_then(|define| define.value.strip_suffix('0'))) {
-        ([_, ..], _) => settings.cuda.architectures.join(","),
-        ([], Some(number)) => number.to_owned(),
+        ([_, ..], _) => Some(settings.cuda.architectures.join(",")),
+        ([], Some(number)) => Some(number.to_owned()),
         ([], None) => match settings.cuda.compute_cap.clone().filter(|list| !list.trim().is_empty()) {
-            Some(list) => list,
-            None if settings.cuda.probes_gpu => compiler.probe_gpus()?.unwrap_or(BASELINE.to_owned()),
-            None => BASELINE.to_owned(),
+            None if settings.cuda.probes_gpu => compiler.probe_gpus()?,
+            list => list,
         },
     };
-    let mut all = list
-        .split([',', ';', ' ', '\n', '\r'])
-        .filter(|item| !item.is_empty())
-        .map(parse)
-        .collect::<Result<Vec<_>, _>>()?;
+    let Some(list) = list else { return Ok(Vec::new()) };
+    let items: Vec<_> = list.split([',', ';', ' ', '\n', '\r']).filter(|item| !item.is_empty()).collect();
+    if items.is_empty() { parse("").map(|none| vec![none]) } else { items.into_iter().map(parse).collect() }
+}
+
+/// Those of a module with these flags, in rising order. Without an artifact the flags are NVRTC's.
+pub fn of_module(
+    chosen: &[Architecture],
+    flags: &[String],
+    artifact: Option<&Artifact>,
+    compiler: &dyn Compiler,
+) -> Result<Vec<Architecture>, Diagnostic> {
+    let arguments = artifact.map(|artifact| compiler.arguments(flags, artifact));
+    let Named { main, added, has_code } = Named::by(arguments.as_deref().unwrap_or(flags));
+    // A fatbin or an object holds all that is named, where PTX has room for one.
+    let holds_several = artifact.is_some_and(|artifact| *artifact != Artifact::Ptx);
+    let mut all = match main {
+        Some(word @ ("all" | "all-major" | "native")) => match artifact {
+            Some(_) => compiler.architectures(word)?,
+            None => Vec::new(),
+        },
+        _ => Vec::from_iter(main.map(parse).transpose()?),
+    };
+    if holds_several && !has_code {
+        // To nvcc, `-arch=sm_90a` also asks for plain PTX.
+        all.extend(all.clone().into_iter().map(plain_form));
+    }
+    if holds_several || all.is_empty() {
+        all.extend(chosen);
+    }
+    if all.is_empty() && (holds_several || added.is_empty()) {
+        all.push(parse(BASELINE)?);
+    }
+    added.into_iter().try_for_each(|name| parse(name).map(|architecture| all.push(architecture)))?;
     all.sort();
-    all.dedup_by_key(|architecture| architecture.number);
-    if all.is_empty() { parse("").map(|none| vec![none]) } else { Ok(all) }
+    all.dedup();
+    Ok(all)
+}
+
+/// What nvcc and NVRTC define for an architecture, in a run that compiles for all of `together`.
+pub fn macros(architecture: Architecture, together: &[Architecture]) -> Vec<String> {
+    let number = architecture.number();
+    let mut macros = vec![format!("__CUDA_ARCH__ {number}0")];
+    if let numbers @ [_, _, ..] = &architecture_numbers(together.iter().copied())[..] {
+        let list: Vec<_> = numbers.iter().map(|number| format!("{number}0")).collect();
+        macros.push(format!("__CUDA_ARCH_LIST__ {}", list.join(",")));
+    }
+    if architecture.suffix().is_some() {
+        macros.push(format!("__CUDA_ARCH_FAMILY_SPECIFIC__ {number}0"));
+    }
+    if architecture.suffix() == Some('a') {
+        macros.extend([format!("__CUDA_ARCH_SPECIFIC__ {number}0"), format!("__CUDA_ARCH_FEAT_SM{number}_ALL 1")]);
+    }
+    macros
+}
+
+/// An `#if` that holds for this architecture, and for no other of `all`.
+pub fn test(architecture: Architecture, all: &[Architecture]) -> String {
+    let number = architecture.number();
+    // Before CUDA 12.9 the `a` form has this macro alone.
+    let (specific, family) =
+        (format!("defined(__CUDA_ARCH_FEAT_SM{number}_ALL)"), "defined(__CUDA_ARCH_FAMILY_SPECIFIC__)");
+    let form = match architecture.suffix() {
+        _ if all.iter().filter(|other| other.number() == number).count() == 1 => String::new(),
+        None => format!(" && !{specific} && !{family}"),
+        Some('f') => format!(" && !{specific} && {family}"),
+        Some(_) => format!(" && {specific}"),
+    };
+    format!("__CUDA_ARCH__ == {number}0{form}")
 }
 
 fn parse(text: &str) -> Result<Architecture, Diagnostic> {
-    let plain = text.trim_start_matches("sm_").trim_start_matches("compute_").replace('.', "");
-    let suffix = plain.chars().last().filter(|last| matches!(last, 'a' | 'f'));
-    let number =
-        plain[..plain.len() - usize::from(suffix.is_some())].parse().ok().filter(|number| (10..1000).contains(number));
-    number.map(|number| Architecture { number, suffix }).ok_or_else(|| {
+    let name = text.trim_start_matches("sm_").trim_start_matches("compute_").trim_start_matches("lto_");
+    architecture_named(&name.replace('.', "")).filter(|it| (10..1000).contains(&it.number())).ok_or_else(|| {
         Diagnostic::error(format!("{text:?} is no CUDA architecture"))
             .help("write one as `80`, `8.0`, `sm_80` or `sm_90a`")
     })

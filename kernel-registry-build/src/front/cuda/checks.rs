@@ -8,9 +8,10 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use super::address::{self, Address, Names, is_built_in};
+use super::architectures;
 use crate::base::Map;
 use crate::front::c::quote;
-use crate::ir::{Field, Kernel, Module, Passing, Shape, Type};
+use crate::ir::{Architecture, Field, Kernel, Module, Passing, Shape, Type};
 
 /// NVRTC has no `offsetof`, but its front end folds an address with `__INTADDR__`.
 const TRAITS: &str = "\
@@ -88,14 +89,14 @@ pub fn write(module: &mut Module) -> String {
 }
 
 /// The checks with the definitions that switch them on. `keeps` also makes nvcc emit `static` kernels and instances.
-pub fn for_nvcc(module: &Module, keeps: bool, architectures: usize) -> String {
+pub fn for_nvcc(module: &Module, keeps: bool, all: &[Architecture]) -> String {
     let mut text = String::from(if keeps { "\n#define KERNEL_REGISTRY_KEEP\n" } else { "\n" });
-    for (index, kernel) in module.kernels.iter().enumerate().filter(|(_, kernel)| !kernel.architectures.is_empty()) {
-        let tests: Vec<_> = kernel.architectures.iter().map(|number| format!("__CUDA_ARCH__ == {number}0")).collect();
+    for (index, kernel) in module.kernels.iter().enumerate().filter(|(_, kernel)| !kernel.targets.is_empty()) {
+        let tests: Vec<_> = kernel.targets.iter().map(|it| architectures::test(it.architecture, all)).collect();
         let _ = writeln!(text, "#if {}\n#define KERNEL_REGISTRY_KERNEL_{index}\n#endif", tests.join(" || "));
     }
     // With several architectures, the variables are those of all of them together.
-    if architectures == 1 {
+    if all.len() == 1 {
         text += "#define KERNEL_REGISTRY_DATA\n";
     }
     text + module.compiled.checks.as_ref().map_or("", |checks| &checks.text)

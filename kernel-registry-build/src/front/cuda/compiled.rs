@@ -13,29 +13,38 @@ type Attached = Result<(), Diagnostic>;
 pub fn attach_built(unit: &mut Unit<'_>, built: Built, kind: &Artifact, reader: &mut Reader<'_>) -> Attached {
     let mut all = built.ptx.iter().map(ptx::parse).collect::<Result<Vec<_>, _>>()?;
     all.sort_by_key(|ptx| ptx.architecture);
+    if !all.iter().map(|ptx| Some(ptx.architecture)).eq(unit.0.iter().map(|job| job.architecture)) {
+        let made: Vec<_> = all.iter().map(|ptx| ptx.architecture.to_string()).collect();
+        let message =
+            format!("nvcc compiled {} for {}, which is not what it was read for", unit.1.file.key, made.join(", "));
+        return Err(Diagnostic::error(message).help("name the architectures with `.cuda_architecture(…)`"));
+    }
     attach(unit, &Vec::from_iter(&all), !kind.is_library(), reader)?;
     unit.1.compiled.ptx.retain(|_| *kind == Artifact::Ptx);
     unit.1.compiled.fatbin = built.fatbin.map(Arc::from);
     Ok(())
 }
 
-/// `all` is sorted by architecture.
-pub fn attach((job, module): &mut Unit<'_>, all: &[&Ptx], has_instances: bool, reader: &mut Reader<'_>) -> Attached {
-    let entries = Some(Entries { list: entries(job, module, all, reader)?, has_instances });
+/// `all` has one for each job.
+pub fn attach((jobs, module): &mut Unit<'_>, all: &[&Ptx], has_instances: bool, reader: &mut Reader<'_>) -> Attached {
+    let mut list = Vec::new();
+    for (job, ptx) in jobs.iter().zip(all) {
+        list.append(&mut entries(job, module, ptx, reader)?);
+    }
+    let entries = Some(Entries { list, has_instances });
     module.hash = all.iter().fold(module.hash, |hash, ptx| hash::mix(hash, ptx.file.hash));
     module.compiled = Compiled { checks: module.compiled.checks.take(), entries, ..Compiled::from_ptx(all) };
     Ok(())
 }
 
-fn entries(job: &Job, module: &Module, all: &[&Ptx], reader: &mut Reader<'_>) -> Result<Vec<Entry>, Diagnostic> {
+fn entries(job: &Job, module: &Module, ptx: &Ptx, reader: &mut Reader<'_>) -> Result<Vec<Entry>, Diagnostic> {
     let mut counts = Map::<_, usize>::default();
     module.kernels.iter().for_each(|kernel| *counts.entry(&kernel.name).or_default() += 1);
     // An instance and an overload can be told only with the module's declarations, which take another reading.
     let needs_scope = |Kernel { name, .. }: &Kernel| {
         counts.get(&name.template()).is_some_and(|&count| count > 1 || name.arguments().is_some())
     };
-    let found: Vec<_> =
-        all.iter().flat_map(|ptx| ptx.entries.iter().map(|it| ptx::kernel(it, ptx.architecture))).collect();
+    let found: Vec<_> = ptx.entries.iter().map(|it| ptx::kernel(it, ptx.architecture)).collect();
     let mut scope = found.iter().any(|(kernel, _)| needs_scope(kernel)).then(|| reader.scope(job)).transpose()?;
     let entry = |(kernel, parameters): (Kernel, Option<String>)| match scope.as_mut().filter(|_| needs_scope(&kernel)) {
         Some(scope) => Entry {

@@ -10,25 +10,41 @@ use crate::ir::{Kernel, Name};
 pub fn add_named(names: &[String], units: &mut [Unit<'_>], reader: &mut Reader<'_>) -> Result<(), Diagnostic> {
     let names: Vec<_> = names.iter().map(|name| Name::parse(name)).collect();
     let mut missing: Vec<_> = names.iter().collect();
-    for (job, module) in units {
-        let with_template = |name| Some((name, module.kernels.iter().position(|kernel| is_template_of(kernel, name))?));
-        let wanted: Vec<_> = names.iter().filter_map(with_template).collect();
-        if wanted.is_empty() {
-            continue;
-        }
-        let mut scope = reader.scope(job)?;
-        for (name, template) in wanted {
-            let instance = only_instance(name, &module.kernels[template], scope.instances(name))?;
-            if !module.kernels.iter().any(|kernel| kernel.name == instance.name) {
-                module.kernels.push(instance);
+    for (jobs, module) in units {
+        let listed = module.kernels.len();
+        for (job, architecture) in jobs.iter().filter_map(|job| Some((job, job.architecture?))) {
+            let is_due = |kernel: &Kernel, name| kernel.is_in(architecture) && is_template_of(kernel, name);
+            let with_template = |name| Some((name, module.kernels.iter().position(|kernel| is_due(kernel, name))?));
+            let wanted: Vec<_> = names.iter().filter_map(with_template).collect();
+            if wanted.is_empty() {
+                continue;
             }
-            missing.retain(|other| *other != name);
+            let mut scope = reader.scope(job)?;
+            for (name, template) in wanted {
+                let mut instance = only_instance(name, &module.kernels[template], scope.instances(name))?;
+                instance.mark(architecture);
+                add(&mut module.kernels, listed, instance);
+                missing.retain(|other| *other != name);
+            }
         }
     }
     match missing.first() {
         Some(name) => Err(Diagnostic::error(format!("no module has an active kernel template for `{name}`"))
             .help("name it with its namespaces and its arguments, such as `linalg::scale<float, 8>`")),
         None => Ok(()),
+    }
+}
+
+/// Joins an instance for one architecture with that for others. The first `listed` kernels are the source's own.
+fn add(kernels: &mut Vec<Kernel>, listed: usize, instance: Kernel) {
+    let architecture = instance.targets[0].architecture;
+    let has_it = |kernel: &Kernel| kernel.name == instance.name && (kernel.is_in(architecture) || !kernel.is_active());
+    if kernels.iter().any(has_it) {
+        return;
+    }
+    match kernels[listed..].iter_mut().find(|kernel| kernel.name == instance.name && kernel.args == instance.args) {
+        Some(twin) => twin.join(instance),
+        None => kernels.push(instance),
     }
 }
 
@@ -40,7 +56,6 @@ fn only_instance(name: &str, template: &Kernel, mut overloads: Vec<Kernel>) -> R
         ));
     };
     instance.doc = template.doc.clone();
-    instance.architectures = template.architectures.clone();
     instance.address = Some(format!("&{name}"));
     Ok(instance)
 }

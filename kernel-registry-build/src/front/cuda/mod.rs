@@ -5,6 +5,7 @@ mod architectures;
 mod checks;
 mod compiled;
 mod dialect;
+mod flags;
 mod instances;
 mod nvcc;
 mod types;
@@ -17,7 +18,7 @@ use super::c::{self, Reader, Target};
 use super::ptx::{self, Ptx};
 use super::{CommandLine, FileType, FrontEnd, Host, Job, Sources, Unit};
 use crate::base::{Diagnostic, Errors, Filter, Loader, Map, SourceFile};
-use crate::ir::{Architecture, Artifact, Compiler, Module, Task};
+use crate::ir::{Artifact, Compiler, Module, Task};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -34,7 +35,6 @@ pub struct Settings {
 pub struct Cuda<'a> {
     settings: &'a super::Settings,
     target: Target,
-    architectures: Vec<Architecture>,
     /// By the path of a module.
     forms: Map<String, Form>,
 }
@@ -48,17 +48,20 @@ enum Form {
 impl<'a> Cuda<'a> {
     pub fn new(settings: &'a super::Settings) -> Self {
         let target = Target::of_host(&DIALECT, settings.target.as_deref());
-        Self { settings, target, architectures: Vec::new(), forms: Map::default() }
+        Self { settings, target, forms: Map::default() }
     }
 
-    fn task(&self, job: &Job, module: &Module) -> Option<Task> {
+    fn task(&self, jobs: &[Job], module: &Module) -> Option<Task> {
+        let (job, architectures) = (&jobs[0], Vec::from_iter(jobs.iter().filter_map(|job| job.architecture)));
         let Form::Nvcc(artifact) = self.forms.get(&job.file.key)? else { return None };
+        let given = &job.command_line.flags;
         Some(Task {
             module: job.file.key.clone(),
             variant: job.variant.clone(),
-            source: module.program() + &checks::for_nvcc(module, !artifact.is_library(), self.architectures.len()),
-            flags: job.command_line.flags.clone(),
-            architectures: self.architectures.clone(),
+            source: module.program() + &checks::for_nvcc(module, !artifact.is_library(), &architectures),
+            // PTX is made in one run for each architecture.
+            flags: if *artifact == Artifact::Ptx { flags::others(given) } else { given.clone() },
+            architectures,
             artifact: artifact.clone(),
         })
     }
@@ -76,30 +79,37 @@ impl FrontEnd for Cuda<'_> {
     fn plan(&mut self, sources: &mut Sources, compiler: &dyn Compiler) -> Result<Vec<Job>, Diagnostic> {
         let rules = self.settings.cuda.nvcc.iter().map(Rule::new).collect::<Result<Vec<_>, _>>()?;
         let (files, mut jobs) = (sources.take(Language::Cuda), Vec::new());
-        if !files.is_empty() {
-            check_triple(self.settings.target.as_deref())?;
-            self.architectures = architectures::choose(self.settings, compiler)?;
+        if files.is_empty() {
+            return Ok(jobs);
         }
+        check_triple(self.settings.target.as_deref())?;
+        let (chosen, mut by_flags) = (architectures::chosen(self.settings, compiler)?, Map::default());
         for file in &files {
             let variants = Job::for_each_variant(file, self.settings);
             // PTX beside a module with variants could be that of any of them, and so stays a module of its own.
             let beside =
                 variants[0].variant.is_none().then(|| sources.take_beside(file, "ptx", Language::Ptx)).flatten();
-            let mut architectures: Vec<_> = self.architectures.iter().map(|it| it.number).collect();
-            let mut flags = CommandLine::default();
+            let (mut flags, mut artifact, mut of_ptx) = (CommandLine::default(), None, None);
             if let Some(rule) = rules.iter().find(|rule| rule.paths.accepts(&file.key)) {
                 rule.flags.iter().filter(|(paths, _)| paths.accepts(&file.key)).for_each(|(_, flag)| flags.push(flag));
                 self.forms.insert(file.key.clone(), Form::Nvcc(rule.artifact.clone()));
+                artifact = Some(rule.artifact);
             } else if let Some(beside) = beside {
                 let ptx = ptx::parse(&beside)?;
-                architectures = vec![ptx.architecture];
+                of_ptx = Some(vec![ptx.architecture]);
                 self.forms.insert(file.key.clone(), Form::Beside(ptx));
             }
             for job in variants {
                 let job = Job { command_line: flags.followed_by(&job.command_line), ..job };
-                for &number in &architectures {
-                    let predefined = vec![format!("__CUDA_ARCH__ {number}0")];
-                    jobs.push(Job { architecture: Some(number), predefined, ..job.clone() });
+                let key = (job.command_line.flags.clone(), artifact);
+                if of_ptx.is_none() && !by_flags.contains_key(&key) {
+                    by_flags.insert(key.clone(), architectures::of_module(&chosen, &key.0, artifact, compiler)?);
+                }
+                let all: &Vec<_> = of_ptx.as_ref().unwrap_or_else(|| &by_flags[&key]);
+                let together = if artifact.is_some_and(|it| *it != Artifact::Ptx) { &all[..] } else { &[] };
+                for &architecture in all {
+                    let predefined = architectures::macros(architecture, together);
+                    jobs.push(Job { architecture: Some(architecture), predefined, ..job.clone() });
                 }
             }
         }
@@ -109,9 +119,7 @@ impl FrontEnd for Cuda<'_> {
     fn read(&self, jobs: &[Job], host: Host<'_>) -> (Vec<Module>, Vec<Diagnostic>) {
         let (mut modules, diagnostics) = c::read(self.target, self.settings, jobs, host);
         for (job, module) in jobs.iter().zip(&mut modules) {
-            for kernel in module.kernels.iter_mut().filter(|kernel| kernel.is_active()) {
-                kernel.architectures.extend(job.architecture);
-            }
+            job.architecture.into_iter().for_each(|architecture| module.mark(architecture));
         }
         (modules, diagnostics)
     }
@@ -119,15 +127,17 @@ impl FrontEnd for Cuda<'_> {
     fn compile(&self, units: &mut [Unit<'_>], loader: &dyn Loader, nvcc: &mut dyn Compiler) -> Result<(), Errors> {
         let mut reader = Reader::new(self.target, self.settings, loader);
         instances::add_named(&self.settings.cuda.instances, units, &mut reader)?;
-        for (job, module) in units.iter_mut() {
-            if self.settings.cuda.confirms_at_run_time || matches!(self.forms.get(&job.file.key), Some(Form::Nvcc(_))) {
+        for (jobs, module) in units.iter_mut() {
+            if self.settings.cuda.confirms_at_run_time
+                || matches!(self.forms.get(&jobs[0].file.key), Some(Form::Nvcc(_)))
+            {
                 module.compiled.checks = Some(SourceFile::in_memory("", checks::write(module)));
             }
         }
-        let tasks: Vec<_> = units.iter().filter_map(|(job, module)| self.task(job, module)).collect();
+        let tasks: Vec<_> = units.iter().filter_map(|(jobs, module)| self.task(jobs, module)).collect();
         let (mut built, mut errors) = (nvcc.compile(&tasks)?.into_iter(), Vec::new());
         for unit in units {
-            let outcome = match self.forms.get(&unit.0.file.key) {
+            let outcome = match self.forms.get(&unit.1.file.key) {
                 Some(Form::Beside(ptx)) => Some(compiled::attach(unit, &[ptx], true, &mut reader)),
                 Some(Form::Nvcc(kind)) => built.next().map(|it| compiled::attach_built(unit, it, kind, &mut reader)),
                 None => None,

@@ -48,7 +48,8 @@ impl Nvcc {
         self
     }
 
-    /// Passes one argument to nvcc. `-DNAME=VALUE` counts as a define, so that the reader sees it too.
+    /// Passes one argument to nvcc. `-DNAME=VALUE` counts as a define, so that the reader sees it too, and the
+    /// module is read for the architectures that `-arch` and `-gencode` name.
     pub fn flag(self, flag: impl Into<String>) -> Self {
         self.file_flag("", flag)
     }

@@ -6,7 +6,9 @@ use kernel_registry::{AddressSpace, Language};
 
 use super::names::{Demangled, demangle};
 use super::{Declared, Entry, Ptx};
-use crate::ir::{Arg, Compiled, Kernel, Module, Passing, Shape, Template, Type, Variable};
+use crate::ir::{
+    Architecture, Arg, Compiled, Kernel, Module, Passing, Shape, Template, Type, Variable, architecture_numbers,
+};
 
 pub fn module(ptx: &Ptx) -> Module {
     let variable = |declared: &Declared| {
@@ -20,24 +22,26 @@ pub fn module(ptx: &Ptx) -> Module {
         }))
     };
     let kernels = ptx.entries.iter().map(|entry| kernel(entry, ptx.architecture).0).collect();
-    Module {
+    let mut module = Module {
         variables: ptx.variables.iter().filter_map(variable).collect(),
         compiled: Compiled::from_ptx(&[ptx]),
         ..Module::without_source(&ptx.file, Language::Ptx, kernels)
-    }
+    };
+    module.mark(ptx.architecture);
+    module
 }
 
 /// Also gives the list of types that a mangled symbol holds.
-pub fn kernel(entry: &Entry, architecture: u32) -> (Kernel, Option<String>) {
+pub fn kernel(entry: &Entry, architecture: Architecture) -> (Kernel, Option<String>) {
     let Demangled { name, parameters } = demangle(&entry.symbol);
     let args = entry.parameters.iter().map(|parameter| argument(parameter, &entry.symbol)).collect();
-    let kernel = Kernel {
+    let mut kernel = Kernel {
         template: name.arguments().map(|_| Template::Instance),
         work_group_size: entry.required_size,
         launch_bounds: entry.max_threads.map(|threads| (threads, entry.min_blocks)),
-        architectures: vec![architecture],
         ..Kernel::new(name, Some(entry.symbol.clone()), entry.span.clone(), args)
     };
+    kernel.mark(architecture);
     (kernel, parameters)
 }
 
@@ -64,8 +68,7 @@ impl Compiled {
     pub fn from_ptx(all: &[&Ptx]) -> Self {
         let variables = all.iter().flat_map(|ptx| &ptx.variables);
         Self {
-            architectures: all.iter().map(|ptx| ptx.architecture).collect(),
-            newest: all.iter().map(|ptx| ptx.newest).collect(),
+            architectures: architecture_numbers(all.iter().map(|ptx| ptx.architecture)),
             ptx: all.iter().map(|ptx| ptx.file.clone()).collect(),
             ptx_version: all.first().map(|ptx| ptx.version.clone()),
             symbols: variables.map(|variable| (demangle(&variable.name).name, variable.name.clone())).collect(),

@@ -12,7 +12,7 @@ use kernel_registry::{AddressSpace, Language, Scalar};
 use self::tokens::Tokens;
 use crate::base::{Diagnostic, SourceFile, Span};
 use crate::front::{FileType, FrontEnd, Host, Job, read_each};
-use crate::ir::{Layout, Module};
+use crate::ir::{Architecture, Layout, Module, architecture_named};
 
 /// For the files that have no source beside them.
 pub struct PtxFiles;
@@ -31,9 +31,7 @@ pub struct Ptx {
     pub file: Arc<SourceFile>,
     pub version: String,
     /// From `.target sm_80`.
-    pub architecture: u32,
-    /// The newest architecture that can run it, if it uses features that later ones lack.
-    pub newest: Option<u32>,
+    pub architecture: Architecture,
     pub entries: Vec<Entry>,
     pub variables: Vec<Declared>,
 }
@@ -85,23 +83,18 @@ pub fn parse(file: &Arc<SourceFile>) -> Result<Ptx, Diagnostic> {
     let missing =
         |directive| Diagnostic::error(format!("this is not PTX: it has no `{directive}`")).at(Span::new(file, 0, 0));
     let version = version.ok_or_else(|| missing(".version"))?;
-    let (architecture, newest) = architecture.ok_or_else(|| missing(".target"))?;
-    Ok(Ptx { file: file.clone(), version, architecture, newest, entries, variables })
+    let architecture = architecture.ok_or_else(|| missing(".target"))?;
+    Ok(Ptx { file: file.clone(), version, architecture, entries, variables })
 }
 
-/// `.target sm_90a, debug`, with the architecture anywhere in the list. Code for `sm_90a` runs on that alone, and code
-/// for `sm_100f` on the rest of its family too.
-fn target(tokens: &mut Tokens<'_>) -> Result<(u32, Option<u32>), Diagnostic> {
+/// `.target sm_90a, debug`, with the architecture anywhere in the list.
+fn target(tokens: &mut Tokens<'_>) -> Result<Architecture, Diagnostic> {
     let mut architecture = None;
     loop {
         let word = tokens.after_keyword()?;
         let name = word.strip_prefix("sm_").or(word.strip_prefix("compute_")).unwrap_or_default();
-        let number = name.trim_end_matches(char::is_alphabetic).parse::<u32>().ok();
-        architecture = architecture.or(number.map(|number| match name.as_bytes() {
-            [.., b'a'] => (number, Some(number)),
-            [.., b'f'] => (number, Some((number - number % 10).saturating_add(9))),
-            _ => (number, None),
-        }));
+        let without_letters = || architecture_named(name.trim_end_matches(char::is_alphabetic));
+        architecture = architecture.or(architecture_named(name)).or_else(without_letters);
         if tokens.peek()? != "," {
             return architecture.ok_or_else(|| tokens.error("`.target` names no architecture"));
         }

@@ -1,6 +1,7 @@
 //! The nvcc commands for each module and each library.
 
 mod cache;
+mod flags;
 mod toolkit;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,10 +9,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
+pub use self::flags::arguments;
 use self::toolkit::Toolkit;
 use super::{Tools, files};
 use crate::base::{Diagnostic, SourceFile, Threads, hash};
-use crate::ir::{Artifact, Built, Task};
+use crate::ir::{Architecture, Artifact, Built, Task, architecture_named};
 
 /// One module in its own folder, where nvcc runs, so that no absolute path gets into the result.
 struct Unit<'a> {
@@ -42,6 +44,16 @@ pub fn compile(tasks: &[Task], tools: &mut Tools) -> Result<Vec<Built>, Vec<Diag
     }
     tools.links = link(&units, &toolkit, &home)?;
     Ok(built)
+}
+
+/// What a word such as `all` stands for, by the steps that nvcc would take for it.
+pub fn architectures(word: &str, tools: &Tools) -> Result<Vec<Architecture>, Diagnostic> {
+    let home = work_folder(tools)?;
+    let mut command = Toolkit::find(tools.target.as_deref(), &home)?.command();
+    let flag = format!("-arch={word}");
+    let steps = run(command.current_dir(&home).args(["--dryrun", "-fatbin", &flag, "any.cu"]), &format!("for {flag}"))?;
+    let names = steps.split("-arch compute_").skip(1).filter_map(|rest| rest.split_whitespace().next());
+    Ok(names.filter_map(architecture_named).collect())
 }
 
 fn work_folder(tools: &Tools) -> Result<PathBuf, Diagnostic> {
@@ -104,8 +116,14 @@ impl<'a> Unit<'a> {
                 format!("-c -o {stem}.o -Xcompiler={}", if toolkit.is_windows() { "/MD" } else { "-fPIC" })
             }
         };
-        let codes: String =
-            architectures.map(|it| format!(" -gencode=arch=compute_{it},code=[sm_{it},compute_{it}]")).collect();
+        let code = |it: &Architecture| {
+            // nvcc refuses machine code for both `sm_100` and `sm_100f`, and the latter runs wherever the former does.
+            let is_family = |other: &Architecture| other.number() == it.number() && other.suffix() == Some('f');
+            let is_covered = it.suffix().is_none() && self.task.architectures.iter().any(is_family);
+            let machine_code = if is_covered { String::new() } else { format!("sm_{it},") };
+            format!(" -gencode=arch=compute_{it},code=[{machine_code}compute_{it}]")
+        };
+        let codes: String = architectures.map(code).collect();
         vec![words(format!("{mode} --keep{codes}"))]
     }
 
@@ -158,14 +176,14 @@ fn link(units: &[Unit<'_>], toolkit: &Toolkit, home: &Path) -> Result<Vec<String
     Ok(links)
 }
 
-fn run(command: &mut Command, what: &str) -> Result<(), Diagnostic> {
+/// Gives what it printed.
+fn run(command: &mut Command, what: &str) -> Result<String, Diagnostic> {
     let output = command.output().map_err(|error| Diagnostic::error(format!("cannot run nvcc for {what}: {error}")))?;
+    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     if output.status.success() {
-        return Ok(());
+        return Ok(said);
     }
-    let said = [output.stdout, output.stderr].concat();
-    let mut error =
-        Diagnostic::error(format!("nvcc cannot compile {what}\n{}", String::from_utf8_lossy(&said).trim_end()));
+    let mut error = Diagnostic::error(format!("nvcc cannot compile {what}\n{}", said.trim_end()));
     error.notes.push(format!("the command was {command:?}"));
     Err(error)
 }

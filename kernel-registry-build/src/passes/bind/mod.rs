@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use self::overload::{best, has_same_layout};
 use crate::base::{Diagnostic, Map};
-use crate::ir::{Arg, Entries, Kernel, Layout, Module, Name, Shape, Variable};
+use crate::ir::{Arg, Entries, Kernel, KernelTarget, Layout, Module, Name, Shape, Variable};
 
 const RECOMPILE: &str = "compile the PTX from this source, with the defines that the build script gives";
 
@@ -14,32 +14,44 @@ pub fn bind(module: &mut Module) -> Result<(), Diagnostic> {
     let Some(Entries { list, has_instances }) = module.compiled.entries.take() else { return Ok(()) };
     name_c_variables(module);
     let kernels = &mut module.kernels;
-    let expected: Vec<_> = kernels.iter_mut().map(|kernel| std::mem::take(&mut kernel.architectures)).collect();
+    let expected: Vec<_> = kernels.iter_mut().map(|kernel| std::mem::take(&mut kernel.targets)).collect();
     let mut by_name = Map::<Name, Vec<usize>>::default();
     for (index, kernel) in kernels.iter().enumerate().filter(|(_, kernel)| !kernel.is_generic()) {
         by_name.entry(kernel.name.clone()).or_default().push(index);
     }
     for entry in &list {
-        let (compiled, architecture) = (&entry.kernel, entry.kernel.architectures[0]);
+        let (compiled, architecture) = (&entry.kernel, entry.kernel.targets[0].architecture);
         let instance = best(entry.instances.iter().enumerate(), entry)?.map(|index| &entry.instances[index]);
         let name = &instance.unwrap_or(compiled).name;
+        let as_read = |index: usize| expected.get(index)?.iter().find(|it| it.architecture == architecture);
+        let is_due = |index: usize, kernel: &Kernel| match (expected.get(index), instance) {
+            (Some(expected), _) => expected.is_empty() || as_read(index).is_some(),
+            // An earlier entry has added it, and an instance's signature may depend on the architecture.
+            (None, Some(instance)) => is_alike(kernel, instance, compiled),
+            (None, None) => has_same_layout(kernel, compiled),
+        };
         // An `extern "C"` kernel in a namespace has a symbol without it.
-        let by_symbol = || kernels.iter().position(|kernel| kernel.symbol == compiled.symbol && kernel.is_active());
+        let by_symbol = || {
+            let all = kernels.iter().enumerate().filter(|(_, it)| it.symbol == compiled.symbol && it.is_active());
+            let listed = || all.clone().find(|&(index, _)| index < expected.len());
+            all.clone().find(|&(index, kernel)| is_due(index, kernel)).or_else(listed).map(|(index, _)| index)
+        };
         let is_free = |&(index, kernel): &(usize, &Kernel)| {
-            let is_due =
-                expected.get(index).is_none_or(|expected| expected.is_empty() || expected.contains(&architecture));
-            is_due
-                && !kernel.architectures.contains(&architecture)
-                && (kernel.architectures.is_empty() || kernel.symbol == compiled.symbol)
+            is_due(index, kernel)
+                && !kernel.is_in(architecture)
+                && (kernel.targets.is_empty() || kernel.symbol == compiled.symbol)
         };
         let named = by_name.get(name).into_iter().flatten().map(|&index| (index, &kernels[index]));
         let index = best(named.filter(is_free), entry)?.or_else(by_symbol).unwrap_or_else(|| {
             let kernel = found_kernel(instance, compiled, kernels);
             by_name.entry(kernel.name.clone()).or_default().push(kernels.len());
-            kernels.push(Kernel { architectures: Vec::new(), ..kernel });
+            kernels.push(Kernel { targets: Vec::new(), ..kernel });
             kernels.len() - 1
         });
-        adopt(&mut kernels[index], compiled)?;
+        let read = as_read(index).cloned().unwrap_or_else(|| {
+            if index < expected.len() { &kernels[index] } else { instance.unwrap_or(compiled) }.as_target(architecture)
+        });
+        adopt(&mut kernels[index], read, compiled)?;
     }
     check_all_are_bound(kernels, has_instances)
 }
@@ -48,7 +60,7 @@ fn check_all_are_bound(kernels: &[Kernel], has_instances: bool) -> Result<(), Di
     let is_missing = |kernel: &&Kernel| {
         let is_defined = kernel.is_external && kernel.is_defined && !kernel.is_generic();
         let is_emitted = is_defined && (has_instances || kernel.template.is_none());
-        kernel.is_active() && is_emitted && kernel.architectures.is_empty()
+        kernel.is_active() && is_emitted && kernel.targets.is_empty()
     };
     let Some(kernel) = kernels.iter().find(is_missing) else { return Ok(()) };
     let error = Diagnostic::error(format!("the PTX has no entry for the kernel `{}`", kernel.name));
@@ -57,7 +69,7 @@ fn check_all_are_bound(kernels: &[Kernel], has_instances: bool) -> Result<(), Di
 
 /// An `extern "C"` variable in a namespace has a symbol without it.
 fn name_c_variables(module: &mut Module) {
-    let variables = &module.variables;
+    let variables = Vec::from_iter(module.all_variables().cloned());
     let symbols = &mut module.compiled.symbols;
     for variable in variables.iter().filter(|variable| variable.name.path().len() > 1) {
         let plain = Name::plain(variable.name.identifier());
@@ -80,8 +92,15 @@ fn found_kernel(instance: Option<&Kernel>, entry: &Kernel, kernels: &[Kernel]) -
     Kernel { span: span.clone(), doc: doc.clone(), is_external, dynamic_shared, ..kernel }
 }
 
+/// Whether a bound kernel has the signature of an instance and its entry. Binding has filled in unknown sizes.
+fn is_alike(kernel: &Kernel, instance: &Kernel, entry: &Kernel) -> bool {
+    let agree = |(known, new): (&Arc<Arg>, &Arc<Arg>)| known == new || new.ty.lacks_size();
+    has_same_layout(kernel, entry)
+        && (instance.incomplete.is_some() || kernel.args.iter().zip(&instance.args).all(agree))
+}
+
 /// Takes from the entry what the source could not tell, and fails where they disagree.
-fn adopt(kernel: &mut Kernel, entry: &Kernel) -> Result<(), Diagnostic> {
+fn adopt(kernel: &mut Kernel, mut target: KernelTarget, entry: &Kernel) -> Result<(), Diagnostic> {
     if kernel.incomplete.take().is_some() {
         kernel.args.clone_from(&entry.args);
     }
@@ -91,10 +110,10 @@ fn adopt(kernel: &mut Kernel, entry: &Kernel) -> Result<(), Diagnostic> {
     for (arg, parameter) in kernel.args.iter_mut().zip(&entry.args).filter(|(arg, _)| arg.ty.lacks_size()) {
         *arg = arg.with_type(arg.ty.reshaped(parameter.ty.layout, Shape::Opaque));
     }
-    kernel.launch_bounds = kernel.launch_bounds.or(entry.launch_bounds);
-    kernel.work_group_size = kernel.work_group_size.or(entry.work_group_size);
+    target.launch_bounds = target.launch_bounds.or(entry.launch_bounds);
+    target.work_group_size = target.work_group_size.or(entry.work_group_size);
     (kernel.symbol, kernel.condition) = (entry.symbol.clone(), None);
-    kernel.architectures.extend(&entry.architectures);
+    kernel.targets.push(target);
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 use core::{ptr, slice};
-use std::string::String;
+use std::string::{String, ToString};
 use std::sync::Arc;
 use std::vec::Vec;
 
@@ -10,7 +10,7 @@ use cudarc::driver::{CudaContext, CudaFunction, CudaModule, CudaStream, CudaView
 use cudarc::nvrtc::Ptx;
 
 use super::{Error, ErrorKind, Image, Nvrtc, Result};
-use crate::{Kernel, Module, Variable};
+use crate::{Architecture, Kernel, Module, Variable};
 
 /// A loaded module, from which any number of launchers can be made, on any thread.
 #[derive(Debug)]
@@ -18,15 +18,18 @@ pub struct Program {
     loaded: Arc<CudaModule>,
     context: Arc<CudaContext>,
     module: &'static Module,
+    target: Architecture,
     symbols: Symbols,
 }
 
 #[derive(Debug)]
 enum Symbols {
-    /// Those in the registry, for code that was compiled for this architecture.
-    Registry(u32),
-    /// NVRTC's, by the index of a kernel and of a variable.
-    Lowered { kernels: Vec<Option<String>>, variables: Vec<Option<String>> },
+    Registry,
+    /// NVRTC's, by the index of a kernel and by the name of a variable.
+    Lowered {
+        kernels: Vec<Option<String>>,
+        variables: Vec<(&'static str, String)>,
+    },
 }
 
 /// A `__constant__` or `__device__` variable of type `T`, for [`Program::write`] and [`Program::read`].
@@ -34,15 +37,14 @@ enum Symbols {
 pub struct Symbol<T> {
     module: &'static Module,
     index: usize,
-    symbol: Option<&'static str>,
     ty: PhantomData<fn(T) -> T>,
 }
 
 /// # Safety
 ///
 /// `T` must be plain data: without padding, and valid with any bytes.
-pub const unsafe fn symbol<T>(module: &'static Module, index: usize, symbol: Option<&'static str>) -> Symbol<T> {
-    Symbol { module, index, symbol, ty: PhantomData }
+pub const unsafe fn symbol<T>(module: &'static Module, index: usize) -> Symbol<T> {
+    Symbol { module, index, ty: PhantomData }
 }
 
 impl<T> Symbol<T> {
@@ -64,16 +66,16 @@ impl Program {
             return Nvrtc::new(module).load(context);
         }
         let device = architecture(context, module)?;
-        let compiled = module.architectures();
-        let Some(architecture) = module.code_for(device).map(|index| compiled[index]) else {
-            let cause = std::format!("it is compiled for the architectures {compiled:?}, and the device has {device}");
+        let Some(target) = module.target_for(device) else {
+            let compiled = list(module.targets().iter());
+            let cause = std::format!("it is compiled for the architectures {compiled}, and the device has {device}");
             return Err(Error::in_module(ErrorKind::Load, module, cause));
         };
         let code = match module.fatbin() {
             Some(fatbin) => fatbin.into(),
             None => [module.ptx_for(device).unwrap_or_default().as_bytes(), b"\0"].concat(),
         };
-        Self::from_code(context, module, code, Symbols::Registry(architecture))
+        Self::from_code(context, module, target, code, Symbols::Registry)
     }
 
     /// Loads what NVRTC has compiled.
@@ -83,18 +85,30 @@ impl Program {
     /// [`Load`](ErrorKind::Load) if the driver refuses it, as it does an image for another architecture.
     pub fn from_image(context: &Arc<CudaContext>, image: &Image) -> Result<Self, Error> {
         let symbols = Symbols::Lowered { kernels: image.kernels.clone(), variables: image.variables.clone() };
-        Self::from_code(context, image.module, image.bytes().into(), symbols)
+        Self::from_code(context, image.module, image.target, image.bytes().into(), symbols)
     }
 
-    fn from_code(context: &Arc<CudaContext>, module: &'static Module, code: Vec<u8>, symbols: Symbols) -> Result<Self> {
+    fn from_code(
+        context: &Arc<CudaContext>,
+        module: &'static Module,
+        target: Architecture,
+        code: Vec<u8>,
+        symbols: Symbols,
+    ) -> Result<Self> {
         let refused = |code| Error::in_module(ErrorKind::Load, module, "the driver cannot load it").with_code(code);
         let loaded = context.load_module(Ptx::from_binary(code)).map_err(refused)?;
-        Ok(Self { loaded, context: context.clone(), module, symbols })
+        Ok(Self { loaded, context: context.clone(), module, target, symbols })
     }
 
     /// The module that it was loaded from.
     pub fn module(&self) -> &'static Module {
         self.module
+    }
+
+    /// That of the module's [`targets`](Module::targets) whose code was loaded. For code from NVRTC it is the nearest
+    /// one, which need not be the architecture that was compiled for.
+    pub fn target(&self) -> Architecture {
+        self.target
     }
 
     /// The context that it is loaded into.
@@ -113,11 +127,11 @@ impl Program {
             return Err(fault(format_args!("the program was loaded from another module, {}", self.module.title())));
         };
         let symbol = match &self.symbols {
-            Symbols::Registry(loaded) => {
-                let (own, what) = (kernel.architectures(), "it is compiled for the architectures");
-                let missing = || fault(format_args!("{what} {own:?}, and this device runs the code for {loaded}"));
-                kernel.symbol().filter(|_| own.contains(loaded)).ok_or_else(missing)?
-            }
+            Symbols::Registry => kernel.symbol().filter(|_| kernel.is_in(self.target)).ok_or_else(|| {
+                let own = list(self.module.targets().iter().filter(|&&target| kernel.is_in(target)));
+                let what = "it is compiled for the architectures";
+                fault(format_args!("{what} {own}, and this device runs the code for {}", self.target))
+            })?,
             Symbols::Lowered { kernels, .. } => kernels[index]
                 .as_deref()
                 .ok_or_else(|| fault(format_args!("NVRTC was not asked for it; list it in `Nvrtc::kernels`")))?,
@@ -135,9 +149,9 @@ impl Program {
     pub fn write<T: Copy>(&self, stream: &Arc<CudaStream>, symbol: &Symbol<T>, value: &T) -> Result<(), Error> {
         // SAFETY: a `Symbol` is only generated for plain data, which has no uninitialised bytes.
         let bytes = unsafe { slice::from_raw_parts(ptr::from_ref(value).cast::<u8>(), size_of::<T>()) };
-        stream
-            .memcpy_htod(bytes, &mut self.locate(stream, symbol)?)
-            .map_err(|code| self.fault(ErrorKind::Launch, symbol, "cannot be written").with_code(code))
+        stream.memcpy_htod(bytes, &mut self.locate(stream, symbol)?).map_err(|code| {
+            self.fault(ErrorKind::Launch, symbol.variable().name(), "cannot be written").with_code(code)
+        })
     }
 
     /// Waits for the stream, and gives a variable's value.
@@ -148,31 +162,53 @@ impl Program {
     pub fn read<T: Copy>(&self, stream: &Arc<CudaStream>, symbol: &Symbol<T>) -> Result<T, Error> {
         let bytes =
             stream.clone_dtoh(&self.locate(stream, symbol)?).and_then(|bytes| stream.synchronize().map(|()| bytes));
-        let bytes = bytes.map_err(|code| self.fault(ErrorKind::Launch, symbol, "cannot be read").with_code(code))?;
+        let bytes = bytes.map_err(|code| {
+            self.fault(ErrorKind::Launch, symbol.variable().name(), "cannot be read").with_code(code)
+        })?;
         // SAFETY: `locate` has checked the size, and any bytes are a valid value of plain data.
         Ok(unsafe { bytes.as_ptr().cast::<T>().read_unaligned() })
     }
 
-    fn locate<'a, T>(&'a self, stream: &'a Arc<CudaStream>, symbol: &Symbol<T>) -> Result<CudaViewMut<'a, u8>, Error> {
-        let name = match &self.symbols {
-            _ if !ptr::eq(symbol.module, self.module) => None,
-            Symbols::Registry(_) => symbol.symbol,
-            // NVRTC lowers no `__managed__` name, and outside a namespace a variable's name is its symbol.
-            Symbols::Lowered { variables, .. } => variables[symbol.index].as_deref().or(Some(symbol.variable().name())),
+    /// The memory of the variable with this name, as bytes. It reaches one whose type differs between the
+    /// architectures, and so has no [`Symbol`].
+    ///
+    /// # Errors
+    ///
+    /// [`Load`](ErrorKind::Load) if the code for this device lacks the variable.
+    pub fn variable<'a>(&'a self, stream: &'a Arc<CudaStream>, name: &str) -> Result<CudaViewMut<'a, u8>, Error> {
+        let symbol = match &self.symbols {
+            Symbols::Registry => self.module.details.compiled.symbols.iter().find(|it| it.0 == name).map(|it| it.1),
+            Symbols::Lowered { variables, .. } => variables.iter().find(|it| it.0 == name).map(|it| &*it.1),
         };
-        let missing = || self.fault(ErrorKind::Load, symbol, "is not in the loaded code");
-        let name = name.ok_or_else(missing)?;
-        let view = self.context.bind_to_thread().and_then(|()| self.loaded.get_global(name, stream));
-        let view = view.map_err(|code| missing().with_code(code))?;
+        let missing = || self.fault(ErrorKind::Load, name, MISSING);
+        // NVRTC lowers no `__managed__` name, and outside a namespace a variable's name is its symbol.
+        let symbol = Some(symbol.unwrap_or(name)).filter(|symbol| !symbol.contains('\0')).ok_or_else(missing)?;
+        let view = self.context.bind_to_thread().and_then(|()| self.loaded.get_global(symbol, stream));
+        view.map_err(|code| missing().with_code(code))
+    }
+
+    fn locate<'a, T>(&'a self, stream: &'a Arc<CudaStream>, symbol: &Symbol<T>) -> Result<CudaViewMut<'a, u8>, Error> {
+        let name = symbol.variable().name();
+        if !ptr::eq(symbol.module, self.module) {
+            return Err(self.fault(ErrorKind::Load, name, MISSING));
+        }
+        let view = self.variable(stream, name)?;
         if view.len() != size_of::<T>() {
-            return Err(self.fault(ErrorKind::Mismatch, symbol, "has another size on the device than in Rust"));
+            return Err(self.fault(ErrorKind::Mismatch, name, "has another size on the device than in Rust"));
         }
         Ok(view)
     }
 
-    fn fault<T>(&self, kind: ErrorKind, symbol: &Symbol<T>, cause: &str) -> Error {
-        Error::in_module(kind, self.module, format_args!("the variable `{}` {cause}", symbol.variable().name()))
+    fn fault(&self, kind: ErrorKind, variable: &str, cause: &str) -> Error {
+        Error::in_module(kind, self.module, format_args!("the variable `{variable}` {cause}"))
     }
+}
+
+const MISSING: &str = "is not in the loaded code";
+
+/// Such as `[80, 90a]`.
+fn list<'a>(targets: impl Iterator<Item = &'a Architecture>) -> String {
+    std::format!("[{}]", Vec::from_iter(targets.map(ToString::to_string)).join(", "))
 }
 
 /// The device's compute capability as one number, such as 86.

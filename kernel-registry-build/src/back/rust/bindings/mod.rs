@@ -17,7 +17,7 @@ pub use types::Types;
 use super::items::Items;
 use super::names::{self, Case, Ident};
 use super::tokens::{Expr, ancestor};
-use super::{Code, docs};
+use super::{Code, constants};
 use crate::ir::Number;
 
 /// `idents` names the module's kernels.
@@ -31,10 +31,10 @@ pub fn write(&Items { module, types, runtime, depth, .. }: &Items<'_>, idents: &
             pub mod types { #(pub use super::#root types::#idents as #aliases;)* }
         });
     }
-    if !module.constants.is_empty() {
-        let idents = names::allocate(Case::Field, &[], module.constants.iter().map(|(name, _)| &**name));
-        let docs = module.constants.iter().map(|(name, _)| format!("The macro {}.", docs::escape(name)));
-        let values = module.constants.iter().map(|(_, value)| typed_value(*value));
+    let constants = constants::of(module);
+    if !constants.is_empty() {
+        let idents = names::allocate(Case::Field, &[], constants.iter().map(|it| &it.name));
+        let (docs, values) = (constants.iter().map(|it| &it.doc), constants.iter().map(|it| typed_value(it.value)));
         code.items(quote! {
             /// The numbers that macros stand for at the end of the file.
             pub mod constants { #(#[doc = #docs] pub const #idents: #values;)* }

@@ -118,6 +118,7 @@ impl<'a> Reader<'a> {
             variables,
             textures,
             constants,
+            targets: Vec::new(),
             compiled: Compiled::default(),
             pipelines: Vec::new(),
             gcn_blocks,

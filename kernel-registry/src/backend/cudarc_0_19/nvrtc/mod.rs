@@ -2,6 +2,7 @@
 
 mod headers;
 mod session;
+mod target;
 
 use core::ptr;
 use std::path::{Path, PathBuf};
@@ -13,8 +14,9 @@ use std::{env, format};
 use cudarc::driver::CudaContext;
 
 use self::session::Session;
+use self::target::Choice;
 use super::{Error, ErrorKind, Program, program};
-use crate::{AddressSpace, Kernel, Language, Module, Variable};
+use crate::{AddressSpace, Architecture, Kernel, Language, Module, Variable};
 
 /// Options for compiling a module with NVRTC, which needs no nvcc at build time and no GPU.
 #[derive(Clone, Debug)]
@@ -33,9 +35,10 @@ pub struct Image {
     pub(super) module: &'static Module,
     bytes: Vec<u8>,
     is_cubin: bool,
-    /// By the index of a kernel, and of a variable.
+    pub(super) target: Architecture,
+    /// By the index of a kernel, and by the name of a variable.
     pub(super) kernels: Vec<Option<String>>,
-    pub(super) variables: Vec<Option<String>>,
+    pub(super) variables: Vec<(&'static str, String)>,
 }
 
 impl Image {
@@ -99,6 +102,7 @@ impl Nvrtc {
 
     /// Compiles for an architecture, such as 86, and has the compiler confirm the bindings.
     ///
+    /// If the module's [target](Module::target_for) for it is an `a` or `f` form, such as `sm_90a`, that is compiled for.
     /// The result is a cubin if NVRTC knows that architecture, since a driver refuses PTX that is newer than itself.
     ///
     /// # Errors
@@ -112,26 +116,29 @@ impl Nvrtc {
         let checks =
             checks.ok_or_else(|| fault("NVRTC takes a CUDA source from a registry with `.cuda_launchers()`"))?;
         let known = session::architectures()?;
-        let target = known.iter().copied().filter(|&known| known <= architecture).max();
-        let target = target.ok_or_else(|| {
-            fault(&format!("this NVRTC compiles for the architectures {known:?}, not for {architecture}"))
-        })?;
-        let is_cubin = target == architecture;
+        let Choice { option, is_cubin, target, lacks_features } =
+            target::choose(module, &self.options, architecture, &known).ok_or_else(|| {
+                fault(&format!("this NVRTC compiles for the architectures {known:?}, not for {architecture}"))
+            })?;
 
-        let kernels = self.wanted_kernels(target);
-        let mut variables: Vec<_> = module.variables().iter().map(|variable| self.variable_address(variable)).collect();
-        let mut switches: String = (0..kernels.len())
-            .filter(|&index| kernels[index].is_some())
-            .map(|index| format!("\n#define KERNEL_REGISTRY_KERNEL_{index}"))
-            .collect();
-        switches += checks;
-        let mut options = std::vec![format!("--gpu-architecture={}_{target}", if is_cubin { "sm" } else { "compute" })];
+        let mut kernels = self.wanted_kernels(target);
+        // Those of other architectures are asked for too, since the device need not be one that was read for.
+        let differing =
+            module.variables_for(target).iter().filter(|own| !module.variables().iter().any(|it| ptr::eq(*it, **own)));
+        let named: Vec<&Variable> = module.variables().iter().chain(differing).copied().collect();
+        let mut variables: Vec<_> = named.iter().map(|variable| self.variable_address(variable)).collect();
+        let mut options = Vec::from_iter(option);
         let folders = self.include_dirs.iter().cloned().chain(toolkit_headers());
         options.extend(folders.map(|folder| format!("--include-path={}", folder.display())));
         options.extend_from_slice(&self.options);
 
         let mut confirms_data = self.kernels.is_none();
         loop {
+            let mut switches: String = (0..kernels.len())
+                .filter(|&index| kernels[index].is_some())
+                .map(|index| format!("\n#define KERNEL_REGISTRY_KERNEL_{index}"))
+                .collect();
+            switches += checks;
             let program = self.source.clone().unwrap_or_else(|| module.program());
             let source = program + if confirms_data { "\n#define KERNEL_REGISTRY_DATA" } else { "" };
             let session = Session::new(&(source + &switches), module.path(), &headers::STANDARD)
@@ -141,22 +148,24 @@ impl Nvrtc {
             match session.compile(&options, is_cubin) {
                 Ok(bytes) => {
                     let kernels = kernels.into_iter().map(|address| session.lowered(address?)).collect();
-                    let variables = variables.into_iter().map(|address| session.lowered(&address?)).collect();
-                    return Ok(Image { module, bytes, is_cubin, kernels, variables });
+                    let lowered = |(variable, address): (&Variable, Option<String>)| {
+                        Some((variable.name(), session.lowered(&address?)?))
+                    };
+                    let variables = named.into_iter().zip(variables).filter_map(lowered).collect();
+                    return Ok(Image { module, bytes, is_cubin, target, kernels, variables });
                 }
+                Err(log) if lacks_features && self.kernels.is_none() && forget_refused(&mut kernels, &log) => {}
                 Err(log) if forget_refused(&mut variables, &log) => confirms_data = false,
                 Err(log) => return Err(self.blame(log)),
             }
         }
     }
 
-    /// By default, those that the reader found for the newest architecture that is no newer than the target.
-    fn wanted_kernels(&self, target: u32) -> Vec<Option<&'static str>> {
-        let read = self.module.kernels().iter().flat_map(|kernel| kernel.architectures()).copied();
-        let nearest = read.clone().filter(|&read| read <= target).max().or(read.min());
+    /// By default, those that the reader found for the target.
+    fn wanted_kernels(&self, target: Architecture) -> Vec<Option<&'static str>> {
         let is_wanted = |kernel: &Kernel| match &self.kernels {
             Some(kernels) => kernels.iter().any(|&wanted| ptr::eq(wanted, kernel)),
-            None => nearest.is_some_and(|nearest| kernel.architectures().contains(&nearest)),
+            None => kernel.is_in(target),
         };
         self.module.kernels().iter().map(|kernel| kernel.details().address.filter(|_| is_wanted(kernel))).collect()
     }
@@ -187,10 +196,11 @@ impl Nvrtc {
     }
 }
 
-/// Only the log tells that a variable is `__managed__`, or switched off by the architecture or a `-D`. True if it has any.
-fn forget_refused(addresses: &mut [Option<String>], log: &str) -> bool {
-    let is_refused = |address: &mut String| {
-        log.lines().any(|line| line.trim().strip_prefix("#pragma nv_mangled_name ") == Some(address))
+/// Only the log tells that a variable is `__managed__`, or that the architecture or a `-D` switches something off. True
+/// if it has any.
+fn forget_refused<T: AsRef<str>>(addresses: &mut [Option<T>], log: &str) -> bool {
+    let is_refused = |address: &mut T| {
+        log.lines().any(|line| line.trim().strip_prefix("#pragma nv_mangled_name ") == Some(address.as_ref()))
     };
     addresses.iter_mut().filter_map(|address| address.take_if(is_refused)).count() > 0
 }
