@@ -44,6 +44,10 @@ fn add_reading(first: &mut Module, other: Module) {
     first.constants.retain(|(name, value)| theirs.get(name).is_some_and(|other| other.is_same(*value)));
     let known: Set<_> = first.textures.iter().map(|texture| texture.name.clone()).collect();
     first.textures.extend(other.textures.into_iter().filter(|texture| !known.contains(&texture.name)));
+    for (ours, theirs) in first.pipelines.iter_mut().zip(&other.pipelines).filter(|(a, b)| a.name == b.name) {
+        // One plan serves all architectures, so a slot has room for the largest.
+        ours.scratch.iter_mut().zip(&theirs.scratch).for_each(|((_, size), (_, other))| *size = (*size).max(*other));
+    }
     first.targets.extend(other.targets);
 }
 

@@ -179,6 +179,16 @@ fn a_named_instance_is_read_for_each_architecture() {
 }
 
 #[test]
+fn a_scratch_slot_has_room_for_every_architecture() {
+    let source = "#if __CUDA_ARCH__ >= 900\ntypedef double real;\n#else\ntypedef float real;\n#endif\n\
+        __device__ void kernel_load(unsigned tid, const int* src, real* v) { *v = src[tid]; }\n\
+        __device__ void kernel_store(unsigned tid, const real* v, int* dst) { dst[tid] = *v; }\n\
+        __device__ void copy(unsigned tid, const int* src, int* dst) { real v; kernel_load(tid, src, &v); kernel_store(tid, &v, dst); }";
+    let module = &json(&for_all(Tree::new(&[("m.cu", source)]).builder().pipelines(), "75 90"))["modules"][0];
+    assert_eq!(column(&module["pipelines"][0]["scratch"], "slot_size"), json!([8]));
+}
+
+#[test]
 fn a_variants_architecture_is_the_readers() {
     let tree = Tree::new(&[("m.cu", FORMS)]);
     let variants = [("a", "--gpu-architecture=compute_90a"), ("b", "-arch sm_86"), ("c", "--use_fast_math")];
@@ -335,9 +345,17 @@ mod compiled {
             let alone = Nvrtc::new(&only::family::MODULE);
             let symbols = |device| [&only::family::FAMILY, &only::family::ANY].map(|it| alone.compile(device).unwrap().symbol(it).is_some());
             assert_eq!([100, 103, 120].map(symbols), [[true, true], [true, true], [false, true]]);
+
+            // A device that can run neither form gets the reading that the compiler confirms.
+            let by_number = Nvrtc::new(&mixed::number::MODULE).compile(100).unwrap();
+            assert!(by_number.symbol(&mixed::number::NEWER).is_some());
+            let by_form = Nvrtc::new(&mixed::form::MODULE).compile(100).unwrap();
+            assert_eq!([&mixed::form::HOPPER, &mixed::form::OTHER].map(|it| by_form.symbol(it).is_some()), [false, true]);
         }
+        mod mixed { include!(concat!(env!("OUT_DIR"), "/mixed.rs")); }
         mod only { include!(concat!(env!("OUT_DIR"), "/only.rs")); }"#;
         let calls = r#".file("k/rtc/family.cu").name("only").cuda_launchers().cuda_architecture("100f").generate()?;
+            kernel_registry_build::Builder::new().dir("mixed").name("mixed").cuda_launchers().cuda_architecture("80 90a").generate()?;
             kernel_registry_build::Builder::new().dir("k").cuda_launchers().constants("^T$")
             .cuda_architecture("80 90 90a").nvcc(kernel_registry_build::Nvcc::ptx().paths("^[^/]*$"))
             .variant("rtc/family.cu", kernel_registry_build::Variant::new("f").option("-arch=sm_100f"))"#;
@@ -349,6 +367,11 @@ mod compiled {
             ("k/rtc/differing.cu", DIFFERING),
             ("k/rtc/forms.cu", FORMS),
             ("k/rtc/family.cu", family),
+            ("mixed/number.cu", "#if __CUDA_ARCH__ >= 900\n__global__ void newer() {}\n#endif"),
+            (
+                "mixed/form.cu",
+                "#ifdef __CUDA_ARCH_SPECIFIC__\n__global__ void hopper() {}\n#else\n__global__ void other() {}\n#endif",
+            ),
             ("src/main.rs", &format!("{INCLUDE}{main}")),
         ];
         let missing = "kernel `specific` (forms.cu:4): it is compiled for the architectures [90a], and this device runs the code for 80";

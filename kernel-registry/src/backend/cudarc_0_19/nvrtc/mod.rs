@@ -14,7 +14,7 @@ use std::{env, format};
 use cudarc::driver::CudaContext;
 
 use self::session::Session;
-use self::target::Choice;
+use self::target::{Choice, Reading};
 use super::{Error, ErrorKind, Program, program};
 use crate::{AddressSpace, Architecture, Kernel, Language, Module, Variable};
 
@@ -116,22 +116,27 @@ impl Nvrtc {
         let checks =
             checks.ok_or_else(|| fault("NVRTC takes a CUDA source from a registry with `.cuda_launchers()`"))?;
         let known = session::architectures()?;
-        let Choice { option, is_cubin, target, lacks_features } =
-            target::choose(module, &self.options, architecture, &known).ok_or_else(|| {
+        let Choice { option, is_cubin, readings } = target::choose(module, &self.options, architecture, &known)
+            .ok_or_else(|| {
                 fault(&format!("this NVRTC compiles for the architectures {known:?}, not for {architecture}"))
             })?;
+        let mut options = Vec::from_iter(option);
+        let folders = self.include_dirs.iter().cloned().chain(toolkit_headers());
+        options.extend(folders.map(|folder| format!("--include-path={}", folder.display())));
+        options.extend_from_slice(&self.options);
 
+        let attempt = |reading| self.compile_as(reading, checks, &options, is_cubin);
+        readings[1..].iter().fold(attempt(readings[0]), |outcome, &next| outcome.or_else(|_| attempt(next)))
+    }
+
+    fn compile_as(&self, reading: Reading, checks: &str, options: &[String], is_cubin: bool) -> Result<Image, Error> {
+        let (module, Reading { target, may_lack_kernels }) = (self.module, reading);
         let mut kernels = self.wanted_kernels(target);
         // Those of other architectures are asked for too, since the device need not be one that was read for.
         let differing =
             module.variables_for(target).iter().filter(|own| !module.variables().iter().any(|it| ptr::eq(*it, **own)));
         let named: Vec<&Variable> = module.variables().iter().chain(differing).copied().collect();
         let mut variables: Vec<_> = named.iter().map(|variable| self.variable_address(variable)).collect();
-        let mut options = Vec::from_iter(option);
-        let folders = self.include_dirs.iter().cloned().chain(toolkit_headers());
-        options.extend(folders.map(|folder| format!("--include-path={}", folder.display())));
-        options.extend_from_slice(&self.options);
-
         let mut confirms_data = self.kernels.is_none();
         loop {
             let mut switches: String = (0..kernels.len())
@@ -142,10 +147,10 @@ impl Nvrtc {
             let program = self.source.clone().unwrap_or_else(|| module.program());
             let source = program + if confirms_data { "\n#define KERNEL_REGISTRY_DATA" } else { "" };
             let session = Session::new(&(source + &switches), module.path(), &headers::STANDARD)
-                .ok_or_else(|| fault("NVRTC does not take the source"))?;
+                .ok_or_else(|| Error::in_module(ErrorKind::Build, module, "NVRTC does not take the source"))?;
             kernels.iter().flatten().for_each(|address| session.ask_for(address));
             variables.iter().flatten().for_each(|address| session.ask_for(address));
-            match session.compile(&options, is_cubin) {
+            match session.compile(options, is_cubin) {
                 Ok(bytes) => {
                     let kernels = kernels.into_iter().map(|address| session.lowered(address?)).collect();
                     let lowered = |(variable, address): (&Variable, Option<String>)| {
@@ -154,7 +159,7 @@ impl Nvrtc {
                     let variables = named.into_iter().zip(variables).filter_map(lowered).collect();
                     return Ok(Image { module, bytes, is_cubin, target, kernels, variables });
                 }
-                Err(log) if lacks_features && self.kernels.is_none() && forget_refused(&mut kernels, &log) => {}
+                Err(log) if may_lack_kernels && self.kernels.is_none() && forget_refused(&mut kernels, &log) => {}
                 Err(log) if forget_refused(&mut variables, &log) => confirms_data = false,
                 Err(log) => return Err(self.blame(log)),
             }

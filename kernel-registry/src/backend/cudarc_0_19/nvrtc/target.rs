@@ -1,7 +1,8 @@
 //! Which architecture NVRTC compiles for, and which of a module's readings describes the result.
 
-use std::format;
 use std::string::String;
+use std::vec::Vec;
+use std::{format, vec};
 
 use crate::{Architecture, Module};
 
@@ -9,10 +10,16 @@ pub struct Choice {
     /// `None` if the options name an architecture already.
     pub option: Option<String>,
     pub is_cubin: bool,
+    /// The first is to be tried first, and the others if the compiler does not confirm it.
+    pub readings: Vec<Reading>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reading {
     /// One of the module's.
     pub target: Architecture,
-    /// Whether that is an `a` or `f` form, and the compiler is not given it.
-    pub lacks_features: bool,
+    /// Whether the compiler may lack some of its kernels, since it is not given the target's `a` or `f` form.
+    pub may_lack_kernels: bool,
 }
 
 /// `None` if NVRTC, which has the `known` architectures, is too new for the device.
@@ -26,14 +33,28 @@ pub fn choose(module: &Module, options: &[String], device: u32, known: &[u32]) -
             (special.unwrap_or(Architecture { number, suffix: None }), number == device)
         }
     };
-    let all = || module.targets().iter().copied();
-    let older = || all().filter(|it| it.number <= compiled.number);
-    // A form's macros are those of its own number, and a plain architecture has none of them.
-    let fitting = all().find(|&it| it == compiled).or_else(|| older().filter(|it| it.suffix.is_none()).max());
-    let target = fitting.or_else(|| older().max()).or_else(|| all().min())?;
     let option = format!("--gpu-architecture={}_{compiled}", if is_cubin { "sm" } else { "compute" });
-    let lacks_features = target.suffix.is_some() && target != compiled;
-    Some(Choice { option: named.is_none().then_some(option), is_cubin, target, lacks_features })
+    Some(Choice {
+        option: named.is_none().then_some(option),
+        is_cubin,
+        readings: readings(module.targets(), compiled)?,
+    })
+}
+
+fn readings(all: &[Architecture], compiled: Architecture) -> Option<Vec<Reading>> {
+    let older = || all.iter().copied().filter(|it| it.number <= compiled.number);
+    let newest = older().max_by_key(|it| (*it == compiled, it.number, it.suffix.is_none()));
+    let nearest = newest.or(all.first().copied())?;
+    let whole = |target| Reading { target, may_lack_kernels: false };
+    if nearest.suffix.is_none() || nearest == compiled {
+        return Some(vec![whole(nearest)]);
+    }
+    // Only the compiler can tell whether the source asks for the form's macros, or for the number alone.
+    let partial = Reading { target: nearest, may_lack_kernels: true };
+    Some(match older().filter(|it| it.suffix.is_none()).max() {
+        Some(plain) => vec![whole(nearest), whole(plain), partial],
+        None => vec![partial],
+    })
 }
 
 /// The architecture of an option such as `-arch=sm_90a`, and whether it is a real one.
