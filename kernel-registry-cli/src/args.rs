@@ -54,6 +54,18 @@ pub enum Command {
         #[command(flatten)]
         reading: Reading,
     },
+    /// Compile one CUDA module with nvcc, and print its PTX after a record of its source
+    Ptx {
+        /// The kernel folder
+        dir: PathBuf,
+        /// The module's path below that folder, as `inspect` prints it
+        module: String,
+        /// Pass one argument to nvcc
+        #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+        nvcc_flag: Vec<String>,
+        #[command(flatten)]
+        reading: Reading,
+    },
     /// Print one instruction of a SPIR-V grammar as JSON
     Grammar {
         /// A `spirv.core.grammar.json`

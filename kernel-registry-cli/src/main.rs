@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use kernel_registry_build::grammar::Grammar;
-use kernel_registry_build::{Builder, Catalog, Error, Warning};
+use kernel_registry_build::{Builder, Catalog, Error, Nvcc, Warning};
 
 use crate::args::{Cli, Command};
 
@@ -40,6 +40,13 @@ fn run(command: Command) -> Result<String, Box<dyn std::error::Error>> {
             let module = module.trim_start_matches("./");
             let builder = reading.builder(&[dir]).include_paths(exactly(module)).allow(Warning::NoKernels);
             Ok(read(builder)?.program(module, None)?)
+        }
+        Command::Ptx { dir, module, nvcc_flag, reading } => {
+            let module = module.trim_start_matches("./");
+            let work = tempfile::tempdir().map_err(|error| format!("error: cannot make a folder for nvcc: {error}"))?;
+            let builder = reading.builder(&[dir]).include_paths(exactly(module)).allow(Warning::NoKernels);
+            let nvcc = nvcc_flag.iter().fold(Nvcc::ptx(), Nvcc::flag);
+            Ok(read(builder.out_dir(work.path()).nvcc(nvcc))?.ptx(module)?)
         }
         Command::Grammar { file, opcode } => instruction(&file, &opcode),
     }

@@ -149,3 +149,21 @@ fn a_closed_pipe_is_no_fault() {
     command.current_dir(&folder).args(["inspect", "k"]).stderr(writer.try_clone().unwrap()).stdout(writer);
     assert!(command.status().unwrap().success());
 }
+
+#[test]
+#[ignore = "needs nvcc"]
+fn ptx_is_printed_with_a_record_that_finds_it_stale() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |path: &str, text: &str| fs::write(folder.path().join(path), text).unwrap();
+    write("m.cu", "__global__ void k(float* x) { *x = 1 / *x; }");
+    // A shell empties the file before the command runs.
+    write("m.ptx", "");
+    let (code, ptx, messages) = run(&folder, "ptx . m.cu --cuda-architecture 80 --nvcc-flag --use_fast_math");
+    assert_eq!((code, &*messages), (Some(0), ""));
+    assert!(ptx.contains(".target sm_80") && ptx.contains(".approx"), "{ptx}");
+    write("m.ptx", &ptx);
+    assert_eq!(run(&folder, "inspect . --deny all").0, Some(0));
+    write("m.cu", "__global__ void k(float* x) { *x = 2 / *x; }");
+    let (code, _, messages) = run(&folder, "inspect .");
+    assert!(code == Some(0) && messages.contains("`m.cu` has changed since `m.ptx` was made from it"), "{messages}");
+}

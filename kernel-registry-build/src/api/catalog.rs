@@ -36,6 +36,19 @@ impl Catalog {
         Ok(self.0.program(module, variant)?)
     }
 
+    /// The PTX that [`Nvcc::ptx`](crate::Nvcc::ptx) made of the module at this path, after a record of its source and
+    /// headers. Committed as `foo.ptx` beside `foo.cu`, it raises [`Warning::StalePtx`] once one of those changes.
+    ///
+    /// Needs the feature `nvcc`.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such module, if it has variants, or if nvcc did not compile it to PTX for one architecture.
+    #[cfg(feature = "nvcc")]
+    pub fn ptx(&self, module: &str) -> Result<String, Error> {
+        Ok(crate::driver::recorded_ptx(&self.0.model, module)?)
+    }
+
     /// Writes what a build script would into this folder: `kernels.rs`, the sources in `kernels.sources`, and any
     /// C files.
     ///

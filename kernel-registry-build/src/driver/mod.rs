@@ -4,6 +4,8 @@ mod build_script;
 mod checked;
 mod headers;
 mod lists;
+#[cfg(feature = "nvcc")]
+mod ptx;
 mod read;
 mod reload;
 
@@ -13,6 +15,8 @@ use std::sync::Arc;
 pub use build_script::generate;
 pub use checked::Checked;
 pub use lists::Product;
+#[cfg(feature = "nvcc")]
+pub use ptx::recorded_ptx;
 pub use reload::reload;
 
 use crate::base::{Diagnostic, Levels, Patterns, Set, SourceFile, group, limits};

@@ -141,10 +141,14 @@ pub fn compile(
             // Binding adds the entries that the source does not list.
             module.kernels.retain(|kernel| filter.accepts(&kernel.name) || kernel.address.is_some());
         }
-        modules.iter_mut().for_each(|module| disk.diagnostics.extend(passes::settle(module)));
+        for module in &mut modules {
+            disk.diagnostics.extend(passes::settle(module));
+            module.compiled.record = module.compiled.is_fresh.then(|| passes::record::write(module));
+        }
         all.append(&mut modules);
     }
     all.sort_by(|a, b| a.file.key.cmp(&b.file.key));
+    disk.diagnostics.extend(passes::record::check(&all));
     if errors.is_empty() { Ok(all) } else { Err(errors) }
 }
 

@@ -16,6 +16,10 @@ pub struct Compiled {
     pub ptx: Vec<Arc<SourceFile>>,
     #[cfg_attr(not(feature = "inspect"), expect(dead_code))]
     pub ptx_version: Option<String>,
+    /// Whether nvcc made the PTX in this run.
+    pub is_fresh: bool,
+    /// For such PTX, the lines that say what it was made from.
+    pub record: Option<String>,
     pub fatbin: Option<Arc<[u8]>>,
     /// The symbols of its variables, by name.
     pub symbols: Map<Name, String>,

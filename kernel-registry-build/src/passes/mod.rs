@@ -5,6 +5,7 @@ pub mod check;
 mod merge;
 #[cfg(feature = "pipelines")]
 pub mod pipelines;
+pub mod record;
 mod settle;
 
 pub use bind::bind;

@@ -23,6 +23,7 @@ mod program;
 mod ptx;
 mod release;
 mod spirv;
+mod stale_ptx;
 mod support;
 mod unknowns;
 mod variants;

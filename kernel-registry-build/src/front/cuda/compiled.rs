@@ -21,6 +21,7 @@ pub fn attach_built(unit: &mut Unit<'_>, built: Built, kind: &Artifact, reader: 
     }
     attach(unit, &Vec::from_iter(&all), !kind.is_library(), reader)?;
     unit.1.compiled.ptx.retain(|_| *kind == Artifact::Ptx);
+    unit.1.compiled.is_fresh = *kind == Artifact::Ptx;
     unit.1.compiled.fatbin = built.fatbin.map(Arc::from);
     Ok(())
 }
