@@ -22,5 +22,11 @@ pub const TOKENS_PER_CALL: i64 = 4_000_000;
 pub const EXPLORED_SIZE: usize = 64 << 20;
 /// Bytes in one self-contained program.
 pub const PROGRAM_SIZE: u64 = 256 << 20;
+/// Bytes of a comment or a condition that may be written out for each kernel that has it.
+pub const SHORT_TEXT: usize = 1024;
+/// Bytes of longer ones that may be repeated in one output, beside `REPEATS_PER_SOURCE_BYTE`.
+pub const REPEATED_TEXT: usize = 64 << 10;
+/// What each byte of the sources adds to that.
+pub const REPEATS_PER_SOURCE_BYTE: usize = 4;
 /// The stack of the thread that reads, which has room for all of the above in an unoptimised build.
 pub const STACK_SIZE: usize = 64 << 20;

@@ -22,7 +22,7 @@ pub use reload::reload;
 use crate::base::{Diagnostic, Levels, Patterns, Set, SourceFile, group, limits};
 use crate::host::{self, Depfile, Disk, Tools};
 use crate::ir::Model;
-use crate::passes::check;
+use crate::passes::{abridge, check};
 use crate::{back, front};
 
 /// What a build script asked for. Nothing is checked until it is used.
@@ -76,6 +76,7 @@ fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>
     let files = headers::files(&modules, listed_headers);
     let template_headers = if templates.is_empty() { Vec::new() } else { headers::under_one_path(&files, disk) };
     let mut model = Model { modules, headers: headers::under_each_path(&files, disk), templates, template_headers };
+    abridge(&mut model);
     for back_end in lists::back_ends(Product::Registry) {
         back_end.check(&model, &options.back)?;
     }

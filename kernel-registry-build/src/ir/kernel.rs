@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kernel_registry::spirv::Resource;
 use kernel_registry::{Access, AddressSpace, ArgKind};
 
-use super::{EntryPoint, KernelTarget, Name, Shape, TemplateParameter, Type, UseKind, Variable};
+use super::{EntryPoint, KernelTarget, Name, Repeats, Shape, TemplateParameter, Type, UseKind, Variable};
 use crate::base::{Span, hash};
 
 #[derive(Clone, Default)]
@@ -21,6 +21,7 @@ pub struct Kernel {
     pub incomplete: Option<String>,
     /// `None` if it is active.
     pub condition: Option<String>,
+    pub repeats: Repeats,
     pub is_defined: bool,
     pub is_external: bool,
     pub template: Option<Template>,

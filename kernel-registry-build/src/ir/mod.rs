@@ -1,5 +1,6 @@
 //! What was found, owned and free of tokens. Front ends, passes and back ends meet here and nowhere else.
 
+mod abridged;
 mod compiled;
 mod compiler;
 mod gcn;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 use kernel_registry::{AddressSpace, Language, ReadMode};
 
+pub use abridged::{Repeats, abridged};
 pub use compiled::{Binary, Compiled, Entries, Entry, EntryPoint, MangledParameter, SpecializationConstant};
 pub use compiler::{Artifact, Built, Compiler, Task};
 pub use gcn::{GcnBlock, GcnParam};

@@ -1,5 +1,6 @@
 //! From `ir` to `ir`.
 
+mod abridge;
 mod bind;
 pub mod check;
 mod merge;
@@ -8,6 +9,7 @@ pub mod pipelines;
 pub mod record;
 mod settle;
 
+pub use abridge::abridge;
 pub use bind::bind;
 pub use merge::merge;
 pub use settle::settle;

@@ -10,6 +10,7 @@ mod cuda;
 mod gcn;
 mod generated;
 mod grammar;
+mod growth;
 mod inactive;
 mod layers;
 mod layout;

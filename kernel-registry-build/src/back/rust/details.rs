@@ -29,8 +29,8 @@ impl<'m> Tables<'m> {
         set!(fields if symbol.as_deref() != Some(&*kernel.name) => symbol: Some(symbol));
         set!(fields if kernel.incomplete.is_some() => complete: false);
         set!(fields if *file != module.file.key => file: Some(file));
-        set!(fields if !doc.is_empty() => doc: doc);
-        set!(fields if condition.is_some() => condition: condition);
+        set!(fields if !doc.is_empty() => doc: self.string(doc));
+        set!(fields if condition.is_some() => condition: condition.as_deref().map(|text| self.string(text)));
         set!(fields if !is_defined || !is_external => defined: is_defined, external: is_external);
         set!(fields if template.is_some() => template: Some(Ref(kernel.template_parameters())));
         set!(fields if work_group_size.is_some() => work_group_size: work_group_size);

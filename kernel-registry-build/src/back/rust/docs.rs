@@ -7,11 +7,14 @@ use crate::ir::{Arg, Kernel};
 
 /// The kernel's comment, and its signature up to the `(`.
 pub fn kernel_head(kernel: &Kernel, line: u32, missing_launcher: Option<String>) -> String {
-    let mut doc =
-        if kernel.doc.is_empty() { format!("The kernel {}.", escape(&kernel.name)) } else { escape(&kernel.doc) };
+    let mut doc = if kernel.doc.is_empty() {
+        format!("The kernel {}.", escape(&kernel.name))
+    } else {
+        escape(&kernel.shown_doc())
+    };
     let _ = write!(doc, "\n\nDefined at {}:{line}.", escape(&kernel.span.file.key));
-    if let Some(condition) = &kernel.condition {
-        let _ = write!(doc, " Inactive unless {}.", escape(condition));
+    if let Some(condition) = kernel.shown_condition() {
+        let _ = write!(doc, " Inactive unless {}.", escape(&condition));
     }
     if let Some(unknown) = &kernel.incomplete {
         let _ = write!(doc, " The arguments are incomplete: {} may stand for more.", escape(unknown));

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use super::code::Code;
 use super::names::Ident;
@@ -48,6 +48,7 @@ pub enum Key<'m> {
     /// By the hash of its content.
     Text(u64),
     Options(&'m [String]),
+    Str(&'m str),
     /// By their code.
     KernelDetails(usize, String),
     ModuleDetails(String),
@@ -91,6 +92,16 @@ impl<'m> Tables<'m> {
         let ((ty, value), name) = (make(self), Ident::numbered("S", self.statics.len()));
         self.code.row(quote!(pub static #name: #ty = #value;));
         self.statics.entry(key).or_insert(name).clone()
+    }
+
+    /// A literal, or the name of a static if the text is worth sharing.
+    pub fn string(&mut self, text: &'m str) -> TokenStream {
+        const WORTH_SHARING: usize = 256;
+        let literal = || Expr(text).into_token_stream();
+        if text.len() < WORTH_SHARING {
+            return literal();
+        }
+        self.intern(Key::Str(text), &|_| (quote!(&str), literal())).into_token_stream()
     }
 
     /// Its index in `F`.

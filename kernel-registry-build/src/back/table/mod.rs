@@ -90,7 +90,7 @@ fn remarks(kernel: &Kernel, module: &Module) -> Vec<String> {
     }
     remarks.extend(kernel.dynamic_shared.then(|| "dynamic shared memory".into()));
     remarks.extend((!kernel.is_defined).then(|| "prototype only".into()));
-    remarks.extend(kernel.condition.as_ref().map(|condition| format!("inactive: needs {condition}")));
+    remarks.extend(kernel.shown_condition().map(|condition| format!("inactive: needs {condition}")));
     remarks
 }
 
