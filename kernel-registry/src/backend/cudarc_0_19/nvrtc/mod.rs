@@ -132,7 +132,7 @@ impl Nvrtc {
     fn compile_as(&self, reading: Reading, checks: &str, options: &[String], is_cubin: bool) -> Result<Image, Error> {
         let (module, Reading { target, may_lack_kernels }) = (self.module, reading);
         let mut kernels = self.wanted_kernels(target);
-        // Those of other architectures are asked for too, since the device need not be one that was read for.
+        // A plain one is asked for even if the target lacks it, since the device need not be one that was read for.
         let differing =
             module.variables_for(target).iter().filter(|own| !module.variables().iter().any(|it| ptr::eq(*it, **own)));
         let named: Vec<&Variable> = module.variables().iter().chain(differing).copied().collect();
