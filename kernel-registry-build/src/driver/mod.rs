@@ -4,6 +4,8 @@ mod build_script;
 mod checked;
 mod headers;
 mod lists;
+#[cfg(feature = "nvcc")]
+mod ptx;
 mod read;
 mod reload;
 
@@ -13,12 +15,14 @@ use std::sync::Arc;
 pub use build_script::generate;
 pub use checked::Checked;
 pub use lists::Product;
+#[cfg(feature = "nvcc")]
+pub use ptx::recorded_ptx;
 pub use reload::reload;
 
 use crate::base::{Diagnostic, Levels, Patterns, SourceFile, group, hash, limits};
 use crate::host::{self, Depfile, Disk, Tools, Writer};
 use crate::ir::Model;
-use crate::passes::check;
+use crate::passes::{abridge, check};
 use crate::{back, front};
 
 /// What a build script asked for. Nothing is checked until it is used.
@@ -73,6 +77,7 @@ fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>
     let files = headers::files(&modules, listed_headers);
     let template_headers = if templates.is_empty() { Vec::new() } else { headers::under_one_path(&files, disk) };
     let mut model = Model { modules, headers: headers::under_each_path(&files, disk), templates, template_headers };
+    abridge(&mut model);
     for back_end in lists::back_ends(Product::Registry) {
         back_end.check(&model, &options.back)?;
     }

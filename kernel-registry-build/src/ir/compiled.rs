@@ -12,12 +12,14 @@ use crate::base::{Map, SourceFile};
 pub struct Compiled {
     /// The CUDA architectures that it is compiled for, in rising order.
     pub architectures: Vec<u32>,
-    /// For each of them, the newest architecture that can run its code, if there is such a bound.
-    pub newest: Vec<Option<u32>>,
-    /// One for each architecture, unless it is a fatbin or a library.
+    /// One for each of the module's targets, unless it is a fatbin or a library.
     pub ptx: Vec<Arc<SourceFile>>,
     #[cfg_attr(not(feature = "inspect"), expect(dead_code))]
     pub ptx_version: Option<String>,
+    /// Whether nvcc made the PTX in this run.
+    pub is_fresh: bool,
+    /// For such PTX, the lines that say what it was made from.
+    pub record: Option<String>,
     pub fatbin: Option<Arc<[u8]>>,
     /// The symbols of its variables, by name.
     pub symbols: Map<Name, String>,
@@ -96,6 +98,7 @@ impl Module {
             variables: Vec::new(),
             textures: Vec::new(),
             constants: Vec::new(),
+            targets: Vec::new(),
             compiled: Compiled::default(),
             pipelines: Vec::new(),
             gcn_blocks: Vec::new(),

@@ -1,10 +1,15 @@
 //! From `ir` to `ir`.
 
+mod abridge;
 mod bind;
 pub mod check;
 mod merge;
 #[cfg(feature = "pipelines")]
 pub mod pipelines;
+pub mod record;
+mod settle;
 
+pub use abridge::abridge;
 pub use bind::bind;
 pub use merge::merge;
+pub use settle::settle;

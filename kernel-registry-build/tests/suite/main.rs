@@ -2,6 +2,7 @@
 //!
 //! A test that needs more than Cargo and a C compiler is `#[ignore]`d with the reason. `scripts/test` runs them all.
 
+mod architectures;
 mod bad_input;
 mod c_files;
 mod configurations;
@@ -10,6 +11,7 @@ mod cuda;
 mod gcn;
 mod generated;
 mod grammar;
+mod growth;
 mod inactive;
 mod layers;
 mod layout;
@@ -28,6 +30,7 @@ mod ptx;
 mod release;
 mod reruns;
 mod spirv;
+mod stale_ptx;
 mod support;
 mod unknowns;
 mod variants;

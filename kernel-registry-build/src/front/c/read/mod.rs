@@ -149,6 +149,7 @@ impl<'a> Reader<'a> {
             variables: reading.variables.into_iter().map(|(variable, _)| variable).collect(),
             textures: reading.textures,
             constants: reading.constants.into_iter().map(|(name, (value, _))| (name, value)).collect(),
+            targets: Vec::new(),
             compiled: Compiled::default(),
             pipelines: Vec::new(),
             gcn_blocks,
