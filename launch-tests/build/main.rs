@@ -10,7 +10,6 @@ fn main() -> Result<(), Error> {
         .dir("kernels")
         .define("REAL", "float")
         .define("SHAPES", "<shapes.h>")
-        .assume_undefined("cl_khr_fp64")
         .include_dir("kernels")
         .variant("options.cl", Variant::new("plain"))
         .variant("options.cl", Variant::new("relaxed").option("-cl-fast-relaxed-math").option("-DBASE=40"))

@@ -23,6 +23,8 @@ pub struct Kernel {
     pub condition: Option<String>,
     /// Whether a doubtful macro has made some of it unknown.
     pub is_doubtful: bool,
+    /// Its arguments as they were read, where others are possible and the device will confirm these.
+    pub presumed: Option<Vec<Arc<Arg>>>,
     pub repeats: Repeats,
     pub is_defined: bool,
     pub is_external: bool,
@@ -48,6 +50,11 @@ pub enum Template {
 }
 
 impl Kernel {
+    /// Those that its Rust bindings are made for.
+    pub fn bound_args(&self) -> &Vec<Arc<Arg>> {
+        self.presumed.as_ref().unwrap_or(&self.args)
+    }
+
     /// An active, external definition, of which nothing else is known.
     pub fn new(name: Name, symbol: Option<String>, span: Span, args: Vec<Arc<Arg>>) -> Self {
         Self { name, symbol, span, args, is_defined: true, is_external: true, ..Self::default() }

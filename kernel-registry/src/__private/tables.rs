@@ -41,7 +41,7 @@ constructors! {
     with_entry_point(kernel: Kernel, entry_point: Ref<EntryPoint>) -> Kernel { entry_point: Some(entry_point), ..kernel }
     kernel_details(args: List<&Arg>) -> KernelDetails {
         args, doc: "", complete: true, defined: true, external: true, dynamic_shared: false,
-        symbol: None, file: None, condition: None, template: None, work_group_size: None, launch_bounds: None,
+        presumed: None, symbol: None, file: None, condition: None, template: None, work_group_size: None, launch_bounds: None,
         address: None, shared: &[], uses: &[], architectures: &[], targets: &[],
     }
     kernel_target(

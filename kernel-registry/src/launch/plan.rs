@@ -28,7 +28,7 @@ impl Pipeline {
     /// The threads along each axis, and the number of axes. `integers` has the value of each integer argument.
     pub(crate) fn extents(&self, integers: &[i64]) -> ([usize; 3], usize) {
         let (mut extents, mut axes) = ([1; 3], 1);
-        let args = self.fused().args().iter().zip(integers);
+        let args = self.fused().bound_args().iter().zip(integers);
         for (axis, &value) in args.filter_map(|(arg, value)| Some((arg.extent()?, value))) {
             (extents[axis], axes) = (usize::try_from(value.max(0)).unwrap_or(usize::MAX), axes.max(axis + 1));
         }

@@ -11,6 +11,8 @@ use crate::{Architecture, Arg, Language, LaunchBounds, Module, Texture, Variable
 #[derive(Clone, Copy, Debug)]
 pub struct KernelDetails {
     pub args: &'static [&'static Arg],
+    /// The arguments that the bindings are made for, where the build could not be sure of them.
+    pub presumed: Option<&'static [&'static Arg]>,
     /// `None` if it is the name.
     pub symbol: Option<Option<&'static str>>,
     pub complete: bool,

@@ -135,6 +135,12 @@ impl Kernel {
             .then_some(KernelTarget { architecture, launch_bounds, work_group_size, shared })
     }
 
+    /// Those that its launcher takes.
+    #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
+    pub(crate) fn bound_args(&self) -> &'static [&'static Arg] {
+        self.details().presumed.unwrap_or(self.args())
+    }
+
     pub(crate) const fn details(&self) -> &'static KernelDetails {
         self.module.details.shared.kernels[self.details as usize]
     }

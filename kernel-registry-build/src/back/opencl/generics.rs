@@ -16,7 +16,7 @@ pub struct Generics<'a> {
 impl<'a> Generics<'a> {
     /// `reserved` has the names that a parameter would hide.
     pub fn new(kernel: &'a Kernel, reserved: &[&str]) -> Self {
-        let unknown = kernel.args.iter().map(|arg| arg.payload()).filter(|ty| ty.lacks_size());
+        let unknown = kernel.bound_args().iter().map(|arg| arg.payload()).filter(|ty| ty.lacks_size());
         let spellings = Set::from_iter(unknown.map(|ty| &*ty.name));
         // The suffix keeps a parameter from hiding a type that the user mapped.
         let wanted = spellings.iter().map(|it| format!("{} type", it.trim_end_matches("_T").trim_end_matches("_t")));
@@ -43,7 +43,7 @@ impl<'a> Generics<'a> {
 
 /// The table by which a launcher tells which device type a Rust type stands for, if any launcher is generic.
 pub fn bindings(modules: &[&Module], types: &Types<'_>, rows: &Rows<'_>) -> TokenStream {
-    let mut args = modules.iter().flat_map(|module| &module.kernels).flat_map(|kernel| &kernel.args);
+    let mut args = modules.iter().flat_map(|module| &module.kernels).flat_map(|kernel| kernel.bound_args());
     if !args.any(|arg| arg.payload().lacks_size()) {
         return TokenStream::new();
     }

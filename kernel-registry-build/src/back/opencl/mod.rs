@@ -32,7 +32,7 @@ impl Runtime for OpenCl {
         if !kernel.is_defined {
             return Some("this module has only its prototype".into());
         }
-        kernel.args.iter().find_map(|arg| match arg.passing {
+        kernel.bound_args().iter().find_map(|arg| match arg.passing {
             Passing::Pointer { space: Some(Global | Constant | Local), .. } => None,
             Passing::Pointer { .. } => Some(format!("{} does not point to global, constant or local memory", arg.name)),
             Passing::Value if arg.ty.layout.is_none() && !arg.ty.lacks_size() => {
@@ -46,13 +46,13 @@ impl Runtime for OpenCl {
         let Names { kernel: item, launcher, args } = names;
         let generics = Generics::new(kernel, &[launcher.as_str(), args.as_str()]);
         let is_owned = |it| matches!(it, Passing::Value | Passing::Pointer { space: Some(Local), .. });
-        let borrows = kernel.args.iter().any(|arg| !is_owned(arg.passing));
+        let borrows = kernel.bound_args().iter().any(|arg| !is_owned(arg.passing));
         let [declared, elided] = [quote!('a), quote!('_)].map(|it| generics.list(borrows.then_some(it), quote!()));
         let [parameters, bounded] = [quote!(), quote!(: ::core::marker::Copy)].map(|bound| generics.list(None, bound));
         let payload =
             |arg: &Arg| generics.parameter(arg).map(Ident::to_token_stream).or_else(|| types.qualified(arg.payload()));
         let (structure, values) = names.args(kernel, declared, &|arg, field| self.argument(arg, field, payload(arg)));
-        let given = kernel.args.iter().enumerate().filter_map(|(index, arg)| {
+        let given = kernel.bound_args().iter().enumerate().filter_map(|(index, arg)| {
             let (index, ident) = (Expr(index), generics.parameter(arg)?);
             Some(quote!(cl::generic::<#ident>(#index, t::opencl::BINDINGS)))
         });

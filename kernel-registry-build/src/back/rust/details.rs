@@ -28,6 +28,7 @@ impl<'m> Tables<'m> {
         let (mut fields, file) = (TokenStream::new(), &kernel.span.file.key);
         set!(fields if symbol.as_deref() != Some(&*kernel.name) => symbol: Some(symbol));
         set!(fields if kernel.incomplete.is_some() => complete: false);
+        set!(fields if kernel.presumed.is_some() => presumed: Some(Ref(rows::name(self.rows.number(kernel.bound_args())))));
         set!(fields if *file != module.file.key => file: Some(file));
         set!(fields if !doc.is_empty() => doc: self.string(doc));
         set!(fields if condition.is_some() => condition: condition.as_deref().map(|text| self.string(text)));

@@ -116,7 +116,7 @@ fn legal(name: String) -> String {
 pub fn arguments(kernel: &Kernel) -> Vec<Ident> {
     let name =
         |(index, arg): (usize, &Arc<Arg>)| if arg.name.is_empty() { format!("arg{index}") } else { arg.name.clone() };
-    allocate(Case::Field, &[], kernel.args.iter().enumerate().map(name))
+    allocate(Case::Field, &[], kernel.bound_args().iter().enumerate().map(name))
 }
 
 /// Reserved in any edition.

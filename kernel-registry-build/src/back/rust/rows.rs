@@ -37,9 +37,11 @@ impl<'m> Rows<'m> {
     pub fn new(model: &'m Model) -> Self {
         let mut this = Self::default();
         for module in &model.modules {
-            for Kernel { args, shared, targets, .. } in &module.kernels {
+            for Kernel { args, presumed, shared, targets, .. } in &module.kernels {
                 let arg = |this: &mut Self, it: &'m Arg| this.add(it, Row::Arg(it), |this| vec![this.ty(&it.ty)]);
-                this.add(args, Row::Signature, |this| args.iter().map(|it| arg(this, it)).collect());
+                for args in [args].into_iter().chain(presumed) {
+                    this.add(args, Row::Signature, |this| args.iter().map(|it| arg(this, it)).collect());
+                }
                 this.variables(shared);
                 targets.iter().filter(|it| it.shared != *shared).for_each(|it| this.variables(&it.shared));
             }

@@ -38,6 +38,8 @@ pub struct Dialect {
     /// Whether host code stands in the same files. A device function must then say that it is one, and a layout is
     /// known only where the host's compiler agrees on it.
     pub has_host_code: bool,
+    /// Whether every launcher has the compiler confirm its bindings before it runs.
+    pub is_always_confirmed: bool,
     /// Whether the shared memory that a kernel's body declares is listed.
     pub lists_shared_memory: bool,
     /// Whether a lone prototype is listed, since a program may be linked with its definition.

@@ -21,6 +21,7 @@ pub static DIALECT: Dialect = Dialect {
     has_long_long: true,
     has_spaces_in_types: false,
     has_host_code: true,
+    is_always_confirmed: false,
     lists_shared_memory: true,
     lists_prototypes: false,
     syntax: Syntax {

@@ -22,6 +22,7 @@ pub static DIALECT: Dialect = Dialect {
     has_long_long: false,
     has_spaces_in_types: true,
     has_host_code: false,
+    is_always_confirmed: true,
     lists_shared_memory: false,
     lists_prototypes: true,
     syntax: Syntax {

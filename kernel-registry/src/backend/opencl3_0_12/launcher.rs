@@ -137,7 +137,7 @@ impl Launcher {
             Raw::Local(elements @ 1.., size) => format!("{code}; {}", explain_local(queue, elements, size)),
             _ => format!("{code}"),
         };
-        let arg = self.kernel.args().get(index).copied();
+        let arg = self.kernel.bound_args().get(index).copied();
         Error::in_kernel(ErrorKind::Argument, self.kernel, arg, format_args!("the driver refused it: {cause}"))
             .with_code(code)
     }

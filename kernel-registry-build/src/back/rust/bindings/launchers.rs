@@ -77,16 +77,16 @@ impl Names<'_> {
     pub fn args(&self, kernel: &Kernel, generics: TokenStream, field: Field<'_>) -> (TokenStream, Vec<TokenStream>) {
         let (args, doc, fields) =
             (self.args, format!("The arguments of [`struct@{}`].", self.launcher), names::arguments(kernel));
-        let arguments = kernel.args.iter().zip(&fields).map(|(arg, name)| field(arg, name));
+        let arguments = kernel.bound_args().iter().zip(&fields).map(|(arg, name)| field(arg, name));
         let (types, values): (Vec<_>, _) = arguments.map(|Argument { ty, value }| (ty, value)).unzip();
-        let docs = kernel.args.iter().map(|arg| docs::escape(&arg.declaration));
+        let docs = kernel.bound_args().iter().map(|arg| docs::escape(&arg.declaration));
         (quote!(#[doc = #doc] pub struct #args #generics { #(#[doc = #docs] pub #fields: #types,)* }), values)
     }
 }
 
 pub fn why_no_launcher(kernel: &Kernel, runtime: &dyn Runtime) -> Option<String> {
     match &kernel.incomplete {
-        Some(unknown) if !kernel.is_generic() => {
+        Some(unknown) if !kernel.is_generic() && kernel.presumed.is_none() => {
             Some(format!("its arguments are not all known; define {unknown} in the build script"))
         }
         _ => runtime.why_no_launcher(kernel),
@@ -108,7 +108,7 @@ pub fn write(module: &Module, idents: &[Ident], runtime: &dyn Runtime, types: &T
     let runners = names::allocate(Case::Camel, &taken, plans.iter().map(Ident::as_str));
     for (at, pipeline) in module.pipelines.iter().enumerate() {
         let is_fused = |kernel: &Kernel| {
-            *kernel.name == pipeline.fused && !kernel.args.iter().any(|arg| arg.payload().lacks_size())
+            *kernel.name == pipeline.fused && !kernel.bound_args().iter().any(|arg| arg.payload().lacks_size())
         };
         if let Some(index) = launchable.iter().position(|(kernel, _)| is_fused(kernel)) {
             let names = Names { kernel: &plans[at], launcher: &runners[at], args: &args[index] };
@@ -122,14 +122,14 @@ pub fn write(module: &Module, idents: &[Ident], runtime: &dyn Runtime, types: &T
 fn runner(fused: &Kernel, names: &Names<'_>, runtime: &dyn Runtime) -> TokenStream {
     let Names { kernel: item, launcher: runner, args } = names;
     let (fields, Runner { alias, stream, result }) = (names::arguments(fused), runtime.runner());
-    let values = fused.args.iter().zip(&fields).map(|(arg, field)| runtime.argument(arg, field, None).value);
-    let integers = fused.args.iter().zip(&fields).map(|(arg, field)| match arg.ty.shape {
+    let values = fused.bound_args().iter().zip(&fields).map(|(arg, field)| runtime.argument(arg, field, None).value);
+    let integers = fused.bound_args().iter().zip(&fields).map(|(arg, field)| match arg.ty.shape {
         // As a negative number it would mean no threads, or no iterations of a loop.
         Shape::Scalar(Scalar::U64) => quote!((args.#field as i128).min(i64::MAX as i128) as i64),
         _ if arg.ty.is_integer() => quote!(args.#field as i64),
         _ => quote!(0),
     });
-    let elided = fused.args.iter().any(|arg| arg.passing != Passing::Value).then(|| quote!(<'_>));
+    let elided = fused.bound_args().iter().any(|arg| arg.passing != Passing::Value).then(|| quote!(<'_>));
     let doc = format!("Runs [`static@{item}`] in either form, and keeps its scratch buffers from one run to the next.");
     quote! {
         #[doc = #doc]

@@ -8,7 +8,7 @@ use crate::ir::{Model, Shape, Type};
 pub fn check(model: &Model, bindings: &Bindings) -> Result<(), Diagnostic> {
     let (mut used, mut next) = (Set::<&Type>::default(), 0);
     for module in model.modules.iter().filter(|_| !bindings.mapped.is_empty()) {
-        used.extend(module.kernels.iter().flat_map(|kernel| &kernel.args).map(|arg| &*arg.ty));
+        used.extend(module.kernels.iter().flat_map(|kernel| kernel.bound_args()).map(|arg| &*arg.ty));
         used.extend(module.variables.iter().map(|variable| &*variable.ty));
     }
     while let Some(&ty) = used.get_index(next) {

@@ -172,7 +172,7 @@ impl<'a> Types<'a> {
 
 /// The types that the host supplies, each with the name of its argument or variable.
 fn roots(module: &Module) -> impl Iterator<Item = (&Type, &str)> {
-    let args = module.kernels.iter().flat_map(|kernel| &kernel.args).map(|arg| (&**arg.payload(), &*arg.name));
+    let args = module.kernels.iter().flat_map(|kernel| kernel.bound_args()).map(|arg| (&**arg.payload(), &*arg.name));
     let variables =
         module.variables.iter().filter(|variable| module.language != Language::OpenCl && variable.is_host_visible());
     args.chain(variables.map(|variable| (&*variable.ty, &*variable.name)))

@@ -149,6 +149,12 @@ impl Reader<'_> {
                 blamed.get_or_insert(name);
             }
         }
+        if self.preprocessor.target.dialect.is_always_confirmed
+            && like.incomplete.is_none()
+            && (kernel.args != like.args || kernel.incomplete.is_some())
+        {
+            kernel.presumed = Some(like.args.clone());
+        }
         let body = |it: &Reading| it.kernel(&like).map(|it| (it.kernel.shared.clone(), it.trace.body, it.trace.around));
         for (other, name) in
             if has_sized_shared(&like) { self.alternatives(scenario, readings, branches, &body) } else { Vec::new() }

@@ -105,7 +105,7 @@ impl Checks {
         let Signature { kernel, macros, .. } = *signature;
         let check = Check { kernel: Some(kernel), arg: None, expectation: format!("the signature is `{kernel}`") };
         self.add(check, macros, &signature.prototype());
-        for (index, (&arg, spelling)) in kernel.args().iter().zip(&signature.spellings).enumerate() {
+        for (index, (&arg, spelling)) in kernel.bound_args().iter().zip(&signature.spellings).enumerate() {
             if macros == Macros::Modules && is_unknown(arg) {
                 self.unknown.extend(words(arg.spelling()));
             }

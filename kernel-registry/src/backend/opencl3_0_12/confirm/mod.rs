@@ -36,7 +36,9 @@ impl Confirmation {
             compiler.options += " -cl-kernel-arg-info";
         }
         let (module, program) = (compiler.module, compiler.program());
-        let known = module.kernels().iter().filter(|it| it.is_active() && it.is_defined() && it.has_complete_args());
+        let known = module.kernels().iter().filter(|it| {
+            it.is_active() && it.is_defined() && (it.has_complete_args() || it.details().presumed.is_some())
+        });
         let mut signatures: Vec<_> = known.filter_map(|it| Some(Signature::written(it, it.symbol()?))).collect();
         let object = compiler.compile(&Checks::of(module, &signatures).around(&program)).or_else(|_| {
             // Either the source is at fault, or a check is. This device may well lack a kernel, or have its twin from
@@ -125,7 +127,7 @@ fn settle(
         let is_faulty = |spelling| failed.iter().filter_map(|check| check.arg).any(|arg| arg.spelling() == spelling);
         signatures.retain(|signature| {
             !failed.iter().any(|check| is_about(check, signature))
-                && !signature.kernel.args().iter().any(|arg| is_faulty(arg.spelling()))
+                && !signature.kernel.bound_args().iter().any(|arg| is_faulty(arg.spelling()))
         });
     }
 }
@@ -137,7 +139,7 @@ fn is_about(check: &Check, signature: &Signature<'_>) -> bool {
 /// Bytes that are passed for a pointer or an image would be taken for its handle.
 fn confirm_values(kernel: &'static Kernel, object: &ClKernel, generics: &[Generic]) -> Result<()> {
     for &Generic { index, .. } in generics {
-        let (arg, space) = (kernel.args()[index], object.get_arg_address_qualifier(index as u32));
+        let (arg, space) = (kernel.bound_args()[index], object.get_arg_address_qualifier(index as u32));
         if arg.kind() == ArgKind::Value && space.is_ok_and(|space| space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
             let expectation = format!("`{}` is no pointer or image", arg.spelling());
             return Err(Error::mismatch(kernel.module(), Some(kernel), Some(arg), &expectation));
@@ -150,7 +152,7 @@ fn confirm_values(kernel: &'static Kernel, object: &ClKernel, generics: &[Generi
 fn confirm_names(kernel: &'static Kernel, object: &ClKernel) -> Result<()> {
     // The name of a parameter may be pasted too.
     let is_known = |name: &str| !name.is_empty() && !name.contains("##");
-    for (index, &arg) in (0..).zip(kernel.args()).filter(|(_, arg)| is_known(arg.name())) {
+    for (index, &arg) in (0..).zip(kernel.bound_args()).filter(|(_, arg)| is_known(arg.name())) {
         let found = object.get_arg_name(index).unwrap_or_default();
         // A driver's macros may put a reserved prefix before the name of a built-in function, as in `_cl_step`.
         let is_reserved = |prefix: &str| prefix.len() > 1 && prefix.starts_with('_') && prefix.ends_with('_');

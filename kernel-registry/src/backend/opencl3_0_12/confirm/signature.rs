@@ -35,15 +35,18 @@ pub enum Macros {
 impl<'a> Signature<'a> {
     /// In the words of the source.
     pub fn written(kernel: &'static Kernel, symbol: &'a str) -> Self {
-        let spellings = kernel.args().iter().map(|arg| pasted(&without_outer_bound(arg.spelling()))).collect();
-        let macros = if kernel.args().iter().any(|arg| is_unknown(arg)) { Macros::Modules } else { Macros::Drivers };
-        Self { kernel, symbol, spellings, reported: kernel.args().iter().map(|_| None).collect(), macros }
+        let spellings = kernel.bound_args().iter().map(|arg| pasted(&without_outer_bound(arg.spelling()))).collect();
+        let macros =
+            if kernel.bound_args().iter().any(|arg| is_unknown(arg)) { Macros::Modules } else { Macros::Drivers };
+        Self { kernel, symbol, spellings, reported: kernel.bound_args().iter().map(|_| None).collect(), macros }
     }
 
     /// With each unknown type as the driver names it, where it does.
     pub fn compiled(kernel: &'static Kernel, symbol: &'a str, object: &ClKernel) -> Self {
         let mut this = Self { macros: Macros::Drivers, ..Self::written(kernel, symbol) };
-        for (index, arg) in kernel.args().iter().enumerate().filter(|(_, it)| is_unknown(it) && payload(it).is_some()) {
+        for (index, arg) in
+            kernel.bound_args().iter().enumerate().filter(|(_, it)| is_unknown(it) && payload(it).is_some())
+        {
             let whole = object.get_arg_type_name(index as u32).unwrap_or_default();
             let name = if arg.kind() == ArgKind::Pointer { whole.strip_suffix('*') } else { Some(&*whole) };
             if let Some(name) = name.map(str::trim).filter(|name| !name.is_empty()) {
@@ -57,7 +60,7 @@ impl<'a> Signature<'a> {
 
     /// Whether [`respell`](Self::respell) changes it.
     pub fn has_alternative(&self) -> bool {
-        self.macros == Macros::Drivers && self.kernel.args().iter().any(|arg| is_unknown(arg))
+        self.macros == Macros::Drivers && self.kernel.bound_args().iter().any(|arg| is_unknown(arg))
     }
 
     /// Goes back to the words of the source.
@@ -66,7 +69,8 @@ impl<'a> Signature<'a> {
     }
 
     pub fn prototype(&self) -> String {
-        let parameters = self.kernel.args().iter().zip(&self.spellings).map(|(arg, spelling)| parameter(arg, spelling));
+        let parameters =
+            self.kernel.bound_args().iter().zip(&self.spellings).map(|(arg, spelling)| parameter(arg, spelling));
         let parameters = Vec::from_iter(parameters).join(", ");
         format!("__kernel void {}({});", self.symbol, if parameters.is_empty() { "void" } else { &parameters })
     }
