@@ -16,6 +16,13 @@ fn a_name_that_needs_a_macro_has_no_symbol() {
         ("kernel void CAT(scale_, T)(global T* x) {}", "scale_##T"),
         ("kernel void CAT(T, _sum)(global int* x) { T sum = 0; }", "T##_sum"),
         ("kernel void CAT(fill, N)(global CAT(float, N)* x) {}", "fill##N"),
+        ("kernel void CAT(k, N)(global int* x) { for (int i = 0; i < N; i++) x[i] = 0; }", "k##N"),
+        ("kernel void CAT(k, N)(global int* x) { local int tile[N]; }", "k##N"),
+        ("kernel void CAT(k, N)(global int* x) { CAT(int, N) lanes = 0; }", "k##N"),
+        ("__attribute__((reqd_work_group_size(N, 1, 1))) kernel void CAT(k, N)(int a) {}", "k##N"),
+        ("kernel void CAT(k, T)(global int* x) { x[0] = (T)1; }", "k##T"),
+        ("kernel void CAT(k, T)(global int* x) { global T* p = 0; }", "k##T"),
+        ("kernel void CAT(k, OP)(global float* x) { x[0] = OP(x[0]); }", "k##OP"),
         ("#if W > 1\nkernel void CAT(k, W)(int a) {}\n#endif", "k##W"),
         ("#ifndef OP\n#error give OP\n#endif\nkernel void CAT(k_, OP)(int a) {}", "k_##OP"),
     ] {
@@ -30,6 +37,13 @@ fn a_word_that_the_source_compiles_without_is_no_macro() {
         ("kernel void CAT(scale_, T)(global float* x) {}", "scale_T"),
         ("typedef float T;\nkernel void CAT(scale_, T)(global T* x) {}", "scale_T"),
         ("kernel void CAT_(scale_, T)(global T* x) {}", "scale_T"),
+        ("enum { N = 4 };\nkernel void CAT(k, N)(global int* x) { x[N] = 0; }", "kN"),
+        ("constant float N[1] = {1};\nkernel void CAT(k, N)(global int* x) { x[0] = N[0]; }", "kN"),
+        ("kernel void CAT(k, W)(global int* x, global int* W) { x[0] = W[0]; }", "kW"),
+        ("kernel void CAT(k, N)(global int* x) { int i = 0, N = 2; x[i] = N; }", "kN"),
+        ("struct S { int N; };\nkernel void CAT(k, N)(global struct S* s) { s->N = s->N * 2; }", "kN"),
+        ("float OP(float);\nkernel void CAT(k, OP)(global float* x) { x[0] = OP(x[0]); }", "kOP"),
+        ("kernel void CAT(k_, sin)(global float* x) { x[0] = sin(x[0]); }", "k_sin"),
         ("#if W == 4\nkernel void CAT(k, W)(int a) {}\n#endif", "k4"),
     ] {
         assert_eq!(only_kernel(text)["symbol"], name, "{text}");

@@ -30,6 +30,8 @@ pub enum Column {
     Using,
     /// By symbol: what `##` last made it of, as the symbol of a text.
     Pieces,
+    /// By symbol: whether it has stood where a function's declaration has its name.
+    Function,
     /// By symbol: whether an `#error` was reached after a test of it.
     Needed,
     /// By symbol: whether an `#undef` has settled that there is no such macro.

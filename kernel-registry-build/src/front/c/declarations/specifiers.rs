@@ -150,6 +150,11 @@ impl<'a> Parser<'a> {
         false
     }
 
+    pub fn is_declared(&self, name: Symbol) -> bool {
+        self.state.get(Column::Function, name.0) != 0
+            || [Column::Name, Column::Tag].into_iter().any(|column| self.look_up(column, name).is_some())
+    }
+
     pub fn names_type(&mut self, name: Symbol) -> bool {
         match self.look_up(Column::Name, name) {
             Some(entity) => matches!(entity, Entity::Type(_) | Entity::Template(_)),

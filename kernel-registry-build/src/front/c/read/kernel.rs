@@ -30,7 +30,7 @@ impl Reader<'_> {
                 _ if points_to_kernel(&tokens[keyword..]) => {}
                 Some(mut head) => {
                     head.incomplete = lacks_text.then(|| "#include".into()).or(head.incomplete);
-                    let pieces = self.pieces_of(head.name_token, &body);
+                    let pieces = self.pieces_of(head.name_token, &tokens, &body);
                     if trace.head != Depends::NONE || !self.preprocessor.is_first_reading() {
                         trace.settled = self.settled(&tokens, &head, &unsettled);
                     }

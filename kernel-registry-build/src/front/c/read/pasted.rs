@@ -6,7 +6,7 @@
 use super::{Found, Reader};
 use crate::base::Set;
 use crate::front::c::preprocess::{pieces, spell_pieces};
-use crate::front::c::{Keyword, Token, flag};
+use crate::front::c::{Keyword, Kind, Symbol, Token, flag, symbol};
 use crate::ir::{Segment, Shape, Type};
 
 /// A piece of a kernel's name.
@@ -21,7 +21,7 @@ pub struct Piece {
 
 impl Reader<'_> {
     /// Nothing for a name that is written out.
-    pub(super) fn pieces_of(&mut self, name: Token, body: &[Token]) -> Vec<Piece> {
+    pub(super) fn pieces_of(&mut self, name: Token, head: &[Token], body: &[Token]) -> Vec<Piece> {
         if !name.has(flag::PASTED) {
             return Vec::new();
         }
@@ -30,16 +30,45 @@ impl Reader<'_> {
         let declares_types =
             body.iter().any(|it| it.keyword.is_tag() || matches!(it.keyword, Keyword::Typedef | Keyword::Using));
         let has_libraries = self.preprocessor.has_unread_header();
+        let code = [head, body].concat();
         let piece = |(text, is_exposed): (String, bool)| {
             let word = self.preprocessor.symbols.intern(&text);
-            let as_type = body.windows(2).find(|pair| pair[0].is(word) && pair[1].is_identifier());
+            let (state, symbols) = (&self.preprocessor.state, &self.preprocessor.symbols);
+            let has_word = |it: Token| {
+                it.is(word) || (it.has(flag::PASTED) && pieces(it, state, symbols).contains(&(&text, true)))
+            };
+            let as_type = body.windows(2).find(|pair| pair[1].is_identifier() && has_word(pair[0]));
             let is_unknown_type =
                 as_type.is_some_and(|pair| !declares_types && !self.parser(&[]).names_type(pair[0].symbol));
-            let is_needed =
-                self.preprocessor.needs_macro(word) || (is_unknown_type && self.must_be_macro(&text, has_libraries));
+            // The compiler's own functions and variables, which are not listed, all have small letters.
+            let is_undeclared = !has_libraries
+                && !text.contains(char::is_lowercase)
+                && !self.parser(&[]).is_declared(word)
+                && self.is_used_first(word, &code);
+            let is_needed = self.preprocessor.needs_macro(word)
+                || is_undeclared
+                || (is_unknown_type && self.must_be_macro(&text, has_libraries));
             Piece { text, is_exposed, is_needed }
         };
         all.into_iter().map(piece).collect()
+    }
+
+    /// Whether the first mention of a word, other than as a member, stands where nothing is declared.
+    fn is_used_first(&self, word: Symbol, code: &[Token]) -> bool {
+        use symbol::*;
+        let selects = |token: Token| matches!(token.spelling(&self.preprocessor.symbols), "." | "->" | "::");
+        let Some(&[earlier, before, _, after]) = code.windows(4).find(|it| it[2].is(word) && !selects(it[1])) else {
+            return false;
+        };
+        let follows_operator = match before.symbol {
+            STAR => earlier.kind == Kind::Number || earlier.is(CLOSE_BRACKET),
+            // A structured binding.
+            OPEN_BRACKET => !after.is(COMMA),
+            AMPERSAND | AND | GREATER | COMMA | COLON | SEMICOLON => false,
+            OPEN_BRACE | CLOSE_BRACE | CLOSE_PAREN | CLOSE_BRACKET => false,
+            _ => before.kind == Kind::Punct,
+        };
+        follows_operator || matches!(after.symbol, STAR | SLASH | PERCENT | PLUS | MINUS)
     }
 
     /// Calls each such kernel `scale_##T`, and takes its symbol away.

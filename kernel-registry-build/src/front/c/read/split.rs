@@ -104,6 +104,12 @@ impl Reader<'_> {
             symbol::OPEN_PAREN | symbol::OPEN_BRACKET if pending.parens == limits::NESTING => {
                 return self.refuse_nesting(token);
             }
+            symbol::OPEN_PAREN if pending.parens == 0 => {
+                pending.parens = 1;
+                if let Some(name @ Token { kind: Kind::Name, .. }) = pending.tokens.last() {
+                    self.preprocessor.state.set(Column::Function, name.symbol.0, 1);
+                }
+            }
             symbol::OPEN_PAREN | symbol::OPEN_BRACKET => pending.parens += 1,
             symbol::CLOSE_PAREN if pending.parens == 1 && pending.has_global => return self.close_attribute(token),
             symbol::CLOSE_PAREN | symbol::CLOSE_BRACKET => pending.parens -= (pending.parens > 0) as usize,
