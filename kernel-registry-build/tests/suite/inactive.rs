@@ -311,3 +311,13 @@ fn a_size_is_unknown_if_another_configuration_of_the_kernel_has_another() {
         assert!(expected.split('|').any(|size| size == found), "{choice} {test}: {found}");
     }
 }
+
+#[test]
+fn a_skipped_branch_may_redefine_a_built_in_type() {
+    for (option, ty, expected) in [("A", "float", "8"), ("B", "float", "?"), ("B", "uint", "?")] {
+        let source =
+            format!("#ifdef {option}\n#define {ty} double\n#endif\n#ifdef A\nkernel void k({ty} x) {{}}\n#endif");
+        let found = sizes(kernel(&module("a.cl", &source), "k"));
+        assert!(found == expected || found == "?", "{source}: {found}");
+    }
+}

@@ -82,16 +82,18 @@ impl Preprocessor<'_> {
 
     /// Once a module has been read: how to read it for its doubts, if it has any. Its own macros are none.
     pub fn doubtful_scenario(&self) -> Option<Scenario> {
-        let is_own = |&name: &Symbol| {
-            let mut files = self.state.values(Counter::Files).map(|id| self.files.get(FileId(id)));
-            files.any(|it| {
-                it.file.base != 0
-                    && it.changes(name).iter().any(|&at| it.file.directives[at].kind == DirectiveKind::Define)
-            })
-        };
+        let is_own = |&name: &Symbol| self.is_own_macro(name);
         let (own, others): (Vec<_>, Vec<_>) =
             Set::from_iter(self.state.values(Counter::Doubts)).into_iter().map(Symbol).partition(is_own);
         (!others.is_empty()).then(|| Scenario { free: Free::Doubtful(own.into()), ..Scenario::default() })
+    }
+
+    /// Whether a file that the module has entered defines the name, in any branch.
+    pub fn is_own_macro(&self, name: Symbol) -> bool {
+        let mut files = self.state.values(Counter::Files).map(|id| self.files.get(FileId(id)));
+        files.any(|it| {
+            it.file.base != 0 && it.changes(name).iter().any(|&at| it.file.directives[at].kind == DirectiveKind::Define)
+        })
     }
 
     /// In a traced reading: whether to take a branch whose test came to `value`, what that depends on, and its own choice.

@@ -58,9 +58,12 @@ impl Reader<'_> {
                 && token.spelling(&self.preprocessor.symbols) != &*found.kernel.name
                 && [Column::Name, Column::Tag].iter().any(|&column| state.get(column, token.symbol.0) != 0)
         };
-        let is_unknown = has_unknown(&found.kernel);
+        let is_redefined = |token: &Token| {
+            (token.is_identifier() || token.keyword.is_type_word()) && self.preprocessor.is_own_macro(token.symbol)
+        };
+        let is_open = has_unknown(&found.kernel) || head.iter().any(is_redefined);
         let is_scoped = !self.blocks.is_empty() || head.iter().any(|token| token.is(symbol::SCOPE));
-        if has_macros || is_unknown || is_scoped || !found.kernel.shared.is_empty() || head.iter().any(is_declared) {
+        if has_macros || is_open || is_scoped || !found.kernel.shared.is_empty() || head.iter().any(is_declared) {
             found.switch = switch;
         }
     }
