@@ -266,3 +266,16 @@ fn the_conformance_command_passes_and_can_fail() {
     let (code, report) = conformance(&tree);
     assert!(code == Some(1) && report.contains("argument 0 has size null, but the compiler has 8"), "{report}");
 }
+
+#[test]
+fn packing_that_outlasts_a_method_or_a_template_is_unknown() {
+    for (function, size) in [
+        ("void f() { PACK }", json!(9)),
+        ("struct O { void f() { PACK } };", Value::Null),
+        ("template <class T> void f() { PACK }", Value::Null),
+        ("template <class T> void f() { PACK _Pragma(\"pack()\") }", json!(16)),
+    ] {
+        let source = format!("#define PACK _Pragma(\"pack(1)\")\n{function}\nstruct S {{ char c; double d; }};");
+        assert_eq!(arguments("a.cu", &source, &["S".into()])[0]["size"], size, "{function}");
+    }
+}

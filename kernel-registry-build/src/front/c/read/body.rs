@@ -84,6 +84,14 @@ impl Reader<'_> {
         body
     }
 
+    /// After the body of a method or a template, which began with this packing. nvcc reads such a body later, or never,
+    /// and the host's compiler reads it in its place.
+    pub(super) fn doubt_packing_since(&mut self, pack: u32) {
+        if self.preprocessor.pack() != pack {
+            self.preprocessor.state.set_counter(Counter::UnknownLayout, 1);
+        }
+    }
+
     fn event_in_body(&mut self, event: Kind) {
         match event {
             // The branch may close this body and begin another kernel.

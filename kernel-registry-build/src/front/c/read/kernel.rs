@@ -17,9 +17,13 @@ impl Reader<'_> {
         let (keyword, mut trace) = (kernel.unwrap_or(0), self.trace_head());
         // Only CUDA declares anything in a body that the registry lists. A body may show what a pasted name lacks.
         let keeps_body = self.preprocessor.target.dialect.lists_shared_memory || has_pasted_name(&tokens);
+        let pack = self.preprocessor.pack();
         let body = brace
             .map(|it| self.body(it, if keeps_body { Keep::All } else { Keep::Nothing }).tokens)
             .unwrap_or_default();
+        if tokens[..keyword].iter().any(|token| token.keyword == Keyword::Template) {
+            self.doubt_packing_since(pack);
+        }
         let shared = if self.preprocessor.target.dialect.lists_shared_memory { &body[..] } else { &[] };
         if self.preprocessor.is_traced {
             trace.body = self.preprocessor.take_depends();

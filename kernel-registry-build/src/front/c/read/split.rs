@@ -260,7 +260,12 @@ impl Reader<'_> {
         };
         let (owner, is_method) = (owner.map(|owner| owner.symbol), !records.is_empty());
         let collected = name.filter(|_| self.functions.is_some() && !is_method);
+        let is_put_off = is_method || (*is_notable && tokens.iter().any(|token| token.keyword == Keyword::Template));
+        let pack = self.preprocessor.pack();
         let body = self.body(brace, if is_constexpr || collected.is_some() { Keep::All } else { Keep::Nothing });
+        if is_put_off {
+            self.doubt_packing_since(pack);
+        }
         if let (true, Some(owner)) = (body.uses_dynamic_shared, owner) {
             self.mark_dynamic_shared(owner);
         }
