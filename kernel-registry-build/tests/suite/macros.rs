@@ -196,3 +196,21 @@ fn floating_constants_are_evaluated_as_in_c() {
         assert_eq!(found, expected.replace(' ', ""), "{text}");
     }
 }
+
+#[test]
+fn each_branch_of_a_doubt_may_have_its_own_version_of_a_kernel() {
+    for (test, ty, expected, warnings) in [
+        ("defined cl_khr_fp64", "double", "? 4", 1),
+        ("HAS_DOUBLE", "double", "? 4", 1),
+        ("defined cl_khr_fp64", "float", "4 4", 0),
+        ("defined USE_DOUBLE", "double", "4 4", 0),
+    ] {
+        let source = format!(
+            "#ifdef cl_khr_fp64\n#define HAS_DOUBLE 1\n#endif
+            #if {test}\nkernel void k({ty} x, int n) {{}}\n#else\nkernel void k(float x, int n) {{}}\n#endif"
+        );
+        let tree = Tree::new(&[("a.cl", &source)]);
+        let active = &json(&tree.builder())["modules"][0]["kernels"][1];
+        assert_eq!((&*sizes(active), tree.warnings(&tree.builder()).len()), (expected, warnings), "{source}");
+    }
+}

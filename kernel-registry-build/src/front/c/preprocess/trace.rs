@@ -105,7 +105,7 @@ impl Preprocessor<'_> {
         Depends(self.nodes.len() as u32)
     }
 
-    pub(super) fn enclosing(&self) -> Depends {
+    pub fn enclosing(&self) -> Depends {
         self.conditionals.last().map_or(Depends::NONE, |conditional| conditional.depends)
     }
 

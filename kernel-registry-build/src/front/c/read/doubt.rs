@@ -2,7 +2,7 @@
 
 use super::readings::{Reading, Readings, forget_type, has_sized_shared};
 use super::{Found, Reader};
-use crate::base::{Diagnostic, Span, Warning};
+use crate::base::{Diagnostic, Set, Span, Warning};
 use crate::front::c::{Depends, Scenario, Symbol};
 
 impl Reader<'_> {
@@ -14,8 +14,16 @@ impl Reader<'_> {
         readings: &mut Readings<'_>,
         warnings: &mut Vec<Diagnostic>,
     ) {
-        for Found { kernel, .. } in reading.kernels.iter_mut().filter(|it| it.kernel.is_active() && it.may_differ()) {
-            if let Some(name) = self.keep_what_holds(kernel, scenario, readings).filter(|_| !kernel.is_generic()) {
+        let inactive = reading.kernels.iter().filter(|it| !it.kernel.is_active());
+        let inactive = Set::from_iter(inactive.map(|it| it.kernel.name.to_string()));
+        for found in reading.kernels.iter_mut().filter(|it| it.kernel.is_active()) {
+            let has_versions =
+                found.trace.version != Depends::NONE && inactive.contains(&found.kernel.name.to_string());
+            if (has_versions || found.may_differ())
+                && let kernel = &mut found.kernel
+                && let Some(name) = self.keep_what_holds(kernel, has_versions, scenario, readings)
+                && !kernel.is_generic()
+            {
                 kernel.is_doubtful = true;
                 warnings.push(self.warning(name, "a type", Some(kernel.span.clone())));
             }

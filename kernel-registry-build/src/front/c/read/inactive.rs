@@ -106,7 +106,7 @@ impl Reader<'_> {
             match self.read_again(&scenario, readings).as_ref().and_then(|reading| reading.kernel(kernel)) {
                 Some(fresh) => {
                     *kernel = Kernel { condition: kernel.condition.take(), ..fresh.kernel.clone() };
-                    self.keep_what_holds(kernel, &scenario, readings);
+                    self.keep_what_holds(kernel, false, &scenario, readings);
                 }
                 None if is_sound => {}
                 None => {

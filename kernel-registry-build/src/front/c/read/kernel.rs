@@ -67,7 +67,8 @@ impl Reader<'_> {
             return Trace::default();
         }
         let (head, around) = (self.preprocessor.take_depends(), self.preprocessor.choices_around());
-        Trace { head, around, branches: self.preprocessor.branches_around(), ..Trace::default() }
+        let version = self.preprocessor.both(head, self.preprocessor.enclosing());
+        Trace { head, around, version, branches: self.preprocessor.branches_around(), ..Trace::default() }
     }
 
     /// See [`Trace::spellings`].

@@ -90,6 +90,8 @@ struct Trace {
     body: Depends,
     /// The choices that put it in the reading.
     around: Depends,
+    /// What its head and the conditionals around it depend on.
+    version: Depends,
     branches: Vec<u32>,
     settled: Settled,
     /// Those of its arguments, with the macros that stand for types left unexpanded.

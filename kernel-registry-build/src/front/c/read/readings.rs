@@ -21,11 +21,18 @@ pub struct Reading {
     skipped: Vec<(u32, Depends)>,
     /// The index of each kernel, in a further reading.
     places: Map<((u64, u32), String), usize>,
+    /// The same by name, unless that is overloaded.
+    names: Map<String, Option<usize>>,
 }
 
 impl Reading {
     pub fn kernel(&self, like: &Kernel) -> Option<&Found> {
         Some(&self.kernels[*self.places.get(&place(like))?])
+    }
+
+    /// That kernel, or the one that another branch has in its place.
+    fn version_of(&self, like: &Kernel) -> Option<&Found> {
+        self.kernel(like).or_else(|| Some(&self.kernels[(*self.names.get(&like.name.to_string())?)?]))
     }
 }
 
@@ -81,6 +88,9 @@ impl Reader<'_> {
             let outcome = self.read(readings.job, scenario).map(|_| self.reading(readings.constants));
             let mut reading = outcome.unwrap_or_default();
             reading.places = reading.kernels.iter().zip(0..).map(|(found, at)| (place(&found.kernel), at)).collect();
+            for ((_, name), &at) in &reading.places {
+                reading.names.entry(name.clone()).and_modify(|only| *only = None).or_insert(Some(at));
+            }
             readings.done.insert(scenario.clone(), (!self.is_exhausted()).then(|| Rc::new(reading)));
         }
         readings.done.get(scenario)?.clone()
@@ -129,16 +139,24 @@ impl Reader<'_> {
     }
 
     /// Makes all of a kernel unknown that is not the same in each alternative. Gives the first macro to blame.
+    ///
+    /// With `has_versions`, a kernel of the same name in another branch is an alternative too.
     pub(super) fn keep_what_holds(
         &mut self,
         kernel: &mut Kernel,
+        has_versions: bool,
         scenario: &Scenario,
         readings: &mut Readings<'_>,
     ) -> Option<Symbol> {
         let (like, mut blamed) = (kernel.clone(), None);
         let trace = self.read_again(scenario, readings)?.kernel(&like)?.trace.clone();
-        let (branches, needs_readings) = (&trace.branches, !trace.settled.covers(kernel));
-        let head = |it: &Reading| it.kernel(&like).map(|it| (it.kernel.clone(), it.trace.head, it.trace.around));
+        let (branches, needs_readings) = (&trace.branches, has_versions || !trace.settled.covers(kernel));
+        let head = |it: &Reading| {
+            if has_versions {
+                return it.version_of(&like).map(|it| (it.kernel.clone(), it.trace.version, Depends::NONE));
+            }
+            it.kernel(&like).map(|it| (it.kernel.clone(), it.trace.head, it.trace.around))
+        };
         for (other, name) in
             if needs_readings { self.alternatives(scenario, readings, branches, &head) } else { Vec::new() }
         {
