@@ -39,3 +39,16 @@ fn a_macro_that_is_empty_here_may_make_kernels_elsewhere() {
         assert_eq!(kernel(&read, "b")["active"], true);
     }
 }
+
+#[test]
+fn a_macro_may_pass_kernels_on_only_elsewhere() {
+    for (macros, call) in [
+        ("#define IF_A(x) x\n#else\n#define IF_A(x)", "IF_A(kernel void a(long x) {})"),
+        ("#define IF_A(...) __VA_ARGS__\n#else\n#define IF_A(...)", "IF_A(int n;) IF_A(MAKE(a, long))"),
+        ("#define EACH(X) X(b, int) X(a, long)\n#else\n#define EACH(X) X(b, int)", "EACH(MAKE)"),
+    ] {
+        let read =
+            module("a.cl", &format!("#define MAKE(n, T) kernel void n(T x) {{}}\n#ifdef A\n{macros}\n#endif\n{call}"));
+        assert_eq!((sizes(kernel(&read, "a")), &kernel(&read, "a")["condition"]), ("8".into(), &json!("defined(A)")));
+    }
+}

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::assume::Assumption;
 use super::conditional::Conditional;
 use super::definition::{Macro, Visibility};
+use super::makers::forwards;
 use super::{Preprocessor, Switch};
 use crate::front::c::{
     Changes, Column, Directive, DirectiveKind, Keyword, Kind, LexedFile, Mark, Symbol, Test, Token, symbol,
@@ -73,7 +74,8 @@ impl Preprocessor<'_> {
         self.skipped_tokens().iter().any(|token| match token.kind {
             Kind::Directive => match &file.directives[token.index()] {
                 Directive { kind: DirectiveKind::Define, tokens, .. } => {
-                    tokens.iter().skip(1).any(|token| self.may_make_kernel(token, false, &mut { LOOKAHEAD }))
+                    forwards(tokens)
+                        || tokens.iter().skip(1).any(|token| self.may_make_kernel(token, false, &mut { LOOKAHEAD }))
                 }
                 directive => directive.kind.is_include(),
             },

@@ -7,7 +7,8 @@ use std::rc::Rc;
 use super::definition::{Form, Macro};
 use super::explore::LOOKAHEAD;
 use super::{Preprocessor, Switch};
-use crate::front::c::{Column, Counter, Kind, Symbol, Token, symbol};
+use crate::front::c::declarations::tokens::group_length;
+use crate::front::c::{Column, Counter, Kind, Symbol, Token, flag, symbol};
 
 /// A skipped branch that defines such a macro.
 #[derive(Clone)]
@@ -15,6 +16,8 @@ pub struct Maker {
     name: Symbol,
     /// Whether the macro is only another word for the kernel keyword.
     is_keyword: bool,
+    /// Whether it only makes what its arguments do, as `#define IF_FP64(x) x` or a list of types to call a macro with.
+    only_forwards: bool,
     pub switch: Rc<Switch>,
     pub condition: String,
 }
@@ -31,17 +34,31 @@ impl Preprocessor<'_> {
     /// Those of the exploration that is about to end.
     pub(super) fn makers_of_exploration(&self) -> Vec<Maker> {
         let definitions = self.exploration.iter().flat_map(|it| &it.definitions).map(|&id| self.macro_by_id(id));
-        let makes_kernel = |it: &&Rc<Macro>| it.body.iter().any(|token| self.leads_to_keyword(token));
         let maker = |it: &Rc<Macro>| {
+            let only_forwards = !it.body.iter().any(|token| self.leads_to_keyword(token));
+            (!only_forwards || it.body.first()?.kind == Kind::Parameter).then_some(())?;
             let is_keyword =
                 matches!(it.form, Form::Object) && !it.body.iter().any(|token| token.is(symbol::OPEN_BRACE));
-            Some(Maker { name: it.name, is_keyword, switch: self.switch()?.0, condition: self.condition()? })
+            Some(Maker {
+                name: it.name,
+                is_keyword,
+                only_forwards,
+                switch: self.switch()?.0,
+                condition: self.condition()?,
+            })
         };
-        definitions.filter(makes_kernel).filter_map(maker).collect()
+        definitions.filter_map(maker).collect()
     }
 
     fn leads_to_keyword(&self, token: &Token) -> bool {
         token.kind == Kind::Name && self.may_make_kernel(token, false, &mut { LOOKAHEAD })
+    }
+
+    /// For the call whose name was just read.
+    fn arguments_lead_to_keyword(&self) -> bool {
+        let rest = &self.cursor.tokens[self.cursor.at..self.cursor.end.min(self.cursor.at + LOOKAHEAD)];
+        let (arguments, mut fuel) = (&rest[..group_length(rest).unwrap_or(rest.len())], LOOKAHEAD);
+        arguments.iter().any(|token| token.kind == Kind::Name && self.may_make_kernel(token, false, &mut fuel))
     }
 
     pub(super) fn keep_makers(&mut self, makers: Vec<Maker>) {
@@ -58,6 +75,12 @@ impl Preprocessor<'_> {
             return;
         }
         let has_keyword = self.is_defined(name.symbol) && self.leads_to_keyword(&name);
+        let only_forwards = |at: u32| self.makers[at as usize].only_forwards;
+        if self.state.list(Column::Makers, name.symbol.0).take(LOOKAHEAD).all(only_forwards)
+            && !self.arguments_lead_to_keyword()
+        {
+            return;
+        }
         for at in Vec::from_iter(self.state.list(Column::Makers, name.symbol.0)) {
             if !has_keyword || !self.makers[at as usize].is_keyword {
                 self.state.append(Counter::MissedMakers, at);
@@ -65,4 +88,15 @@ impl Preprocessor<'_> {
         }
         self.state.set(Column::Makers, name.symbol.0, 0);
     }
+}
+
+/// Whether the tokens of a `#define` have a body that is one of its parameters, or begins by calling one.
+pub(super) fn forwards(definition: &[Token]) -> bool {
+    let [_, open, rest @ ..] = definition else { return false };
+    if !open.is(symbol::OPEN_PAREN) || open.has(flag::SPACE) {
+        return false;
+    }
+    let (parameters, rest) = rest.split_at(rest.iter().position(|token| token.is(symbol::CLOSE_PAREN)).unwrap_or(0));
+    let ([_, first] | [_, first, Token { symbol: symbol::OPEN_PAREN, .. }, ..]) = rest else { return false };
+    first.is(symbol::VA_ARGS) || parameters.iter().any(|parameter| parameter.is(first.symbol))
 }
