@@ -17,9 +17,13 @@ impl Reader<'_> {
         let (keyword, mut trace) = (kernel.unwrap_or(0), self.trace_head());
         // Only CUDA declares anything in a body that the registry lists. A body may show what a pasted name lacks.
         let keeps_body = self.preprocessor.target.dialect.lists_shared_memory || has_pasted_name(&tokens);
+        let pack = self.preprocessor.pack();
         let body = brace
             .map(|it| self.body(it, if keeps_body { Keep::All } else { Keep::Nothing }).tokens)
             .unwrap_or_default();
+        if tokens[..keyword].iter().any(|token| token.keyword == Keyword::Template) {
+            self.doubt_packing_since(pack);
+        }
         let shared = if self.preprocessor.target.dialect.lists_shared_memory { &body[..] } else { &[] };
         if self.preprocessor.is_traced {
             trace.body = self.preprocessor.take_depends();
@@ -30,7 +34,7 @@ impl Reader<'_> {
                 _ if points_to_kernel(&tokens[keyword..]) => {}
                 Some(mut head) => {
                     head.incomplete = lacks_text.then(|| "#include".into()).or(head.incomplete);
-                    let pieces = self.pieces_of(head.name_token, &body);
+                    let pieces = self.pieces_of(head.name_token, &tokens, &body);
                     if trace.head != Depends::NONE || !self.preprocessor.is_first_reading() {
                         trace.settled = self.settled(&tokens, &head, &unsettled);
                     }
@@ -63,7 +67,8 @@ impl Reader<'_> {
             return Trace::default();
         }
         let (head, around) = (self.preprocessor.take_depends(), self.preprocessor.choices_around());
-        Trace { head, around, branches: self.preprocessor.branches_around(), ..Trace::default() }
+        let version = self.preprocessor.both(head, self.preprocessor.enclosing());
+        Trace { head, around, version, branches: self.preprocessor.branches_around(), ..Trace::default() }
     }
 
     /// See [`Trace::spellings`].

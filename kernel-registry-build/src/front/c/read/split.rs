@@ -104,6 +104,12 @@ impl Reader<'_> {
             symbol::OPEN_PAREN | symbol::OPEN_BRACKET if pending.parens == limits::NESTING => {
                 return self.refuse_nesting(token);
             }
+            symbol::OPEN_PAREN if pending.parens == 0 => {
+                pending.parens = 1;
+                if let Some(name @ Token { kind: Kind::Name, .. }) = pending.tokens.last() {
+                    self.preprocessor.state.set(Column::Function, name.symbol.0, 1);
+                }
+            }
             symbol::OPEN_PAREN | symbol::OPEN_BRACKET => pending.parens += 1,
             symbol::CLOSE_PAREN if pending.parens == 1 && pending.has_global => return self.close_attribute(token),
             symbol::CLOSE_PAREN | symbol::CLOSE_BRACKET => pending.parens -= (pending.parens > 0) as usize,
@@ -254,7 +260,12 @@ impl Reader<'_> {
         };
         let (owner, is_method) = (owner.map(|owner| owner.symbol), !records.is_empty());
         let collected = name.filter(|_| self.functions.is_some() && !is_method);
+        let is_put_off = is_method || (*is_notable && tokens.iter().any(|token| token.keyword == Keyword::Template));
+        let pack = self.preprocessor.pack();
         let body = self.body(brace, if is_constexpr || collected.is_some() { Keep::All } else { Keep::Nothing });
+        if is_put_off {
+            self.doubt_packing_since(pack);
+        }
         if let (true, Some(owner)) = (body.uses_dynamic_shared, owner) {
             self.mark_dynamic_shared(owner);
         }
