@@ -321,3 +321,10 @@ fn a_skipped_branch_may_redefine_a_built_in_type() {
         assert!(found == expected || found == "?", "{source}: {found}");
     }
 }
+
+#[test]
+fn an_open_address_space_leaves_the_sizes_known() {
+    let choice = "#ifdef L\n#define SPACE local\n#else\n#define SPACE global\n#endif";
+    let read = module("a.cl", &format!("{choice}\n#ifdef K\nkernel void k(SPACE float* a, long n) {{}}\n#endif"));
+    assert_eq!(sizes(kernel(&read, "k")), "4 8");
+}

@@ -72,6 +72,7 @@ fn what_every_compiler_defines_is_known() {
         ("a.cu", "#include <cstdint>", "SIZE_MAX > UINT32_MAX && UINTPTR_MAX == 0xffffffffffffffffULL"),
         ("a.cu", "#include <float.h>", "DBL_MANT_DIG == 53 && !defined _WIN32"),
         ("a.cl", "#undef M_PI_F", "!defined M_PI_F"),
+        ("a.cu", "", "defined(__GNUC__) && __GNUC__ >= 4"),
     ] {
         assert_eq!(outcome(file, prelude, test), ("8 2".into(), vec![]), "{test}");
     }
@@ -150,10 +151,13 @@ fn beyond_the_limit_of_choices_plain_arguments_stay_known() {
 #[test]
 fn a_doubtful_constant_is_left_out() {
     let source = "#ifdef __clang__\n#define C_A 1\n#else\n#define C_A 2\n#endif\n#define C_B (C_A + 1)\n#define C_C 3\nkernel void k() {}";
-    let tree = Tree::new(&[("in/a.cl", source)]);
+    let tree = Tree::new(&[("in/a.cl", source), ("in/b.cu", "#define C_D __GNUC__\n__global__ void j() {}")]);
     tree.builder().constants("^C_").out_dir(tree.path("out")).generate().unwrap();
     let code = std::fs::read_to_string(tree.path("out/kernels.rs")).unwrap();
-    assert_eq!(["C_A", "C_B", "C_C"].map(|name| code.contains(&format!("const {name}"))), [false, false, true]);
+    assert_eq!(
+        ["C_A", "C_B", "C_C", "C_D"].map(|name| code.contains(&format!("const {name}"))),
+        [false, false, true, false]
+    );
 }
 
 #[test]

@@ -24,6 +24,7 @@ fn a_name_that_needs_a_macro_has_no_symbol() {
         ("kernel void CAT(k, T)(global int* x) { global T* p = 0; }", "k##T"),
         ("kernel void CAT(k, OP)(global float* x) { x[0] = OP(x[0]); }", "k##OP"),
         ("#if W > 1\nkernel void CAT(k, W)(int a) {}\n#endif", "k##W"),
+        ("#ifdef NAME\nkernel void NAME(int a) {}\n#endif", "NAME"),
         ("#ifndef OP\n#error give OP\n#endif\nkernel void CAT(k_, OP)(int a) {}", "k_##OP"),
     ] {
         let kernel = only_kernel(text);

@@ -55,6 +55,8 @@ pub struct OutsideMacros {
     pub possible: &'static str,
     /// The marks of other languages and systems, which none does.
     pub absent: &'static str,
+    /// The least value of a version, among the compilers that can be in use.
+    pub oldest: &'static [(&'static str, i128)],
 }
 
 /// What a module is read for.

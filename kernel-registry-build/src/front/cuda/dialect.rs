@@ -10,7 +10,13 @@ pub static DIALECT: Dialect = Dialect {
     keywords: KEYWORDS,
     contextual_keywords: &[],
     predefined,
-    outside_macros: OutsideMacros { table: include_str!("macros.txt"), possible: POSSIBLE, absent: ABSENT },
+    outside_macros: OutsideMacros {
+        table: include_str!("macros.txt"),
+        possible: POSSIBLE,
+        absent: ABSENT,
+        // clang calls itself GCC 4, and CUDA 11 asks for Visual Studio 2015.
+        oldest: &[("__GNUC__", 4), ("_MSC_VER", 1900)],
+    },
     defined_by_flag,
     belongs_to_device: |_| false,
     architecture_macro: Some("__CUDA_ARCH__"),

@@ -10,7 +10,12 @@ pub static DIALECT: Dialect = Dialect {
     keywords: KEYWORDS,
     contextual_keywords: &["generic", "pipe", "vec_step"],
     predefined: |_| MACROS.iter().map(|&line| line.to_owned()).collect(),
-    outside_macros: OutsideMacros { table: include_str!("macros.txt"), possible: POSSIBLE, absent: ABSENT },
+    outside_macros: OutsideMacros {
+        table: include_str!("macros.txt"),
+        possible: POSSIBLE,
+        absent: ABSENT,
+        oldest: &[],
+    },
     defined_by_flag,
     belongs_to_device,
     architecture_macro: None,

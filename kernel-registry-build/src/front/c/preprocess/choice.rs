@@ -209,7 +209,8 @@ impl Preprocessor<'_> {
         for mut trial in 0..trials {
             let mark = self.state.mark();
             for &(name, freedom) in free {
-                let value = values[trial % values.len()].or((freedom == Freedom::Value).then_some(0));
+                let least = (freedom == Freedom::Value).then(|| self.least_value(name));
+                let value = values[trial % values.len()].max(least);
                 self.assume(Assumption { name, value, is_exact: false, replaces: false, since: 0 });
                 trial /= values.len();
             }

@@ -231,6 +231,10 @@ impl<'a> Preprocessor<'a> {
             }
             if self.asks_outside {
                 self.define_outside_macro(token.symbol);
+                if !self.in_condition && self.doubt(token.symbol) == Some(outside::Freedom::Value) {
+                    // No constant is made of a value that may be another.
+                    return token;
+                }
             }
             if self.in_condition {
                 if !token.is(symbol::DEFINED) {

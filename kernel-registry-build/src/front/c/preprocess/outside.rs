@@ -75,6 +75,12 @@ impl Preprocessor<'_> {
         is_doubtful.then_some(Freedom::Any)
     }
 
+    /// Of a macro whose value is doubtful.
+    pub(super) fn least_value(&self, name: Symbol) -> i128 {
+        let mut oldest = self.target.dialect.outside_macros.oldest.iter();
+        oldest.find(|it| it.0 == self.symbols.text(name)).map_or(i64::MIN.into(), |it| it.1)
+    }
+
     fn is_built_in(&self, name: Symbol) -> bool {
         self.macro_named(name)
             .and_then(|found| found.name_position)

@@ -20,10 +20,12 @@ pub struct Piece {
 }
 
 impl Reader<'_> {
-    /// Nothing for a name that is written out.
+    /// Nothing for a name that is written out, unless all of it is such a macro.
     pub(super) fn pieces_of(&mut self, name: Token, head: &[Token], body: &[Token]) -> Vec<Piece> {
         if !name.has(flag::PASTED) {
-            return Vec::new();
+            let text = || name.spelling(&self.preprocessor.symbols).to_owned();
+            let is_macro = self.preprocessor.needs_macro(name.symbol);
+            return Vec::from_iter(is_macro.then(|| Piece { text: text(), is_exposed: true, is_needed: true }));
         }
         let all = pieces(name, &self.preprocessor.state, &self.preprocessor.symbols);
         let all = Vec::from_iter(all.into_iter().map(|(text, is_exposed)| (text.to_owned(), is_exposed)));

@@ -204,8 +204,10 @@ impl Reader<'_> {
             passing => (arg.name.clone(), passing),
         };
         let agreeing =
-            other.map_or(0, |it| first.args.iter().zip(&it.args).take_while(|(a, b)| outline(a) == outline(b)).count());
-        if other.map_or(!settled.list, |it| agreeing < first.args.len().max(it.args.len()) || it.incomplete.is_some()) {
+            other.map_or(0, |it| first.args.iter().zip(&it.args).take_while(|(a, b)| a.name == b.name).count());
+        let differs =
+            |it: &Kernel| !it.args.iter().map(outline).eq(first.args.iter().map(outline)) || it.incomplete.is_some();
+        if other.map_or(!settled.list, differs) {
             kernel.incomplete.get_or_insert_with(|| self.preprocessor.symbols.text(name).to_owned());
         }
         for (at, arg) in kernel.args.iter_mut().enumerate() {
