@@ -14,6 +14,7 @@ pub use release::is_this_version;
 pub use tables::*;
 pub use word::Word;
 
+pub use crate::registry::contents::Contents;
 pub use crate::registry::details::*;
 pub use crate::registry::text::Text;
 pub use crate::registry::*;
@@ -25,7 +26,7 @@ pub use crate::{
 #[cfg(feature = "cudarc-0_19")]
 pub mod cudarc_0_19 {
     pub use crate::__device_repr_0_19 as device_repr;
-    pub use crate::backend::cudarc_0_19::launcher::{Launcher, value};
+    pub use crate::backend::cudarc_0_19::launcher::{Launch, Launched, Launcher, Signature, value};
     pub use crate::backend::cudarc_0_19::program::symbol;
     pub use crate::backend::cudarc_0_19::runner::Runner;
     pub use crate::backend::cudarc_0_19::*;
@@ -33,8 +34,10 @@ pub mod cudarc_0_19 {
 
 #[cfg(feature = "opencl3-0_12")]
 pub mod opencl3_0_12 {
-    pub use crate::backend::opencl3_0_12::confirm::{Binding, binding, generic};
-    pub use crate::backend::opencl3_0_12::launcher::{Launcher, local, object, sampler, value};
+    pub use crate::backend::opencl3_0_12::confirm::{Binding, Generic, binding, generic};
+    pub use crate::backend::opencl3_0_12::launcher::{
+        Launch, Launched, Launcher, Signature, local, object, sampler, value,
+    };
     pub use crate::backend::opencl3_0_12::runner::Runner;
     pub use crate::backend::opencl3_0_12::*;
 }

@@ -3,7 +3,8 @@
 
 use crate::gcn::{Block, Param};
 use crate::pipeline::{Pipeline, Scratch, Step};
-use crate::registry::details::{Binary, Compiled, KernelDetails, KernelTarget, ModuleDetails, Shared};
+use crate::registry::contents::Contents;
+use crate::registry::details::{Binary, CHUNK, Compiled, KernelDetails, KernelTarget, ModuleDetails, Shared};
 use crate::registry::text::Text;
 use crate::registry::*;
 use crate::spirv::{Descriptor, EntryPoint, ExecutionModel, Resource, SpecializationConstant};
@@ -18,13 +19,14 @@ macro_rules! constructors {
 }
 
 constructors! {
-    registry(modules: List<&Module>, by_name: List<u8>, headers: List<(Str, Str)>) ->
-        Registry { modules, by_name: by_name.as_chunks().0.as_chunks().0, headers }
-    shared(sources: List<Str>, kernels: List<&KernelDetails>) -> Shared { sources, kernels }
-    text(source: Str, edits: Str, includes: List<&Text>) -> Text { source, edits, includes }
+    registry(modules: List<&Module>, by_name: List<u8>, headers: List<(Str, u32)>, contents: Ref<Contents>) ->
+        Registry { modules, by_name: by_name.as_chunks().0.as_chunks().0, headers, contents }
+    contents(sources: List<Str>, numbers: List<u8>, edits: Str) -> Contents { sources, numbers: numbers.as_chunks().0, edits }
+    shared(contents: Ref<Contents>, kernels: List<&[KernelDetails]>) -> Shared { contents, kernels }
+    text(numbers: u32, includes: List<&Text>) -> Text { numbers, includes }
 
-    module(path: Str, hash: u64, source: u32, edits: Str, details: Ref<ModuleDetails>, kernels: List<&Kernel>) ->
-        Module { path, hash, source, edits, kernels, details }
+    module(path: Str, numbers: u32, details: Ref<ModuleDetails>, kernels: List<&Kernel>) ->
+        Module { path, numbers, kernels, details }
     module_details(shared: Ref<Shared>, language: Language, prelude: Ref<Text>, includes: List<&Text>, options: List<Str>) ->
         ModuleDetails {
             shared, language, prelude, includes, options, variant: None, words: None,
@@ -32,12 +34,12 @@ constructors! {
             targets: &[], target_variables: &[],
             compiled: &const { compiled(&[], &[], &[], None, None) },
         }
-    compiled(numbers: List<u32>, symbols: List<(Str, Str)>, ptx: List<Str>, fatbin: Option<List<u8>>, checks: Option<Str>) ->
+    compiled(numbers: List<u32>, symbols: List<(Str, Str)>, ptx: List<u32>, fatbin: Option<List<u8>>, checks: Option<u32>) ->
         Compiled { architectures: numbers, symbols, ptx, fatbin, checks }
     architecture(number: u32, suffix: Option<char>) -> Architecture { number, suffix }
 
-    kernel(name: Str, module: Ref<Module>, details: u32, line: u32) ->
-        Kernel { name, module, line, details, entry_point: None }
+    kernel(name: Str, module: Ref<Module>, index: u32, details: u32) ->
+        Kernel { name, module, index, details, entry_point: None }
     with_entry_point(kernel: Kernel, entry_point: Ref<EntryPoint>) -> Kernel { entry_point: Some(entry_point), ..kernel }
     kernel_details(args: List<&Arg>) -> KernelDetails {
         args, doc: "", complete: true, defined: true, external: true, dynamic_shared: false,
@@ -92,6 +94,23 @@ constructors! {
         Resource { set, binding, descriptor, count, is_read_only }
     specialization_constant(id: u32, name: Str, scalar: Scalar, default_bits: u64) ->
         SpecializationConstant { id, name, scalar, default_bits }
+}
+
+/// The arguments of some signatures, one after another. `indices` are little-endian: one literal compiles far faster than
+/// a list of references.
+pub const fn pick<const COUNT: usize>(args: List<&[Arg]>, indices: &[u8]) -> [Ref<Arg>; COUNT] {
+    let (mut picked, mut at) = ([const { &value("", "", &const { ty("", TypeKind::Void, None) }) }; COUNT], 0);
+    while at < COUNT {
+        let index = u32::from_le_bytes(indices.as_chunks().0[at]) as usize;
+        picked[at] = &args[index / CHUNK][index % CHUNK];
+        at += 1;
+    }
+    picked
+}
+
+/// `&list[start..start + count]`, which no constant may have.
+pub const fn part<T>(list: &[T], start: usize, count: usize) -> &[T] {
+    list.split_at(start).1.split_at(count).0
 }
 
 /// Little-endian bytes as aligned words. A loop over them would be too slow for the compiler to evaluate.

@@ -2,6 +2,7 @@
 
 #![allow(missing_docs)]
 
+use super::contents::Contents;
 use super::text::Text;
 use crate::pipeline::{Pipeline, Use};
 use crate::spirv::SpecializationConstant;
@@ -76,9 +77,13 @@ pub fn assumed(module: &Module) -> &'static [(&'static str, Option<&'static str>
 /// The tables of a registry that its modules and kernels hold indices into.
 #[derive(Debug)]
 pub struct Shared {
-    pub(crate) sources: &'static [&'static str],
-    pub(crate) kernels: &'static [&'static KernelDetails],
+    pub(crate) contents: &'static Contents,
+    /// Each list but the last has [`CHUNK`] of them.
+    pub(crate) kernels: &'static [&'static [KernelDetails]],
 }
+
+/// How many rows one static has. rustc pays for each static, and for a long one more than in proportion.
+pub const CHUNK: usize = 64;
 
 /// What a CUDA or PTX module has beside its source.
 #[derive(Debug)]
@@ -87,12 +92,12 @@ pub struct Compiled {
     /// The name and the symbol of each variable that has another symbol than its name.
     #[cfg_attr(not(feature = "cudarc-0_19"), allow(dead_code))]
     pub(crate) symbols: &'static [(&'static str, &'static str)],
-    /// One for each target, or none.
-    pub(crate) ptx: &'static [&'static str],
+    /// The index of a source for each target, or none.
+    pub(crate) ptx: &'static [u32],
     pub(crate) fatbin: Option<&'static [u8]>,
-    /// The C++ that confirms the bindings.
+    /// The index of the C++ that confirms the bindings.
     #[cfg_attr(not(feature = "cudarc-0_19"), allow(dead_code))]
-    pub(crate) checks: Option<&'static str>,
+    pub(crate) checks: Option<u32>,
 }
 
 /// What all entry points of a module share.

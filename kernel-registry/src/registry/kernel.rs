@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::details::{KernelDetails, KernelTarget};
+use super::details::{CHUNK, KernelDetails, KernelTarget};
 use super::record::{getters, record};
 use crate::pipeline::Use;
 use crate::spirv::EntryPoint;
@@ -14,7 +14,8 @@ use crate::{Architecture, Arg, Module, Variable};
 pub struct Kernel {
     pub(crate) name: &'static str,
     pub(crate) module: &'static Module,
-    pub(crate) line: u32,
+    /// Its place among the module's kernels.
+    pub(crate) index: u32,
     /// An index into the module's table, which compiles faster than a reference.
     pub(crate) details: u32,
     pub(crate) entry_point: Option<&'static EntryPoint>,
@@ -46,7 +47,7 @@ impl Kernel {
         /// The file of its module, as written.
         source: &'static str = self.module.source();
         /// The line of its name in [`file`](Self::file), or of the macro call that makes it, counted from 1.
-        line: u32 = self.line;
+        line: u32 = self.module.line(self.index);
         /// The comment right above it, without the comment marks. Empty if there is none.
         doc: &'static str = self.details().doc;
         /// Whether the compiler sees this kernel, given the defines of the build script.
@@ -142,7 +143,7 @@ impl Kernel {
     }
 
     pub(crate) const fn details(&self) -> &'static KernelDetails {
-        self.module.details.shared.kernels[self.details as usize]
+        &self.module.details.shared.kernels[self.details as usize / CHUNK][self.details as usize % CHUNK]
     }
 }
 
@@ -163,6 +164,6 @@ impl fmt::Display for Kernel {
 
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self} at {}:{}", self.file(), self.line)
+        write!(f, "{self} at {}:{}", self.file(), self.line())
     }
 }

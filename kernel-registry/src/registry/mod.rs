@@ -2,6 +2,7 @@
 
 mod architecture;
 mod arg;
+pub(crate) mod contents;
 pub mod data;
 pub(crate) mod details;
 pub mod gcn;
@@ -25,15 +26,15 @@ pub use variable::{Texture, Variable};
 pub use vocabulary::{Access, AddressSpace, ArgKind, Language, ReadMode, Scalar, TypeKind};
 
 /// Every module, kernel and header that one build script call found.
-#[derive(Debug)]
 pub struct Registry {
     /// Sorted by path.
     pub(crate) modules: &'static [&'static Module],
     /// Indices of a module and of a kernel in it, sorted by name and then by preference. They are little-endian
     /// bytes, since one literal compiles far faster than a list.
     pub(crate) by_name: &'static [[[u8; 4]; 2]],
-    /// Sorted by path.
-    pub(crate) headers: &'static [(&'static str, &'static str)],
+    /// Sorted by path, each with the index of its source.
+    pub(crate) headers: &'static [(&'static str, u32)],
+    pub(crate) contents: &'static contents::Contents,
 }
 
 impl Registry {
@@ -80,16 +81,33 @@ impl Registry {
     /// The text of an embedded header, by its path below a kernel folder or below an include folder.
     pub fn header(&self, path: &str) -> Option<&'static str> {
         let index = self.headers.binary_search_by_key(&path, |(path, _)| path).ok()?;
-        Some(self.headers[index].1)
+        Some(self.contents.source(self.headers[index].1))
     }
 
     /// Every path that [`header`](Self::header) knows, with its text, sorted by path.
     pub fn headers(&self) -> impl ExactSizeIterator<Item = (&'static str, &'static str)> + Clone + use<> {
-        self.headers.iter().copied()
+        let contents = self.contents;
+        self.headers.iter().map(move |&(path, source)| (path, contents.source(source)))
+    }
+
+    /// The one that [`kernels`](Self::kernels) has at this index.
+    #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
+    pub(crate) fn kernel_at(&self, index: usize) -> &'static Kernel {
+        self.modules
+            .iter()
+            .flat_map(|module| module.kernels())
+            .nth(index)
+            .expect("a launcher is generated with its kernel")
     }
 
     fn variants(&self, path: &str) -> impl Iterator<Item = &'static Module> {
         let start = self.modules.partition_point(|module| module.path() < path);
         self.modules[start..].iter().copied().take_while(move |module| module.path() == path)
+    }
+}
+
+impl core::fmt::Debug for Registry {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Registry").field("modules", &self.modules).finish_non_exhaustive()
     }
 }

@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use super::contents::Contents;
 use super::details::ModuleDetails;
 use super::record::getters;
 use super::text::Text;
@@ -11,13 +12,14 @@ use crate::{Architecture, Kernel, Language, Texture, Variable, gcn};
 /// A source file and what it declares. A file with variants gives one module per variant.
 pub struct Module {
     pub(crate) path: &'static str,
-    pub(crate) hash: u64,
-    /// An index into the shared sources. With `edits` and the details' `includes`, the parts of its [`Text`].
-    pub(crate) source: u32,
-    pub(crate) edits: &'static str,
+    /// The first of its numbers: those of its [`Text`], its hash, and the line of each kernel.
+    pub(crate) numbers: u32,
     pub(crate) kernels: &'static [&'static Kernel],
     pub(crate) details: &'static ModuleDetails,
 }
+
+/// The place of the hash among a module's numbers.
+const HASH: u32 = 3;
 
 impl Module {
     getters! { self;
@@ -31,17 +33,17 @@ impl Module {
         /// is not for reading alone, and then the variant's other options.
         options: &'static [&'static str] = self.details.options;
         /// The file as written, in UTF-8 and with LF line ends.
-        source: &'static str = self.details.shared.sources[self.source as usize];
+        source: &'static str = self.text().source(self.contents());
         /// A hash of the source, of every file that it includes under any branch, and of the options.
         ///
         /// It suits a key for cached binaries. It is not cryptographic, and may differ between versions of the generator.
-        content_hash: u64 = self.hash;
+        content_hash: u64 = self.contents().number(self.numbers + HASH);
         /// The CUDA architectures that it is compiled for, in rising order, such as `[75, 90]`. Empty if it is only source.
         architectures: &'static [u32] = self.details.compiled.architectures;
         /// The CUDA architectures that it was read or compiled for, in rising order. `90` and `90a` are two.
         targets: &'static [Architecture] = self.details.targets;
         /// Its PTX for the oldest architecture, if it was compiled to PTX or came with it.
-        ptx: Option<&'static str> = self.details.compiled.ptx.first().copied();
+        ptx: Option<&'static str> = self.ptx_at(0);
         /// The words of a SPIR-V module, in this machine's byte order. Such a module has an empty source.
         spirv: Option<&'static [u32]> = self.details.words;
         /// Its fatbin, if it was compiled to one. The bytes have no particular alignment.
@@ -76,13 +78,13 @@ impl Module {
     ///
     /// Only those of `out`.
     pub fn write_program(&self, out: &mut dyn fmt::Write) -> fmt::Result {
-        self.details.prelude.write(out)?;
-        Text { source: self.source(), edits: self.edits, includes: self.details.includes }.write(out)
+        self.details.prelude.write(self.contents(), out)?;
+        self.text().write(self.contents(), out)
     }
 
     /// Its PTX for the newest architecture that a device of this one, such as 86, can run.
     pub fn ptx_for(&self, architecture: u32) -> Option<&'static str> {
-        self.details.compiled.ptx.get(self.code_for(architecture)?).copied()
+        self.ptx_at(self.code_for(architecture)?)
     }
 
     /// The last of its [`targets`](Self::targets) that a device of this architecture, such as 86, can run.
@@ -94,6 +96,24 @@ impl Module {
     pub fn variables_for(&self, target: Architecture) -> &'static [&'static Variable] {
         let Some(index) = self.targets().iter().position(|&own| own == target) else { return &[] };
         self.details.target_variables.get(index).copied().unwrap_or(self.variables())
+    }
+
+    pub(crate) const fn contents(&self) -> &'static Contents {
+        self.details.shared.contents
+    }
+
+    /// That of the kernel at this index.
+    pub(crate) const fn line(&self, kernel: u32) -> u32 {
+        self.contents().number(self.numbers + HASH + 1 + kernel) as u32
+    }
+
+    const fn text(&self) -> Text {
+        Text { numbers: self.numbers, includes: self.details.includes }
+    }
+
+    const fn ptx_at(&self, target: usize) -> Option<&'static str> {
+        let ptx = self.details.compiled.ptx;
+        if target < ptx.len() { Some(self.contents().source(ptx[target])) } else { None }
     }
 
     fn code_for(&self, device: u32) -> Option<usize> {

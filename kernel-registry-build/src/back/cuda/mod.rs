@@ -5,7 +5,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::rust::tokens::call;
-use super::rust::{Argument, Case, Ident, Names, Runner, Runtime, Types, docs, names};
+use super::rust::{Argument, Case, Generics, Ident, Runner, Runtime, Types, docs, names};
 use crate::ir::{Arg, Kernel, Module, Passing, Shape};
 
 pub const NAME: &str = "cuda";
@@ -33,44 +33,63 @@ impl Runtime for Cuda {
         Some(format!("the size of {name} is unknown; define it in the build script, or compile the module with nvcc"))
     }
 
-    fn launcher(&self, kernel: &Kernel, names: &Names<'_>, types: &Types<'_>) -> TokenStream {
-        let (Names { kernel: item, launcher, args }, doc) = (names, names.launcher_doc(kernel));
-        let borrows = kernel.args.iter().any(|arg| arg.passing != Passing::Value);
-        let (declared, elided) = if borrows { (quote!(<'a>), quote!(<'_>)) } else { Default::default() };
-        let (structure, values) =
-            names.args(kernel, declared, &|arg, field| self.argument(arg, field, types.qualified(arg.payload())));
+    fn launcher(&self) -> TokenStream {
         quote! {
-            #structure
-            #[doc = #doc]
-            #[derive(Clone, Debug)]
-            pub struct #launcher { launcher: cu::Launcher }
-            impl #launcher {
-                /// Takes the kernel from a program of its module.
-                pub fn new(program: &cu::Program) -> ::core::result::Result<Self, cu::Error> {
-                    ::core::result::Result::Ok(Self { launcher: cu::Launcher::new(program, &#item)? })
-                }
+        /// Launches one CUDA kernel. Each kernel's module has an alias of it.
+        pub struct Launcher<S>(cu::Launcher, ::core::marker::PhantomData<fn(S)>);
 
-                /// The driver's function, for its attributes and occupancy.
-                pub fn function(&self) -> &cu::cudarc::driver::CudaFunction {
-                    self.launcher.function()
-                }
-
-                /// Enqueues the kernel.
-                ///
-                /// # Safety
-                ///
-                /// The kernel must stay inside the memory that it is given, and nothing may race with it.
-                /// [`cuda`](::kernel_registry::cuda#safety) has the whole list.
-                pub unsafe fn launch(
-                    &self,
-                    stream: &cu::cudarc::driver::CudaStream,
-                    grid: impl ::core::convert::Into<cu::Grid>,
-                    args: #args #elided
-                ) -> ::core::result::Result<(), cu::Error> {
-                    unsafe { self.launcher.launch(stream, grid.into(), &[#(#values),*]) }
-                }
-            }
+        impl<S: cu::Signature> Launcher<S> {
+        /// Takes the kernel from a program of its module.
+        pub fn new(program: &cu::Program) -> Result<Self, cu::Error> {
+        Ok(Self(cu::Launcher::of::<S>(program, &REGISTRY)?, ::core::marker::PhantomData))
         }
+
+        /// The driver's function, for its attributes and occupancy.
+        pub fn function(&self) -> &cu::cudarc::driver::CudaFunction {
+        self.0.function()
+        }
+
+        /// Enqueues the kernel.
+        ///
+        /// # Safety
+        ///
+        /// The kernel must stay inside the memory that it is given, and nothing may race with it.
+        /// [`cuda`](::kernel_registry::cuda#safety) has the whole list.
+        pub unsafe fn launch(
+        &self,
+        stream: &cu::cudarc::driver::CudaStream,
+        grid: impl Into<cu::Grid>,
+        args: S::Args<'_>
+        ) -> Result<(), cu::Error> {
+        unsafe { self.0.launch_as::<S>(stream, grid.into(), args) }
+        }
+        }
+
+        impl<S> Clone for Launcher<S> {
+        fn clone(&self) -> Self {
+        Self(self.0.clone(), self.1)
+        }
+        }
+
+        impl<S> ::core::fmt::Debug for Launcher<S> {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        self.0.fmt(f)
+        }
+        }
+        }
+    }
+
+    fn signature_items(&self, _: &Generics, args: TokenStream, values: &[TokenStream]) -> TokenStream {
+        quote! {
+        fn launch(launch: cu::Launch<'_>, args: #args) -> cu::Launched {
+        let stream = launch.stream();
+        launch.with(&[#(#values),*])
+        }
+        }
+    }
+
+    fn borrows(&self, arg: &Arg) -> bool {
+        arg.passing != Passing::Value
     }
 
     fn argument(&self, arg: &Arg, field: &Ident, payload: Option<TokenStream>) -> Argument {

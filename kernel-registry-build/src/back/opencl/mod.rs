@@ -5,10 +5,9 @@ mod generics;
 use kernel_registry::AddressSpace::{Constant, Global, Local};
 use kernel_registry::{Access, Language};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 
-use self::generics::Generics;
-use super::rust::{Argument, Expr, Ident, Names, Rows, Runner, Runtime, Types};
+use super::rust::{Argument, Expr, Generics, Ident, Rows, Runner, Runtime, Types};
 use crate::ir::{Arg, Kernel, Model, Passing};
 
 pub const NAME: &str = "opencl";
@@ -42,49 +41,61 @@ impl Runtime for OpenCl {
         })
     }
 
-    fn launcher(&self, kernel: &Kernel, names: &Names<'_>, types: &Types<'_>) -> TokenStream {
-        let Names { kernel: item, launcher, args } = names;
-        let generics = Generics::new(kernel, &[launcher.as_str(), args.as_str()]);
-        let is_owned = |it| matches!(it, Passing::Value | Passing::Pointer { space: Some(Local), .. });
-        let borrows = kernel.bound_args().iter().any(|arg| !is_owned(arg.passing));
-        let [declared, elided] = [quote!('a), quote!('_)].map(|it| generics.list(borrows.then_some(it), quote!()));
-        let [parameters, bounded] = [quote!(), quote!(: ::core::marker::Copy)].map(|bound| generics.list(None, bound));
-        let payload =
-            |arg: &Arg| generics.parameter(arg).map(Ident::to_token_stream).or_else(|| types.qualified(arg.payload()));
-        let (structure, values) = names.args(kernel, declared, &|arg, field| self.argument(arg, field, payload(arg)));
-        let given = kernel.bound_args().iter().enumerate().filter_map(|(index, arg)| {
-            let (index, ident) = (Expr(index), generics.parameter(arg)?);
-            Some(quote!(cl::generic::<#ident>(#index, t::opencl::BINDINGS)))
-        });
-        let (doc, unknown) = (names.launcher_doc(kernel) + &generics.doc(), &generics.idents);
+    fn launcher(&self) -> TokenStream {
         quote! {
-            #structure
-            #[doc = #doc]
-            #[derive(Debug)]
-            pub struct #launcher #parameters { launcher: cl::Launcher, types: ::core::marker::PhantomData<fn(#(#unknown),*)> }
-            impl #bounded #launcher #parameters {
-                /// Takes the kernel from a program of its module.
-                pub fn new(program: &cl::Program) -> ::core::result::Result<Self, cl::Error> {
-                    let launcher = cl::Launcher::new(program, &#item, &[#(#given),*])?;
-                    ::core::result::Result::Ok(Self { launcher, types: ::core::marker::PhantomData })
-                }
+        /// Launches one OpenCL kernel. Each kernel's module has an alias of it.
+        pub struct Launcher<S>(cl::Launcher, ::core::marker::PhantomData<fn(S)>);
 
-                /// Enqueues the kernel.
-                ///
-                /// # Safety
-                ///
-                /// The kernel must stay inside the memory that it is given, and nothing may race with it.
-                /// [`opencl`](::kernel_registry::opencl#safety) has the whole list.
-                pub unsafe fn launch<'r>(
-                    &mut self,
-                    queue: &cl::opencl3::command_queue::CommandQueue,
-                    range: impl ::core::convert::Into<cl::Range<'r>>,
-                    args: #args #elided
-                ) -> ::core::result::Result<cl::opencl3::event::Event, cl::Error> {
-                    unsafe { self.launcher.launch(queue, range.into(), &[#(#values),*]) }
-                }
-            }
+        impl<S: cl::Signature> Launcher<S> {
+        /// Takes the kernel from a program of its module.
+        pub fn new(program: &cl::Program) -> Result<Self, cl::Error> {
+        Ok(Self(cl::Launcher::of::<S>(program, &REGISTRY)?, ::core::marker::PhantomData))
         }
+
+        /// Enqueues the kernel.
+        ///
+        /// # Safety
+        ///
+        /// The kernel must stay inside the memory that it is given, and nothing may race with it.
+        /// [`opencl`](::kernel_registry::opencl#safety) has the whole list.
+        pub unsafe fn launch<'r>(
+        &mut self,
+        queue: &cl::opencl3::command_queue::CommandQueue,
+        range: impl Into<cl::Range<'r>>,
+        args: S::Args<'_>
+        ) -> Result<cl::opencl3::event::Event, cl::Error> {
+        unsafe { self.0.launch_as::<S>(queue, range.into(), args) }
+        }
+        }
+
+        impl<S> ::core::fmt::Debug for Launcher<S> {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+        self.0.fmt(f)
+        }
+        }
+        }
+    }
+
+    fn signature_items(&self, generics: &Generics, args: TokenStream, values: &[TokenStream]) -> TokenStream {
+        let mut items = quote! {
+        fn launch(launch: cl::Launch<'_>, args: #args) -> cl::Launched { launch.with(&[#(#values),*]) }
+        };
+        if !generics.idents.is_empty() {
+            let (indices, idents) =
+                (generics.of_args.keys().map(Expr), generics.of_args.values().map(|&it| &generics.idents[it]));
+            items.extend(quote! {
+fn generics<R>(with: impl FnOnce(&[cl::Generic]) -> R) -> R { with(&[#(cl::generic::<#idents>(#indices, BINDINGS)),*]) }
+});
+        }
+        items
+    }
+
+    fn borrows(&self, arg: &Arg) -> bool {
+        !matches!(arg.passing, Passing::Value | Passing::Pointer { space: Some(Local), .. })
+    }
+
+    fn generics(&self, kernel: &Kernel, reserved: &[&str]) -> Generics {
+        generics::of(kernel, reserved)
     }
 
     fn argument(&self, arg: &Arg, field: &Ident, payload: Option<TokenStream>) -> Argument {

@@ -1,6 +1,6 @@
 //! Tokens as text that people can read, and in which rustc's errors are short: an item, field or statement to a line.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
@@ -54,6 +54,14 @@ impl Code {
     pub fn row(&mut self, tokens: TokenStream) {
         self.text.push_str(&"    ".repeat(self.depth));
         let _ = writeln!(self.text, "{tokens}");
+    }
+
+    /// Writes `head = [items];` for such a table, with an item to a line.
+    pub fn list(&mut self, head: TokenStream, items: impl IntoIterator<Item: Display>) {
+        let indent = "    ".repeat(self.depth);
+        let _ = writeln!(self.text, "{indent}{head} = [");
+        items.into_iter().for_each(|item| _ = writeln!(self.text, "{indent}    {item},"));
+        let _ = writeln!(self.text, "{indent}];");
     }
 
     /// Writes a doc comment for the next item. The text is Markdown, in which users' text has been escaped.

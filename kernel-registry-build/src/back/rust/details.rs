@@ -6,7 +6,6 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::names::Ident;
-use super::rows;
 use super::tables::{Key, Tables};
 use super::tokens::{Expr, Ref, call, updated};
 use crate::ir::{Compiled, GcnBlock, Kernel, KernelTarget, Module, Texture, UseKind, Variable};
@@ -21,14 +20,14 @@ macro_rules! set {
 }
 
 impl<'m> Tables<'m> {
-    /// Gives its index in `SHARED`.
+    /// Gives their index.
     pub fn kernel_details(&mut self, kernel: &'m Kernel, module: &Module) -> usize {
         let Kernel { symbol, doc, condition, is_defined, is_external, work_group_size, uses, .. } = kernel;
         let Kernel { shared, dynamic_shared, targets, address, template, .. } = kernel;
         let (mut fields, file) = (TokenStream::new(), &kernel.span.file.key);
         set!(fields if symbol.as_deref() != Some(&*kernel.name) => symbol: Some(symbol));
         set!(fields if kernel.incomplete.is_some() => complete: false);
-        set!(fields if kernel.presumed.is_some() => presumed: Some(Ref(rows::name(self.rows.number(kernel.bound_args())))));
+        set!(fields if kernel.presumed.is_some() => presumed: Some(self.rows.reference(kernel.bound_args())));
         set!(fields if *file != module.file.key => file: Some(file));
         set!(fields if !doc.is_empty() => doc: self.string(doc));
         set!(fields if condition.is_some() => condition: condition.as_deref().map(|text| self.string(text)));
@@ -39,15 +38,13 @@ impl<'m> Tables<'m> {
         set!(fields if !uses.is_empty() => uses: Ref(Vec::from_iter(uses.iter().map(used))));
         set!(fields if !targets.is_empty() || address.is_some() => architectures: Ref(kernel.architectures()), address: address);
         set!(fields if needs_targets(kernel, module) => targets: Ref(Vec::from_iter(targets.iter().map(|it| self.kernel_target(it, kernel)))));
-        set!(fields if !shared.is_empty() => shared: Ref(rows::name(self.rows.number(shared))));
+        set!(fields if !shared.is_empty() => shared: self.rows.reference(shared));
         set!(fields if *dynamic_shared => dynamic_shared: true);
-        let signature = self.rows.number(&kernel.args);
-        let key = Key::KernelDetails(signature, fields.to_string());
-        let name = self.intern(key, &|_| {
-            let signature = rows::name(signature);
-            (quote!(KernelDetails), updated(quote!(KernelDetails), fields.clone(), quote!(kernel_details(&#signature))))
-        });
-        self.kernel_details.insert_full(name).0
+        let entry = self.kernel_details.entry((self.rows.number(&kernel.args), fields.to_string()));
+        let index = entry.index();
+        let usual = || call!(kernel_details(self.rows.reference(&kernel.args)));
+        entry.or_insert_with(|| updated(quote!(KernelDetails), fields, usual()).to_string());
+        index
     }
 
     fn kernel_target(&self, target: &KernelTarget, kernel: &Kernel) -> TokenStream {
@@ -61,8 +58,7 @@ impl<'m> Tables<'m> {
         if own.is_empty() {
             return quote!(&[]);
         }
-        let name = rows::name(self.rows.number(if own == plain { plain } else { own }));
-        quote!(&#name)
+        self.rows.reference(if own == plain { plain } else { own })
     }
 
     pub fn module_details(&mut self, module: &'m Module) -> Ident {
@@ -76,7 +72,7 @@ impl<'m> Tables<'m> {
         set!(fields if !compiled.architectures.is_empty() || compiled.checks.is_some() => compiled: Ref(self.compiled(compiled)));
         set!(fields if !compiled.constant_checks.is_empty() => constants: Ref(&compiled.constant_checks));
         set!(fields if !compiled.assumed.is_empty() => assumed: Ref(&compiled.assumed));
-        set!(fields if !variables.is_empty() => variables: Ref(rows::name(self.rows.number(variables))));
+        set!(fields if !variables.is_empty() => variables: self.rows.reference(variables));
         set!(fields if !targets.is_empty() => targets: Ref(Vec::from_iter(targets.iter().map(|it| it.architecture))));
         set!(fields if targets.iter().any(|it| it.variables != *variables) =>
             target_variables: Ref(Vec::from_iter(targets.iter().map(|it| self.variables(&it.variables, variables)))));
@@ -88,15 +84,16 @@ impl<'m> Tables<'m> {
     }
 
     fn compiled(&mut self, Compiled { architectures, symbols, ptx, fatbin, checks, .. }: &Compiled) -> TokenStream {
-        let ptx = Vec::from_iter(ptx.iter().map(|file| self.source_text(file)));
-        let checks = checks.as_ref().map(|file| self.source_text(file));
-        let fatbin = fatbin.as_ref().map(|bytes| self.bytes(bytes, "fatbin")).map(|path| quote!(include_bytes!(#path)));
+        let ptx = Vec::from_iter(ptx.iter().map(|file| self.contents.source(file)));
+        let checks = checks.as_ref().map(|file| self.contents.source(file));
+        let fatbin =
+            fatbin.as_ref().map(|bytes| self.contents.bytes(bytes, "fatbin")).map(|path| quote!(include_bytes!(#path)));
         let symbols = Vec::from_iter(symbols.iter().filter(|(name, symbol)| ***name != ***symbol));
         call!(compiled(Ref(architectures), Ref(symbols), Ref(ptx), fatbin, checks))
     }
 
     fn texture(&mut self, Texture { name, ty, dimensions, read_mode, .. }: &'m Texture) -> TokenStream {
-        call!(texture(name, Ref(rows::name(self.rows.number(&**ty))), dimensions, read_mode))
+        call!(texture(name, self.rows.reference(&**ty), dimensions, read_mode))
     }
 }
 

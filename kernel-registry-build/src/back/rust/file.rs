@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
+use super::bindings::Signatures;
 use super::items::Items;
+use super::names::{self, Case};
 use super::rows::Rows;
 use super::tables::Tables;
 use super::tree::{self, Level};
@@ -25,38 +27,43 @@ pub fn write(model: &Model, settings: &Settings, runtimes: &[&dyn Runtime], outp
             (writer, registry)
         },
     );
-    // The rows come before the modules, since they define macros for them.
     let tables = LazyLock::new(|| Tables::new(model, &rows, sources_folder(settings.name())));
-    let batches = rows.count().div_ceil(ROWS);
+    let signatures = LazyLock::new(|| Signatures::new(model, &rows, runtimes));
+    let chunks = rows.chunks();
     let write = |part: usize| {
-        let (mut public, mut private) = (Code::default(), Code::at(1));
-        match part.checked_sub(1) {
-            None => _ = LazyLock::force(&tables),
-            Some(batch) if batch < batches => {
-                rows.write(batch * ROWS..rows.count().min(part * ROWS), &mut private, &mut public)
-            }
-            Some(later) => public = writer.module(later - batches, &tables),
+        let mut parts = Parts { macros: Code::at(1), public: Code::default(), private: Code::at(1) };
+        match part.checked_sub(2) {
+            None if part == 0 => _ = LazyLock::force(&tables),
+            None => signatures.write(model, &rows, &writer.types, &mut parts.private),
+            Some(chunk) if chunk < chunks.len() => rows.write(chunks[chunk], &mut parts.private, &mut parts.macros),
+            Some(later) => parts.public = writer.module(later - chunks.len(), &tables, &signatures),
         }
-        [public, private]
+        parts
     };
-    let written = Threads::All.map(1 + batches + model.modules.len(), || write);
-
+    let written = Threads::All.map(2 + chunks.len() + model.modules.len(), || write);
     // The interface is the form of the runtime's `__private` that the code is written for.
     let (mut header, mut code, version) = (Code::default(), Code::default(), env!("CARGO_PKG_VERSION"));
     header.open(quote!(::kernel_registry::__private::generated!));
-    header.items(quote!(version #version, interface 2;));
-    code.text.extend(written.iter().map(|[public, _]| &*public.text).chain([&*registry.text, &writer.lints]));
+    header.items(quote!(version #version, interface 3;));
+    code.open(quote!(#[cfg(doc)] #[macro_use] mod __docs));
+    code.text.extend(written.iter().map(|it| &*it.macros.text));
+    code.close();
+    code.text.extend(written.iter().map(|it| &*it.public.text).chain([&*registry.text, &writer.lints]));
     code.open(quote!(mod __tables));
     code.items(quote! { pub use ::kernel_registry::__private::*; });
-    code.text.extend(written.iter().map(|[_, private]| &*private.text).chain([&*tables.code.text]));
-    runtimes.iter().for_each(|runtime| code.items(runtime.table_items(model, &writer.types, &rows)));
+    rows.write_index(&mut code);
+    code.text.extend(written.iter().map(|it| &*it.private.text).chain([&*tables.code.text]));
     code.close();
     output.add(format!("{}.rs", settings.name()), [NOTICE, &header.text, &code.text, "}\n"].concat());
-    output.embedded.extend(tables.files.clone());
+    output.embedded.extend(tables.contents.files.clone());
 }
 
-/// How many one thread writes at a time.
-const ROWS: usize = 64;
+/// What one thread adds to each of the file's sections.
+struct Parts {
+    macros: Code,
+    public: Code,
+    private: Code,
+}
 
 struct Writer<'a> {
     model: &'a Model,
@@ -71,7 +78,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// Opens the Rust modules that the one before it is not in, and closes those that the one after it is not in.
-    fn module(&self, place: usize, tables: &Tables<'_>) -> Code {
+    fn module(&self, place: usize, tables: &Tables<'_>, signatures: &Signatures<'_>) -> Code {
         let ((index, path), rows, types) = (&self.paths[place], tables.rows, &self.types);
         let shared = |other| {
             self.paths.get(other).map_or(0, |(_, it): &(_, Vec<_>)| zip(path, it).take_while(|(a, b)| a == b).count())
@@ -84,7 +91,17 @@ impl Writer<'_> {
             code.open(quote!(pub mod #ident));
         }
         let runtime = self.runtimes.iter().copied().find(|runtime| runtime.launches(module.language));
-        Items { module, numbers: &tables.modules[*index], rows, types, runtime, depth: path.len() }.write(&mut code);
+        Items {
+            module,
+            numbers: &tables.modules[*index],
+            rows,
+            types,
+            runtime,
+            signatures,
+            index: *index,
+            depth: path.len(),
+        }
+        .write(&mut code);
         (last..path.len()).for_each(|_| code.close());
         code
     }
@@ -99,6 +116,14 @@ impl Writer<'_> {
             bindings::write_types(&self.types, self.runtimes, &mut code);
             code.close();
         }
+        for runtime in self.runtimes {
+            // rustdoc lists the methods of an alias only if it has a page for the type beneath.
+            let (module, name) = (
+                bindings::module_name(*runtime),
+                names::allocate(Case::Camel, &[], [format!("{} launcher", runtime.name())]),
+            );
+            code.items(quote!(#[cfg(doc)] #[doc(inline)] pub use self::__tables::#module::Launcher as #(#name)*;));
+        }
         let mut modules = vec![Vec::new(); self.paths.len()];
         self.paths.iter().for_each(|(index, path)| modules[*index].extend(path.iter().map(|level| &level.ident)));
         let by_name = self.model.kernels_by_name().into_iter().flat_map(|(_, indices)| indices);
@@ -106,7 +131,7 @@ impl Writer<'_> {
         code.items(quote! {
             /// Every module, kernel and header of this registry.
             #lints pub static REGISTRY: ::kernel_registry::Registry =
-                __tables::registry(&[#(&#(#modules::)* MODULE),*], #by_name, &__tables::HEADERS);
+                __tables::registry(&[#(&#(#modules::)* MODULE),*], #by_name, &__tables::HEADERS, &__tables::contents::CONTENTS);
         });
         code
     }

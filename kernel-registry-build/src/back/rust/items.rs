@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::names::{self, Case, Ident};
 use super::rows::Rows;
-use super::tables::{self, Numbers};
+use super::tables::Numbers;
 use super::tokens::{Ref, ancestor, call, updated};
 use super::{Code, Runtime, Types, bindings, docs, plans, spirv};
 use crate::ir::{Kernel, Module};
@@ -17,13 +17,16 @@ pub struct Items<'a> {
     pub types: &'a Types<'a>,
     /// That of its launchers, if they are wanted.
     pub runtime: Option<&'a dyn Runtime>,
+    pub signatures: &'a bindings::Signatures<'a>,
+    /// The module's, in the model.
+    pub index: usize,
     /// The Rust modules around it.
     pub depth: usize,
 }
 
 impl Items<'_> {
     pub fn write(&self, code: &mut Code) {
-        let (module, Numbers { details: usual, source, kernels: details, words }) = (self.module, self.numbers);
+        let (module, Numbers { details: usual, first, kernels: details, words }) = (self.module, self.numbers);
         let (root, idents, mut fields) = (ancestor(self.depth), kernel_idents(module), TokenStream::new());
         code.items(quote!(use #root __tables as t;));
         if !module.pipelines.is_empty() {
@@ -35,24 +38,21 @@ impl Items<'_> {
             fields.extend(quote!(words: t::Some(&__WORDS),));
         }
         let own = Ref(updated(quote!(t::ModuleDetails), fields, quote!(t::#usual)));
-        let (edits, kernels) = (tables::edits(&module.text), quote!(&[#(&#idents),*]));
-        let value = call!(t::module(module.file.key, module.hash, source, edits, own, kernels));
+        let value = call!(t::module(module.file.key, first, own, quote!(&[#(&#idents),*])));
         code.doc("The file: its source, its program and its kernels.");
         code.items(quote!(pub static MODULE: t::Module = #value;));
         for (index, kernel) in module.kernels.iter().enumerate() {
-            self.kernel(kernel, &idents[index], details[index], code);
+            self.kernel(kernel, &idents[index], [index, details[index]], code);
         }
         bindings::write(self, &idents, code);
     }
 
-    fn kernel(&self, kernel: &Kernel, ident: &Ident, details: usize, code: &mut Code) {
-        let (line, is_incomplete) = (kernel.span.line(), kernel.incomplete.is_some());
-        code.doc(&docs::kernel_head(kernel, line, self.runtime.and_then(|it| bindings::why_no_launcher(kernel, it))));
-        match self.rows.doc_macro(self.rows.number(&kernel.args)).filter(|_| !is_incomplete) {
-            Some(name) => code.items(quote!(#[cfg_attr(doc, doc = #name!())])),
-            None => code.doc(&docs::kernel_tail(kernel.args.iter().map(|arg| &**arg), is_incomplete)),
-        }
-        let mut value = call!(t::kernel(kernel.name, quote!(&MODULE), details, line));
+    fn kernel(&self, kernel: &Kernel, ident: &Ident, [index, details]: [usize; 2], code: &mut Code) {
+        let head = docs::kernel_head(kernel, self.runtime.and_then(|it| bindings::why_no_launcher(kernel, it)));
+        let (parameters, tail) = (self.rows.doc_macro(&kernel.args), docs::kernel_tail(kernel));
+        code.doc(&docs::kernel_summary(kernel));
+        code.row(quote!(#[cfg_attr(doc, doc = concat!(#head, #parameters!(), #tail))]));
+        let mut value = call!(t::kernel(kernel.name, quote!(&MODULE), index, details));
         if let Some(entry_point) = kernel.spirv {
             value = spirv::with_entry_point(value, entry_point);
         }

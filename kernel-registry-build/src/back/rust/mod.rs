@@ -5,6 +5,7 @@
 mod bindings;
 mod code;
 mod constants;
+mod contents;
 mod details;
 pub(super) mod docs;
 mod file;
@@ -17,7 +18,7 @@ mod tables;
 pub(super) mod tokens;
 mod tree;
 
-pub use bindings::{Argument, Bindings, Names, Runner, Runtime, Types};
+pub use bindings::{Argument, Bindings, Generics, Runner, Runtime, Types};
 pub use code::Code;
 pub use names::{Case, Ident};
 pub use rows::Rows;

@@ -1,12 +1,12 @@
-//! The private statics for a model's signatures, arguments, variables and types, each written once.
+//! The private tables of a model's signatures, arguments, variables and types, each written once.
 //!
 //! They are numbered before any code is written, so that threads can write them beside the items that name them.
 
-use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
-use proc_macro2::TokenStream;
+use kernel_registry::__private::CHUNK;
+use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::code::Code;
@@ -18,8 +18,10 @@ use crate::ir::{Arg, Kernel, Model, Passing, Shape, Type, Variable};
 
 #[derive(Default)]
 pub struct Rows<'m> {
-    /// Each with the numbers of its parts, and how many things it stands for.
+    /// Each with the numbers of its parts, and its index in its table.
     rows: Map<(Row<'m>, Vec<usize>), usize>,
+    /// The numbers of the rows of each table.
+    tables: [Vec<usize>; TABLES.len()],
     /// By the address of what a row stands for, which spares comparing it again.
     numbers: Map<usize, usize>,
 }
@@ -31,6 +33,21 @@ enum Row<'m> {
     Signature,
     Variable(&'m Variable),
     Variables,
+}
+
+/// How the names of each table's statics begin. One holds a chunk of its rows.
+const TABLES: [&str; 5] = ["TYPES", "ARGS", "SIGNATURES", "VARIABLES", "LISTS"];
+
+impl Row<'_> {
+    fn table(self) -> usize {
+        match self {
+            Self::Type(_) => 0,
+            Self::Arg(_) => 1,
+            Self::Signature => 2,
+            Self::Variable(_) => 3,
+            Self::Variables => 4,
+        }
+    }
 }
 
 impl<'m> Rows<'m> {
@@ -73,20 +90,14 @@ impl<'m> Rows<'m> {
             return number;
         }
         let parts = parts(self);
-        let entry = self.rows.entry((row, parts));
+        let (entry, table) = (self.rows.entry((row, parts)), &mut self.tables[row.table()]);
         let number = entry.index();
-        *entry.or_default() += 1;
+        entry.or_insert_with(|| {
+            table.push(number);
+            table.len() - 1
+        });
         self.numbers.insert(ptr::from_ref(of).addr(), number);
         number
-    }
-
-    /// The macro for the docs of a signature that too many kernels have to repeat it. Only rustdoc expands it.
-    pub fn doc_macro(&self, signature: usize) -> Option<Ident> {
-        (self.rows[signature] > 8).then(|| Ident::numbered("__signature_", signature))
-    }
-
-    pub fn count(&self) -> usize {
-        self.rows.len()
     }
 
     /// That of a type, of a kernel's arguments or of a list of variables, as it stands in the model.
@@ -94,50 +105,88 @@ impl<'m> Rows<'m> {
         self.numbers[&ptr::from_ref(of).addr()]
     }
 
-    /// The static of a type, as it stands in the model.
-    pub fn of_type(&self, ty: &Type) -> Ident {
-        name(self.number(ty))
+    /// The same as an expression in the tables' module.
+    pub fn reference<T>(&self, of: &T) -> TokenStream {
+        self.row(self.number(of))
     }
 
-    pub fn write(&self, range: Range<usize>, code: &mut Code, macros: &mut Code) {
-        for (index, ((row, numbers), _)) in range.clone().zip(&self.rows[range]) {
-            let (count, parts) = (Expr(numbers.len()), Vec::from_iter(numbers.iter().map(|&part| name(part))));
-            let name = name(index);
-            code.row(match *row {
-                Row::Type(it) => {
-                    let value = ty(it, &parts);
-                    quote!(pub static #name: Type = #value;)
-                }
-                Row::Arg(it) => {
-                    let value = arg(it, Ref(&parts[0]));
-                    quote!(pub static #name: &Arg = &#value;)
-                }
-                Row::Variable(it) => {
-                    let value = call!(variable(it.name, it.spelling, Ref(&parts[0]), it.space, it.is_initialized));
-                    quote!(pub static #name: Variable = #value;)
-                }
-                Row::Signature => {
-                    if let Some(name) = self.doc_macro(index) {
-                        let arg = |&number: &usize| match self.rows.keys()[number] {
-                            (Row::Arg(arg), _) => Some(arg),
-                            _ => None,
-                        };
-                        let text = docs::kernel_tail(numbers.iter().filter_map(arg), false);
-                        macros.row(quote!(#[cfg(doc)] macro_rules! #name { () => { #text }; }));
-                    }
-                    quote!(pub static #name: [&Arg; #count] = [#(#parts),*];)
-                }
-                Row::Variables => quote!(pub static #name: [&Variable; #count] = [#(&#parts),*];),
-            });
+    /// The macro that gives the docs of a kernel's arguments. Only rustdoc has it.
+    pub fn doc_macro(&self, args: &Vec<Arc<Arg>>) -> Ident {
+        Ident::numbered("__signature_", self.rows[self.number(args)])
+    }
+
+    fn row(&self, number: usize) -> TokenStream {
+        let ((row, parts), index, length) = (self.entry(number), self.rows[number], |&it: &usize| self.parts(it).len());
+        let (name, at) = (Ident::numbered(TABLES[row.table()], index / CHUNK), Expr(index % CHUNK));
+        match row {
+            Row::Signature => {
+                let start: usize = self.tables[row.table()][index - index % CHUNK..index].iter().map(length).sum();
+                call!(part(Ref(name), start, parts.len()))
+            }
+            Row::Variables => quote!(#name[#at]),
+            _ => quote!(&#name[#at]),
         }
     }
+
+    fn entry(&self, number: usize) -> &(Row<'m>, Vec<usize>) {
+        self.rows.get_index(number).expect("it is the number of a row").0
+    }
+
+    fn parts(&self, number: usize) -> &[usize] {
+        &self.entry(number).1
+    }
+
+    /// The numbers of the rows of each static.
+    pub fn chunks(&self) -> Vec<&[usize]> {
+        self.tables.iter().flat_map(|table| table.chunks(CHUNK)).collect()
+    }
+
+    pub fn write(&self, chunk: &[usize], code: &mut Code, macros: &mut Code) {
+        let first = self.entry(chunk[0]).0;
+        let (name, count) = (Ident::numbered(TABLES[first.table()], self.rows[chunk[0]] / CHUNK), Expr(chunk.len()));
+        let ty = match first {
+            Row::Type(_) => quote!(Type),
+            Row::Arg(_) => quote!(Arg),
+            Row::Signature => return self.write_signatures(&name, chunk, code, macros),
+            Row::Variable(_) => quote!(Variable),
+            Row::Variables => quote!(&[&Variable]),
+        };
+        code.list(quote!(static #name: [#ty; #count]), chunk.iter().map(|&number| self.value(number)));
+    }
+
+    /// The static by which signatures find their arguments.
+    pub fn write_index(&self, code: &mut Code) {
+        let names = (0..self.tables[1].len().div_ceil(CHUNK)).map(|chunk| Ident::numbered(TABLES[1], chunk));
+        code.row(quote!(static ARGS: &[&[Arg]] = &[#(&#names),*];));
+    }
+
+    fn value(&self, number: usize) -> TokenStream {
+        let parts = Vec::from_iter(self.parts(number).iter().map(|&part| self.row(part)));
+        match self.entry(number).0 {
+            Row::Type(it) => ty(it, &parts),
+            Row::Arg(it) => arg(it, &parts[0]),
+            Row::Variable(it) => call!(variable(it.name, it.spelling, parts[0], it.space, it.is_initialized)),
+            Row::Signature | Row::Variables => quote!(&[#(#parts),*]),
+        }
+    }
+
+    fn write_signatures(&self, name: &Ident, chunk: &[usize], code: &mut Code, macros: &mut Code) {
+        let mut indices = Vec::new();
+        for &number in chunk {
+            self.parts(number).iter().for_each(|&arg| indices.extend((self.rows[arg] as u32).to_le_bytes()));
+            let args = self.parts(number).iter().filter_map(|&part| match *self.entry(part) {
+                (Row::Arg(arg), _) => Some(arg),
+                _ => None,
+            });
+            let (name, text) = (Ident::numbered("__signature_", self.rows[number]), docs::parameters(args));
+            macros.row(quote!(macro_rules! #name { () => { #text }; }));
+        }
+        let (count, indices) = (Expr(indices.len() / size_of::<u32>()), Literal::byte_string(&indices));
+        code.row(quote!(static #name: [&Arg; #count] = pick(ARGS, #indices);));
+    }
 }
 
-pub fn name(row: usize) -> Ident {
-    Ident::numbered("R", row)
-}
-
-fn arg(arg @ Arg { name, spelling, .. }: &Arg, ty: Ref<&Ident>) -> TokenStream {
+fn arg(arg @ Arg { name, spelling, .. }: &Arg, ty: &TokenStream) -> TokenStream {
     let mut value = match arg.passing {
         Passing::Value => call!(value(name, spelling, ty)),
         Passing::Pointer { space, is_const, is_restrict } => {
@@ -155,19 +204,19 @@ fn arg(arg @ Arg { name, spelling, .. }: &Arg, ty: Ref<&Ident>) -> TokenStream {
     if let Some(axis) = arg.extent { call!(with_extent(value, axis)) } else { value }
 }
 
-fn ty(ty: &Type, parts: &[Ident]) -> TokenStream {
+fn ty(ty: &Type, parts: &[TokenStream]) -> TokenStream {
     let mut value = call!(ty(ty.name, ty.kind(), ty.layout.map(|layout| [layout.size, layout.align])));
     if let Shape::Scalar(scalar) | Shape::Vector(scalar, _) | Shape::Enum(Some(scalar), _) = ty.shape {
         value = call!(with_scalar(value, scalar));
     }
     if let Shape::Pointer(_) | Shape::Array(..) = ty.shape {
-        value = call!(with_element(value, Ref(&parts[0])));
+        value = call!(with_element(value, parts[0]));
     }
     match &ty.shape {
         Shape::Vector(_, lanes) => call!(with_count(value, lanes)),
         Shape::Array(_, Some(count)) => call!(with_count(value, count)),
         Shape::Record(record) => {
-            let fields = record.fields.iter().zip(parts).map(|(it, ty)| call!(field(it.name, Ref(ty), it.offset)));
+            let fields = record.fields.iter().zip(parts).map(|(it, ty)| call!(field(it.name, ty, it.offset)));
             call!(with_fields(value, Ref(Vec::from_iter(fields))))
         }
         Shape::Enum(_, enumerators) => {

@@ -10,7 +10,7 @@ use cudarc::driver::sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHA
 use cudarc::driver::{CudaContext, CudaFunction, CudaStream, DriverError, SyncOnDrop, result};
 
 use super::{Error, ErrorKind, Grid, Program, Result};
-use crate::Kernel;
+use crate::{Kernel, Registry};
 
 /// CUDA takes the arguments with each launch, so one launcher serves any number of threads.
 #[derive(Clone, Debug)]
@@ -20,6 +20,40 @@ pub struct Launcher {
     kernel: &'static Kernel,
     /// How much dynamic shared memory the function is known to be allowed.
     shared_limit: Arc<AtomicU32>,
+}
+
+/// All that differs between the launchers of two kernels.
+pub trait Signature {
+    /// The kernel's place in its registry.
+    const KERNEL: usize;
+
+    /// The struct of its arguments.
+    type Args<'a>
+    where
+        Self: 'a;
+
+    /// Lists the arguments for [`Launch::with`].
+    fn launch(launch: Launch<'_>, args: Self::Args<'_>) -> Launched;
+}
+
+/// A launch that lacks only its arguments. Whoever makes one vouches for it.
+#[derive(Debug)]
+pub struct Launch<'a>(&'a Launcher, &'a CudaStream, Grid);
+
+/// The outcome of a launch.
+pub type Launched = Result<()>;
+
+impl<'a> Launch<'a> {
+    /// That which it goes to.
+    pub fn stream(&self) -> &'a CudaStream {
+        self.1
+    }
+
+    /// Enqueues the kernel.
+    pub fn with<const N: usize>(self, values: &[Value<'_>; N]) -> Launched {
+        // SAFETY: the caller of `Launcher::launch_as` has vouched for it, and the values outlive the call.
+        unsafe { self.0.enqueue(self.1, self.2, &mut values.each_ref().map(Value::parameter)) }
+    }
 }
 
 /// One argument as the driver takes it.
@@ -60,8 +94,12 @@ impl<'a> Value<'a> {
 }
 
 impl Launcher {
-    /// Takes the kernel from a program of its module.
-    pub fn new(program: &Program, kernel: &'static Kernel) -> Result<Self, Error> {
+    /// For the kernel that `S` names in this registry.
+    pub fn of<S: Signature>(program: &Program, registry: &Registry) -> Result<Self, Error> {
+        Self::new(program, registry.kernel_at(S::KERNEL))
+    }
+
+    pub(super) fn new(program: &Program, kernel: &'static Kernel) -> Result<Self, Error> {
         let (function, context) = (program.function(kernel)?, program.context().clone());
         Ok(Self { function, context, kernel, shared_limit: Arc::default() })
     }
@@ -73,15 +111,9 @@ impl Launcher {
 
     /// # Safety
     ///
-    /// The values must be the kernel's arguments, and the conditions in the docs of [`cuda`](super) must hold.
-    pub unsafe fn launch<const N: usize>(
-        &self,
-        stream: &CudaStream,
-        grid: Grid,
-        values: &[Value<'_>; N],
-    ) -> Result<()> {
-        // SAFETY: the caller vouches for the values, which outlive the call.
-        unsafe { self.enqueue(stream, grid, &mut values.each_ref().map(Value::parameter)) }
+    /// It must have been made for `S`, and the conditions in the docs of [`cuda`](super) must hold.
+    pub unsafe fn launch_as<S: Signature>(&self, stream: &CudaStream, grid: Grid, args: S::Args<'_>) -> Launched {
+        S::launch(Launch(self, stream, grid), args)
     }
 
     pub(super) unsafe fn enqueue(&self, stream: &CudaStream, grid: Grid, parameters: &mut [*mut c_void]) -> Result<()> {

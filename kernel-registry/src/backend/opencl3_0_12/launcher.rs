@@ -15,7 +15,7 @@ use super::confirm::Generic;
 use super::range::Sizes;
 use super::refusal::{Attempt, explain_local};
 use super::{Error, ErrorKind, Local, Program, Range, Result};
-use crate::Kernel;
+use crate::{Kernel, Registry};
 
 /// A kernel object that nothing else has, so that `&mut self` is all it takes to keep its arguments from a race.
 #[derive(Debug)]
@@ -26,6 +26,41 @@ pub struct Launcher {
     required_size: Option<[usize; 3]>,
     /// The most bytes of local memory that any of the program's devices has.
     local_memory: u64,
+}
+
+/// All that differs between the launchers of two kernels.
+pub trait Signature {
+    /// The kernel's place in its registry.
+    const KERNEL: usize;
+
+    /// The struct of its arguments.
+    type Args<'a>
+    where
+        Self: 'a;
+
+    /// Gives `with` the Rust type of each argument whose type was unknown.
+    fn generics<R>(with: impl FnOnce(&[Generic]) -> R) -> R {
+        with(&[])
+    }
+
+    /// Lists the arguments for [`Launch::with`].
+    fn launch(launch: Launch<'_>, args: Self::Args<'_>) -> Launched;
+}
+
+/// A launch that lacks only its arguments. Whoever makes one vouches for it.
+#[derive(Debug)]
+pub struct Launch<'a>(&'a mut Launcher, &'a CommandQueue, Range<'a>);
+
+/// The outcome of a launch.
+pub type Launched = Result<Event>;
+
+impl Launch<'_> {
+    /// Enqueues the kernel.
+    #[inline]
+    pub fn with(self, values: &[Value<'_>]) -> Launched {
+        // SAFETY: the caller of `Launcher::launch_as` has vouched for it.
+        unsafe { self.0.launch(self.1, self.2, values) }
+    }
 }
 
 /// One argument as the driver takes it. To implement [`Memory`](super::Memory), return that of the buffer inside.
@@ -78,8 +113,26 @@ impl Value<'_> {
 }
 
 impl Launcher {
+    /// For the kernel that `S` names in this registry.
+    pub fn of<S: Signature>(program: &Program, registry: &Registry) -> Result<Self> {
+        S::generics(|generics| Self::new(program, registry.kernel_at(S::KERNEL), generics))
+    }
+
+    /// # Safety
+    ///
+    /// It must have been made for `S`, and the conditions in the docs of [`opencl`](super) must hold.
+    #[inline]
+    pub unsafe fn launch_as<S: Signature>(
+        &mut self,
+        queue: &CommandQueue,
+        range: Range<'_>,
+        args: S::Args<'_>,
+    ) -> Launched {
+        S::launch(Launch(self, queue, range), args)
+    }
+
     /// `generics` has the Rust type of each argument whose type was unknown.
-    pub fn new(program: &Program, kernel: &'static Kernel, generics: &[Generic]) -> Result<Self> {
+    pub(super) fn new(program: &Program, kernel: &'static Kernel, generics: &[Generic]) -> Result<Self> {
         let object = program.load(kernel, generics)?;
         let required_size =
             program.devices().first().and_then(|device| object.get_compile_work_group_size(device.id()).ok());
@@ -92,7 +145,12 @@ impl Launcher {
     ///
     /// The values must be the kernel's arguments, and the conditions in the docs of [`opencl`](super) must hold.
     #[inline]
-    pub unsafe fn launch(&mut self, queue: &CommandQueue, range: Range<'_>, values: &[Value<'_>]) -> Result<Event> {
+    pub(super) unsafe fn launch(
+        &mut self,
+        queue: &CommandQueue,
+        range: Range<'_>,
+        values: &[Value<'_>],
+    ) -> Result<Event> {
         let mut local_bytes = 0u64;
         for (index, value) in values.iter().enumerate() {
             // SAFETY: the caller vouches for the value.

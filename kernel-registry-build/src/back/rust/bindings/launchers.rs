@@ -1,11 +1,15 @@
-//! What the launchers for all runtimes share: their names, the struct of a kernel's arguments, and pipelines' runners.
+//! What a runtime has to say of its launchers, and a module's public part of them: aliases, and pipelines' runners.
 
 use kernel_registry::{Language, Scalar};
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use super::Types;
+use super::signatures::Aliases;
+use crate::back::rust::items::Items;
+use crate::back::rust::tokens::ancestor;
 use crate::back::rust::{Case, Code, Ident, Rows, docs, names, plans};
+use crate::base::Map;
 use crate::ir::{Arg, Kernel, Model, Module, Passing, Shape};
 
 /// A library that launches kernels. In its code, `t` is the tables' module and `ty` that of the types.
@@ -21,7 +25,19 @@ pub trait Runtime: Sync {
     /// Why a kernel whose arguments are all known can have no launcher, if it cannot.
     fn why_no_launcher(&self, kernel: &Kernel) -> Option<String>;
 
-    fn launcher(&self, kernel: &Kernel, names: &Names<'_>, types: &Types<'_>) -> TokenStream;
+    /// The type `Launcher<S>`, for any `S` that has the runtime's `Signature`. `REGISTRY` is in scope.
+    fn launcher(&self) -> TokenStream;
+
+    /// The functions of an `impl` of that trait, which hand over these values of a struct of the type `args`.
+    fn signature_items(&self, generics: &Generics, args: TokenStream, values: &[TokenStream]) -> TokenStream;
+
+    /// Whether the field for an argument has the lifetime `'a`.
+    fn borrows(&self, arg: &Arg) -> bool;
+
+    /// `reserved` has the names that a type parameter would hide.
+    fn generics(&self, _: &Kernel, _reserved: &[&str]) -> Generics {
+        Generics::default()
+    }
 
     /// `payload` is the Rust type of what the host supplies, unless that is `void` or unknown.
     fn argument(&self, arg: &Arg, field: &Ident, payload: Option<TokenStream>) -> Argument;
@@ -33,7 +49,7 @@ pub trait Runtime: Sync {
         TokenStream::new()
     }
 
-    /// What the launchers of all modules share. It stands in the tables' module.
+    /// What the launchers of all modules share. It stands beside the signatures.
     fn table_items(&self, _: &Model, _: &Types<'_>, _: &Rows<'_>) -> TokenStream {
         TokenStream::new()
     }
@@ -51,37 +67,35 @@ pub struct Argument {
     pub value: TokenStream,
 }
 
-type Field<'a> = &'a dyn Fn(&Arg, &Ident) -> Argument;
+/// The type parameters of a launcher.
+#[derive(Default)]
+pub struct Generics {
+    pub idents: Vec<Ident>,
+    /// By the index of an argument, that of the parameter which stands for its payload.
+    pub of_args: Map<usize, usize>,
+    /// Paragraphs for the launcher's docs.
+    pub doc: String,
+}
+
+impl Generics {
+    pub fn parameter(&self, arg: usize) -> Option<&Ident> {
+        self.of_args.get(&arg).map(|&index| &self.idents[index])
+    }
+
+    /// All in angle brackets, between a lifetime and a constant. Nothing if there are none.
+    pub fn list(&self, lifetime: Option<TokenStream>, constant: Option<&TokenStream>) -> TokenStream {
+        let all = Vec::from_iter(
+            lifetime.into_iter().chain(self.idents.iter().map(Ident::to_token_stream)).chain(constant.cloned()),
+        );
+        if all.is_empty() { quote!() } else { quote!(<#(#all),*>) }
+    }
+}
 
 /// What the runner of a pipeline is made of.
 pub struct Runner {
     pub alias: TokenStream,
     pub stream: TokenStream,
     pub result: TokenStream,
-}
-
-/// The Rust names of one kernel's items.
-pub struct Names<'a> {
-    pub kernel: &'a Ident,
-    /// It may equal `kernel`, as `K1` does. So a launcher is no tuple struct, whose name would be a value's too.
-    pub launcher: &'a Ident,
-    pub args: &'a Ident,
-}
-
-impl Names<'_> {
-    pub fn launcher_doc(&self, kernel: &Kernel) -> String {
-        format!("Launches the kernel [{}](static@{}).", docs::escape(&kernel.name), self.kernel)
-    }
-
-    /// The struct of the kernel's arguments, and the expressions that hand them over.
-    pub fn args(&self, kernel: &Kernel, generics: TokenStream, field: Field<'_>) -> (TokenStream, Vec<TokenStream>) {
-        let (args, doc, fields) =
-            (self.args, format!("The arguments of [`struct@{}`].", self.launcher), names::arguments(kernel));
-        let arguments = kernel.bound_args().iter().zip(&fields).map(|(arg, name)| field(arg, name));
-        let (types, values): (Vec<_>, _) = arguments.map(|Argument { ty, value }| (ty, value)).unzip();
-        let docs = kernel.bound_args().iter().map(|arg| docs::escape(&arg.declaration));
-        (quote!(#[doc = #doc] pub struct #args #generics { #(#[doc = #docs] pub #fields: #types,)* }), values)
-    }
 }
 
 pub fn why_no_launcher(kernel: &Kernel, runtime: &dyn Runtime) -> Option<String> {
@@ -94,33 +108,41 @@ pub fn why_no_launcher(kernel: &Kernel, runtime: &dyn Runtime) -> Option<String>
 }
 
 /// `idents` names the module's kernels.
-pub fn write(module: &Module, idents: &[Ident], runtime: &dyn Runtime, types: &Types<'_>, code: &mut Code) {
-    let launchable: Vec<_> =
-        module.kernels.iter().zip(idents).filter(|(kernel, _)| why_no_launcher(kernel, runtime).is_none()).collect();
-    let wanted = |suffix| launchable.iter().map(move |(_, ident)| format!("{ident}{suffix}"));
+pub fn write(items: &Items<'_>, idents: &[Ident], runtime: &dyn Runtime, code: &mut Code) {
+    let Items { module, types, signatures, index, depth, .. } = *items;
+    let all = module.kernels.iter().zip(idents).zip(signatures.of_module(index));
+    let launchable = Vec::from_iter(all.filter_map(|((kernel, ident), launcher)| Some((kernel, ident, (*launcher)?))));
+    let wanted = |suffix| launchable.iter().map(move |(_, ident, _)| format!("{ident}{suffix}"));
     let names = names::allocate(Case::Camel, &[], wanted("").chain(wanted(" args")));
     let (launchers, args) = names.split_at(launchable.len());
-    for (index, (kernel, ident)) in launchable.iter().enumerate() {
-        let names = Names { kernel: ident, launcher: &launchers[index], args: &args[index] };
-        code.items(runtime.launcher(kernel, &names, types));
+    for ((&(kernel, item, launcher), name), args) in launchable.iter().zip(launchers).zip(args) {
+        let Aliases { launcher: [parameters, launcher], args: [declared, structure], doc } =
+            signatures.aliases(launcher, [name, args]);
+        code.doc(&format!("Launches the kernel [{}](static@{item}).{doc}", docs::escape(&kernel.name)));
+        code.items(quote!(pub type #name #parameters = #launcher;));
+        code.doc(&format!("The arguments of [`type@{name}`]."));
+        code.items(quote!(pub type #args #declared = #structure;));
     }
+    let mut rest = TokenStream::new();
     let (plans, taken) = (plans::idents(module, idents), names.iter().map(Ident::as_str).collect::<Vec<_>>());
     let runners = names::allocate(Case::Camel, &taken, plans.iter().map(Ident::as_str));
     for (at, pipeline) in module.pipelines.iter().enumerate() {
         let is_fused = |kernel: &Kernel| {
             *kernel.name == pipeline.fused && !kernel.bound_args().iter().any(|arg| arg.payload().lacks_size())
         };
-        if let Some(index) = launchable.iter().position(|(kernel, _)| is_fused(kernel)) {
-            let names = Names { kernel: &plans[at], launcher: &runners[at], args: &args[index] };
-            code.items(runner(launchable[index].0, &names, runtime));
+        if let Some(index) = launchable.iter().position(|(kernel, ..)| is_fused(kernel)) {
+            rest.extend(runner(launchable[index].0, [&plans[at], &runners[at], &args[index]], runtime));
         }
     }
-    code.items(runtime.module_items(module, types));
+    rest.extend(runtime.module_items(module, types));
+    if !rest.is_empty() {
+        let (import, root) = (runtime.import(), ancestor(depth));
+        code.items(quote!(use ::kernel_registry::__private::#import; use #root types as ty; #rest));
+    }
 }
 
-/// The typed call that runs a pipeline. `names` has its static, its runner, and the arguments of `fused`.
-fn runner(fused: &Kernel, names: &Names<'_>, runtime: &dyn Runtime) -> TokenStream {
-    let Names { kernel: item, launcher: runner, args } = names;
+/// The typed call that runs a pipeline. The names are those of its static, its runner, and the arguments of `fused`.
+fn runner(fused: &Kernel, [item, runner, args]: [&Ident; 3], runtime: &dyn Runtime) -> TokenStream {
     let (fields, Runner { alias, stream, result }) = (names::arguments(fused), runtime.runner());
     let values = fused.bound_args().iter().zip(&fields).map(|(arg, field)| runtime.argument(arg, field, None).value);
     let integers = fused.bound_args().iter().zip(&fields).map(|(arg, field)| match arg.ty.shape {

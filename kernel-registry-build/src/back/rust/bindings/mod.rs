@@ -4,14 +4,16 @@ mod definitions;
 mod launchers;
 mod mappings;
 mod settings;
+mod signatures;
 mod types;
 
 pub use definitions::write_all as write_types;
-pub use launchers::{Argument, Names, Runner, Runtime, why_no_launcher};
+pub use launchers::{Argument, Generics, Runner, Runtime, why_no_launcher};
 pub use mappings::check as check_mappings;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 pub use settings::Bindings;
+pub use signatures::{Signatures, module_name};
 pub use types::Types;
 
 use super::items::Items;
@@ -21,7 +23,7 @@ use super::{Code, constants};
 use crate::ir::Number;
 
 /// `idents` names the module's kernels.
-pub fn write(&Items { module, types, runtime, depth, .. }: &Items<'_>, idents: &[Ident], code: &mut Code) {
+pub fn write(items @ &Items { module, types, runtime, depth, .. }: &Items<'_>, idents: &[Ident], code: &mut Code) {
     let (root, used) = (ancestor(depth), types.used_by(module));
     if !used.is_empty() {
         let aliases = names::allocate(Case::Camel, &[], used.iter().map(|definition| &*definition.plain_name));
@@ -41,9 +43,7 @@ pub fn write(&Items { module, types, runtime, depth, .. }: &Items<'_>, idents: &
         });
     }
     if let Some(runtime) = runtime {
-        let import = runtime.import();
-        code.items(quote!(use ::kernel_registry::__private::#import; use #root types as ty;));
-        launchers::write(module, idents, runtime, types, code);
+        launchers::write(items, idents, runtime, code);
     }
 }
 

@@ -113,6 +113,7 @@ impl Nvrtc {
         let module = self.module;
         let fault = |cause: &str| Error::in_module(ErrorKind::Build, module, cause);
         let checks = module.details.compiled.checks.filter(|_| module.language() == Language::Cuda);
+        let checks = checks.map(|source| module.contents().source(source));
         let checks =
             checks.ok_or_else(|| fault("NVRTC takes a CUDA source from a registry with `.cuda_launchers()`"))?;
         let known = session::architectures()?;
