@@ -8,6 +8,11 @@ use clap::builder::styling::{AnsiColor, Style};
 
 /// Prints rendered warnings or errors. A standard error that is closed is no fault.
 pub fn report(messages: &str) {
+    // To strip escapes is slow, and a tree can have thousands of lines of warnings.
+    if anstream::AutoStream::choice(&io::stderr()) == anstream::ColorChoice::Never && !messages.contains('\x1b') {
+        let _ = io::stderr().write_all(messages.as_bytes());
+        return;
+    }
     let mut stderr = anstream::stderr().lock();
     for line in messages.lines() {
         let color = match line.split([':', '[']).next() {

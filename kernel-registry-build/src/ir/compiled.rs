@@ -28,7 +28,7 @@ pub struct Compiled {
     /// For each constant: a statement of its value, and the condition under which the device's compiler agrees.
     pub constant_checks: Vec<(String, String)>,
     /// The macros that it was read with and that are left to the device's compiler. One that is absent has no value.
-    pub assumed: Vec<(String, Option<String>)>,
+    pub assumed: Arc<[(String, Option<String>)]>,
     pub spirv: Option<Binary>,
     /// What the compiler has emitted, until the kernels are bound to it.
     pub entries: Option<Entries>,

@@ -65,8 +65,15 @@ impl Code {
     }
 
     /// Writes a doc comment for the next item. The text is Markdown, in which users' text has been escaped.
+    ///
+    /// rustc pays for each comment, whatever its length, so several lines are one block if nothing in them would end it.
     pub fn doc(&mut self, markdown: &str) {
-        let start = "    ".repeat(self.depth) + "/// ";
+        let indent = "    ".repeat(self.depth);
+        let is_delimiter = |(at, _)| markdown[..at].ends_with('*') || markdown[at + 1..].starts_with('*');
+        if markdown.contains('\n') && !markdown.match_indices('/').any(is_delimiter) {
+            return self.text.extend([&indent, "/**\n", markdown, "\n", &indent, "*/\n"]);
+        }
+        let start = indent + "/// ";
         for line in markdown.split('\n') {
             self.text.push_str(if line.is_empty() { start.trim_end() } else { &start });
             self.text.push_str(line);

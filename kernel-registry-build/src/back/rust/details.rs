@@ -71,16 +71,28 @@ impl<'m> Tables<'m> {
         set!(fields if variant.is_some() => variant: variant);
         set!(fields if !compiled.architectures.is_empty() || compiled.checks.is_some() => compiled: Ref(self.compiled(compiled)));
         set!(fields if !compiled.constant_checks.is_empty() => constants: Ref(&compiled.constant_checks));
-        set!(fields if !compiled.assumed.is_empty() => assumed: Ref(&compiled.assumed));
+        set!(fields if !compiled.assumed.is_empty() => assumed: self.assumed(&compiled.assumed));
         set!(fields if !variables.is_empty() => variables: self.rows.reference(variables));
         set!(fields if !targets.is_empty() => targets: Ref(Vec::from_iter(targets.iter().map(|it| it.architecture))));
         set!(fields if targets.iter().any(|it| it.variables != *variables) =>
             target_variables: Ref(Vec::from_iter(targets.iter().map(|it| self.variables(&it.variables, variables)))));
         set!(fields if !textures.is_empty() => textures: Ref(Vec::from_iter(textures.iter().map(|it| self.texture(it)))));
         set!(fields if !gcn_blocks.is_empty() => gcn_blocks: Ref(Vec::from_iter(gcn_blocks.iter().map(gcn_block))));
-        let usual = call!(module_details(quote!(&SHARED), module.language, Ref(prelude), Ref(includes), options));
-        let value = updated(quote!(ModuleDetails), fields, usual);
-        self.intern(Key::ModuleDetails(value.to_string()), &|_| (quote!(ModuleDetails), value.clone()))
+        let key = Key::ModuleDetails(
+            module.language,
+            [prelude.clone(), options.clone()],
+            includes.clone(),
+            fields.to_string(),
+        );
+        self.intern(key, &|_| {
+            let includes = Ref(Vec::from_iter(includes.iter().map(Ref)));
+            let usual = call!(module_details(quote!(&SHARED), module.language, Ref(&prelude), includes, options));
+            (quote!(ModuleDetails), updated(quote!(ModuleDetails), fields.clone(), usual))
+        })
+    }
+
+    fn assumed(&mut self, macros: &'m [(String, Option<String>)]) -> Ident {
+        self.intern(Key::Assumed(macros), &|_| (quote!(&[(&str, Option<&str>)]), Expr(Ref(macros)).into_token_stream()))
     }
 
     fn compiled(&mut self, Compiled { architectures, symbols, ptx, fatbin, checks, .. }: &Compiled) -> TokenStream {

@@ -5,14 +5,14 @@ use std::fmt::Write;
 
 use crate::ir::{Arg, Kernel};
 
-/// The kernel's comment, or else its name.
-pub fn kernel_summary(kernel: &Kernel) -> String {
-    if kernel.doc.is_empty() { format!("The kernel {}.", escape(&kernel.name)) } else { escape(&kernel.shown_doc()) }
-}
-
-/// What follows that, up to the `(` of its signature. It names no line, since an edit of another kernel would change it.
+/// The kernel's comment, and its signature up to the `(`. It names no line, which an edit of another kernel would change.
 pub fn kernel_head(kernel: &Kernel, missing_launcher: Option<String>) -> String {
-    let mut doc = format!("\nDefined in {}.", escape(&kernel.span.file.key));
+    let mut doc = if kernel.doc.is_empty() {
+        format!("The kernel {}.", escape(&kernel.name))
+    } else {
+        escape(&kernel.shown_doc())
+    };
+    let _ = write!(doc, "\n\nDefined in {}.", escape(&kernel.span.file.key));
     if let Some(condition) = kernel.shown_condition() {
         let _ = write!(doc, " Inactive unless {}.", escape(&condition));
     }
@@ -30,14 +30,14 @@ pub fn kernel_head(kernel: &Kernel, missing_launcher: Option<String>) -> String 
     doc
 }
 
-/// The parameters of a signature. Many kernels may share them.
-pub fn parameters<'a>(args: impl Iterator<Item = &'a Arg>) -> String {
-    Vec::from_iter(args.map(|arg| ["\n    ", &one_line(&arg.declaration)].concat())).join(",")
-}
-
-/// What follows the parameters.
-pub fn kernel_tail(kernel: &Kernel) -> &'static str {
-    if kernel.incomplete.is_some() { " ...)\n```" } else { ")\n```" }
+/// The rest of the signature. Many kernels may share it.
+pub fn kernel_tail<'a>(args: impl Iterator<Item = &'a Arg>, is_incomplete: bool) -> String {
+    let mut doc = String::new();
+    for declaration in args.map(|arg| &*arg.declaration).chain(is_incomplete.then_some("...")) {
+        doc += if doc.is_empty() { "    " } else { ",\n    " };
+        doc += &one_line(declaration);
+    }
+    doc + ")\n```"
 }
 
 fn one_line(code: &str) -> Cow<'_, str> {

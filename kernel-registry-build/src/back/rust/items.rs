@@ -49,9 +49,14 @@ impl Items<'_> {
 
     fn kernel(&self, kernel: &Kernel, ident: &Ident, [index, details]: [usize; 2], code: &mut Code) {
         let head = docs::kernel_head(kernel, self.runtime.and_then(|it| bindings::why_no_launcher(kernel, it)));
-        let (parameters, tail) = (self.rows.doc_macro(&kernel.args), docs::kernel_tail(kernel));
-        code.doc(&docs::kernel_summary(kernel));
-        code.row(quote!(#[cfg_attr(doc, doc = concat!(#head, #parameters!(), #tail))]));
+        let is_incomplete = kernel.incomplete.is_some();
+        match self.rows.doc_macro(self.rows.number(&kernel.args)).filter(|_| !is_incomplete) {
+            Some(name) => {
+                code.doc(&head);
+                code.row(quote!(#[cfg_attr(doc, doc = #name!())]));
+            }
+            None => code.doc(&(head + "\n" + &docs::kernel_tail(kernel.args.iter().map(|arg| &**arg), is_incomplete))),
+        }
         let mut value = call!(t::kernel(kernel.name, quote!(&MODULE), index, details));
         if let Some(entry_point) = kernel.spirv {
             value = spirv::with_entry_point(value, entry_point);

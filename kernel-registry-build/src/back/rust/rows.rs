@@ -24,6 +24,10 @@ pub struct Rows<'m> {
     tables: [Vec<usize>; TABLES.len()],
     /// By the address of what a row stands for, which spares comparing it again.
     numbers: Map<usize, usize>,
+    /// The same by the addresses of its arguments, which the reader shares among kernels.
+    signatures: Map<Vec<usize>, usize>,
+    /// How many have each signature.
+    kernels: Map<usize, usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -55,10 +59,7 @@ impl<'m> Rows<'m> {
         let mut this = Self::default();
         for module in &model.modules {
             for Kernel { args, presumed, shared, targets, .. } in &module.kernels {
-                let arg = |this: &mut Self, it: &'m Arg| this.add(it, Row::Arg(it), |this| vec![this.ty(&it.ty)]);
-                for args in [args].into_iter().chain(presumed) {
-                    this.add(args, Row::Signature, |this| args.iter().map(|it| arg(this, it)).collect());
-                }
+                [args].into_iter().chain(presumed).for_each(|args| this.signature(args));
                 this.variables(shared);
                 targets.iter().filter(|it| it.shared != *shared).for_each(|it| this.variables(&it.shared));
             }
@@ -71,6 +72,18 @@ impl<'m> Rows<'m> {
             module.textures.iter().for_each(|texture| _ = this.ty(&texture.ty));
         }
         this
+    }
+
+    fn signature(&mut self, args: &'m Vec<Arc<Arg>>) {
+        let addresses = Vec::from_iter(args.iter().map(|arg| Arc::as_ptr(arg).addr()));
+        let number = self.signatures.get(&addresses).copied().unwrap_or_else(|| {
+            let arg = |this: &mut Self, it: &'m Arg| this.add(it, Row::Arg(it), |this| vec![this.ty(&it.ty)]);
+            let number = self.add(args, Row::Signature, |this| args.iter().map(|it| arg(this, it)).collect());
+            self.signatures.insert(addresses, number);
+            number
+        });
+        self.numbers.insert(ptr::from_ref(args).addr(), number);
+        *self.kernels.entry(number).or_default() += 1;
     }
 
     fn ty(&mut self, ty: &'m Type) -> usize {
@@ -110,9 +123,9 @@ impl<'m> Rows<'m> {
         self.row(self.number(of))
     }
 
-    /// The macro that gives the docs of a kernel's arguments. Only rustdoc has it.
-    pub fn doc_macro(&self, args: &Vec<Arc<Arg>>) -> Ident {
-        Ident::numbered("__signature_", self.rows[self.number(args)])
+    /// The macro for the docs of a signature that too many kernels have to repeat it. Only rustdoc has it.
+    pub fn doc_macro(&self, signature: usize) -> Option<Ident> {
+        (self.kernels[&signature] > 8).then(|| Ident::numbered("__signature_", self.rows[signature]))
     }
 
     fn row(&self, number: usize) -> TokenStream {
@@ -178,8 +191,10 @@ impl<'m> Rows<'m> {
                 (Row::Arg(arg), _) => Some(arg),
                 _ => None,
             });
-            let (name, text) = (Ident::numbered("__signature_", self.rows[number]), docs::parameters(args));
-            macros.row(quote!(macro_rules! #name { () => { #text }; }));
+            if let Some(name) = self.doc_macro(number) {
+                let text = docs::kernel_tail(args, false);
+                macros.row(quote!(macro_rules! #name { () => { #text }; }));
+            }
         }
         let (count, indices) = (Expr(indices.len() / size_of::<u32>()), Literal::byte_string(&indices));
         code.row(quote!(static #name: [&Arg; #count] = pick(ARGS, #indices);));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use kernel_registry::__private::CHUNK;
+use kernel_registry::Language;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
@@ -43,8 +44,9 @@ pub enum Key<'m> {
     Text(u64),
     Options(&'m [String]),
     Str(&'m str),
-    /// By their code.
-    ModuleDetails(String),
+    Assumed(&'m [(String, Option<String>)]),
+    /// By the statics of its prelude and options, those of its includes, and the code of its other fields.
+    ModuleDetails(Language, [Ident; 2], Vec<Ident>, String),
 }
 
 impl<'m> Tables<'m> {
@@ -103,11 +105,12 @@ impl<'m> Tables<'m> {
 
     pub fn text(&mut self, text: &Text) -> Ident {
         self.intern(Key::Text(text.hash), &|this| {
-            (quote!(Text), call!(text(this.contents.text(text), Ref(this.includes(text)))))
+            let includes = Vec::from_iter(this.includes(text).into_iter().map(Ref));
+            (quote!(Text), call!(text(this.contents.text(text), Ref(includes))))
         })
     }
 
-    pub fn includes(&mut self, text: &Text) -> Vec<Ref<Ident>> {
-        text.edits.iter().filter_map(|edit| Some(Ref(self.text(edit.include.as_ref()?)))).collect()
+    pub fn includes(&mut self, text: &Text) -> Vec<Ident> {
+        text.edits.iter().filter_map(|edit| Some(self.text(edit.include.as_ref()?))).collect()
     }
 }

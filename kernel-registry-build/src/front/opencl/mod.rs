@@ -3,6 +3,8 @@
 mod dialect;
 mod types;
 
+use std::sync::Arc;
+
 pub use dialect::DIALECT;
 use kernel_registry::Language;
 
@@ -28,8 +30,10 @@ impl FrontEnd for OpenCl<'_> {
 
     fn read(&self, jobs: &[Job], host: Host<'_>) -> (Vec<Module>, Vec<Diagnostic>) {
         let (mut modules, diagnostics) = c::read(Target::portable(&DIALECT), self.0, jobs, host);
+        let usual = assumed(self.0.defines.iter());
         for (job, Module { constants, compiled, .. }) in jobs.iter().zip(&mut modules) {
-            compiled.assumed = assumed(self.0.defines.iter().chain(&job.command_line.defines));
+            let own = &job.command_line.defines;
+            compiled.assumed = if own.is_empty() { usual.clone() } else { assumed(self.0.defines.iter().chain(own)) };
             compiled.constant_checks.extend(constants.iter().filter_map(|(name, value)| constant_check(name, *value)));
         }
         (modules, diagnostics)
@@ -37,7 +41,7 @@ impl FrontEnd for OpenCl<'_> {
 }
 
 /// Those of the defines that hold, and that a module's options do not tell of.
-fn assumed<'a>(defines: impl Iterator<Item = &'a Define>) -> Vec<(String, Option<String>)> {
+fn assumed<'a>(defines: impl Iterator<Item = &'a Define>) -> Arc<[(String, Option<String>)]> {
     let last = Map::from_iter(defines.map(|define| (define.macro_name(), define)));
     let kept = last.into_iter().filter(|(name, it)| it.kind != DefineKind::Given || (DIALECT.belongs_to_device)(name));
     kept.map(|(_, it)| (it.name.clone(), (it.kind != DefineKind::Absent).then(|| it.value.clone()))).collect()
