@@ -4,6 +4,7 @@ mod args;
 mod terminal;
 
 use std::io::{self, ErrorKind, Write};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -33,7 +34,8 @@ fn run(command: Command) -> Result<String, Box<dyn std::error::Error>> {
             Ok(if json { catalog.to_json() } else { catalog.to_string() })
         }
         Command::Generate { paths, out_dir, writing, reading } => {
-            read(writing.apply(reading.builder(&paths)))?.write(out_dir)?;
+            // The process ends sooner than a large catalog is freed.
+            ManuallyDrop::new(read(writing.apply(reading.builder(&paths)))?).write(out_dir)?;
             Ok(String::new())
         }
         Command::Program { dir, module, reading } => {

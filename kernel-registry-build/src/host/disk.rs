@@ -31,6 +31,8 @@ pub struct Disk {
     locations: Map<String, PathBuf>,
     /// The files that were wrapped in a raw string, without it, by key.
     unwrapped: Map<String, Option<Opened>>,
+    /// By the folder of the including file, on disk and in the registry, the kind of search, and the name.
+    loaded: Map<Vec<u8>, Option<Opened>>,
     /// By folder and name.
     probes: Map<(OsString, String), Option<PathBuf>>,
     /// The include folders that do not exist, each with the number of those before it that do.
@@ -220,6 +222,21 @@ impl Disk {
         self.probes.entry((folder.into(), name.to_owned())).or_insert_with(find).clone()
     }
 
+    /// Files that lie side by side find the same headers.
+    fn load_once(&mut self, name: &str, from: &SourceFile, search: Search) -> Option<Opened> {
+        let Some(location) = self.locations.get(&from.key) else { return self.load(name, from, search) };
+        let (key_folder, file_name) = from.key.rsplit_once('/').unwrap_or(("", &from.key));
+        let Some(folder) = location.as_os_str().as_encoded_bytes().strip_suffix(file_name.as_bytes()) else {
+            return self.load(name, from, search);
+        };
+        let question = [folder, b"\0", key_folder.as_bytes(), &[0, search as u8], name.as_bytes()].concat();
+        if let Some(known) = self.loaded.get(&question) {
+            return known.clone();
+        }
+        let found = self.load(name, from, search);
+        self.loaded.entry(question).or_insert(found).clone()
+    }
+
     fn load(&mut self, name: &str, from: &SourceFile, search: Search) -> Option<Opened> {
         if from.key == COMMAND_LINE {
             return self.forced.get(name).cloned().map(Ok);
@@ -269,7 +286,7 @@ impl Disk {
 impl Loader for Mutex<&mut Disk> {
     fn load(&self, name: &str, from: &SourceFile, search: Search, is_cpp: bool) -> Option<Opened> {
         let mut disk = self.lock().ok()?;
-        let found = disk.load(name, from, search)?;
+        let found = disk.load_once(name, from, search)?;
         Some(if disk.takes_strings(from, is_cpp) { found } else { found.and_then(|file| disk.without_wrapper(file)) })
     }
 

@@ -50,9 +50,15 @@ impl Code {
         self.end_line();
     }
 
+    /// Writes a line that [`of`](Self::of) gave.
+    pub fn line(&mut self, line: &str) {
+        self.indent();
+        self.text.push_str(line);
+    }
+
     /// Writes one line of a table that only rustc reads, which is faster.
     pub fn row(&mut self, tokens: TokenStream) {
-        self.text.push_str(&"    ".repeat(self.depth));
+        self.indent();
         let _ = writeln!(self.text, "{tokens}");
     }
 
@@ -103,17 +109,17 @@ impl Code {
                 TokenTree::Punct(mark) if mark.as_char() == '#' => self.attribute(tokens.next()),
                 TokenTree::Punct(mark) => {
                     word.push(mark.as_char());
-                    match &*word {
-                        _ if mark.spacing() == Spacing::Joint && word != "'" => continue,
-                        ";" if has_lines => {
+                    match word.as_bytes() {
+                        _ if matches!(mark.spacing(), Spacing::Joint) && mark.as_char() != '\'' => continue,
+                        b";" if has_lines => {
                             self.put(";", Gap::Never, Last::Spaced);
                             self.end_line();
                             awaits_block = false;
                         }
-                        "," | ";" | ":" => self.put(&word, Gap::Never, Last::Spaced),
-                        "=" | "==" | "->" | "&&" => self.put(&word, Gap::AfterOperand, Last::Spaced),
-                        ">" | ">>" | "?" => self.put(&word, Gap::Never, Last::Operand),
-                        "<" => self.put(&word, Gap::Never, Last::Prefix),
+                        b"," | b";" | b":" => self.put(&word, Gap::Never, Last::Spaced),
+                        b"=" | b"==" | b"->" | b"&&" => self.put(&word, Gap::AfterOperand, Last::Spaced),
+                        b">" | b">>" | b"?" => self.put(&word, Gap::Never, Last::Operand),
+                        b"<" => self.put(&word, Gap::Never, Last::Prefix),
                         _ => self.put(&word, Gap::IfSpaced, Last::Prefix),
                     }
                 }
@@ -131,8 +137,8 @@ impl Code {
                 }
                 _ => {
                     let _ = write!(word, "{token}");
-                    awaits_block |= has_lines && matches!(&*word, "struct" | "impl" | "fn" | "mod");
-                    let is_spaced = matches!(&*word, "pub" | "use" | "impl" | "for" | "dyn" | "mut");
+                    awaits_block |= has_lines && matches!(word.as_bytes(), b"struct" | b"impl" | b"fn" | b"mod");
+                    let is_spaced = matches!(word.as_bytes(), b"pub" | b"use" | b"impl" | b"for" | b"dyn" | b"mut");
                     self.put(&word, Gap::AfterOperand, if is_spaced { Last::Spaced } else { Last::Operand });
                 }
             }
@@ -166,13 +172,17 @@ impl Code {
 
     fn put(&mut self, text: &str, gap: Gap, next: Last) {
         match (std::mem::replace(&mut self.last, next), gap) {
-            (Last::Line, _) => self.text.push_str(&"    ".repeat(self.depth)),
+            (Last::Line, _) => self.indent(),
             (Last::Spaced, Gap::IfSpaced | Gap::AfterOperand) | (Last::Operand, Gap::AfterOperand) => {
                 self.text.push(' ')
             }
             _ => {}
         }
         self.text.push_str(text);
+    }
+
+    fn indent(&mut self) {
+        (0..self.depth).for_each(|_| self.text.push_str("    "));
     }
 
     fn end_line(&mut self) {

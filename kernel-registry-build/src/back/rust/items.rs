@@ -50,10 +50,10 @@ impl Items<'_> {
     fn kernel(&self, kernel: &Kernel, ident: &Ident, [index, details]: [usize; 2], code: &mut Code) {
         let head = docs::kernel_head(kernel, self.runtime.and_then(|it| bindings::why_no_launcher(kernel, it)));
         let is_incomplete = kernel.incomplete.is_some();
-        match self.rows.doc_macro(self.rows.number(&kernel.args)).filter(|_| !is_incomplete) {
-            Some(name) => {
+        match self.rows.doc_attribute(self.rows.number(&kernel.args)).filter(|_| !is_incomplete) {
+            Some(attribute) => {
                 code.doc(&head);
-                code.row(quote!(#[cfg_attr(doc, doc = #name!())]));
+                code.line(attribute);
             }
             None => code.doc(&(head + "\n" + &docs::kernel_tail(kernel.args.iter().map(|arg| &**arg), is_incomplete))),
         }

@@ -28,6 +28,7 @@ pub struct Rows<'m> {
     signatures: Map<Vec<usize>, usize>,
     /// How many have each signature.
     kernels: Map<usize, usize>,
+    doc_attributes: Map<usize, String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -71,6 +72,9 @@ impl<'m> Rows<'m> {
                 .for_each(|it| this.variables(&it.variables));
             module.textures.iter().for_each(|texture| _ = this.ty(&texture.ty));
         }
+        let attribute = |name| Code::of(quote!(#[cfg_attr(doc, doc = #name!())]));
+        this.doc_attributes =
+            this.kernels.keys().filter_map(|&it| Some((it, attribute(this.doc_macro(it)?)))).collect();
         this
     }
 
@@ -123,8 +127,12 @@ impl<'m> Rows<'m> {
         self.row(self.number(of))
     }
 
-    /// The macro for the docs of a signature that too many kernels have to repeat it. Only rustdoc has it.
-    pub fn doc_macro(&self, signature: usize) -> Option<Ident> {
+    /// The line that adds the docs of a signature which too many kernels have to repeat it. Only rustdoc heeds it.
+    pub fn doc_attribute(&self, signature: usize) -> Option<&str> {
+        self.doc_attributes.get(&signature).map(String::as_str)
+    }
+
+    fn doc_macro(&self, signature: usize) -> Option<Ident> {
         (self.kernels[&signature] > 8).then(|| Ident::numbered("__signature_", self.rows[signature]))
     }
 

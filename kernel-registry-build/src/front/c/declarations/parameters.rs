@@ -18,7 +18,20 @@ pub struct Parameters {
 }
 
 impl Parser<'_> {
+    /// Many kernels of a tree may have the same list.
     pub(super) fn parameters(&mut self, list: &[Token]) -> Parameters {
+        let key = self.meaning(list);
+        if let Some(args) = key.and_then(|key| self.env.parameter_lists.get(&key)) {
+            return Parameters { args: args.clone(), incomplete: None };
+        }
+        let parameters = self.read_parameters(list);
+        if let (Some(key), None) = (key, &parameters.incomplete) {
+            self.env.parameter_lists.insert(key, parameters.args.clone());
+        }
+        parameters
+    }
+
+    fn read_parameters(&mut self, list: &[Token]) -> Parameters {
         let mut parameters = Parameters::default();
         let Some(items) = self.split_list(list) else {
             return Parameters { incomplete: Some("...".into()), ..parameters };
@@ -71,7 +84,7 @@ impl Parser<'_> {
         let mut meaning = 0;
         while let [token, rest @ ..] = tokens {
             let entity = match (token.kind, token.keyword) {
-                (Kind::Punct, _) if token.is(symbol::STAR) => 0,
+                (Kind::Punct, _) if matches!(token.symbol, symbol::STAR | symbol::COMMA) => 0,
                 (Kind::Name, Keyword::Struct | Keyword::Class | Keyword::Union | Keyword::Enum) => return None,
                 _ if token.has(flag::PASTED) => return None,
                 (Kind::Name, _) => self.state.get(Column::Name, token.symbol.0),

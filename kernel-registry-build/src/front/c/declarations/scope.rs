@@ -52,6 +52,7 @@ pub struct Environment {
     pub(super) arithmetic: Map<u32, Option<Arc<Type>>>,
     /// By the meaning of their tokens.
     pub(super) parameters: Map<u64, Arc<Arg>>,
+    pub(super) parameter_lists: Map<u64, Vec<Arc<Arg>>>,
     /// For the trace: the names that the current declaration has declared.
     pub declared: Vec<Symbol>,
     /// Templates and `constexpr` functions can ask for any amount of work. This is how much is left.

@@ -44,9 +44,7 @@ pub fn measure(scanner: &Scanner<'_>, depth: i32) -> (Fold, Stop) {
     // The last `/* */` comment.
     let mut comment = (0, 0);
     let stop = loop {
-        while at < bytes.len() && PLAIN[bytes[at] as usize] {
-            at += 1;
-        }
+        at = bytes.len() - after_plain(&bytes[at..]).len();
         if at == bytes.len() || (bytes[at] == b'}' && depth + net == 1) {
             // The brace must know of the white space before it, which `#` shows.
             let end = match bytes[start..at] {
@@ -66,9 +64,11 @@ pub fn measure(scanner: &Scanner<'_>, depth: i32) -> (Fold, Stop) {
                 if is_word(scanner.byte(at)) {
                     break Stop::Notable(at);
                 }
-                while at < bytes.len() && bytes[at] == b' ' {
-                    at += 1;
+                let mut rest = &bytes[at..];
+                while let [b' ', b' ', after @ ..] | [b' ', after @ ..] = rest {
+                    rest = after;
                 }
+                at = bytes.len() - rest.len();
                 if scanner.byte(at) == b'k' && is_notable(scanner, at) {
                     break Stop::Notable(at);
                 }
@@ -97,6 +97,22 @@ pub fn measure(scanner: &Scanner<'_>, depth: i32) -> (Fold, Stop) {
     };
     let (end, net, lowest) = line;
     (Fold { start: start as u32, end: end as u32, net, lowest, tokens: OnceCell::new() }, stop)
+}
+
+/// Most bytes of a tree pass through here. Unoptimised, a pattern is far cheaper than an index, and a long one cheaper still.
+#[inline(always)]
+fn after_plain(mut bytes: &[u8]) -> &[u8] {
+    while let [a, b, c, d, rest @ ..] = bytes
+        && PLAIN[*a as usize] & PLAIN[*b as usize] & PLAIN[*c as usize] & PLAIN[*d as usize]
+    {
+        bytes = rest;
+    }
+    while let [byte, rest @ ..] = bytes
+        && PLAIN[*byte as usize]
+    {
+        bytes = rest;
+    }
+    bytes
 }
 
 fn is_notable(scanner: &Scanner<'_>, at: usize) -> bool {
