@@ -27,7 +27,7 @@ fn tree(root: &Path, with_rivals: bool) {
 }
 
 /// Its warnings and all that it writes, with so many jobs beside its own.
-fn generate(root: &Path, jobs: usize) -> (String, BTreeMap<String, String>) {
+fn generate(root: &Path, jobs: usize) -> (String, BTreeMap<String, Vec<u8>>) {
     let out = tempfile::tempdir().unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_kernel-registry"));
     command
@@ -42,10 +42,7 @@ fn generate(root: &Path, jobs: usize) -> (String, BTreeMap<String, String>) {
     assert_eq!(server.available().unwrap(), jobs, "each job is given back");
     let entries = [out.path().into(), out.path().join("kernels.sources")].map(|folder| fs::read_dir(folder).unwrap());
     let files = entries.into_iter().flatten().map(Result::unwrap).filter(|entry| entry.path().is_file());
-    (
-        warnings,
-        files.map(|it| (it.file_name().into_string().unwrap(), fs::read_to_string(it.path()).unwrap())).collect(),
-    )
+    (warnings, files.map(|it| (it.file_name().into_string().unwrap(), fs::read(it.path()).unwrap())).collect())
 }
 
 #[test]
@@ -55,7 +52,10 @@ fn any_number_of_jobs_gives_the_same_files_and_warnings() {
         tree(root.path(), with_rivals);
         let alone = generate(root.path(), 0);
         assert!(alone.0.contains("absent.h") && alone.1.len() > MODULES);
-        assert_eq!(alone.1["kernels.c"].contains("/rival.h\", kernel_registry_header"), with_rivals);
+        assert_eq!(
+            String::from_utf8_lossy(&alone.1["kernels.c"]).contains("/rival.h\", kernel_registry_header"),
+            with_rivals
+        );
         for jobs in [1, 3, 7, 7] {
             assert!(generate(root.path(), jobs) == alone, "{jobs} jobs, rivals: {with_rivals}");
         }

@@ -71,3 +71,19 @@ def cli() -> Path:
 def generation(folder: Path, flags: list[str], scratch: Path) -> Command:
     """A command that generates into a new folder."""
     return [cli(), "generate", folder, "--out-dir", tempfile.mkdtemp(dir=scratch), *flags]
+
+
+@functools.cache
+def rustc() -> Command:
+    """As Cargo's `dev` profile calls it, but without incremental state, for a crate that uses the runtime crate."""
+    target = REPOSITORY / "target/benchmark"
+    run(["cargo", "build", "--package=kernel-registry", "--features=opencl3-0_12", f"--target-dir={target}"], REPOSITORY)
+    runtime = [f"--extern=kernel_registry={target}/debug/libkernel_registry.rlib", f"-L{target}/debug/deps"]
+    return ["rustc", "--edition=2024", "-Cdebuginfo=2", "-Cembed-bitcode=no", *runtime]
+
+
+def compilation(folder: Path, flags: list[str], scratch: Path) -> Command:
+    """Generates, and gives a command that compiles the result as a library."""
+    out = tempfile.mkdtemp(dir=scratch)
+    run([cli(), "generate", folder, "--out-dir", out, *flags])
+    return [*rustc(), "--crate-type=lib", f"--out-dir={out}", f"{out}/kernels.rs"]

@@ -1,14 +1,13 @@
 """What a consumer's compiler has to do: build the generator, and compile its output."""
 
 import shutil
-import tomllib
 from functools import partial
 from pathlib import Path
 from typing import Iterator
 
 from oracle import packages
 
-from . import PACKAGES, REPOSITORY, Figure, generation, medians, run
+from . import PACKAGES, REPOSITORY, Figure, compilation, medians, run, rustc
 
 BINDGEN = 'bindgen = "=0.73.2"'
 # What a crate with a procedural macro and a regular expression among its build dependencies has built anyway.
@@ -56,26 +55,18 @@ def build(folder: Path) -> None:
 
 def registry(scratch: Path) -> Iterator[Figure]:
     folder, flags = packages.fetch("hashcat", PACKAGES)
-    run(generation(folder, flags, scratch))
+    library = compilation(folder, flags, scratch)
     out = next(scratch.iterdir())
-    sources = sorted((out / "kernels.sources").iterdir())
-    (out / "registry.rs").write_text('include!("kernels.rs");')
-    (out / "empty.rs").write_text(
-        "pub static ALL: &[&str] = &[" + "".join(f'include_str!("{path}"),' for path in sources) + "];"
-    )
-    rustc = ["rustc", "--edition=2024", "--crate-type=lib", "-Cdebuginfo=2", "-Cembed-bitcode=no"]
-    version = tomllib.loads((REPOSITORY / "Cargo.toml").read_text())["workspace"]["package"]["version"]
-    runtime = ["--crate-name=kernel_registry", str(REPOSITORY / "kernel-registry/src/lib.rs")]
-    run(["env", f"CARGO_PKG_VERSION={version}", *rustc, *runtime], out)
-    rustc.append("--extern=kernel_registry=libkernel_registry.rlib")
-    ours, empty = medians([partial(run, [*rustc, name], out) for name in ["registry.rs", "empty.rs"]], 5)
+    texts = "".join(f'include_str!("{path}"),' for path in sorted((out / "kernels.sources").glob("*.txt")))
+    (out / "empty.rs").write_text(f"pub static ALL: &[&str] = &[{texts}];")
+    ours, empty = medians([partial(run, library), partial(run, [*rustc(), "--crate-type=lib", "empty.rs"], out)], 5)
     yield Figure("rustc on hashcat's registry, further seconds", ours - empty, 3, f"{ours:.1f} s against {empty:.1f} s")
 
     # The program reaches the whole registry, so the linker can drop none of it.
     sizes = []
-    for body in ["", "std::hint::black_box(&registry::REGISTRY);"]:
+    for body in ["", "std::hint::black_box(&kernels::REGISTRY);"]:
         (out / "main.rs").write_text(f"fn main() {{ {body} }}")
-        run(["rustc", "--edition=2024", "-Cstrip=symbols", "-L.", "--extern=registry=libregistry.rlib", "main.rs"], out)
+        run([*rustc(), "-Cstrip=symbols", "--extern=kernels=libkernels.rlib", "main.rs"], out)
         sizes.append((out / "main").stat().st_size)
     embedded, tree = sizes[1] - sizes[0], sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     detail = f"{embedded / 1e6:.1f} MB against {tree / 1e6:.1f} MB"

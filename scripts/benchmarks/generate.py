@@ -10,7 +10,7 @@ from oracle import clang, packages
 from . import PACKAGES, Figure, generation, medians, peak_megabytes, run as execute
 
 # The tree, the rounds, and how many times faster than CMake and than libclang.
-TREES = [("llama.cpp", 7, 10, 2), ("hashcat", 3, 5, 10)]
+TREES = [("llama.cpp", 7, 15, 3), ("hashcat", 3, 10, 20)]
 
 
 def run(scratch: Path) -> Iterator[Figure]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Callable, Iterator
 
-from . import Figure, generation, medians, peak_megabytes, run as execute
+from . import Command, Figure, compilation, generation, medians, peak_megabytes, run as execute
 
 Tree = dict[str, str]
 
@@ -26,6 +26,11 @@ def kernels(count: int) -> Tree:
     return module([kernel(f"k{i}") for i in range(count)])
 
 
+def twins(count: int) -> Tree:
+    """Kernels of one signature."""
+    return module([kernel(f"k{i}").replace(f"n_k{i}", "n") for i in range(count)])
+
+
 def macros(count: int) -> Tree:
     uses = [f"typedef int T{i}[M{i}(1)];\n" for i in range(count)]
     return module([*(f"#define M{i}(x) TWICE(x + {i})\n" for i in range(count)), *uses, kernel("k", "sizeof(T0)")])
@@ -37,19 +42,32 @@ def conditionals(count: int) -> Tree:
 
 
 # Even the smaller tree takes far longer than starting the program.
-GROWTHS: list[tuple[Callable[[int], Tree], int]] = [(files, 500), (kernels, 2000), (macros, 4000), (conditionals, 1000)]
+GROWTHS: list[tuple[Callable[[int], Tree], int]] = [
+    (files, 500),
+    (kernels, 2000),
+    (twins, 2000),
+    (macros, 4000),
+    (conditionals, 1000),
+]
+FLAGS = ["--launchers", "opencl"]
 
 
 def run(scratch: Path) -> Iterator[Figure]:
     for make, count in GROWTHS:
         folders = [write(scratch / f"{make.__name__}{size}", make(size)) for size in [count, 10 * count]]
-        small, large = medians(
-            [lambda folder=folder: execute(generation(folder, [], scratch)) for folder in folders], 7
-        )
         what = f"{10 * count} {make.__name__} over {count}"
-        yield Figure(f"{what}, time", large / small, 12, f"{large:.2f} s against {small:.3f} s")
-        small, large = (peak_megabytes(generation(folder, [], scratch)) for folder in folders)
-        yield Figure(f"{what}, memory", large / small, 12, f"{large:.0f} MB against {small:.0f} MB")
+        yield from compare(f"{what}, generating", lambda size: generation(folders[size], FLAGS, scratch), 7)
+        if make is not macros:
+            commands = [compilation(folder, FLAGS, scratch) for folder in folders]
+            yield from compare(f"{what}, rustc", commands.__getitem__, 3)
+
+
+def compare(what: str, command: Callable[[int], Command], rounds: int) -> Iterator[Figure]:
+    """`command` is given 0 for the small tree, and 1 for the large."""
+    small, large = medians([lambda: execute(command(0)), lambda: execute(command(1))], rounds)
+    yield Figure(f"{what}, time", large / small, 12, f"{large:.2f} s against {small:.3f} s")
+    small, large = (peak_megabytes(command(size)) for size in [0, 1])
+    yield Figure(f"{what}, memory", large / small, 12, f"{large:.0f} MB against {small:.0f} MB")
 
 
 def write(folder: Path, tree: Tree) -> Path:

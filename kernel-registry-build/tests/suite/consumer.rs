@@ -67,7 +67,7 @@ impl Consumer {
     }
 }
 
-fn target_dir() -> std::path::PathBuf {
+pub fn target_dir() -> std::path::PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("consumers")
 }
 
@@ -230,51 +230,6 @@ fn a_mangled_symbol_asks_for_the_feature_that_reads_it() {
     let files = [("src/lib.rs", ""), ("k/m.ptx", ".version 8.0\n.target sm_80\n.entry _Z1kv() {}")];
     let messages = Consumer::new("mangled", 2024, "", ".dir(\"k\")", &files).fail(&["check"]);
     assert!(messages.contains("k/m.ptx:3:") && messages.contains("the feature `demangle`"), "{messages}");
-}
-
-#[test]
-fn a_wrong_argument_is_a_compile_error() {
-    let cases = [
-        ("right", "n: 1, x, y", None),
-        ("wrong_scalar", "n: 1.0, x, y", Some("E0308")),
-        ("wrong_width", "n: 1u64, x, y", Some("E0308")),
-        ("wrong_element", "n: 1, x: ints, y", Some("`Buffer<i32>` is not device memory with elements of type `f32`")),
-        ("read_only_for_writable", "n: 1, x, y: x", Some("types differ in mutability")),
-        ("missing", "n: 1, x", Some("missing field `y`")),
-        ("extra", "n: 1, x, y, z: 1", Some("has no field named `z`")),
-    ];
-    let files = [(
-        "kernels/k.cl",
-        "kernel void axpy(uint n, global const float* x, global float* y) {}\nkernel void open(int n MORE) {}",
-    )];
-    let consumer = Consumer::new(
-        "launches",
-        2018,
-        "features = [\"opencl3-0_12\"]",
-        ".dir(\"kernels\").opencl_launchers()",
-        &files,
-    );
-    consumer
-        .tree
-        .write("src/lib.rs", format!("//! Library.\n#![deny(warnings, missing_docs, unsafe_code)]\n{INCLUDE}"));
-    let check = |name: &str, body: &str, expected: Option<&str>| {
-        let head = "#![allow(unused)]\nuse kernel_registry::opencl::opencl3::{command_queue::CommandQueue, memory::Buffer};\nuse launches::kernels::k::*;\nfn main() {}\n\
-            unsafe fn go(axpy: &mut Axpy, queue: &CommandQueue, x: &Buffer<f32>, y: &mut Buffer<f32>, ints: &Buffer<i32>)";
-        consumer.tree.write(&format!("src/bin/{name}.rs"), format!("{head} {{ {body}; }}"));
-        match expected {
-            Some(expected) => assert!(consumer.fail(&["check", "--bin", name]).contains(expected), "{name}"),
-            None => drop(consumer.succeed(&["check", "--bin", name])),
-        }
-    };
-    for (name, fields, expected) in cases {
-        check(name, &format!("axpy.launch(queue, 1, AxpyArgs {{ {fields} }})"), expected);
-    }
-    check(
-        "race",
-        "let shared = &*axpy; shared.launch(queue, 1, AxpyArgs { n: 1, x, y })",
-        Some("cannot borrow `*shared` as mutable"),
-    );
-    check("incomplete", "let _: Open", Some("cannot find type `Open`"));
 }
 
 #[test]

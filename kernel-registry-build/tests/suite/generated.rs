@@ -23,7 +23,9 @@ fn builder(tree: &Tree) -> Builder {
 fn written(tree: &Tree, builder: &Builder) -> BTreeMap<String, String> {
     builder.read().unwrap().write(tree.path("out")).unwrap();
     let sources = fs::read_dir(tree.path("out/kernels.sources")).unwrap().map(|entry| entry.unwrap().path());
-    let read = |path: std::path::PathBuf| (tree.relative(path.to_str().unwrap()), fs::read_to_string(path).unwrap());
+    let read = |path: std::path::PathBuf| {
+        (tree.relative(path.to_str().unwrap()), String::from_utf8_lossy(&fs::read(path).unwrap()).into())
+    };
     sources.chain([tree.path("out/kernels.rs")]).map(read).collect()
 }
 
@@ -55,7 +57,23 @@ fn unchanged_files_are_not_rewritten_and_stale_ones_go() {
 
     tree.write("k/open.cl", "kernel void closed() {}\n");
     let after = written(&tree, &builder(&tree));
-    assert_eq!((after.len(), touched(&after)), (before.len(), 2));
+    // The Rust, the source, and the numbers with its hash.
+    assert_eq!((after.len(), touched(&after)), (before.len(), 3));
+}
+
+#[test]
+fn an_edit_of_a_body_changes_only_the_names_of_included_files() {
+    let source = |body: &str| {
+        format!("kernel void first(int n) {{{body}}}\n#include \"../common/pair.h\"\nkernel void next(Pair p) {{}}")
+    };
+    let tree = Tree::new(FILES);
+    let [before, after] = ["", "\n    n += 1;\n"].map(|body| {
+        tree.write("k/edited.cl", source(body));
+        written(&tree, &builder(&tree).opencl_launchers()).remove("out/kernels.rs").unwrap()
+    });
+    let changed = Vec::from_iter(before.lines().zip(after.lines()).filter(|(old, new)| old != new).map(|(_, new)| new));
+    assert_eq!((before.lines().count(), changed.len()), (after.lines().count(), 2), "{changed:#?}");
+    assert!(changed.iter().all(|line| line.contains("include_str")), "{changed:#?}");
 }
 
 #[test]

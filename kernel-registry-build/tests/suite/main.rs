@@ -13,6 +13,7 @@ mod generated;
 mod grammar;
 mod growth;
 mod inactive;
+mod launchers;
 mod layers;
 mod layout;
 mod macros;

@@ -37,14 +37,6 @@ fn refusal(tree: &Tree, builder: &Builder, folder: &str) -> String {
     tree.relative(&error)
 }
 
-fn sources(tree: &Tree) -> Vec<String> {
-    let embedded = tree.contents().into_iter().filter(|(path, _)| path.starts_with("out/kernels.sources/"));
-    let mut texts: Vec<_> = embedded.map(|(_, text)| String::from_utf8(text).unwrap()).collect();
-    texts.retain(|text| !text.is_empty());
-    texts.sort();
-    texts
-}
-
 #[test]
 fn no_output_replaces_an_input() {
     let tree = Tree::new(&[
@@ -127,7 +119,7 @@ fn only_our_own_copies_leave_the_sources_folder() {
     write(&tree, &builder, "out");
     tree.write("out/kernels.sources/a.cl", EDITED);
     write(&tree, &builder, "out");
-    assert_eq!(sources(&tree), ["inner", EDITED, EDITED, "named like ours", "notes"]);
+    assert_eq!(tree.embedded_texts("out/kernels.sources/"), ["inner", EDITED, EDITED, "named like ours", "notes"]);
 }
 
 #[test]
@@ -168,7 +160,7 @@ fn what_the_first_release_wrote_is_replaced() {
     write(&tree, &builder(&tree, "2"), "out");
     assert!(["kernels.rs", "kernels.c", "list.c"].iter().all(|it| tree.read(&format!("out/{it}")).contains("second")));
     assert_eq!(tree.read("out/config.h"), "#define VERSION (2)\n \n");
-    assert_eq!(sources(&tree), [EDITED]);
+    assert_eq!(tree.embedded_texts("out/kernels.sources/"), [EDITED]);
 }
 
 #[test]

@@ -36,6 +36,15 @@ impl Tree {
         files.map(|file| (name(file.path()), fs::read(file.path()).unwrap())).collect()
     }
 
+    /// Those in a folder of embedded files, sorted, without the empty ones and our tables.
+    pub fn embedded_texts(&self, folder: &str) -> Vec<String> {
+        let is_text = |path: &str| path.starts_with(folder) && !path.ends_with(".numbers") && !path.ends_with(".edits");
+        let files = self.contents().into_iter().filter(|(path, text)| is_text(path) && !text.is_empty());
+        let mut texts: Vec<_> = files.map(|(_, text)| String::from_utf8(text).unwrap()).collect();
+        texts.sort();
+        texts
+    }
+
     pub fn root(&self) -> &Path {
         self.folder.path()
     }

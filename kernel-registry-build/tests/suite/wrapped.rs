@@ -9,11 +9,7 @@ use crate::support::{Tree, column, json, kernel, module, run, tool};
 fn embedded(builder: &Builder) -> Vec<String> {
     let out = Tree::new(&[]);
     builder.read().unwrap().write(out.root()).unwrap();
-    let sources = out.contents().into_iter().filter(|(path, _)| path.starts_with("kernels.sources/"));
-    let mut texts: Vec<_> = sources.map(|(_, text)| String::from_utf8(text).unwrap()).collect();
-    texts.retain(|text| !text.is_empty());
-    texts.sort();
-    texts
+    out.embedded_texts("kernels.sources/")
 }
 
 #[test]

@@ -1,0 +1,117 @@
+//! What users see of the launchers' types: in their own code, in rustc's messages and in rustdoc.
+
+use std::fs;
+
+use crate::consumer::{Consumer, INCLUDE, target_dir};
+
+/// `axpy` and `twin` share a signature, as do `fill` and `refill`. The others have their own.
+const KERNELS: &str = "
+    kernel void axpy(uint n, global const float* x, global float* y) {}
+    kernel void twin(uint n, global const float* x, global float* y) {}
+    kernel void single(uint count, global const float* x, global float* y) {}
+    kernel void fill(T value, global T* out) {}
+    kernel void refill(T value, global T* out) {}
+    kernel void idle() {}
+    kernel void open(int n MORE) {}";
+
+fn library(name: &str, rest: &str) -> Consumer {
+    let lib = format!("//! Library.\n#![deny(warnings, missing_docs, unsafe_code)]\n{INCLUDE}{rest}");
+    let files = [("kernels/k.cl", KERNELS), ("src/lib.rs", &lib)];
+    Consumer::new(name, 2018, "features = [\"opencl3-0_12\"]", ".dir(\"kernels\").opencl_launchers()", &files)
+}
+
+#[test]
+fn a_wrong_argument_is_one_compile_error_that_names_it() {
+    let consumer = library("launches", "");
+    let errors = |launcher: &str, body: &str| {
+        let program = format!(
+            "#![allow(unused)]
+            use kernel_registry::opencl::opencl3::{{command_queue::CommandQueue, memory::Buffer}};
+            use launches::kernels::k::*;
+            fn main() {{}}
+            unsafe fn go(it: &mut {launcher}, q: &CommandQueue, x: &Buffer<f32>, y: &mut Buffer<f32>, ints: &Buffer<i32>) {{
+                {body};
+            }}"
+        );
+        consumer.tree.write("src/bin/call.rs", program);
+        let output = consumer.command(&["check", "--bin=call", "--message-format=short"]).output().unwrap();
+        let messages = String::from_utf8(output.stderr).unwrap();
+        let errors = Vec::from_iter(messages.lines().filter_map(|line| line.strip_prefix("src/bin/call.rs:6:")));
+        assert_eq!(output.status.success(), errors.is_empty(), "{messages}");
+        errors.iter().map(|error| format!("    {}\n", error.split_once(' ').unwrap().1)).collect::<String>()
+    };
+    let mut report = String::new();
+    for (launcher, n) in [("Axpy", "n"), ("Single", "count")] {
+        for fields in
+            [": 1, x, y", ": 1.0, x, y", ": 1u64, x, y", ": 1, x: ints, y", ": 1, x, y: x", ": 1, x", ": 1, x, y, z: 1"]
+        {
+            let body = format!("it.launch(q, 1, {launcher}Args {{ {n}{fields} }})");
+            report += &format!("{body}\n{}", errors(launcher, &body));
+        }
+    }
+    for body in [
+        "it.launch(q, 1, TwinArgs { n: 1, x, y })",
+        "it.launch(q, 1, SingleArgs { count: 1, x, y })",
+        "let shared = &*it; shared.launch(q, 1, AxpyArgs { n: 1, x, y })",
+        "let _: Open",
+    ] {
+        report += &format!("{body}\n{}", errors("Axpy", body));
+    }
+    insta::assert_snapshot!(report);
+}
+
+#[test]
+fn each_kernel_has_local_types_of_its_own() {
+    let rest = "
+        use kernel_registry::opencl::opencl3::{command_queue::CommandQueue, memory::Buffer};
+        use kernel_registry::opencl::Program;
+        use kernels::k::*;
+
+        macro_rules! extend {
+            ($([$($parameter:tt)*] $ty:ty),*) => { $(
+                impl<$($parameter)*> $ty {
+                    /// An inherent item.
+                    pub const NAME: &'static str = stringify!($ty);
+                }
+                impl<$($parameter)*> From<u8> for $ty {
+                    fn from(_: u8) -> Self { unimplemented!() }
+                }
+            )* };
+        }
+        extend!([] Axpy, [] Twin, [] Single, [] Idle, [T: Copy] Fill<T>, [T: Copy] Refill<T>);
+        extend!([] AxpyArgs<'_>, ['a] TwinArgs<'a>, [] SingleArgs<'_>, [] IdleArgs, [T: Copy] FillArgs<'_, T>, [T: Copy] RefillArgs<'_, T>);
+
+        /// A pattern and an update.
+        pub fn shorter(args: AxpyArgs<'_>) -> AxpyArgs<'_> {
+            let AxpyArgs { n, .. } = args;
+            AxpyArgs { n: n - 1, ..args }
+        }
+
+        /// The type parameter is inferred, and need not be `'static`.
+        #[allow(unsafe_code)]
+        pub fn fill<T: Copy>(program: &Program, queue: &CommandQueue, value: T, out: &mut Buffer<T>) -> bool {
+            unsafe { Fill::new(program).unwrap().launch(queue, 1, FillArgs { value, out }) }.is_ok()
+        }
+
+        const fn is_launcher<T: Send + Unpin + std::fmt::Debug + 'static>() {}
+        const _: [(); 2] = [is_launcher::<Axpy>(), is_launcher::<Fill<f32>>()];";
+    library("extended", rest).succeed(&["clippy"]);
+}
+
+#[test]
+fn rustdoc_shows_each_kernels_arguments_and_its_launchers_methods() {
+    library("documented", "").succeed(&["doc", "--no-deps"]);
+    let folder = target_dir().join("doc/documented");
+    let page = |name: &str| fs::read_to_string(folder.join(format!("kernels/k/type.{name}.html"))).unwrap();
+    for (name, fields) in
+        [("AxpyArgs", &["n", "x", "y"][..]), ("SingleArgs", &["count", "y"]), ("FillArgs", &["value", "out"])]
+    {
+        let page = page(name);
+        assert!(fields.iter().all(|field| page.contains(&format!("id=\"structfield.{field}\""))), "{page}");
+    }
+    // A script adds the methods of the type beneath to the page of an alias.
+    let script = "type.impl/documented/kernels/struct.OpenclLauncher.js";
+    assert!(page("Axpy").contains(script), "{}", page("Axpy"));
+    let methods = fs::read_to_string(target_dir().join("doc").join(script)).unwrap();
+    assert!(methods.contains("method.launch") && methods.contains("documented::kernels::k::Axpy"), "{methods}");
+}
