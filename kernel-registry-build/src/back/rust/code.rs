@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write};
 
-use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Literal, Spacing, TokenStream, TokenTree};
 
 #[derive(Default)]
 pub struct Code {
@@ -70,21 +70,16 @@ impl Code {
         let _ = writeln!(self.text, "{indent}];");
     }
 
-    /// Writes a doc comment for the next item. The text is Markdown, in which users' text has been escaped.
+    /// Documents the next item. The text is Markdown, in which users' text has been escaped.
     ///
-    /// rustc pays for each comment, whatever its length, so several lines are one block if nothing in them would end it.
+    /// It is no comment, since rustc moves the rest of a module for each comment that goes through a macro.
     pub fn doc(&mut self, markdown: &str) {
-        let indent = "    ".repeat(self.depth);
-        let is_delimiter = |(at, _)| markdown[..at].ends_with('*') || markdown[at + 1..].starts_with('*');
-        if markdown.contains('\n') && !markdown.match_indices('/').any(is_delimiter) {
-            return self.text.extend([&indent, "/**\n", markdown, "\n", &indent, "*/\n"]);
-        }
-        let start = indent + "/// ";
-        for line in markdown.split('\n') {
-            self.text.push_str(if line.is_empty() { start.trim_end() } else { &start });
-            self.text.push_str(line);
-            self.text.push('\n');
-        }
+        self.indent();
+        let _ = if markdown.contains('"') {
+            writeln!(self.text, "#[doc = {}]", Literal::string(markdown))
+        } else {
+            writeln!(self.text, "#[doc = r\"{markdown}\"]")
+        };
     }
 
     /// Writes the head of a block and its `{`, so that its items need not all be held as tokens at once.
@@ -157,16 +152,10 @@ impl Code {
         self.put(close, Gap::Never, Last::Operand);
     }
 
-    /// `quote!` makes a raw string of a doc comment, and nothing else does. Those become comments again.
     fn attribute(&mut self, brackets: Option<TokenTree>) {
         self.end_line();
         self.put("#", Gap::Never, Last::Prefix);
-        let start = self.text.len() - 1;
         self.tokens(brackets.into_iter().collect(), false);
-        if let Some(raw) = self.text[start..].strip_prefix("#[doc = r\"") {
-            let comment = format!("///{}", raw.trim_end_matches("\"]"));
-            self.text.replace_range(start.., &comment);
-        }
         self.end_line();
     }
 
