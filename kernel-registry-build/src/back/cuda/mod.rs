@@ -81,7 +81,7 @@ impl Runtime for Cuda {
 
     fn signature_items(&self, _: &Generics, args: TokenStream, values: &[TokenStream]) -> TokenStream {
         quote! {
-        fn launch(launch: cu::Launch<'_>, args: #args) -> cu::Launched {
+        #[inline] fn launch(launch: cu::Launch<'_>, args: #args) -> cu::Launched {
         let stream = launch.stream();
         launch.with(&[#(#values),*])
         }

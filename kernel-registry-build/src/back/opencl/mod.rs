@@ -78,7 +78,7 @@ impl Runtime for OpenCl {
 
     fn signature_items(&self, generics: &Generics, args: TokenStream, values: &[TokenStream]) -> TokenStream {
         let mut items = quote! {
-        fn launch(launch: cl::Launch<'_>, args: #args) -> cl::Launched { launch.with(&[#(#values),*]) }
+        #[inline] fn launch(launch: cl::Launch<'_>, args: #args) -> cl::Launched { launch.with(&[#(#values),*]) }
         };
         if !generics.idents.is_empty() {
             let (indices, idents) =

@@ -69,9 +69,9 @@ impl Range<'_> {
 
 impl Extent {
     /// All three dimensions, with `rest` for those that were not given.
-    fn filled(mut self, rest: usize) -> [usize; 3] {
-        self.values[self.dimensions..].fill(rest);
-        self.values
+    #[inline]
+    fn filled(self, rest: usize) -> [usize; 3] {
+        core::array::from_fn(|axis| if axis < self.dimensions { self.values[axis] } else { rest })
     }
 }
 
