@@ -115,3 +115,15 @@ fn rustdoc_shows_each_kernels_arguments_and_its_launchers_methods() {
     let methods = fs::read_to_string(target_dir().join("doc").join(script)).unwrap();
     assert!(methods.contains("method.launch") && methods.contains("documented::kernels::k::Axpy"), "{methods}");
 }
+
+#[test]
+#[cfg(all(feature = "nvcc", target_os = "linux"))]
+fn launchers_need_no_prelude_and_no_names_for_the_types_beneath() {
+    let lib = "#![deny(warnings, unnameable_types)]
+        #[no_implicit_prelude]
+        pub mod kernels { ::core::include!(::core::concat!(::core::env!(\"OUT_DIR\"), \"/kernels.rs\")); }";
+    let cuda = "extern \"C\" __global__ void a(int* x) {} extern \"C\" __global__ void b(int* x) {}";
+    let files = [("kernels/k.cl", KERNELS), ("kernels/c.cu", cuda), ("src/lib.rs", lib)];
+    let consumer = crate::nvcc::consumer("no_prelude", ".dir(\"kernels\").opencl_launchers().cuda_launchers()", &files);
+    consumer.succeed(&["check", "--features=kernel-registry/opencl3-0_12"]);
+}

@@ -35,56 +35,57 @@ impl Runtime for Cuda {
 
     fn launcher(&self) -> TokenStream {
         quote! {
-        /// Launches one CUDA kernel. Each kernel's module has an alias of it.
-        pub struct Launcher<S>(cu::Launcher, ::core::marker::PhantomData<fn(S)>);
+            /// Launches one CUDA kernel. Each kernel's module has an alias of it.
+            pub struct Launcher<S>(cu::Launcher, ::core::marker::PhantomData<fn(S)>);
 
-        impl<S: cu::Signature> Launcher<S> {
-        /// Takes the kernel from a program of its module.
-        pub fn new(program: &cu::Program) -> Result<Self, cu::Error> {
-        Ok(Self(cu::Launcher::of::<S>(program, &REGISTRY)?, ::core::marker::PhantomData))
-        }
+            impl<S: cu::Signature> Launcher<S> {
+                /// Takes the kernel from a program of its module.
+                pub fn new(program: &cu::Program) -> ::core::result::Result<Self, cu::Error> {
+                    cu::Launcher::of::<S>(program, &REGISTRY).map(|launcher| Self(launcher, ::core::marker::PhantomData))
+                }
 
-        /// The driver's function, for its attributes and occupancy.
-        pub fn function(&self) -> &cu::cudarc::driver::CudaFunction {
-        self.0.function()
-        }
+                /// The driver's function, for its attributes and occupancy.
+                pub fn function(&self) -> &cu::cudarc::driver::CudaFunction {
+                    self.0.function()
+                }
 
-        /// Enqueues the kernel.
-        ///
-        /// # Safety
-        ///
-        /// The kernel must stay inside the memory that it is given, and nothing may race with it.
-        /// [`cuda`](::kernel_registry::cuda#safety) has the whole list.
-        pub unsafe fn launch(
-        &self,
-        stream: &cu::cudarc::driver::CudaStream,
-        grid: impl Into<cu::Grid>,
-        args: S::Args<'_>
-        ) -> Result<(), cu::Error> {
-        unsafe { self.0.launch_as::<S>(stream, grid.into(), args) }
-        }
-        }
+                /// Enqueues the kernel.
+                ///
+                /// # Safety
+                ///
+                /// The kernel must stay inside the memory that it is given, and nothing may race with it.
+                /// [`cuda`](::kernel_registry::cuda#safety) has the whole list.
+                pub unsafe fn launch(
+                    &self,
+                    stream: &cu::cudarc::driver::CudaStream,
+                    grid: impl ::core::convert::Into<cu::Grid>,
+                    args: S::Args<'_>
+                ) -> ::core::result::Result<(), cu::Error> {
+                    unsafe { self.0.launch_as::<S>(stream, grid.into(), args) }
+                }
+            }
 
-        impl<S> Clone for Launcher<S> {
-        fn clone(&self) -> Self {
-        Self(self.0.clone(), self.1)
-        }
-        }
+            impl<S> ::core::clone::Clone for Launcher<S> {
+                fn clone(&self) -> Self {
+                    Self(self.0.clone(), self.1)
+                }
+            }
 
-        impl<S> ::core::fmt::Debug for Launcher<S> {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        self.0.fmt(f)
-        }
-        }
+            impl<S> ::core::fmt::Debug for Launcher<S> {
+                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    self.0.fmt(f)
+                }
+            }
         }
     }
 
     fn signature_items(&self, _: &Generics, args: TokenStream, values: &[TokenStream]) -> TokenStream {
         quote! {
-        #[inline] fn launch(launch: cu::Launch<'_>, args: #args) -> cu::Launched {
-        let stream = launch.stream();
-        launch.with(&[#(#values),*])
-        }
+            #[inline]
+            fn launch(launch: cu::Launch<'_>, args: #args) -> cu::Launched {
+                let stream = launch.stream();
+                launch.with(&[#(#values),*])
+            }
         }
     }
 

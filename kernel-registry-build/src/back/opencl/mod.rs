@@ -43,49 +43,52 @@ impl Runtime for OpenCl {
 
     fn launcher(&self) -> TokenStream {
         quote! {
-        /// Launches one OpenCL kernel. Each kernel's module has an alias of it.
-        pub struct Launcher<S>(cl::Launcher, ::core::marker::PhantomData<fn(S)>);
+            /// Launches one OpenCL kernel. Each kernel's module has an alias of it.
+            pub struct Launcher<S>(cl::Launcher, ::core::marker::PhantomData<fn(S)>);
 
-        impl<S: cl::Signature> Launcher<S> {
-        /// Takes the kernel from a program of its module.
-        pub fn new(program: &cl::Program) -> Result<Self, cl::Error> {
-        Ok(Self(cl::Launcher::of::<S>(program, &REGISTRY)?, ::core::marker::PhantomData))
-        }
+            impl<S: cl::Signature> Launcher<S> {
+                /// Takes the kernel from a program of its module.
+                pub fn new(program: &cl::Program) -> ::core::result::Result<Self, cl::Error> {
+                    cl::Launcher::of::<S>(program, &REGISTRY).map(|launcher| Self(launcher, ::core::marker::PhantomData))
+                }
 
-        /// Enqueues the kernel.
-        ///
-        /// # Safety
-        ///
-        /// The kernel must stay inside the memory that it is given, and nothing may race with it.
-        /// [`opencl`](::kernel_registry::opencl#safety) has the whole list.
-        pub unsafe fn launch<'r>(
-        &mut self,
-        queue: &cl::opencl3::command_queue::CommandQueue,
-        range: impl Into<cl::Range<'r>>,
-        args: S::Args<'_>
-        ) -> Result<cl::opencl3::event::Event, cl::Error> {
-        unsafe { self.0.launch_as::<S>(queue, range.into(), args) }
-        }
-        }
+                /// Enqueues the kernel.
+                ///
+                /// # Safety
+                ///
+                /// The kernel must stay inside the memory that it is given, and nothing may race with it.
+                /// [`opencl`](::kernel_registry::opencl#safety) has the whole list.
+                pub unsafe fn launch<'r>(
+                    &mut self,
+                    queue: &cl::opencl3::command_queue::CommandQueue,
+                    range: impl ::core::convert::Into<cl::Range<'r>>,
+                    args: S::Args<'_>
+                ) -> ::core::result::Result<cl::opencl3::event::Event, cl::Error> {
+                    unsafe { self.0.launch_as::<S>(queue, range.into(), args) }
+                }
+            }
 
-        impl<S> ::core::fmt::Debug for Launcher<S> {
-        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-        self.0.fmt(f)
-        }
-        }
+            impl<S> ::core::fmt::Debug for Launcher<S> {
+                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    self.0.fmt(f)
+                }
+            }
         }
     }
 
     fn signature_items(&self, generics: &Generics, args: TokenStream, values: &[TokenStream]) -> TokenStream {
         let mut items = quote! {
-        #[inline] fn launch(launch: cl::Launch<'_>, args: #args) -> cl::Launched { launch.with(&[#(#values),*]) }
+            #[inline]
+            fn launch(launch: cl::Launch<'_>, args: #args) -> cl::Launched { launch.with(&[#(#values),*]) }
         };
         if !generics.idents.is_empty() {
             let (indices, idents) =
                 (generics.of_args.keys().map(Expr), generics.of_args.values().map(|&it| &generics.idents[it]));
             items.extend(quote! {
-fn generics<R>(with: impl FnOnce(&[cl::Generic]) -> R) -> R { with(&[#(cl::generic::<#idents>(#indices, BINDINGS)),*]) }
-});
+                fn generics<R>(with: impl ::core::ops::FnOnce(&[cl::Generic]) -> R) -> R {
+                    with(&[#(cl::generic::<#idents>(#indices, BINDINGS)),*])
+                }
+            });
         }
         items
     }

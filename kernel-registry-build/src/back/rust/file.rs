@@ -140,8 +140,13 @@ impl Writer<'_> {
 /// Lints that a consumer may have turned on, and that say nothing useful about generated code.
 fn allowed_lints(bindings: &Bindings) -> TokenStream {
     // To allow `unsafe_code` is an error in a crate that forbids it, so only launchers do.
-    let for_launchers =
-        quote!(unused_variables, unsafe_code, missing_debug_implementations, clippy::undocumented_unsafe_blocks,);
+    let for_launchers = quote!(
+        unused_variables,
+        unsafe_code,
+        missing_debug_implementations,
+        unnameable_types,
+        clippy::undocumented_unsafe_blocks,
+    );
     let for_launchers = Some(for_launchers).filter(|_| !bindings.launchers.is_empty());
     quote! {
         #[allow(dead_code, unused_imports, unreachable_pub, unused_qualifications, nonstandard_style, #for_launchers
