@@ -21,7 +21,8 @@ fn refusal(name: &str, replacements: &[(&str, &str)]) -> String {
         code = code.replace(old, new);
     }
     tree.write("out/kernels.rs", code);
-    consumer.fail(&["check"])
+    // Cargo's progress would name packages such as `proc-macro2`.
+    consumer.fail(&["check", "--quiet"])
 }
 
 #[track_caller]
@@ -51,5 +52,5 @@ fn another_interface_is_one_error_whatever_its_code_calls() {
 fn a_fault_in_the_wrapped_code_is_shown_at_its_own_line() {
     let messages = refusal("wrapped-fault", &[("t::kernel(", "t::no_such_function(")]);
     assert!(messages.contains("pub static SCALE: t::Kernel = t::no_such_function("), "{messages}");
-    assert!(!messages.contains("in the macro") && !messages.contains("another release"), "{messages}");
+    assert!(!messages.contains("macro") && !messages.contains("another release"), "{messages}");
 }
