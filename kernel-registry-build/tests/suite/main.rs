@@ -16,6 +16,7 @@ mod inactive;
 mod launchers;
 mod layers;
 mod layout;
+mod limits;
 mod macros;
 mod missed;
 mod module_data;
