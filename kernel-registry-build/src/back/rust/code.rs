@@ -75,6 +75,7 @@ impl Code {
     /// It is no comment, since rustc moves the rest of a module for each comment that goes through a macro.
     pub fn doc(&mut self, markdown: &str) {
         self.indent();
+        // Unoptimised, escaping all docs would add a twentieth to a run.
         let _ = if markdown.contains('"') {
             writeln!(self.text, "#[doc = {}]", Literal::string(markdown))
         } else {
