@@ -88,6 +88,9 @@ pub struct Writing {
     /// Add typed launchers, and the types that they take
     #[arg(long, value_name = "LANGUAGE", value_parser = ["opencl", "cuda"])]
     launchers: Vec<String>,
+    /// Make CUDA's size_t a usize, and its ptrdiff_t an isize
+    #[arg(long)]
+    size_t_is_usize: bool,
     /// Add a constant for each macro whose name matches
     #[arg(long, value_name = "REGEX")]
     constants: Vec<String>,
@@ -122,6 +125,7 @@ impl Writing {
         for language in self.launchers {
             builder = if language == "cuda" { builder.cuda_launchers() } else { builder.opencl_launchers() };
         }
+        builder = if self.size_t_is_usize { builder.size_t_is_usize() } else { builder };
         builder = if self.types { builder.types() } else { builder };
         if self.c_table { builder.c_table() } else { builder }
     }
@@ -172,6 +176,12 @@ pub struct Reading {
     /// Check SPIR-V modules against this `spirv.core.grammar.json`, and list their instructions
     #[arg(long, value_name = "FILE")]
     grammar: Option<PathBuf>,
+    /// Group the kernels that differ only in types, and give each group a generic launcher
+    #[arg(long)]
+    families: bool,
+    /// Let a word in kernels' names stand for a type in families, such as c64=float2
+    #[arg(long, value_name = "WORD=TYPE", value_parser = value)]
+    type_word: Vec<(String, String)>,
     /// Generate kernels from stages, control functions and loop kernels
     #[arg(long)]
     pipelines: bool,
@@ -203,6 +213,10 @@ impl Reading {
         builder = self.instance.iter().fold(builder, Builder::instance);
         builder = self.grammar.iter().fold(builder, Builder::spirv_grammar);
         builder = self.target.iter().fold(builder, Builder::target);
+        builder = self.type_word.iter().fold(builder, |builder, (word, ty)| builder.type_word(word, ty));
+        if self.families {
+            builder = builder.families();
+        }
         if self.pipelines {
             builder = builder.pipelines();
         }

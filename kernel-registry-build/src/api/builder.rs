@@ -54,7 +54,9 @@ impl Builder {
     ///
     /// As [`generate`](Self::generate).
     pub fn read(&self) -> Result<Catalog, Error> {
-        driver::run(&self.options).0.map(Catalog).map_err(Error::new)
+        let mut options = self.options.clone();
+        options.front.cuda.lists_host_functions = cfg!(feature = "inspect");
+        driver::run(&options).0.map(Catalog).map_err(Error::new)
     }
 
     /// The self-contained program of one module as it is on disk now, for use at run time while kernels are being
@@ -187,6 +189,20 @@ impl Builder {
         self
     }
 
+    /// Groups the kernels that differ only in types. `affine_f32` and `affine_f16` get one more launcher, `Affine<T>`,
+    /// and so do the instances of a template and the variants of a module.
+    pub fn families(mut self) -> Self {
+        self.options.families.is_on = true;
+        self
+    }
+
+    /// Lets a word in kernels' names stand for a type in [`families`](Self::families), which it turns on:
+    /// `.type_word("c64", "float2")`. Some kernel must take the type.
+    pub fn type_word(mut self, word: impl Into<String>, c_type: impl Into<String>) -> Self {
+        self.options.families.words.push((word.into(), c_type.into()));
+        self.families()
+    }
+
     /// Adds an architecture to read and compile CUDA modules for: `80`, `"8.6"` or `"sm_90a"`.
     ///
     /// Without any it is that of a define of `__CUDA_ARCH__`, then `CUDA_COMPUTE_CAP` (in [`generate`](Self::generate)
@@ -216,6 +232,16 @@ impl Builder {
     pub fn nvcc(mut self, settings: super::Nvcc) -> Self {
         self.options.front.cuda.nvcc.push(settings);
         self
+    }
+
+    /// Declares the `extern "C"` host functions of each module of a static library, in its Rust module `host`, and has
+    /// nvcc confirm them. It turns on [`types`](Self::types).
+    ///
+    /// Needs the feature `nvcc`.
+    #[cfg(feature = "nvcc")]
+    pub fn host_functions(mut self) -> Self {
+        self.options.front.cuda.declares_host_functions = true;
+        self.types()
     }
 
     /// Checks each instruction of each SPIR-V module against this `spirv.core.grammar.json`, and has
@@ -254,6 +280,13 @@ impl Builder {
     /// that.
     pub fn map_type(mut self, c_type: impl Into<String>, rust_type: impl Into<String>) -> Self {
         self.options.back.bindings.mapped.push((c_type.into(), rust_type.into()));
+        self
+    }
+
+    /// Makes CUDA's `size_t` and `uintptr_t` a `usize`, and its `ptrdiff_t`, `ssize_t` and `intptr_t` an `isize`, in place
+    /// of the integers beneath them.
+    pub fn size_t_is_usize(mut self) -> Self {
+        self.options.back.bindings.size_t_is_usize = true;
         self
     }
 

@@ -7,6 +7,7 @@ mod loader;
 mod pattern;
 mod source;
 mod threads;
+mod words;
 
 pub use diagnostic::{Diagnostic, Errors, Levels, Warning, WarningGroup, group, render};
 pub use hash::{Map, Set};
@@ -14,3 +15,4 @@ pub use loader::{Loader, Search};
 pub use pattern::{Filter, Patterns};
 pub use source::{SourceFile, Span};
 pub use threads::Threads;
+pub use words::words;

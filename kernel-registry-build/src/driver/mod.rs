@@ -22,7 +22,7 @@ pub use reload::reload;
 use crate::base::{Diagnostic, Levels, Patterns, SourceFile, group, hash, limits};
 use crate::host::{self, Depfile, Disk, Tools, Writer};
 use crate::ir::Model;
-use crate::passes::{abridge, check};
+use crate::passes::{abridge, check, families};
 use crate::{back, front};
 
 /// What a build script asked for. Nothing is checked until it is used.
@@ -32,6 +32,7 @@ pub struct Options {
     pub front: front::Settings,
     pub back: back::Settings,
     pub kernel_patterns: Patterns,
+    pub families: families::Settings,
     pub pipelines: bool,
     pub minify: bool,
     pub levels: Levels,
@@ -76,7 +77,11 @@ fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>
 
     let files = headers::files(&modules, listed_headers);
     let template_headers = if templates.is_empty() { Vec::new() } else { headers::under_one_path(&files, disk) };
-    let mut model = Model { modules, headers: headers::under_each_path(&files, disk), templates, template_headers };
+    let headers = headers::under_each_path(&files, disk);
+    let mut model = Model { modules, families: Vec::new(), headers, templates, template_headers };
+    if options.families.is_on {
+        model.families = families::find(&model, &options.families)?;
+    }
     abridge(&mut model);
     for back_end in lists::back_ends(Product::Registry) {
         back_end.check(&model, &options.back)?;

@@ -33,14 +33,16 @@ pub struct Job {
     pub architecture: Option<Architecture>,
     /// The macros that the compiler defines for it, each as it would follow `#define`.
     pub predefined: Vec<String>,
+    /// Whether it is the reading for the host's functions.
+    pub is_for_host: bool,
     /// Generated kernels that follow the file.
     pub appendix: Option<Arc<SourceFile>>,
 }
 
 impl Job {
     pub fn new(file: &Arc<SourceFile>) -> Self {
-        let (variant, command_line, architecture, predefined, appendix) = Default::default();
-        Self { file: file.clone(), variant, command_line, architecture, predefined, appendix }
+        let (variant, command_line, architecture, predefined, is_for_host, appendix) = Default::default();
+        Self { file: file.clone(), variant, command_line, architecture, predefined, is_for_host, appendix }
     }
 
     /// One for each variant of the file, or a plain one if it has none.

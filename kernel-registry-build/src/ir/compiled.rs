@@ -21,6 +21,8 @@ pub struct Compiled {
     /// For such PTX, the lines that say what it was made from.
     pub record: Option<String>,
     pub fatbin: Option<Arc<[u8]>>,
+    /// Whether it is part of a static library whose host functions are to be declared.
+    pub declares_host_functions: bool,
     /// The symbols of its variables, by name.
     pub symbols: Map<Name, String>,
     /// The C++ that confirms its bindings.
@@ -97,6 +99,7 @@ impl Module {
             kernels,
             variables: Vec::new(),
             textures: Vec::new(),
+            host_functions: Vec::new(),
             constants: Vec::new(),
             targets: Vec::new(),
             compiled: Compiled::default(),

@@ -43,6 +43,21 @@ pub struct Kernel {
     pub uses: Vec<(UseKind, String)>,
 }
 
+/// A function of the host's that has C linkage.
+#[derive(Clone)]
+pub struct HostFunction {
+    /// Its name, place, comment and arguments.
+    pub head: Kernel,
+    /// An argument without a name. `None` if its type cannot be made out.
+    pub result: Option<Arc<Arg>>,
+}
+
+impl HostFunction {
+    pub fn symbol(&self) -> &str {
+        self.head.name.identifier()
+    }
+}
+
 #[derive(Clone, PartialEq, Eq)]
 pub enum Template {
     Generic(Vec<TemplateParameter>),

@@ -3,6 +3,7 @@
 mod abridged;
 mod compiled;
 mod compiler;
+mod family;
 mod gcn;
 #[cfg(feature = "spirv-grammar")]
 pub mod grammar;
@@ -23,8 +24,9 @@ use kernel_registry::{AddressSpace, Language, ReadMode};
 pub use abridged::{Repeats, abridged};
 pub use compiled::{Binary, Compiled, Entries, Entry, EntryPoint, MangledParameter, SpecializationConstant};
 pub use compiler::{Artifact, Built, Compiler, Task};
+pub use family::{Family, Member};
 pub use gcn::{GcnBlock, GcnParam};
-pub use kernel::{Arg, Indirection, Kernel, Passing, Template, Written};
+pub use kernel::{Arg, HostFunction, Indirection, Kernel, Passing, Template, Written};
 pub use name::{Name, Segment, TemplateArgument, TemplateParameter};
 pub use number::Number;
 pub use output::{Embedded, File, Output, sources_folder};
@@ -38,6 +40,8 @@ use crate::base::{Map, SourceFile};
 pub struct Model {
     /// Sorted by path, and then in the order of their variants.
     pub modules: Vec<Module>,
+    /// In the order of their modules, if they were asked for.
+    pub families: Vec<Family>,
     /// Sorted by path. One file may have two paths: below a kernel folder and below an include folder.
     pub headers: Vec<(String, Arc<SourceFile>)>,
     /// The C and C++ files that are to be filled in.
@@ -47,6 +51,10 @@ pub struct Model {
 }
 
 impl Model {
+    pub fn kernel(&self, [module, kernel]: [usize; 2]) -> &Kernel {
+        &self.modules[module].kernels[kernel]
+    }
+
     /// The index of each kernel's module and its own in that, sorted by name and then as lookup prefers them.
     pub fn kernels_by_name(&self) -> Vec<(&Kernel, [usize; 2])> {
         let (mut by_name, mut kernels) = (Map::<&str, Vec<_>>::default(), Vec::new());
@@ -88,6 +96,8 @@ pub struct Module {
     pub kernels: Vec<Kernel>,
     pub variables: Vec<Arc<Variable>>,
     pub textures: Vec<Texture>,
+    /// In CUDA, if they were asked for.
+    pub host_functions: Vec<Arc<HostFunction>>,
     /// The macros that were asked for and stand for numbers, sorted by name.
     pub constants: Vec<(String, Number)>,
     /// In CUDA, in rising order. The variables and constants above are those that do not differ between them.
@@ -101,6 +111,11 @@ impl Module {
     /// Whether it has no text.
     pub fn is_binary(&self) -> bool {
         !self.file.bytes.is_empty()
+    }
+
+    /// The host functions that the crate is linked with, and wants declared.
+    pub fn linked_functions(&self) -> &[Arc<HostFunction>] {
+        if self.compiled.declares_host_functions { &self.host_functions } else { &[] }
     }
 
     pub fn program(&self) -> String {

@@ -102,6 +102,11 @@ impl Segment {
 }
 
 impl TemplateArgument {
+    /// What a person would call it in the name of an instance.
+    pub fn words(&self) -> String {
+        self.to_string()
+    }
+
     pub fn written(text: &str) -> Self {
         text.parse().map_or_else(|_| Self::Spelled(text.to_owned()), Self::Integer)
     }

@@ -10,6 +10,7 @@ use super::Name;
 use crate::base::{Set, hash, limits};
 
 /// Types are equal if their names, layouts and parts are, whichever module they come from.
+#[derive(Clone)]
 pub struct Type {
     /// As C spells it.
     pub name: String,
@@ -17,6 +18,8 @@ pub struct Type {
     /// `None` if it has no size, or if the size is not known.
     pub layout: Option<Layout>,
     pub shape: Shape,
+    /// Whether it was written as `size_t` or one of its kin. It still has the name of the integer beneath.
+    pub is_pointer_sized: bool,
     pub(super) hash: u64,
     depth: usize,
 }
@@ -112,7 +115,7 @@ impl Type {
             name = name.chars().take(LONGEST_NAME / 8).collect();
             return Self::unknown(name + "...");
         }
-        Arc::new(Self { name, naming, layout, shape, hash, depth })
+        Arc::new(Self { name, naming, layout, shape, is_pointer_sized: false, hash, depth })
     }
 
     pub fn sizeless(name: impl Into<String>, shape: Shape) -> Arc<Self> {
@@ -149,6 +152,10 @@ impl Type {
         Self::new(format!("{inner}[{bound}]{extents}"), layout, Shape::Array(element, length))
     }
 
+    pub fn pointer_sized(&self) -> Arc<Self> {
+        Arc::new(Self { is_pointer_sized: true, hash: hash::mix(self.hash, 1), ..self.clone() })
+    }
+
     pub fn renamed(&self, name: Name) -> Arc<Self> {
         Self::with_naming(name.to_string(), Naming::Declared(name), self.layout, self.shape.clone())
     }
@@ -165,6 +172,13 @@ impl Type {
             Naming::Declared(name) => Some(name),
             Naming::Unnamed => None,
         }
+    }
+
+    /// Whether a build script may mean it by this name. `struct` may be left out, and `half` is CUDA's `__half` too.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name
+            || self.own_name() == Some(name)
+            || (!matches!(self.shape, Shape::Record(_)) && self.name.strip_prefix("__") == Some(name))
     }
 
     /// The types that it is made of: its pointee, its element or its fields.

@@ -3,6 +3,7 @@
 mod abridge;
 mod bind;
 pub mod check;
+pub mod families;
 mod merge;
 #[cfg(feature = "pipelines")]
 pub mod pipelines;

@@ -8,6 +8,7 @@ mod c_files;
 mod configurations;
 mod consumer;
 mod cuda;
+mod families;
 mod gcn;
 mod generated;
 mod grammar;

@@ -14,6 +14,8 @@ pub use release::is_this_version;
 pub use tables::*;
 pub use word::Word;
 
+#[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
+pub use crate::launch::family;
 pub use crate::registry::contents::Contents;
 pub use crate::registry::details::*;
 pub use crate::registry::text::Text;
@@ -26,6 +28,7 @@ pub use crate::{
 #[cfg(feature = "cudarc-0_19")]
 pub mod cudarc_0_19 {
     pub use crate::__device_repr_0_19 as device_repr;
+    pub use crate::backend::cudarc_0_19::family::FamilySignature;
     pub use crate::backend::cudarc_0_19::launcher::{Launch, Launched, Launcher, Signature, value};
     pub use crate::backend::cudarc_0_19::program::symbol;
     pub use crate::backend::cudarc_0_19::runner::Runner;
@@ -35,6 +38,7 @@ pub mod cudarc_0_19 {
 #[cfg(feature = "opencl3-0_12")]
 pub mod opencl3_0_12 {
     pub use crate::backend::opencl3_0_12::confirm::{Binding, Generic, binding, generic};
+    pub use crate::backend::opencl3_0_12::family::FamilySignature;
     pub use crate::backend::opencl3_0_12::launcher::{
         Launch, Launched, Launcher, Signature, local, object, sampler, value,
     };

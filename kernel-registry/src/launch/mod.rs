@@ -1,4 +1,5 @@
 //! What all back ends share. Nothing here knows a driver.
 
 pub mod failure;
+pub mod family;
 pub mod plan;

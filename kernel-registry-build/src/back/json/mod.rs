@@ -13,8 +13,9 @@ use serde_json::{Value, json};
 use super::{BackEnd, Settings};
 use crate::base::Set;
 use crate::ir::{
-    Arg, Binary, Field, GcnBlock, GcnParam, Kernel, KernelTarget, Model, Module, ModuleTarget, Output, Passing,
-    Pipeline, Record, Shape, SpecializationConstant, Step, Texture, Type, UseKind, Variable,
+    Arg, Binary, Family, Field, GcnBlock, GcnParam, HostFunction, Kernel, KernelTarget, Member, Model, Module,
+    ModuleTarget, Output, Passing, Pipeline, Record, Shape, SpecializationConstant, Step, Texture, Type, UseKind,
+    Variable,
 };
 
 pub struct Json;
@@ -47,11 +48,11 @@ macro_rules! put {
 
 object!(Model, |model, map| put! { map;
     "format": 1,
-    "modules": model.modules,
+    "modules": Vec::from_iter(model.modules.iter().enumerate().map(|(index, module)| InModel(module, index, model))),
     "headers": Vec::from_iter(model.headers.iter().map(|(path, _)| path)),
 });
 
-object!(Module, |module, map| put! { map;
+object!(InModel<'_, Module>, |&InModel(module, index, model), map| put! { map;
     "path": module.file.key,
     "language": module.language.word(),
     "variant": module.variant,
@@ -62,6 +63,8 @@ object!(Module, |module, map| put! { map;
     "ptx_version": module.compiled.ptx_version,
     "spirv": module.compiled.spirv,
     "kernels": module.kernels,
+    "families": Vec::from_iter(families(model, index)),
+    "host_functions": Vec::from_iter(module.host_functions.iter().map(Arc::as_ref)),
     "pipelines": module.pipelines,
     "structs": structs(module),
     "constants": variables(&module.variables, AddressSpace::Constant),
@@ -94,6 +97,22 @@ object!(Kernel, |kernel, map| put! { map;
     "uses": Vec::from_iter(kernel.uses.iter().map(used)),
     "complete": kernel.incomplete.is_none(),
     "args": Vec::from_iter(kernel.args.iter().map(Arc::as_ref)),
+});
+
+object!(InModel<'_, Family>, |&InModel(family, index, model), map| {
+    let member = |Member { place, types }: &Member| json!({ "kernel": &*model.kernel(*place).name, "types": Vec::from_iter(types.iter().map(|ty| &ty.name)) });
+    let members = family.members.iter().filter(|member| member.place[0] == index);
+    put!(map; "name": family.name, "members": Vec::from_iter(members.map(member)));
+});
+
+object!(HostFunction, |function, map| put! { map;
+    "name": function.symbol(),
+    "file": function.head.span.file.key,
+    "line": function.head.span.line(),
+    "doc": function.head.doc,
+    "complete": function.head.incomplete.is_none(),
+    "args": Vec::from_iter(function.head.args.iter().map(Arc::as_ref)),
+    "returns": function.result.as_ref().map(|result| &result.spelling),
 });
 
 object!(ModuleTarget, |target, map| put! { map;
@@ -199,6 +218,15 @@ object!(GcnBlock, |block, map| put! { map;
 });
 
 object!(GcnParam, |it, map| put!(map; "name": it.name, "type": it.spelling, "gcn_type": it.gcn_type));
+
+/// A module or a part of one, with the index of that module.
+struct InModel<'a, T>(&'a T, usize, &'a Model);
+
+/// Each variant lists its own members of a family that has several.
+fn families(model: &Model, index: usize) -> impl Iterator<Item = InModel<'_, Family>> {
+    let is_here = move |family: &&Family| family.members.iter().any(|member| member.place[0] == index);
+    model.families.iter().filter(is_here).map(move |family| InModel(family, index, model))
+}
 
 struct Struct<'a>(&'a Type, &'a Record);
 

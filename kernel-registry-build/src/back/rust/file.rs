@@ -1,12 +1,13 @@
 //! The generated file, put together from parts that threads write at once.
 
 use std::iter::zip;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::bindings::Signatures;
+use super::bindings::{Families, Signatures};
 use super::items::Items;
 use super::names::{self, Case};
 use super::rows::Rows;
@@ -29,18 +30,18 @@ pub fn write(model: &Model, settings: &Settings, runtimes: &[&dyn Runtime], outp
     );
     let tables = LazyLock::new(|| Tables::new(model, &rows, sources_folder(settings.name())));
     let signatures = LazyLock::new(|| Signatures::new(model, &rows, runtimes));
-    let chunks = rows.chunks();
+    let (chunks, files) = (rows.chunks(), writer.files());
     let write = |part: usize| {
         let mut parts = Parts { macros: Code::at(1), public: Code::default(), private: Code::at(1) };
         match part.checked_sub(2) {
             None if part == 0 => _ = LazyLock::force(&tables),
             None => signatures.write(model, &rows, &writer.types, &mut parts.private),
             Some(chunk) if chunk < chunks.len() => rows.write(chunks[chunk], &mut parts.private, &mut parts.macros),
-            Some(later) => parts.public = writer.module(later - chunks.len(), &tables, &signatures),
+            Some(later) => parts.public = writer.file(files[later - chunks.len()].clone(), &tables, &signatures),
         }
         parts
     };
-    let written = Threads::All.map(2 + chunks.len() + model.modules.len(), || write);
+    let written = Threads::All.map(2 + chunks.len() + files.len(), || write);
     // The interface is the form of the runtime's `__private` that the code is written for.
     let (mut header, mut code, version) = (Code::default(), Code::default(), env!("CARGO_PKG_VERSION"));
     header.open(quote!(::kernel_registry::__private::generated!));
@@ -77,33 +78,49 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// Opens the Rust modules that the one before it is not in, and closes those that the one after it is not in.
-    fn module(&self, place: usize, tables: &Tables<'_>, signatures: &Signatures<'_>) -> Code {
-        let ((index, path), rows, types) = (&self.paths[place], tables.rows, &self.types);
+    /// The modules of one file, by their places among the paths. It opens the Rust modules that the file before it is
+    /// not in, and closes those that the one after it is not in.
+    fn file(&self, places: Range<usize>, tables: &Tables<'_>, signatures: &Signatures<'_>) -> Code {
+        let (modules, rows, types) = (&self.paths[places.clone()], tables.rows, &self.types);
+        let (first, path) = (&self.model.modules[modules[0].0], &modules[0].1);
+        let path = &path[..path.len() - usize::from(first.variant.is_some())];
         let shared = |other| {
             self.paths.get(other).map_or(0, |(_, it): &(_, Vec<_>)| zip(path, it).take_while(|(a, b)| a == b).count())
         };
-        let (first, last) = (shared(place.wrapping_sub(1)), shared(place + 1));
-        let (module, mut code) = (&self.model.modules[*index], Code::at(first));
-        for (depth, Level { ident, doc: (what, name) }) in path.iter().enumerate().skip(first) {
-            code.doc(&format!("{what} {}.", docs::escape(name)));
-            code.text.extend((depth == 0).then_some(&*self.lints));
-            code.open(quote!(pub mod #ident));
+        let (before, after) = (shared(places.start.wrapping_sub(1)), shared(places.end));
+        let mut code = Code::at(before);
+        path.iter().enumerate().skip(before).for_each(|(depth, level)| self.open(level, depth, &mut code));
+        let runtime = self.runtimes.iter().copied().find(|runtime| runtime.launches(first.language));
+        let families = runtime.and_then(|runtime| Families::new(self.model, modules, runtime, types));
+        for &(index, ref whole) in modules {
+            let (module, numbers, depth) = (&self.model.modules[index], &tables.modules[index], whole.len());
+            let variant = whole.get(path.len()).inspect(|level| self.open(level, path.len(), &mut code));
+            Items { module, numbers, rows, types, runtime, signatures, index, depth }.write(&mut code);
+            families.iter().for_each(|families| families.write_aliases(Some(index), signatures, &mut code));
+            variant.iter().for_each(|_| code.close());
         }
-        let runtime = self.runtimes.iter().copied().find(|runtime| runtime.launches(module.language));
-        Items {
-            module,
-            numbers: &tables.modules[*index],
-            rows,
-            types,
-            runtime,
-            signatures,
-            index: *index,
-            depth: path.len(),
+        if let Some(families) = families {
+            families.write_aliases(None, signatures, &mut code);
+            families.write_tables(&mut code);
         }
-        .write(&mut code);
-        (last..path.len()).for_each(|_| code.close());
+        (after..path.len()).for_each(|_| code.close());
         code
+    }
+
+    fn open(&self, Level { ident, doc: (what, name) }: &Level<'_>, depth: usize, code: &mut Code) {
+        code.doc(&format!("{what} {}.", docs::escape(name)));
+        code.text.extend((depth == 0).then_some(&*self.lints));
+        code.open(quote!(pub mod #ident));
+    }
+
+    /// For each file, the places of its modules among the paths.
+    fn files(&self) -> Vec<Range<usize>> {
+        let (file, mut end) = (|index: usize| &self.model.modules[index].file.key, 0);
+        let range = |variants: &[_]| {
+            end += variants.len();
+            end - variants.len()..end
+        };
+        self.paths.chunk_by(|(a, _), (b, _)| file(*a) == file(*b)).map(range).collect()
     }
 
     fn registry(&self) -> Code {

@@ -66,7 +66,7 @@ impl Items<'_> {
 }
 
 /// Of several kernels with one name, the one that lookup prefers gets the name without a number.
-fn kernel_idents(module: &Module) -> Vec<Ident> {
+pub fn kernel_idents(module: &Module) -> Vec<Ident> {
     let mut order: Vec<_> = (0..module.kernels.len()).collect();
     order.sort_by_key(|&index| module.kernels[index].preference());
     let idents = names::allocate(Case::Upper, &["MODULE"], order.iter().map(|&index| &*module.kernels[index].name));

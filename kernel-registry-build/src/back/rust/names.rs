@@ -6,7 +6,7 @@ use std::sync::Arc;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, TokenStreamExt};
 
-use crate::base::{Map, Set};
+use crate::base::{Map, Set, words};
 use crate::ir::{Arg, Kernel};
 
 /// A name that Rust takes. A keyword becomes a raw identifier.
@@ -79,28 +79,6 @@ fn is_snake_case(name: &str) -> bool {
         rest = after;
     }
     rest.is_empty() && !name.ends_with('_')
-}
-
-/// The words of a name in ASCII, with `_` between them.
-fn words(name: &str) -> String {
-    let (mut words, mut previous) = (String::with_capacity(name.len() + 4), '_');
-    for (at, c) in name.char_indices() {
-        let is_word = c.is_alphanumeric();
-        // `step2Mega` has two words, and `kernel1D` one.
-        let ends_lower = || previous.is_ascii_digit() && name[at + 1..].starts_with(|c: char| c.is_ascii_lowercase());
-        let begins_word =
-            !previous.is_alphanumeric() || (c.is_ascii_uppercase() && (previous.is_ascii_lowercase() || ends_lower()));
-        if is_word && !words.is_empty() && (begins_word || !c.is_ascii() || !previous.is_ascii()) {
-            words.push('_');
-        }
-        if c.is_ascii_alphanumeric() {
-            words.push(c);
-        } else if is_word {
-            words += &format!("u{:x}", c as u32);
-        }
-        previous = c;
-    }
-    words
 }
 
 fn legal(name: String) -> String {

@@ -34,7 +34,8 @@ pub fn attach((jobs, module): &mut Unit<'_>, all: &[&Ptx], has_instances: bool, 
     }
     let entries = Some(Entries { list, has_instances });
     module.hash = all.iter().fold(module.hash, |hash, ptx| hash::mix(hash, ptx.file.hash));
-    module.compiled = Compiled { checks: module.compiled.checks.take(), entries, ..Compiled::from_ptx(all) };
+    let Compiled { checks, constant_checks, declares_host_functions, .. } = std::mem::take(&mut module.compiled);
+    module.compiled = Compiled { checks, constant_checks, declares_host_functions, entries, ..Compiled::from_ptx(all) };
     Ok(())
 }
 

@@ -6,6 +6,7 @@ mod checks;
 mod compiled;
 mod dialect;
 mod flags;
+mod host;
 mod instances;
 mod nvcc;
 mod types;
@@ -30,6 +31,10 @@ pub struct Settings {
     pub nvcc: Vec<Nvcc>,
     /// Whether launchers will have NVRTC confirm the bindings.
     pub confirms_at_run_time: bool,
+    /// Whether the host functions of all modules are wanted, as for JSON.
+    pub lists_host_functions: bool,
+    /// Whether those of static libraries are to be declared in Rust.
+    pub declares_host_functions: bool,
 }
 
 pub struct Cuda<'a> {
@@ -127,6 +132,13 @@ impl FrontEnd for Cuda<'_> {
     fn compile(&self, units: &mut [Unit<'_>], loader: &dyn Loader, nvcc: &mut dyn Compiler) -> Result<(), Errors> {
         let mut reader = Reader::new(self.target, self.settings, loader);
         instances::add_named(&self.settings.cuda.instances, units, &mut reader)?;
+        for (_, module) in units.iter_mut().filter(|_| self.settings.cuda.declares_host_functions) {
+            let form = self.forms.get(&module.file.key);
+            module.compiled.declares_host_functions = matches!(form, Some(Form::Nvcc(kind)) if kind.is_library());
+        }
+        let is_wanted =
+            |unit: &&mut Unit<'_>| self.settings.cuda.lists_host_functions || unit.1.compiled.declares_host_functions;
+        host::add(units.iter_mut().filter(is_wanted).collect(), self.target, self.settings, loader);
         for (jobs, module) in units.iter_mut() {
             if self.settings.cuda.confirms_at_run_time
                 || matches!(self.forms.get(&jobs[0].file.key), Some(Form::Nvcc(_)))

@@ -28,7 +28,9 @@ pub fn builtin(qualified: &str, target: Target) -> Option<Arc<Type>> {
             arithmetic("long long", true, target)
         }
         "CUdeviceptr" => arithmetic(if pointer == 8 { "long long" } else { "int" }, true, target),
-        "cudaStream_t" | "cudaEvent_t" | "cudaArray_t" | "cudaGraphExec_t" => opaque(name, pointer, pointer),
+        "cudaStream_t" | "CUstream" | "cudaEvent_t" | "CUevent" | "cudaArray_t" | "cudaGraphExec_t" => {
+            opaque(name, pointer, pointer)
+        }
         "cudaError_t" => opaque(name, 4, 4),
         "cuFloatComplex" | "cuComplex" | "cufftComplex" => vector("float2", target),
         "cuDoubleComplex" | "cufftDoubleComplex" => vector("double2", target),

@@ -38,7 +38,7 @@ pub trait Signature {
 
 /// A launch that lacks only its arguments. Whoever makes one vouches for it.
 #[derive(Debug)]
-pub struct Launch<'a>(&'a Launcher, &'a CudaStream, Grid);
+pub struct Launch<'a>(pub(super) &'a Launcher, pub(super) &'a CudaStream, pub(super) Grid);
 
 /// The outcome of a launch.
 pub type Launched = Result<()>;

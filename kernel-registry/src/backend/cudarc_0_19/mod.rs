@@ -21,6 +21,7 @@
 //!   passed as they are, `cudarc` orders the streams.
 
 mod error;
+pub(crate) mod family;
 mod grid;
 pub(crate) mod launcher;
 mod memory;
@@ -33,6 +34,7 @@ use std::sync::Arc;
 pub use cudarc;
 use cudarc::driver::CudaContext;
 pub use error::{Error, ErrorKind};
+pub use family::Family;
 pub use grid::{Dim, Grid};
 pub use launcher::Value;
 pub use memory::{Address, Cast, Elements, ElementsMut, Memory, MemoryMut, Null, Shared};

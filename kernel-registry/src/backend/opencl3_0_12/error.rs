@@ -43,6 +43,10 @@ impl Error {
         self.0.arg
     }
 
+    pub(super) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self(Failure::new(kind, message))
+    }
+
     pub(super) fn unavailable(cause: Option<ClError>) -> Self {
         let missing = match cause {
             Some(ClError(DLOPEN_RUNTIME_LOAD_FAILED)) => "this machine has no OpenCL library",

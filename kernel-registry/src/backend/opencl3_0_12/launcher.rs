@@ -49,7 +49,7 @@ pub trait Signature {
 
 /// A launch that lacks only its arguments. Whoever makes one vouches for it.
 #[derive(Debug)]
-pub struct Launch<'a>(&'a mut Launcher, &'a CommandQueue, Range<'a>);
+pub struct Launch<'a>(pub(super) &'a mut Launcher, pub(super) &'a CommandQueue, pub(super) Range<'a>);
 
 /// The outcome of a launch.
 pub type Launched = Result<Event>;

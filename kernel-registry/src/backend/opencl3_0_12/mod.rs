@@ -32,6 +32,7 @@
 mod compiler;
 pub(crate) mod confirm;
 mod error;
+pub(crate) mod family;
 pub(crate) mod launcher;
 mod memory;
 mod program;
@@ -45,6 +46,7 @@ use alloc::vec::Vec;
 use std::sync::Mutex;
 
 pub use error::{Error, ErrorKind};
+pub use family::Family;
 pub use launcher::Value;
 pub use memory::{Cast, Elements, Local, Memory, Null, Shared, Svm};
 pub use opencl3;

@@ -5,8 +5,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::Types;
-use super::signatures::Aliases;
-use crate::back::rust::items::Items;
+use super::signatures::{Aliases, Launcher};
+use crate::back::rust::items::{Items, kernel_idents};
 use crate::back::rust::tokens::ancestor;
 use crate::back::rust::{Case, Code, Ident, Rows, docs, names, plans};
 use crate::base::Map;
@@ -110,11 +110,8 @@ pub fn why_no_launcher(kernel: &Kernel, runtime: &dyn Runtime) -> Option<String>
 /// `idents` names the module's kernels.
 pub fn write(items: &Items<'_>, idents: &[Ident], runtime: &dyn Runtime, code: &mut Code) {
     let Items { module, types, signatures, index, depth, .. } = *items;
-    let all = module.kernels.iter().zip(idents).zip(signatures.of_module(index));
-    let launchable = Vec::from_iter(all.filter_map(|((kernel, ident), launcher)| Some((kernel, ident, (*launcher)?))));
-    let wanted = |suffix| launchable.iter().map(move |(_, ident, _)| format!("{ident}{suffix}"));
-    let names = names::allocate(Case::Camel, &[], wanted("").chain(wanted(" args")));
-    let (launchers, args) = names.split_at(launchable.len());
+    let Names { launchable, aliases, plans, runners } = Names::new(module, idents, signatures.of_module(index));
+    let (launchers, args) = aliases.split_at(launchable.len());
     for ((&(kernel, item, launcher), name), args) in launchable.iter().zip(launchers).zip(args) {
         let Aliases { launcher: [parameters, launcher], args: [declared, structure], doc } =
             signatures.aliases(launcher, [name, args]);
@@ -124,8 +121,6 @@ pub fn write(items: &Items<'_>, idents: &[Ident], runtime: &dyn Runtime, code: &
         code.items(quote!(pub type #args #declared = #structure;));
     }
     let mut rest = TokenStream::new();
-    let (plans, taken) = (plans::idents(module, idents), names.iter().map(Ident::as_str).collect::<Vec<_>>());
-    let runners = names::allocate(Case::Camel, &taken, plans.iter().map(Ident::as_str));
     for (at, pipeline) in module.pipelines.iter().enumerate() {
         let is_fused = |kernel: &Kernel| {
             *kernel.name == pipeline.fused && !kernel.bound_args().iter().any(|arg| arg.payload().lacks_size())
@@ -139,6 +134,34 @@ pub fn write(items: &Items<'_>, idents: &[Ident], runtime: &dyn Runtime, code: &
         let (import, root) = (runtime.import(), ancestor(depth));
         code.items(quote!(use ::kernel_registry::__private::#import; use #root types as ty; #rest));
     }
+}
+
+/// The types that a module has for its kernels and pipelines.
+struct Names<'a> {
+    launchable: Vec<(&'a Kernel, &'a Ident, Launcher)>,
+    /// Those of the launchers, and then of their arguments.
+    aliases: Vec<Ident>,
+    plans: Vec<Ident>,
+    runners: Vec<Ident>,
+}
+
+impl<'a> Names<'a> {
+    fn new(module: &'a Module, idents: &'a [Ident], launchers: &[Option<Launcher>]) -> Self {
+        let all = module.kernels.iter().zip(idents).zip(launchers);
+        let launchable = Vec::from_iter(all.filter_map(|((kernel, ident), it)| Some((kernel, ident, (*it)?))));
+        let wanted = |suffix| launchable.iter().map(move |(_, ident, _)| format!("{ident}{suffix}"));
+        let aliases = names::allocate(Case::Camel, &[], wanted("").chain(wanted(" args")));
+        let (plans, taken) = (plans::idents(module, idents), Vec::from_iter(aliases.iter().map(Ident::as_str)));
+        let runners = names::allocate(Case::Camel, &taken, plans.iter().map(Ident::as_str));
+        Self { launchable, aliases, plans, runners }
+    }
+}
+
+/// All that [`write`] gives to types.
+pub fn taken_names(module: &Module, launchers: &[Option<Launcher>]) -> Vec<Ident> {
+    let idents = kernel_idents(module);
+    let Names { aliases, runners, .. } = Names::new(module, &idents, launchers);
+    [aliases, runners].concat()
 }
 
 /// The typed call that runs a pipeline. The names are those of its static, its runner, and the arguments of `fused`.

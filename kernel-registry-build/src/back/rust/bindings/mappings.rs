@@ -1,6 +1,6 @@
 //! The users' own Rust types for C types.
 
-use super::settings::{Bindings, is_called, lane_name};
+use super::settings::{Bindings, lane_name};
 use crate::base::{Diagnostic, Set};
 use crate::ir::{Model, Shape, Type};
 
@@ -9,6 +9,8 @@ pub fn check(model: &Model, bindings: &Bindings) -> Result<(), Diagnostic> {
     let (mut used, mut next) = (Set::<&Type>::default(), 0);
     for module in model.modules.iter().filter(|_| !bindings.mapped.is_empty()) {
         used.extend(module.kernels.iter().flat_map(|kernel| kernel.bound_args()).map(|arg| &*arg.ty));
+        let functions = module.linked_functions().iter();
+        used.extend(functions.flat_map(|it| it.head.args.iter().chain(&it.result)).map(|arg| &*arg.ty));
         used.extend(module.variables.iter().map(|variable| &*variable.ty));
     }
     while let Some(&ty) = used.get_index(next) {
@@ -19,7 +21,7 @@ pub fn check(model: &Model, bindings: &Bindings) -> Result<(), Diagnostic> {
         let is_lane = |ty: &Type| matches!(ty.shape, Shape::Vector(scalar, _) if lane_name(scalar) == Some(name));
         let cause = if !is_rust_type(rust) {
             "that is not the path of a Rust type, or an array of one"
-        } else if !used.iter().any(|ty| ty.layout.is_some() && (is_called(ty, name) || is_lane(ty))) {
+        } else if !used.iter().any(|ty| ty.layout.is_some() && (ty.is_called(name) || is_lane(ty))) {
             "no kernel takes a type of that name and of a known size; a typedef goes by the type beneath it"
         } else {
             continue;

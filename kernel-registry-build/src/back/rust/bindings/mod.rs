@@ -1,6 +1,8 @@
 //! What the options add to a file's Rust module: launchers, its types under their plain names, and constants.
 
 mod definitions;
+mod families;
+mod host;
 mod launchers;
 mod mappings;
 mod settings;
@@ -8,6 +10,7 @@ mod signatures;
 mod types;
 
 pub use definitions::write_all as write_types;
+pub use families::Families;
 pub use launchers::{Argument, Generics, Runner, Runtime, why_no_launcher};
 pub use mappings::check as check_mappings;
 use proc_macro2::{Literal, TokenStream};
@@ -42,6 +45,7 @@ pub fn write(items @ &Items { module, types, runtime, depth, .. }: &Items<'_>, i
             pub mod constants { #(#[doc = #docs] pub const #idents: #values;)* }
         });
     }
+    host::write(module, types, runtime.is_some(), &root, code);
     if let Some(runtime) = runtime {
         launchers::write(items, idents, runtime, code);
     }

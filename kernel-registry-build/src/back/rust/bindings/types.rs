@@ -8,7 +8,7 @@ use quote::{ToTokens, format_ident, quote};
 use super::settings::{Bindings, lane_name};
 use crate::back::rust::{Case, Expr, Ident, names};
 use crate::base::{Map, Set};
-use crate::ir::{Enumerator, Field, Layout, Model, Module, Shape, Type};
+use crate::ir::{Enumerator, Field, Layout, Member, Model, Module, Shape, Type};
 
 pub struct Types<'a> {
     pub bindings: &'a Bindings,
@@ -48,6 +48,20 @@ impl<'a> Types<'a> {
         let mut types = Self { bindings, definitions, indices, contents, mapped };
         for module in model.modules.iter().filter(|_| bindings.has_types()) {
             roots(module).for_each(|(ty, name)| types.add(ty, name, module.language));
+        }
+        // These come last, so that they take no name from the others.
+        for Member { place: [module, _], types: own } in model.families.iter().flat_map(|family| &family.members) {
+            own.iter()
+                .filter(|_| bindings.has_types())
+                .for_each(|ty| types.add(ty, "", model.modules[*module].language));
+        }
+        for function in model.modules.iter().flat_map(Module::linked_functions) {
+            for arg in function.head.args.iter().chain(&function.result) {
+                let pointees = std::iter::successors(Some(&arg.ty), |ty| {
+                    ty.parts().find(|_| matches!(ty.shape, Shape::Pointer(_)))
+                });
+                pointees.for_each(|ty| types.add(ty, &arg.name, Language::Cuda));
+            }
         }
         types.name_all();
         types
@@ -117,6 +131,9 @@ impl<'a> Types<'a> {
         let layout = ty.layout?;
         self.mapping(ty).or_else(|| match (&ty.shape, self.definition(ty)) {
             (_, Some(Definition { ident, .. })) => Some(quote!(#path #ident)),
+            (Shape::Scalar(it), _) if ty.is_pointer_sized && self.bindings.size_t_is_usize => {
+                Some(if matches!(it, Scalar::U32 | Scalar::U64) { quote!(usize) } else { quote!(isize) })
+            }
             (Shape::Scalar(it), _) => Some(scalar(*it)),
             (Shape::Pointer(_), _) => Some(scalar(if layout.size == 8 { Scalar::U64 } else { Scalar::U32 })),
             (Shape::Array(element, length), _) => {

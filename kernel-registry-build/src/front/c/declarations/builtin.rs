@@ -67,7 +67,11 @@ impl Parser<'_> {
     /// The type of this qualified name, if the compiler or its headers define one.
     pub(super) fn builtin(&mut self, name: Symbol) -> Option<Ty> {
         let (text, target) = (self.symbols.text(name), self.target);
-        let make = || (target.dialect.builtin_type)(text, target).map(Ty::new);
+        let make = || {
+            let ty = (target.dialect.builtin_type)(text, target)?;
+            let is_pointer_sized = POINTER_SIZED.iter().any(|name| text.rsplit(':').next() == Some(name));
+            Some(Ty::new(if is_pointer_sized && target.dialect.has_host_code { ty.pointer_sized() } else { ty }))
+        };
         self.env.builtins.entry(name).or_insert_with(make).clone()
     }
 
@@ -84,6 +88,8 @@ impl Parser<'_> {
         is_certain.then(|| vector(&self.qualified_name(name.symbol), scalar, lanes))
     }
 }
+
+const POINTER_SIZED: [&str; 5] = ["size_t", "ssize_t", "ptrdiff_t", "intptr_t", "uintptr_t"];
 
 /// The name of a type of which only the width and the sign are known: `long` or `long long`, `int` or an enum.
 pub const SOME_INTEGER: &str = "(integer)";

@@ -149,7 +149,7 @@ impl<'a> Parser<'a> {
         Some(head)
     }
 
-    fn enter_qualifier(&mut self, parts: &Parts<'a>) -> Option<()> {
+    pub(super) fn enter_qualifier(&mut self, parts: &Parts<'a>) -> Option<()> {
         if !parts.qualifier.is_empty() {
             self.scope = self.on(parts.qualifier)?.namespace_name();
         }

@@ -10,6 +10,7 @@ mod constant;
 mod declarator;
 mod enums;
 mod function;
+mod host;
 mod kernel;
 mod layout;
 mod library;
@@ -30,6 +31,7 @@ mod variables;
 
 use std::sync::Arc;
 
+pub use host::HostHead;
 pub use kernel::Head;
 pub use library::structure;
 pub use scope::Environment;
@@ -41,7 +43,7 @@ use self::specifiers::Specifiers;
 use self::ty::Ty;
 use crate::base::limits;
 use crate::front::c::{Column, Keyword, Preprocessor, State, Symbol, Symbols, Target, Token, symbol};
-use crate::ir::{Layout, Shape, Texture, Variable};
+use crate::ir::{HostFunction, Layout, Shape, Texture, Variable};
 
 pub struct Parser<'a> {
     /// What is left to read.
@@ -61,11 +63,12 @@ pub struct Parser<'a> {
     in_record: bool,
 }
 
-/// What a declaration puts on the device.
+/// What a declaration puts on the device, or gives the host's linker.
 #[derive(Clone)]
 pub enum Data {
     Variable(Arc<Variable>),
     Texture(Texture),
+    HostFunction(Arc<HostFunction>),
 }
 
 /// One declarator with all that follows it up to the next comma.

@@ -51,6 +51,11 @@ impl Parser<'_> {
         parameters
     }
 
+    /// A function's result, as an argument without a name.
+    pub(super) fn result(&mut self, tokens: &[Token]) -> Option<Arc<Arg>> {
+        self.on(tokens)?.parameter().filter(|result| result.name.is_empty())
+    }
+
     /// Reads the types that a demangler lists.
     pub fn mangled_parameters(&mut self) -> Vec<MangledParameter> {
         let items = self.split_list(self.tokens).unwrap_or_default();

@@ -13,7 +13,7 @@ use super::function::Function;
 use super::template::Template;
 use super::ty::Ty;
 use crate::base::{Map, Set};
-use crate::front::c::{Column, Integer, State, Symbol, symbol};
+use crate::front::c::{Column, Integer, State, Symbol, Token, symbol};
 use crate::ir::{Arg, Name, Segment, Shape, Texture, Type};
 
 #[derive(Clone)]
@@ -26,6 +26,8 @@ pub enum Entity {
     Template(Rc<Template>),
     /// A `constexpr` function that only returns an expression.
     Function(Rc<Function>),
+    /// That of a function with C linkage.
+    Prototype(Rc<[Token]>),
     /// A typedef of `texture<…>`, as a texture without a name.
     Texture(Texture),
     /// What `using` took from a header that is not read, by its qualified name.

@@ -1,9 +1,12 @@
 //! What depends on a macro that the real compiler, or a header that was not read, may define.
 
+use std::sync::Arc;
+
 use super::readings::{Reading, Readings, forget_type, has_sized_shared};
 use super::{Found, Reader};
 use crate::base::{Diagnostic, Set, Span, Warning};
 use crate::front::c::{Depends, Scenario, Symbol};
+use crate::ir::HostFunction;
 
 impl Reader<'_> {
     /// Makes all unknown that differs between the branches, and warns of it. A constant is left out.
@@ -38,6 +41,21 @@ impl Reader<'_> {
             if let Some(name) = first_to_differ(self.alternatives(scenario, readings, &[], &find)) {
                 warnings.push(self.warning(name, &format!("the type of `{}`", variable.name), None));
                 forget_type(variable);
+            }
+        }
+        for (function, _) in reading.host_functions.iter_mut().filter(|(_, depends)| *depends != Depends::NONE) {
+            let find = |it: &Reading| {
+                let (other, depends) = it.host_functions.iter().find(|(it, _)| it.symbol() == function.symbol())?;
+                Some((
+                    other.head.args == function.head.args && other.result == function.result,
+                    *depends,
+                    Depends::NONE,
+                ))
+            };
+            if let Some(name) = first_to_differ(self.alternatives(scenario, readings, &[], &find)) {
+                let HostFunction { head, result } = Arc::make_mut(function);
+                (head.args, *result) = Default::default();
+                head.incomplete = Some(self.preprocessor.symbols.text(name).to_owned());
             }
         }
         reading.constants.retain(|constant, (value, depends)| {

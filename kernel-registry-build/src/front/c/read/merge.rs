@@ -76,7 +76,7 @@ pub fn data(data: Vec<Data>) -> (Vec<Arc<Variable>>, Vec<Texture>) {
     for item in data {
         match item {
             Data::Texture(texture) if texture_names.insert(texture.name.clone()) => textures.push(texture),
-            Data::Texture(_) => {}
+            Data::Texture(_) | Data::HostFunction(_) => {}
             Data::Variable(variable) => {
                 let index = *variable_index.entry(variable.name.clone()).or_insert(variables.len());
                 match variables.get_mut(index) {

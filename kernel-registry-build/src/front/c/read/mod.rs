@@ -7,6 +7,7 @@ mod brace;
 mod doc;
 mod doubt;
 mod functions;
+mod host;
 mod inactive;
 mod instances;
 mod kernel;
@@ -59,6 +60,8 @@ pub struct Reader<'a> {
     assembly: Vec<(Token, Option<String>)>,
     /// While they are being collected.
     functions: Option<Vec<crate::ir::Function>>,
+    /// That of the job. All jobs of a reader agree in it, since a recording has host functions or has not.
+    is_for_host: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -116,6 +119,7 @@ impl<'a> Reader<'a> {
             data: Vec::new(),
             assembly: Vec::new(),
             functions: None,
+            is_for_host: false,
         }
     }
 
@@ -150,6 +154,7 @@ impl<'a> Reader<'a> {
             kernels: reading.kernels.into_iter().map(|found| found.kernel).collect(),
             variables: reading.variables.into_iter().map(|(variable, _)| variable).collect(),
             textures: reading.textures,
+            host_functions: reading.host_functions.into_iter().map(|(function, _)| function).collect(),
             constants: reading.constants.into_iter().map(|(name, (value, _))| (name, value)).collect(),
             targets: Vec::new(),
             compiled: Compiled::default(),
@@ -168,7 +173,7 @@ impl<'a> Reader<'a> {
         let setup = self.setup(job)?;
         self.preprocessor.begin_module(scenario);
         self.env.begin_module();
-
+        self.is_for_host = job.is_for_host;
         if self.functions.is_some() {
             // The recording of a header does not have its functions.
             self.preprocessor.end_history();

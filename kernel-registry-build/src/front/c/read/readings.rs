@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::{Found, Job, Reader, Trace, merge};
 use crate::base::{Filter, Map, Set, limits};
-use crate::front::c::{Depends, Scenario, Symbol, lex_fragment};
-use crate::ir::{Arg, Kernel, Number, Passing, Shape, Texture, Type, Variable};
+use crate::front::c::{Data, Depends, Scenario, Symbol, lex_fragment};
+use crate::ir::{Arg, HostFunction, Kernel, Number, Passing, Shape, Texture, Type, Variable};
 
 /// What one reading has found.
 #[derive(Default)]
@@ -16,6 +16,7 @@ pub struct Reading {
     pub kernels: Vec<Found>,
     pub variables: Vec<(Arc<Variable>, Depends)>,
     pub textures: Vec<Texture>,
+    pub host_functions: Vec<(Arc<HostFunction>, Depends)>,
     /// Sorted by name.
     pub constants: Map<String, (Number, Depends)>,
     skipped: Vec<(u32, Depends)>,
@@ -62,10 +63,22 @@ pub type Alternatives<T> = Vec<(Option<T>, Symbol)>;
 impl Reader<'_> {
     /// Takes what the reading that has just ended has found.
     pub(super) fn reading(&mut self, constants: Option<&Filter>) -> Reading {
+        let mut host_functions = Vec::new();
+        for data in &self.data {
+            if let Data::HostFunction(function) = data {
+                let name = self.preprocessor.symbols.intern(function.symbol());
+                host_functions.push((function.clone(), self.preprocessor.name_depends(name)));
+            }
+        }
         let (variables, textures) = merge::data(std::mem::take(&mut self.data));
         let kernels = merge::kernels(std::mem::take(&mut self.kernels), self.preprocessor.target);
-        let mut reading =
-            Reading { kernels, textures, skipped: self.preprocessor.skipped_branches(), ..Reading::default() };
+        let mut reading = Reading {
+            kernels,
+            textures,
+            host_functions,
+            skipped: self.preprocessor.skipped_branches(),
+            ..Reading::default()
+        };
         for variable in variables {
             let name = self.preprocessor.symbols.intern(&variable.name);
             reading.variables.push((variable, self.preprocessor.name_depends(name)));

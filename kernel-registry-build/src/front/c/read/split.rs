@@ -141,6 +141,9 @@ impl Reader<'_> {
 
     fn semicolon(&mut self, token: Token) {
         self.pending.parens = 0;
+        if self.is_for_host && self.pending.records.is_empty() && self.pending.kernel.is_none() {
+            self.host_prototype();
+        }
         if !self.pending.records.is_empty() {
             self.pending.tokens.push(token);
             self.pending.start = self.pending.tokens.len();
@@ -246,6 +249,9 @@ impl Reader<'_> {
     }
 
     fn function(&mut self, brace: Token, name: Option<usize>) {
+        if self.is_for_host && self.pending.records.is_empty() {
+            self.host_function();
+        }
         let Pending { tokens, records, start, is_notable, .. } = &self.pending;
         let before_name = &tokens[..name.filter(|_| *is_notable && records.is_empty()).unwrap_or(0)];
         let is_constexpr = before_name.iter().any(|token| token.keyword == Keyword::Constexpr);
