@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kernel_registry::spirv::ExecutionModel;
 use kernel_registry::{Language, Scalar};
 
-use super::{Indirection, Kernel, Module, Name, Text, Type};
+use super::{Arg, Indirection, Kernel, Module, Name, Text, Type};
 use crate::base::{Map, SourceFile};
 
 #[derive(Default)]
@@ -40,6 +40,8 @@ pub struct Entries {
     pub list: Vec<Entry>,
     /// False if nothing has made the compiler emit the instances that the module lists.
     pub has_instances: bool,
+    /// Whether the compiler made them from the source as it is now.
+    pub is_fresh: bool,
 }
 
 /// A kernel in the code for one architecture.
@@ -57,6 +59,8 @@ pub struct Entry {
 pub struct MangledParameter {
     pub ty: Option<Arc<Type>>,
     pub indirections: Vec<Indirection>,
+    /// As an argument without a name.
+    pub arg: Option<Arc<Arg>>,
 }
 
 /// A SPIR-V module.

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use kernel_registry::spirv::Resource;
 use kernel_registry::{Access, AddressSpace, ArgKind};
 
-use super::{EntryPoint, KernelTarget, Name, Repeats, Shape, TemplateParameter, Type, UseKind, Variable};
+use super::{
+    EntryPoint, KernelTarget, Name, Repeats, Shape, TemplateArgument, TemplateParameter, Type, UseKind, Variable,
+};
 use crate::base::{Span, hash};
 
 #[derive(Clone, Default)]
@@ -25,6 +27,8 @@ pub struct Kernel {
     pub is_doubtful: bool,
     /// Its arguments as they were read, where others are possible and the device will confirm these.
     pub presumed: Option<Vec<Arc<Arg>>>,
+    /// Whether the compiled code has it as one of several entries, which are listed in its place.
+    pub is_unmatched: bool,
     pub repeats: Repeats,
     pub is_defined: bool,
     pub is_external: bool,
@@ -58,10 +62,11 @@ impl HostFunction {
     }
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub enum Template {
     Generic(Vec<TemplateParameter>),
-    Instance,
+    /// With all that is known of its arguments, which may be more than its name tells.
+    Instance(Vec<TemplateArgument>),
 }
 
 impl Kernel {
@@ -92,7 +97,7 @@ impl Kernel {
 
     /// Lower is better, when several kernels have the name that is looked up.
     pub fn preference(&self) -> (bool, bool, bool) {
-        (!self.is_defined, !self.is_active(), !self.is_external)
+        (!self.is_defined || self.is_unmatched, !self.is_active(), !self.is_external)
     }
 }
 
@@ -151,6 +156,11 @@ impl Arg {
 
     pub fn with_type(&self, ty: Arc<Type>) -> Arc<Self> {
         Arc::new(Self { hash: hash::mix_str(ty.hash, &self.declaration), ty, ..self.clone() })
+    }
+
+    pub fn with_name(&self, name: &str) -> Arc<Self> {
+        let renamed = Self::new(name.to_owned(), self.spelling.clone(), self.ty.clone(), self.passing);
+        Arc::new(Self { written: self.written.clone(), ..renamed })
     }
 
     /// The same with another [`payload`](Self::payload).

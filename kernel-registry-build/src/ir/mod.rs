@@ -15,6 +15,7 @@ mod output;
 mod pipeline;
 mod program;
 mod target;
+mod title;
 mod types;
 
 use std::sync::Arc;

@@ -33,6 +33,10 @@ pub enum TemplateArgument {
     },
     Integer(i128),
     Bool(bool),
+    /// A number that is known by a name. It displays as the number.
+    Enumerator(String, i128),
+    /// A function, or a type or constant that is not known, without what it is declared in.
+    Named(Segment),
     /// One that the reader has not resolved, as it is written.
     Spelled(String),
 }
@@ -102,11 +106,6 @@ impl Segment {
 }
 
 impl TemplateArgument {
-    /// What a person would call it in the name of an instance.
-    pub fn words(&self) -> String {
-        self.to_string()
-    }
-
     pub fn written(text: &str) -> Self {
         text.parse().map_or_else(|_| Self::Spelled(text.to_owned()), Self::Integer)
     }
@@ -152,7 +151,8 @@ impl fmt::Display for TemplateArgument {
                 }
                 _ => write!(f, "{}{}", word(is_const, "const "), ty.name),
             },
-            Self::Integer(value) => value.fmt(f),
+            Self::Integer(value) | Self::Enumerator(_, value) => value.fmt(f),
+            Self::Named(segment) => segment.fmt(f),
             Self::Bool(value) => value.fmt(f),
             Self::Spelled(text) => f.write_str(text),
         }

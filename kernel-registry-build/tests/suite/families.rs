@@ -181,6 +181,6 @@ mod launching {
         consumer.succeed(&["clippy"]);
         consumer.tree.write("src/main.rs", format!("{INCLUDE}fn main() {{ let _ = kernels::m::Mul::<i16>::new; }}"));
         let error = consumer.fail(&["check"]);
-        assert!(error.contains("the family `Mul` has no kernel for `Types0<i16>`"), "{error}");
+        assert!(error.contains("Mul` has no kernel for `Types0<i16>`"), "{error}");
     }
 }

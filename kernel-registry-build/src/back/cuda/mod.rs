@@ -29,6 +29,9 @@ impl Runtime for Cuda {
         if kernel.is_generic() {
             return Some("it is a template; name an instance of it in the build script".into());
         }
+        if kernel.is_unmatched {
+            return Some("several entries of the PTX may be it, and each of those is listed with a launcher".into());
+        }
         let name = &kernel.args.iter().find(|arg| arg.ty.layout.is_none())?.ty.name;
         Some(format!("the size of {name} is unknown; define it in the build script, or compile the module with nvcc"))
     }

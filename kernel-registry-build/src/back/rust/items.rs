@@ -44,6 +44,9 @@ impl Items<'_> {
         for (index, kernel) in module.kernels.iter().enumerate() {
             self.kernel(kernel, &idents[index], [index, details[index]], code);
         }
+        if module.kernels.iter().any(|kernel| kernel.template.is_some()) {
+            write_aliases(&idents, &literal_idents(module), code);
+        }
         bindings::write(self, &idents, code);
     }
 
@@ -65,8 +68,20 @@ impl Items<'_> {
     }
 }
 
-/// Of several kernels with one name, the one that lookup prefers gets the name without a number.
+/// An instance goes by its title: `SCALE_F32X8` for `scale<float, 8>`.
 pub fn kernel_idents(module: &Module) -> Vec<Ident> {
+    names::replace(Case::Upper, literal_idents(module), module.kernels.iter().map(Kernel::title))
+}
+
+/// Keeps the literal names of the items that go by a title.
+pub fn write_aliases(idents: &[Ident], literal: &[Ident], code: &mut Code) {
+    for (ident, literal) in idents.iter().zip(literal).filter(|(ident, literal)| ident != literal) {
+        code.items(quote!(#[doc(hidden)] pub use self::#ident as #literal;));
+    }
+}
+
+/// Made of the names as they are. Of several kernels with one name, the one that lookup prefers has no number.
+pub fn literal_idents(module: &Module) -> Vec<Ident> {
     let mut order: Vec<_> = (0..module.kernels.len()).collect();
     order.sort_by_key(|&index| module.kernels[index].preference());
     let idents = names::allocate(Case::Upper, &["MODULE"], order.iter().map(|&index| &*module.kernels[index].name));

@@ -52,6 +52,21 @@ pub fn allocate(case: Case, reserved: &[&str], wanted: impl IntoIterator<Item: A
     names.into_iter().map(|(name, _)| Ident(name)).collect()
 }
 
+/// Gives each item its better name, if it has one that is neither taken nor wanted by another.
+pub fn replace(case: Case, mut idents: Vec<Ident>, better: impl Iterator<Item = Option<String>>) -> Vec<Ident> {
+    let mut wanted = Map::<Ident, Option<usize>>::default();
+    for (index, name) in better.enumerate() {
+        if let Some(name) = name {
+            wanted.entry(Ident(convert(&name, case))).and_modify(|only| *only = None).or_insert(Some(index));
+        }
+    }
+    idents.iter().for_each(|taken| _ = wanted.swap_remove(taken));
+    for (ident, only) in wanted {
+        only.into_iter().for_each(|index| idents[index] = ident.clone());
+    }
+    idents
+}
+
 /// Letters and digits are kept, and each run of anything else becomes one `_`.
 pub fn convert(name: &str, case: Case) -> String {
     let is_plain = || {

@@ -4,15 +4,15 @@
 //! the toolkit's `max` and `norm`. The kernel's parameters, as spelled, choose among them.
 
 use crate::base::Map;
-use crate::ir::{
-    Arg, Kernel, Module, Name, Naming, Segment, Shape, Template, TemplateArgument, TemplateParameter, Type,
-};
+use crate::ir::{Arg, Kernel, Name, Naming, Segment, Shape, Template, TemplateArgument, TemplateParameter, Type};
 
 pub struct Address {
     /// Typedefs in the kernel's own namespace, where its spellings hold.
     pub declarations: String,
-    /// The type that the checks are to declare as `pointer_<index>`.
+    /// More of those, after the checks' own templates: the type of its address, and under nvcc a use of that address.
     pub pointer: String,
+    /// The name of that type.
+    pub ty: String,
     pub expression: String,
 }
 
@@ -24,11 +24,11 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn of(module: &Module) -> Self {
+    pub fn of<'k>(kernels: impl Iterator<Item = &'k Kernel>) -> Self {
         let mut names = Self { counts: Map::default(), templates: Map::default() };
-        module.kernels.iter().for_each(|kernel| *names.counts.entry(kernel.name.clone()).or_default() += 1);
-        for kernel in module.kernels.iter().filter(|kernel| kernel.is_active()) {
-            if let Some(Template::Generic(parameters)) = &kernel.template {
+        for kernel in kernels {
+            *names.counts.entry(kernel.name.clone()).or_default() += 1;
+            if let (Some(Template::Generic(parameters)), true) = (&kernel.template, kernel.is_active()) {
                 names.templates.entry(kernel.name.clone()).or_default().push(parameters.clone());
             }
         }
@@ -37,6 +37,14 @@ impl Names {
 }
 
 pub fn of(kernel: &Kernel, index: usize, names: &Names) -> Address {
+    returning("void", kernel, index, names)
+}
+
+pub fn of_function(head: &Kernel, result: &Arg, index: usize, names: &Names) -> Address {
+    returning(&result.spelling, head, index, names)
+}
+
+fn returning(result: &str, kernel: &Kernel, index: usize, names: &Names) -> Address {
     let name = kernel.name.template();
     let mut scope = Scope { namespace: name.scope(), index, typedefs: Vec::new() };
     let overloads = names.templates.get(&name).map_or(&[][..], Vec::as_slice);
@@ -52,18 +60,15 @@ pub fn of(kernel: &Kernel, index: usize, names: &Names) -> Address {
         || (is_alone && kernel.args.iter().any(|arg| arg.written.has_decltype));
     // An instance's spellings are put together by the reader, so they are relied on only where they must be.
     if is_unspellable || (kernel.template.is_some() && overloads.len() < 2) {
-        let pointer = format!("decltype({plain})");
-        return Address { declarations: scope.declarations(), pointer, expression: plain };
+        return scope.address(&format!("decltype({plain})"), plain);
     }
     let spell = |arg: &Arg| built_in(arg).filter(|_| is_alone).unwrap_or_else(|| arg.spelling.replace("##", ""));
     let parameters: Vec<_> = kernel.args.iter().map(|arg| spell(arg)).collect();
-    let function = scope.declare("void", &format!("({})", parameters.join(", ")));
-    Address {
-        declarations: scope.declarations(),
-        // Where the spelling does not fit, `pick` takes the only function there is, and the checks say what differs.
-        pointer: format!("decltype(pick< {function}>::from({plain}, 0))"),
-        expression: format!("(::kernel_registry_checks::pointer_{index}){plain}"),
-    }
+    let function = scope.declare(result, &format!("({})", parameters.join(", ")));
+    // Where the spelling does not fit, `pick` takes the only function there is, and the checks say what differs.
+    let pointer = format!("decltype(::kernel_registry_checks::pick< {function}>::from({plain}, 0))");
+    let expression = format!("({}){plain}", scope.qualified("pointer"));
+    scope.address(&pointer, expression)
 }
 
 /// The type in keywords alone. A typedef may not mean the same at the end of the file: `byte` is ambiguous after
@@ -90,14 +95,31 @@ struct Scope {
 impl Scope {
     /// Gives the typedef's qualified name.
     fn declare(&mut self, before: &str, after: &str) -> String {
-        let name = format!("kernel_registry_type_{}_{}", self.index, self.typedefs.len());
-        self.typedefs.push(format!("typedef {before} {name}{after};"));
-        format!("::{}", self.namespace.member(Segment::new(&name)))
+        let word = format!("type_{}", self.typedefs.len());
+        self.typedefs.push(format!("typedef {before} {}{after};", self.name(&word)));
+        self.qualified(&word)
     }
 
-    fn declarations(&self) -> String {
-        let namespaces = self.namespace.path().iter().rev();
-        namespaces.fold(self.typedefs.join(" "), |inside, name| format!("namespace {name} {{ {inside} }}"))
+    fn name(&self, word: &str) -> String {
+        format!("kernel_registry_{word}_{}", self.index)
+    }
+
+    fn qualified(&self, word: &str) -> String {
+        format!("::{}", self.namespace.member(Segment::new(&self.name(word))))
+    }
+
+    /// Inside the namespace of the checks, their names would hide those that a template's arguments are written with.
+    fn address(&self, pointer: &str, expression: String) -> Address {
+        let (ty, keep) = (self.name("pointer"), self.name("keep"));
+        let pointer = format!(
+            "typedef {pointer} {ty};\n#ifdef KERNEL_REGISTRY_KEEP\nvoid* {keep} = (void*){expression};\n#endif\n"
+        );
+        let declarations = self.enclosed(self.typedefs.join(" "));
+        Address { declarations, pointer: self.enclosed(pointer), ty: self.qualified("pointer"), expression }
+    }
+
+    fn enclosed(&self, text: String) -> String {
+        self.namespace.path().iter().rev().fold(text, |inside, name| format!("namespace {name} {{ {inside} }}"))
     }
 
     /// An instance's name has a number where its template may want an enumerator, so numbers are cast.

@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use super::address::{self, Address, Names, is_built_in};
 use super::architectures;
-use crate::base::Map;
+use crate::base::{Map, Set};
 use crate::front::c::quote;
-use crate::ir::{Architecture, Field, Kernel, Module, Passing, Shape, Type};
+use crate::ir::{Architecture, Arg, Field, HostFunction, Kernel, Module, Passing, Shape, Type};
 
 /// NVRTC has no `offsetof`, but its front end folds an address with `__INTADDR__`.
 const TRAITS: &str = "\
@@ -42,22 +42,23 @@ template <class F> struct pick {
     template <class G> static __device__ G* from(G*, long);
 };
 template <class F> struct parameters;
-template <class... A> struct parameters<void (*)(A...)> {
+template <class R, class... A> struct parameters<R (*)(A...)> {
+    typedef R result;
     static constexpr int count = sizeof...(A);
     template <int N> using at = typename nth<N, A...>::type;
 };
 #if __cpp_noexcept_function_type
-template <class... A> struct parameters<void (*)(A...) noexcept> : parameters<void (*)(A...)> {};
+template <class R, class... A> struct parameters<R (*)(A...) noexcept> : parameters<R (*)(A...)> {};
 #endif
 ";
 
 /// The names that the checks declare. A source is free to have macros of these names, and many have `N` or `T`.
-const OWN_NAMES: &str =
-    "A B F G N T alignment at bare count from inner is_const is_pointer nth ok own owner parameters pick same type";
+const OWN_NAMES: &str = "A B F G N R T alignment at bare count from inner is_const is_pointer nth ok own owner parameters pick result same type";
 
 /// Writes the checks, and gives each kernel the expression for its address.
 pub fn write(module: &mut Module) -> String {
-    let names = Names::of(module);
+    let names = Names::of(module.kernels.iter());
+    let late = late_macros(module);
     let (mut types, mut spelled, mut text) = (Types::default(), String::new(), String::new());
     for (index, kernel) in module.kernels.iter_mut().enumerate() {
         if kernel.is_generic() || !kernel.is_defined || !is_expression(&kernel.name) {
@@ -65,16 +66,14 @@ pub fn write(module: &mut Module) -> String {
         }
         let file = quote(&format!("bindings of {}", kernel.name));
         let open = format!("#ifdef KERNEL_REGISTRY_KERNEL_{index}\n#line 1 {file}");
-        let Address { declarations, pointer, expression } = address::of(kernel, index, &names);
+        let Address { declarations, pointer, ty, expression } = address::of(kernel, index, &names);
         let _ = writeln!(spelled, "{open}\n{declarations}\n#endif");
         let _ = writeln!(
             text,
-            "{open}\nnamespace kernel_registry_checks {{\ntypedef {pointer} pointer_{index};\n\
-             typedef parameters<pointer_{index}> kernel_{index};"
+            "{open}\n{pointer}\nnamespace kernel_registry_checks {{\ntypedef parameters< {ty}> kernel_{index};"
         );
         signature(kernel, &format!("kernel_{index}"), &mut types, &mut text);
-        text +=
-            &format!("#ifdef KERNEL_REGISTRY_KEEP\nvoid* keep_{index} = (void*){expression};\n#endif\n}}\n#endif\n");
+        text += "}\n#endif\n";
         kernel.address = Some(expression);
     }
     text += "#ifdef KERNEL_REGISTRY_DATA\n#line 1 \"bindings\"\nnamespace kernel_registry_checks {\n";
@@ -83,12 +82,65 @@ pub fn write(module: &mut Module) -> String {
         let check = types.check(&variable.ty, &format!("inner<decltype((::{}))>::type", variable.name));
         text += &assertion(&check, &format!("the type of `{}`", variable.name));
     }
-    let undefines: String = OWN_NAMES.split(' ').flat_map(|name| ["#undef ", name, "\n"]).collect();
-    // A spelling may need a macro that is given only at run time, so the macros go after those.
+    format!("\n#ifdef __CUDA_ARCH__\n{}#endif\n", assemble(&late, &spelled, &types, &(text + "}\n#endif\n")))
+}
+
+/// The same for the host functions that get a declaration in Rust. They are there only in nvcc's pass for the host.
+fn for_host(module: &Module) -> String {
+    let functions = Vec::from_iter(module.linked_functions().iter().filter(|it| it.head.incomplete.is_none()));
+    let (mut types, mut spelled, mut text) = (Types::default(), String::new(), String::new());
+    let names = Names::of(functions.iter().map(|function| &function.head));
+    for (index, function) in functions.iter().enumerate() {
+        let (HostFunction { head, result: Some(result) }, name) = (&***function, function.symbol()) else { continue };
+        let Address { declarations, pointer, ty, .. } = address::of_function(head, result, index, &names);
+        let open = format!("#line 1 {}", quote(&format!("bindings of {name}")));
+        let _ = writeln!(spelled, "{open}\n{declarations}");
+        let _ = writeln!(
+            text,
+            "{open}\n{pointer}\nnamespace kernel_registry_checks {{\ntypedef parameters< {ty}> host_{index};"
+        );
+        signature(head, &format!("host_{index}"), &mut types, &mut text);
+        let check = match result.ty.shape {
+            Shape::Void => format!("same<host_{index}::result, void>::ok"),
+            _ => argument(result, &format!("host_{index}::result"), &mut types),
+        };
+        text += &(assertion(&check, &format!("the result of `{name}`")) + "}\n");
+    }
+    if text.is_empty() {
+        return text;
+    }
+    format!("\n#ifndef __CUDA_ARCH__\n{}#endif\n", assemble(&late_macros(module), &spelled, &types, &text))
+}
+
+/// The names that the program defines as macros under any branch. The checks have the source's words as they were
+/// after expansion, so such a macro must have come later. A word that the reader could not make out may need its macro.
+fn late_macros(module: &Module) -> Set<String> {
+    let program = module.program();
+    let name = |line: &'_ str| {
+        Some(words(line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("define")?).next()?.to_owned())
+    };
+    let mut names = Set::from_iter(program.lines().filter_map(name));
+    for arg in module.kernels.iter().flat_map(|kernel| &kernel.args).filter(|arg| arg.payload().lacks_size()) {
+        words(&arg.spelling).for_each(|word| _ = names.swap_remove(word));
+    }
+    names
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$')).filter(|word| !word.is_empty())
+}
+
+/// A spelling may need a macro that is given only at run time, so those of our own names go after the spellings.
+fn assemble(late: &Set<String>, spelled: &str, Types { text: types, .. }: &Types, checks: &str) -> String {
+    fn undefine<'a>(names: impl Iterator<Item = &'a str>) -> String {
+        Set::from_iter(names).into_iter().flat_map(|name| ["#undef ", name, "\n"]).collect()
+    }
+    // The compiler's own words may be defined for other compilers, in a branch that is not taken.
+    let is_late = |word: &&str| late.contains(*word) && !word.starts_with("__") && *word != "defined";
+    let late = undefine([spelled, TRAITS, types, checks].into_iter().flat_map(words).filter(is_late));
+    let own = undefine(OWN_NAMES.split(' '));
     format!(
-        "\n#ifdef __CUDA_ARCH__\n{spelled}{undefines}#line 1 \"bindings\"\nnamespace kernel_registry_checks {{\n\
-         {TRAITS}{}}}\n{text}}}\n#endif\n#endif\n",
-        types.text
+        "{late}{spelled}{own}#line 1 \"bindings\"\nnamespace kernel_registry_checks {{\n{TRAITS}{types}}}\n{checks}"
     )
 }
 
@@ -103,7 +155,7 @@ pub fn for_nvcc(module: &Module, keeps: bool, all: &[Architecture]) -> String {
     if all.len() == 1 {
         text += "#define KERNEL_REGISTRY_DATA\n";
     }
-    text + module.compiled.checks.as_ref().map_or("", |checks| &checks.text)
+    text + module.compiled.checks.as_ref().map_or("", |checks| &checks.text) + &for_host(module)
 }
 
 /// Whether a name from a source or a build script can stand in C++ as one operand, and do nothing else there.
@@ -122,17 +174,17 @@ fn signature(kernel: &Kernel, parameters: &str, types: &mut Types, text: &mut St
     let (name, count) = (&kernel.name, kernel.args.len());
     *text += &assertion(&format!("{parameters}::count == {count}"), &format!("the number of arguments of `{name}`"));
     for (index, arg) in kernel.args.iter().enumerate().filter(|(_, arg)| !arg.ty.lacks_size()) {
-        let ty = format!("{parameters}::at<{index}>");
-        let check = match arg.passing {
-            Passing::Pointer { is_const, .. } => {
-                let pointee = format!("inner<{ty}>::type");
-                let check = types.check(arg.payload(), &pointee);
-                format!("inner<{ty}>::is_pointer && bare<{pointee}>::is_const == {is_const} && {check}")
-            }
-            _ => types.check(&arg.ty, &ty),
-        };
+        let check = argument(arg, &format!("{parameters}::at<{index}>"), types);
         *text += &assertion(&check, &format!("argument {index} of `{name}`, `{}`", arg.declaration));
     }
+}
+
+/// A condition that holds if the compiler's type `ty` is that of the argument.
+fn argument(arg: &Arg, ty: &str, types: &mut Types) -> String {
+    let Passing::Pointer { is_const, .. } = arg.passing else { return types.check(&arg.ty, ty) };
+    let pointee = format!("inner<{ty}>::type");
+    let check = types.check(arg.payload(), &pointee);
+    format!("inner<{ty}>::is_pointer && bare<{pointee}>::is_const == {is_const} && {check}")
 }
 
 fn assertion(condition: &str, what: &str) -> String {

@@ -20,6 +20,7 @@ pub fn attach_built(unit: &mut Unit<'_>, built: Built, kind: &Artifact, reader: 
         return Err(Diagnostic::error(message).help("name the architectures with `.cuda_architecture(…)`"));
     }
     attach(unit, &Vec::from_iter(&all), !kind.is_library(), reader)?;
+    unit.1.compiled.entries.iter_mut().for_each(|entries| entries.is_fresh = true);
     unit.1.compiled.ptx.retain(|_| *kind == Artifact::Ptx);
     unit.1.compiled.is_fresh = *kind == Artifact::Ptx;
     unit.1.compiled.fatbin = built.fatbin.map(Arc::from);
@@ -32,7 +33,7 @@ pub fn attach((jobs, module): &mut Unit<'_>, all: &[&Ptx], has_instances: bool, 
     for (job, ptx) in jobs.iter().zip(all) {
         list.append(&mut entries(job, module, ptx, reader)?);
     }
-    let entries = Some(Entries { list, has_instances });
+    let entries = Some(Entries { list, has_instances, is_fresh: false });
     module.hash = all.iter().fold(module.hash, |hash, ptx| hash::mix(hash, ptx.file.hash));
     let Compiled { checks, constant_checks, declares_host_functions, .. } = std::mem::take(&mut module.compiled);
     module.compiled = Compiled { checks, constant_checks, declares_host_functions, entries, ..Compiled::from_ptx(all) };
@@ -49,11 +50,18 @@ fn entries(job: &Job, module: &Module, ptx: &Ptx, reader: &mut Reader<'_>) -> Re
     let found: Vec<_> = ptx.entries.iter().map(|it| ptx::kernel(it, ptx.architecture)).collect();
     let mut scope = found.iter().any(|(kernel, _)| needs_scope(kernel)).then(|| reader.scope(job)).transpose()?;
     let entry = |(kernel, parameters): (Kernel, Option<String>)| match scope.as_mut().filter(|_| needs_scope(&kernel)) {
-        Some(scope) => Entry {
-            instances: scope.instances(&kernel.name),
-            mangled: parameters.map(|list| scope.parameters(&list)),
-            kernel,
-        },
+        Some(scope) => {
+            let (mangled, mut instances) =
+                (parameters.map(|list| scope.parameters(&list)), scope.instances(&kernel.name));
+            if instances.is_empty() && kernel.name.arguments().is_some() {
+                // The demangler may have merged the types of a pack.
+                let listed = mangled.as_ref().filter(|all| all.len() == kernel.args.len());
+                let actual = Vec::from_iter((0..kernel.args.len()).map(|at| listed?[at].arg.clone()));
+                let text = ptx::without_inline_namespaces(&kernel.name);
+                instances = scope.approximate_instances(&kernel.name, &text, Some(&actual));
+            }
+            Entry { kernel, instances, mangled }
+        }
         None => Entry { kernel, instances: Vec::new(), mangled: None },
     };
     Ok(found.into_iter().map(entry).collect())

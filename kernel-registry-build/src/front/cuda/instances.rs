@@ -21,7 +21,13 @@ pub fn add_named(names: &[String], units: &mut [Unit<'_>], reader: &mut Reader<'
             }
             let mut scope = reader.scope(job)?;
             for (name, template) in wanted {
-                let mut instance = only_instance(name, &module.kernels[template], scope.instances(name))?;
+                let mut overloads = scope.instances(name);
+                if overloads.is_empty() {
+                    overloads = scope.approximate_instances(name, name, None);
+                    overloads
+                        .retain(|it| it.incomplete.is_none() && !it.args.iter().any(|arg| arg.payload().lacks_size()));
+                }
+                let mut instance = only_instance(name, &module.kernels[template], overloads)?;
                 instance.mark(architecture);
                 add(&mut module.kernels, listed, instance);
                 missing.retain(|other| *other != name);
@@ -52,7 +58,7 @@ fn add(kernels: &mut Vec<Kernel>, listed: usize, instance: Kernel) {
 fn only_instance(name: &str, template: &Kernel, mut overloads: Vec<Kernel>) -> Result<Kernel, Diagnostic> {
     let Some(mut instance) = overloads.pop().filter(|_| overloads.is_empty() && checks::is_expression(name)) else {
         return Err(Diagnostic::error(format!("cannot make the instance `{name}`")).at(template.span.clone()).help(
-            "it needs one template of that name, and an argument that is a known type or integer for each parameter",
+            "it needs one template of that name, and arguments that give each of the kernel's parameters a known type",
         ));
     };
     instance.doc = template.doc.clone();

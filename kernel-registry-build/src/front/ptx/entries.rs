@@ -36,7 +36,7 @@ pub fn kernel(entry: &Entry, architecture: Architecture) -> (Kernel, Option<Stri
     let Demangled { name, parameters } = demangle(&entry.symbol);
     let args = entry.parameters.iter().map(|parameter| argument(parameter, &entry.symbol)).collect();
     let mut kernel = Kernel {
-        template: name.arguments().map(|_| Template::Instance),
+        template: name.arguments().map(|arguments| Template::Instance(arguments.to_vec())),
         work_group_size: entry.required_size,
         launch_bounds: entry.max_threads.map(|threads| (threads, entry.min_blocks)),
         ..Kernel::new(name, Some(entry.symbol.clone()), entry.span.clone(), args)

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 pub use entries::kernel;
 use kernel_registry::{AddressSpace, Language, Scalar};
+pub use names::without_inline_namespaces;
 
 use self::tokens::Tokens;
 use crate::base::{Diagnostic, SourceFile, Span};

@@ -43,16 +43,27 @@ fn decode(symbol: &str) -> Option<Demangled> {
     })
 }
 
-/// The name without the namespaces that the source cannot spell. nvcc puts `static` variables into one.
+/// The name without the namespaces that the source cannot spell. nvcc puts what is `static` into one that it names
+/// after the file's path.
 #[cfg(feature = "demangle")]
 fn visible(name: &str) -> String {
-    let name = name.strip_prefix("_INTERNAL_").and_then(|rest| rest.split_once("::")).map_or(name, |(_, name)| name);
-    name.replace("(anonymous namespace)::", "")
+    without_namespaces(&name.replace("(anonymous namespace)::", ""), |name| name.starts_with("_INTERNAL_"))
 }
 
-/// The C++ libraries have their versions as inline namespaces, such as `__4`.
-#[cfg(feature = "demangle")]
-fn without_inline_namespaces(types: &str) -> String {
-    let is_version = |part: &&str| part.strip_prefix("__").is_some_and(|rest| rest.parse::<u8>().is_ok());
-    types.split("::").filter(|part| !is_version(part)).collect::<Vec<_>>().join("::")
+/// The C++ libraries have their versions as inline namespaces, such as `__4` and `THRUST_300001_SM_750_NS`.
+pub fn without_inline_namespaces(text: &str) -> String {
+    let is_version = |name: &str| {
+        let rest = ["__", "__cxx", "__v", "_V_", "THRUST_", "CUB_"].into_iter().filter_map(|it| name.strip_prefix(it));
+        rest.into_iter().any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    without_namespaces(text, is_version)
+}
+
+fn without_namespaces(text: &str, is_hidden: fn(&str) -> bool) -> String {
+    let shown = |part: &'_ str| {
+        let Some(scope) = part.strip_suffix("::") else { return part.len() };
+        let start = scope.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len();
+        if is_hidden(&scope[start..]) { start } else { part.len() }
+    };
+    text.split_inclusive("::").map(|part| &part[..shown(part)]).collect()
 }

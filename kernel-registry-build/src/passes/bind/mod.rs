@@ -1,27 +1,30 @@
 //! Giving each kernel its entry in the PTX, by the whole decoded name and then by the parameters' types.
 
+mod instances;
 mod overload;
 
 use std::sync::Arc;
 
-use self::overload::{best, has_same_layout};
+use self::overload::{best, common, has_same_layout};
 use crate::base::{Diagnostic, Map};
-use crate::ir::{Arg, Entries, Kernel, KernelTarget, Layout, Module, Name, Shape, Variable};
+use crate::ir::{Arg, Entries, Entry, Kernel, KernelTarget, Layout, Module, Name, Shape, Variable};
 
 const RECOMPILE: &str = "compile the PTX from this source, with the defines that the build script gives";
 
 pub fn bind(module: &mut Module) -> Result<(), Diagnostic> {
-    let Some(Entries { list, has_instances }) = module.compiled.entries.take() else { return Ok(()) };
+    let Some(Entries { list, has_instances, is_fresh }) = module.compiled.entries.take() else { return Ok(()) };
     name_c_variables(module);
     let kernels = &mut module.kernels;
+    let claims = instances::claims(kernels, &list, has_instances);
     let expected: Vec<_> = kernels.iter_mut().map(|kernel| std::mem::take(&mut kernel.targets)).collect();
     let mut by_name = Map::<Name, Vec<usize>>::default();
     for (index, kernel) in kernels.iter().enumerate().filter(|(_, kernel)| !kernel.is_generic()) {
         by_name.entry(kernel.name.clone()).or_default().push(index);
     }
-    for entry in &list {
+    for (place, entry) in list.iter().enumerate() {
         let (compiled, architecture) = (&entry.kernel, entry.kernel.targets[0].architecture);
-        let instance = best(entry.instances.iter().enumerate(), entry)?.map(|index| &entry.instances[index]);
+        let instance = one_of(&entry.instances, &best(entry.instances.iter().enumerate(), entry), entry);
+        let instance = instance.as_ref();
         let name = &instance.unwrap_or(compiled).name;
         let as_read = |index: usize| expected.get(index)?.iter().find(|it| it.architecture == architecture);
         let is_due = |index: usize, kernel: &Kernel| match (expected.get(index), instance) {
@@ -42,8 +45,11 @@ pub fn bind(module: &mut Module) -> Result<(), Diagnostic> {
                 && (kernel.targets.is_empty() || kernel.symbol == compiled.symbol)
         };
         let named = by_name.get(name).into_iter().flatten().map(|&index| (index, &kernels[index]));
-        let index = best(named.filter(is_free), entry)?.or_else(by_symbol).unwrap_or_else(|| {
-            let kernel = found_kernel(instance, compiled, kernels);
+        let rivals = claims.get(&place).map_or_else(|| best(named.filter(is_free), entry), |&index| vec![index]);
+        let only = if let [only] = rivals[..] { Some(only) } else { by_symbol() };
+        let index = only.unwrap_or_else(|| {
+            let kernel = one_of(kernels, &rivals, entry).unwrap_or_else(|| found_kernel(instance, compiled, kernels));
+            rivals.iter().for_each(|&index| kernels[index].is_unmatched = true);
             by_name.entry(kernel.name.clone()).or_default().push(kernels.len());
             kernels.push(Kernel { targets: Vec::new(), ..kernel });
             kernels.len() - 1
@@ -53,18 +59,29 @@ pub fn bind(module: &mut Module) -> Result<(), Diagnostic> {
         });
         adopt(&mut kernels[index], read, compiled)?;
     }
-    check_all_are_bound(kernels, has_instances)
+    kernels.iter_mut().for_each(|kernel| kernel.is_unmatched &= kernel.targets.is_empty());
+    check_all_are_bound(kernels, has_instances, is_fresh)
 }
 
-fn check_all_are_bound(kernels: &[Kernel], has_instances: bool) -> Result<(), Diagnostic> {
-    let is_missing = |kernel: &&Kernel| {
-        let is_defined = kernel.is_external && kernel.is_defined && !kernel.is_generic();
+fn one_of(all: &[Kernel], indices: &[usize], entry: &Entry) -> Option<Kernel> {
+    (!indices.is_empty()).then(|| common(&Vec::from_iter(indices.iter().map(|&index| &all[index])), entry))
+}
+
+/// Code that was just compiled cannot be stale, so there the reader has taken a branch that the compiler has not.
+fn check_all_are_bound(kernels: &mut [Kernel], has_instances: bool, is_fresh: bool) -> Result<(), Diagnostic> {
+    let is_missing = |kernel: &&mut Kernel| {
+        let is_defined = kernel.is_external && kernel.is_defined && !kernel.is_generic() && !kernel.is_unmatched;
         let is_emitted = is_defined && (has_instances || kernel.template.is_none());
         kernel.is_active() && is_emitted && kernel.targets.is_empty()
     };
-    let Some(kernel) = kernels.iter().find(is_missing) else { return Ok(()) };
-    let error = Diagnostic::error(format!("the PTX has no entry for the kernel `{}`", kernel.name));
-    Err(error.at(kernel.span.clone()).help(RECOMPILE))
+    for kernel in kernels.iter_mut().filter(is_missing) {
+        if !is_fresh {
+            let error = Diagnostic::error(format!("the PTX has no entry for the kernel `{}`", kernel.name));
+            return Err(error.at(kernel.span.clone()).help(RECOMPILE));
+        }
+        kernel.condition = Some("nvcc compiles it".into());
+    }
+    Ok(())
 }
 
 /// An `extern "C"` variable in a namespace has a symbol without it.

@@ -1,33 +1,43 @@
 //! Telling which of several kernels of one name an entry is, by the types in its mangled name.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
-use crate::base::Diagnostic;
 use crate::ir::{Arg, Entry, Kernel, MangledParameter, Type};
 
-/// The kernel whose parameters fit the entry best. An active one comes first, and two that fit as well are an error.
-pub fn best<'k>(all: impl Iterator<Item = (usize, &'k Kernel)>, entry: &Entry) -> Result<Option<usize>, Diagnostic> {
-    let (Entry { kernel: entry, mangled, .. }, symbol) = (entry, entry.kernel.symbol.as_deref().unwrap_or_default());
+/// The kernels whose parameters fit the entry best, of which an active one comes first. There are several only if they
+/// cannot be told apart.
+pub fn best<'k>(all: impl Iterator<Item = (usize, &'k Kernel)>, entry: &Entry) -> Vec<usize> {
+    let Entry { kernel: entry, mangled, .. } = entry;
     let rank = |kernel: &Kernel| {
         let pairs = || kernel.args.iter().zip(mangled.iter().flatten());
         let counts = LIKENESSES.map(|is_alike| pairs().filter(|(ours, theirs)| is_alike(ours, theirs)).count());
         let layout = (kernel.args.len() == entry.args.len(), has_same_layout(kernel, entry));
         (layout, counts, kernel.is_active(), kernel.is_defined)
     };
-    let mut ranked: Vec<_> = all.map(|(index, kernel)| (Reverse(rank(kernel)), index, kernel)).collect();
-    ranked.sort_by_key(|&(rank, ..)| rank);
-    match ranked[..] {
-        [(rank, _, first), (next, _, second), ..]
-            if rank == next && first.is_active() && has_same_layout(first, entry) && mangled.is_some() =>
-        {
-            Err(Diagnostic::error(format!("cannot tell which overload of `{}` is `{symbol}`", first.name))
-                .at(first.span.clone())
-                .related(second.span.clone(), "this one fits as well")
-                .help("write the parameters that differ without typedefs, or give the kernels different names"))
+    let ranked = Vec::from_iter(all.map(|(index, kernel)| (rank(kernel), index)));
+    let Some(&(first @ ((_, fits), _, is_active, _), _)) = ranked.iter().max() else { return Vec::new() };
+    let most = if fits && is_active && mangled.is_some() { ranked.len() } else { 1 };
+    ranked.iter().filter(|(rank, _)| *rank == first).map(|&(_, index)| index).take(most).collect()
+}
+
+/// What holds for the entry whichever of these kernels it is.
+pub fn common(kernels: &[&Kernel], entry: &Entry) -> Kernel {
+    let mut common = Kernel { is_unmatched: false, address: None, ..kernels[0].clone() };
+    for (at, arg) in common.args.iter_mut().enumerate() {
+        let (others, plain) = (|| kernels.iter().map(|kernel| &kernel.args[at]), &entry.kernel.args[at]);
+        if others().any(|other| other.ty != arg.ty || other.points_to_const() != arg.points_to_const()) {
+            let mangled = entry.mangled.as_ref().and_then(|all| all.get(at)?.arg.as_ref());
+            *arg = mangled.unwrap_or(plain).with_name(&arg.name);
         }
-        _ => Ok(ranked.first().map(|&(_, index, _)| index)),
+        if others().any(|other| other.name != arg.name) {
+            *arg = arg.with_name(&plain.name);
+        }
     }
+    if kernels.len() > 1 {
+        (common.doc, common.shared, common.launch_bounds, common.work_group_size) = Default::default();
+        common.dynamic_shared = kernels.iter().any(|kernel| kernel.dynamic_shared);
+    }
+    common
 }
 
 /// The weightiest first: the type, the constness of a pointee, and the inner qualifiers and references.

@@ -46,12 +46,13 @@ fn candidates<'a>(index: usize, module: &'a Module, vocabulary: &Vocabulary<'_>)
     let is_known = |kernel: &Kernel| {
         kernel.is_defined
             && !kernel.is_generic()
+            && !kernel.is_unmatched
             && (kernel.incomplete.is_none() || kernel.presumed.is_some())
             && !kernel.bound_args().iter().any(|arg| arg.ty.lacks_size())
     };
     let candidate = |(at, kernel): (usize, &'a Kernel)| {
         let (mut parts, mut variant) = Default::default();
-        vocabulary.add_name(&kernel.name, kernel, module.language, &mut parts);
+        vocabulary.add_name(kernel, module.language, &mut parts);
         module.variant.iter().for_each(|name| vocabulary.add_words(name, kernel, module.language, &mut variant));
         Candidate { kernel, place: [index, at], parts, variant }
     };

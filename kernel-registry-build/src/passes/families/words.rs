@@ -6,7 +6,7 @@ use kernel_registry::Language;
 use kernel_registry::Scalar::{self, *};
 
 use crate::base::{Diagnostic, Map, words};
-use crate::ir::{Kernel, Model, Name, Shape, TemplateArgument, Type};
+use crate::ir::{Kernel, Model, Segment, Shape, TemplateArgument, Type};
 
 /// Each with C's name for it, the words that always mean it, and those that do only where an argument has the type:
 /// `scan_long` may be for long rows.
@@ -83,18 +83,19 @@ impl<'a> Vocabulary<'a> {
         Ok(Self { meanings, longest, named })
     }
 
-    /// Adds a kernel's name, or a name inside that. A template's argument is a type even if it has no word.
-    pub fn add_name(&self, name: &Name, kernel: &Kernel, language: Language, parts: &mut Parts) {
-        for segment in name.path() {
-            self.add_words(&segment.identifier, kernel, language, parts);
-            for argument in segment.arguments.iter().flatten() {
+    /// Adds a kernel's name. A template's argument is a type even if it has no word.
+    pub fn add_name(&self, kernel: &Kernel, language: Language, parts: &mut Parts) {
+        for Segment { identifier: mut title, arguments } in kernel.path() {
+            for argument in arguments.iter().flatten() {
                 match argument {
                     TemplateArgument::Type { ty, is_const: false, .. } if is_parameter(ty) => {
-                        parts.add_type(ty.clone())
+                        self.add_words(&std::mem::take(&mut title), kernel, language, parts);
+                        parts.add_type(ty.clone());
                     }
-                    _ => self.add_words(&argument.words(), kernel, language, parts),
+                    _ => argument.add_words(&mut title),
                 }
             }
+            self.add_words(&title, kernel, language, parts);
         }
     }
 

@@ -1,12 +1,14 @@
 //! What a runtime has to say of its launchers, and a module's public part of them: aliases, and pipelines' runners.
 
+use std::borrow::Cow;
+
 use kernel_registry::{Language, Scalar};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::Types;
 use super::signatures::{Aliases, Launcher};
-use crate::back::rust::items::{Items, kernel_idents};
+use crate::back::rust::items::{Items, kernel_idents, literal_idents, write_aliases};
 use crate::back::rust::tokens::ancestor;
 use crate::back::rust::{Case, Code, Ident, Rows, docs, names, plans};
 use crate::base::Map;
@@ -110,7 +112,8 @@ pub fn why_no_launcher(kernel: &Kernel, runtime: &dyn Runtime) -> Option<String>
 /// `idents` names the module's kernels.
 pub fn write(items: &Items<'_>, idents: &[Ident], runtime: &dyn Runtime, code: &mut Code) {
     let Items { module, types, signatures, index, depth, .. } = *items;
-    let Names { launchable, aliases, plans, runners } = Names::new(module, idents, signatures.of_module(index));
+    let Names { launchable, aliases, literal, plans, runners } =
+        Names::new(module, idents, signatures.of_module(index));
     let (launchers, args) = aliases.split_at(launchable.len());
     for ((&(kernel, item, launcher), name), args) in launchable.iter().zip(launchers).zip(args) {
         let Aliases { launcher: [parameters, launcher], args: [declared, structure], doc } =
@@ -120,6 +123,7 @@ pub fn write(items: &Items<'_>, idents: &[Ident], runtime: &dyn Runtime, code: &
         code.doc(&format!("The arguments of [`type@{name}`]."));
         code.items(quote!(pub type #args #declared = #structure;));
     }
+    write_aliases(&aliases, &literal, code);
     let mut rest = TokenStream::new();
     for (at, pipeline) in module.pipelines.iter().enumerate() {
         let is_fused = |kernel: &Kernel| {
@@ -141,6 +145,8 @@ struct Names<'a> {
     launchable: Vec<(&'a Kernel, &'a Ident, Launcher)>,
     /// Those of the launchers, and then of their arguments.
     aliases: Vec<Ident>,
+    /// The same, made of the kernels' names and never of their titles.
+    literal: Vec<Ident>,
     plans: Vec<Ident>,
     runners: Vec<Ident>,
 }
@@ -149,19 +155,25 @@ impl<'a> Names<'a> {
     fn new(module: &'a Module, idents: &'a [Ident], launchers: &[Option<Launcher>]) -> Self {
         let all = module.kernels.iter().zip(idents).zip(launchers);
         let launchable = Vec::from_iter(all.filter_map(|((kernel, ident), it)| Some((kernel, ident, (*it)?))));
-        let wanted = |suffix| launchable.iter().map(move |(_, ident, _)| format!("{ident}{suffix}"));
-        let aliases = names::allocate(Case::Camel, &[], wanted("").chain(wanted(" args")));
-        let (plans, taken) = (plans::idents(module, idents), Vec::from_iter(aliases.iter().map(Ident::as_str)));
+        let has_instances = module.kernels.iter().any(|kernel| kernel.template.is_some());
+        let literal = if has_instances { Cow::Owned(literal_idents(module)) } else { Cow::Borrowed(idents) };
+        let stems = literal.iter().zip(launchers).filter(|(_, launcher)| launcher.is_some());
+        let wanted = |suffix| stems.clone().map(move |(ident, _)| format!("{ident}{suffix}"));
+        let literal = names::allocate(Case::Camel, &[], wanted("").chain(wanted(" args")));
+        let titles = |suffix| launchable.iter().map(move |(kernel, ..)| Some(kernel.title()? + suffix));
+        let aliases = names::replace(Case::Camel, literal.clone(), titles("").chain(titles(" args")));
+        let (plans, taken) =
+            (plans::idents(module, idents), Vec::from_iter(aliases.iter().chain(&literal).map(Ident::as_str)));
         let runners = names::allocate(Case::Camel, &taken, plans.iter().map(Ident::as_str));
-        Self { launchable, aliases, plans, runners }
+        Self { launchable, aliases, literal, plans, runners }
     }
 }
 
 /// All that [`write`] gives to types.
 pub fn taken_names(module: &Module, launchers: &[Option<Launcher>]) -> Vec<Ident> {
     let idents = kernel_idents(module);
-    let Names { aliases, runners, .. } = Names::new(module, &idents, launchers);
-    [aliases, runners].concat()
+    let Names { aliases, literal, runners, .. } = Names::new(module, &idents, launchers);
+    [aliases, literal, runners].concat()
 }
 
 /// The typed call that runs a pipeline. The names are those of its static, its runner, and the arguments of `fused`.

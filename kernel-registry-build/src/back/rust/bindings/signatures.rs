@@ -68,7 +68,7 @@ impl<'a> Signatures<'a> {
         }
         // rustc shows these names in its messages.
         let wanted = found.values().zip(0..).map(|((_, kernel, only), index)| match only {
-            Some(_) => format!("{} args", kernel.name),
+            Some(_) => format!("{} args", kernel.title().as_deref().unwrap_or(&kernel.name)),
             None => format!("args{index}"),
         });
         let names = names::allocate(Case::Camel, &[], wanted);

@@ -55,7 +55,7 @@ impl Parser<'_> {
             name_token: parts.name,
             args: parameters.args,
             incomplete: parameters.incomplete,
-            result: self.result(&result),
+            result: self.one_parameter(&result).filter(|result| result.name.is_empty()),
         })
     }
 

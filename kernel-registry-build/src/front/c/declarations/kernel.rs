@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::attributes::Attributes;
+use super::instance::Actual;
 use super::parameters::Parameters;
 use super::parts::Parts;
 use super::scope::Entity;
@@ -14,6 +15,7 @@ use crate::front::c::{Column, Keyword, Kind, Symbol, Token, symbol};
 use crate::ir::{self, Arg, Name, Segment, Shape, TemplateArgument, Variable};
 
 /// A kernel as far as its own tokens tell.
+#[derive(Clone)]
 pub struct Head {
     pub name: Name,
     pub name_token: Token,
@@ -37,8 +39,8 @@ pub struct Linkage {
 /// What a kernel template keeps beside its tokens.
 pub struct Generic {
     /// Its body, if that declares shared memory.
-    body: Vec<Token>,
-    dynamic_shared: bool,
+    pub(super) body: Vec<Token>,
+    pub(super) dynamic_shared: bool,
     args: Vec<Arc<Arg>>,
     /// An earlier template of the same name.
     overload: Option<Rc<Template>>,
@@ -68,42 +70,52 @@ impl<'a> Parser<'a> {
         self.angles();
         let parts = self.parts()?;
         self.enter_qualifier(&parts)?;
-        let mut candidate = self.kernel_template(parts.name.symbol);
-        (candidate.is_some() || parts.before.iter().any(|token| token.keyword == Keyword::Kernel)).then_some(())?;
-        let mut own = self.head(&parts, own_body.unwrap_or_default());
-        let list = parts.template_arguments.unwrap_or_default();
-        while let Some(template) = candidate {
-            let Form::Kernel(generic) = &template.form else { break };
-            let has_own_types =
-                |head: &Head| head.args.iter().map(|arg| &arg.ty.name).eq(own.args.iter().map(|arg| &arg.ty.name));
-            let deduced = deduce(&generic.args, &own.args);
-            if let Some(head) = self.instantiate_kernel(&template, list, &deduced).filter(has_own_types) {
-                return Some(match own_body {
-                    Some(_) => Head { name: head.name, template: head.template, ..own },
-                    None => Head { name_token: own.name_token, ..head },
-                });
-            }
-            candidate = generic.overload.clone();
-        }
-        let items = self.split_list(list).unwrap_or_else(|| vec![list]);
-        let written = |item: &&[Token]| TemplateArgument::written(&tokens::spell(item, self.symbols, |_| false));
-        let arguments = Some(items.iter().map(written).collect());
-        own.name = own.name.scope().member(Segment { arguments, ..Segment::new(own.name.identifier()) });
-        Some(Head { template: Some(ir::Template::Instance), ..own })
+        let templates = overloads(self.kernel_template(parts.name.symbol));
+        (!templates.is_empty() || parts.before.iter().any(|token| token.keyword == Keyword::Kernel)).then_some(())?;
+        let own = self.head(&parts, own_body.unwrap_or_default());
+        let (list, actual) =
+            (parts.template_arguments.unwrap_or_default(), Vec::from_iter(own.args.iter().cloned().map(Some)));
+        let has_own_types =
+            |head: &Head| head.args.iter().map(|arg| &arg.ty.name).eq(own.args.iter().map(|arg| &arg.ty.name));
+        let deduced = |template: &Template| match &template.form {
+            Form::Kernel(generic) => deduce(&generic.args, &own.args),
+            _ => Vec::new(),
+        };
+        let exact =
+            templates.iter().find_map(|it| self.instantiate_kernel(it, list, &deduced(it)).filter(has_own_types));
+        let head = exact.or_else(|| {
+            let items = self.split_list(list).unwrap_or_else(|| vec![list]);
+            let written = |item: &&[Token]| TemplateArgument::written(&tokens::spell(item, self.symbols, |_| false));
+            let written = Vec::from_iter(items.iter().map(written));
+            let segment = Segment { arguments: Some(written.clone()), ..Segment::new(own.name.identifier()) };
+            let near = templates
+                .iter()
+                .find_map(|it| self.approximate(it, list, &deduced(it), Some(&actual)).filter(has_own_types));
+            let head = near.unwrap_or_else(|| Head { template: Some(ir::Template::Instance(written)), ..own.clone() });
+            Some(Head { name: own.name.scope().member(segment), ..head })
+        })?;
+        Some(match own_body {
+            Some(_) => Head { name: head.name, template: head.template, ..own },
+            None => Head { name_token: own.name_token, ..head },
+        })
     }
 
     /// Reads `ns::name<arguments>`, and makes that instance of each kernel template so called.
     pub fn named_instances(&mut self) -> Vec<Head> {
+        self.instances_by(|parser, template, list| parser.instantiate_kernel(template, list, &[]))
+    }
+
+    /// The same where not all is understood. Each has the name of its template.
+    pub fn approximate_instances(&mut self, actual: Actual<'_>) -> Vec<Head> {
+        self.instances_by(|parser, template, list| parser.approximate(template, list, &[], actual))
+    }
+
+    fn instances_by(&mut self, make: impl Fn(&mut Self, &Template, &[Token]) -> Option<Head>) -> Vec<Head> {
         let name = self.take(self.tokens.iter().position(|token| token.is(symbol::LESS)).unwrap_or(0));
         let entity = self.on(name).and_then(|mut parser| parser.name());
         let (Some(Entity::Template(template)), Some(list)) = (entity, self.angles()) else { return Vec::new() };
-        let overload = |template: &Rc<Template>| match &template.form {
-            Form::Kernel(generic) => generic.overload.clone(),
-            _ => None,
-        };
-        let templates = std::iter::successors(Some(template).filter(|_| self.tokens.is_empty()), overload);
-        let mut heads: Vec<_> =
-            templates.filter_map(|template| self.instantiate_kernel(&template, list, &[])).collect();
+        let templates = overloads(Some(template).filter(|_| self.tokens.is_empty()));
+        let mut heads: Vec<_> = templates.iter().filter_map(|template| make(self, template, list)).collect();
         // A template's prototype follows its definition in this list.
         heads.dedup_by(|a, b| a.args.iter().map(|arg| &arg.ty).eq(b.args.iter().map(|arg| &arg.ty)));
         heads
@@ -124,8 +136,15 @@ impl<'a> Parser<'a> {
         let mut parser = self.within(scope, &template.tokens)?;
         let parts = parser.parts()?;
         let head = parser.head(&parts, &generic.body);
+        let describe = |(parameter, argument)| self.describe_argument(parameter, Some(argument), &[], scope);
+        let described = template.parameters.iter().zip(&arguments).map(describe).collect();
         let name = self.name_of(scope);
-        Some(Head { name, template: Some(ir::Template::Instance), dynamic_shared: generic.dynamic_shared, ..head })
+        Some(Head {
+            name,
+            template: Some(ir::Template::Instance(described)),
+            dynamic_shared: generic.dynamic_shared,
+            ..head
+        })
     }
 
     fn generic(&mut self, parameters: Vec<Parameter>, body: &[Token]) -> Option<Head> {
@@ -156,7 +175,7 @@ impl<'a> Parser<'a> {
         Some(())
     }
 
-    fn head(&mut self, parts: &Parts<'a>, body: &[Token]) -> Head {
+    pub(super) fn head(&mut self, parts: &Parts<'a>, body: &[Token]) -> Head {
         let mut attributes = Attributes::default();
         let mut linkage = Linkage::default();
         for around in [parts.before, parts.after] {
@@ -186,6 +205,15 @@ impl<'a> Parser<'a> {
             dynamic_shared,
         }
     }
+}
+
+/// A kernel template, and the earlier ones of its name.
+fn overloads(last: Option<Rc<Template>>) -> Vec<Rc<Template>> {
+    let earlier = |template: &Rc<Template>| match &template.form {
+        Form::Kernel(generic) => generic.overload.clone(),
+        _ => None,
+    };
+    std::iter::successors(last, earlier).collect()
 }
 
 /// The template parameters that stand as `T` or `T*` among the generic arguments, with the actual types.

@@ -11,6 +11,7 @@ mod declarator;
 mod enums;
 mod function;
 mod host;
+mod instance;
 mod kernel;
 mod layout;
 mod library;
@@ -32,6 +33,7 @@ mod variables;
 use std::sync::Arc;
 
 pub use host::HostHead;
+pub use instance::Actual;
 pub use kernel::Head;
 pub use library::structure;
 pub use scope::Environment;

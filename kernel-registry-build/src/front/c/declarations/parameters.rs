@@ -51,9 +51,9 @@ impl Parser<'_> {
         parameters
     }
 
-    /// A function's result, as an argument without a name.
-    pub(super) fn result(&mut self, tokens: &[Token]) -> Option<Arc<Arg>> {
-        self.on(tokens)?.parameter().filter(|result| result.name.is_empty())
+    /// `None` if the tokens are not sure to be one.
+    pub(super) fn one_parameter(&mut self, tokens: &[Token]) -> Option<Arc<Arg>> {
+        self.on(tokens)?.parameter()
     }
 
     /// Reads the types that a demangler lists.
@@ -62,6 +62,7 @@ impl Parser<'_> {
         let read = |item| MangledParameter {
             ty: self.type_id(item).map(|ty| ty.ty),
             indirections: written(item).indirections,
+            arg: self.one_parameter(item),
         };
         items.into_iter().map(read).collect()
     }

@@ -39,7 +39,7 @@ pub struct Parameter {
     pub name: Option<Symbol>,
     pub is_pack: bool,
     /// The type of a parameter that is a value.
-    value_type: Option<Vec<Token>>,
+    pub value_type: Option<Vec<Token>>,
     default: Option<Vec<Token>>,
     spelling: String,
 }
@@ -72,12 +72,13 @@ impl Parser<'_> {
             _ => (None, declaration),
         };
         let starts_with = |keyword| ty.first().is_some_and(|first| first.keyword == keyword);
-        let is_class = ty.len() == 1 && (starts_with(Keyword::Typename) || starts_with(Keyword::Class));
+        let words = ty.iter().filter(|token| !token.is(symbol::ELLIPSIS)).count();
+        let is_class = words == 1 && (starts_with(Keyword::Typename) || starts_with(Keyword::Class));
         let is_type = is_class || starts_with(Keyword::Template);
         Parameter {
             name,
             is_pack: declaration.iter().any(|token| token.is(symbol::ELLIPSIS)),
-            value_type: (!is_type).then(|| ty.to_vec()),
+            value_type: (!is_type).then(|| ty.iter().copied().filter(|token| !token.is(symbol::ELLIPSIS)).collect()),
             default: assign.map(|at| item[at + 1..].to_vec()),
             spelling: tokens::spell(item, self.symbols, |_| false),
         }
@@ -174,14 +175,8 @@ impl Parser<'_> {
         let given = self.split_list(list).filter(|given| given.len() <= parameters.len())?;
         let mut arguments = Vec::new();
         for (index, parameter) in parameters.iter().enumerate() {
-            let name = parameter.name.map(|name| self.symbols.text(name));
-            let deduced = deduced.iter().find(|(deduced, _)| Some(&**deduced) == name);
-            let argument = match (given.get(index), deduced) {
-                _ if parameter.is_pack => return None,
-                (Some(tokens), _) => self.argument(parameter, tokens, self.scope, inner)?,
-                (None, Some((_, ty))) => Argument::Type(ty.clone()),
-                (None, None) => self.argument(parameter, parameter.default.as_ref()?, inner, inner)?,
-            };
+            (!parameter.is_pack).then_some(())?;
+            let argument = self.choose_argument(parameter, given.get(index).copied(), deduced, inner)?;
             // A later default, or the type of a later value, may use it.
             self.bind_argument(parameter, &argument, inner);
             arguments.push(argument);
@@ -189,7 +184,22 @@ impl Parser<'_> {
         Some(arguments)
     }
 
-    fn bind_argument(&mut self, parameter: &Parameter, argument: &Argument, scope: Symbol) {
+    pub(super) fn choose_argument(
+        &mut self,
+        parameter: &Parameter,
+        given: Option<&[Token]>,
+        deduced: &Deduced,
+        inner: Symbol,
+    ) -> Option<Argument> {
+        let name = parameter.name.map(|name| self.symbols.text(name));
+        match (given, deduced.iter().find(|(deduced, _)| Some(&**deduced) == name)) {
+            (Some(tokens), _) => self.argument(parameter, tokens, self.scope, inner),
+            (None, Some((_, ty))) => Some(Argument::Type(ty.clone())),
+            (None, None) => self.argument(parameter, parameter.default.as_ref()?, inner, inner),
+        }
+    }
+
+    pub(super) fn bind_argument(&mut self, parameter: &Parameter, argument: &Argument, scope: Symbol) {
         let Some(key) = parameter.name.map(|name| self.key(scope, name)) else { return };
         let entity = match argument {
             Argument::Type(ty) => Entity::Type(ty.clone()),
@@ -219,7 +229,13 @@ impl Parser<'_> {
     }
 
     /// `scope` is where the tokens stand, and `inner` where the earlier arguments are bound.
-    fn argument(&mut self, parameter: &Parameter, tokens: &[Token], scope: Symbol, inner: Symbol) -> Option<Argument> {
+    pub(super) fn argument(
+        &mut self,
+        parameter: &Parameter,
+        tokens: &[Token],
+        scope: Symbol,
+        inner: Symbol,
+    ) -> Option<Argument> {
         let mut parser = self.within(scope, tokens)?;
         let Some(value_type) = &parameter.value_type else { return parser.type_argument(tokens) };
         let value = parser.constant(tokens)?;
@@ -269,7 +285,7 @@ impl Parser<'_> {
 }
 
 impl Argument {
-    fn resolved(&self) -> TemplateArgument {
+    pub fn resolved(&self) -> TemplateArgument {
         match self {
             Self::Type(Ty { ty, qualifiers, pointee, is_reference, .. }) => TemplateArgument::Type {
                 ty: ty.clone(),

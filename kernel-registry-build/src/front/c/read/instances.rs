@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::Reader;
 use crate::base::Diagnostic;
 use crate::front::Job;
-use crate::front::c::{Scenario, Token, lex_fragment};
+use crate::front::c::declarations::Actual;
+use crate::front::c::{Head, Scenario, Token, lex_fragment};
 use crate::ir::{Arg, Indirection, Kernel, MangledParameter, Name, Shape};
 
 /// A module that has been read to its end.
@@ -25,10 +26,25 @@ impl<'a> Reader<'a> {
 impl Scope<'_, '_> {
     /// For a name such as `scale<float, 8>`, that instance of each of the module's kernel templates so called.
     pub fn instances(&mut self, name: &Name) -> Vec<Kernel> {
-        let (tokens, template) = (self.lex(name), name.template());
-        for head in self.reader.parser(&tokens).named_instances() {
+        let tokens = self.lex(name);
+        let heads = self.reader.parser(&tokens).named_instances();
+        self.kernels(heads, name)
+    }
+
+    /// The same where the arguments are not all understood. `text` is the name as a source would have it, and the
+    /// kernels get `name`.
+    pub fn approximate_instances(&mut self, name: &Name, text: &str, actual: Actual<'_>) -> Vec<Kernel> {
+        let tokens = self.lex(text);
+        let mut heads = self.reader.parser(&tokens).approximate_instances(actual);
+        heads.iter_mut().for_each(|head| head.name = name.clone());
+        self.kernels(heads, name)
+    }
+
+    fn kernels(&mut self, heads: Vec<Head>, name: &Name) -> Vec<Kernel> {
+        for head in heads {
             self.reader.add_kernel(head, &[], true, None);
         }
+        let template = name.template();
         let is_external = self.templates.iter().find(|it| it.name == template).is_none_or(|it| it.is_external);
         self.reader.kernels.drain(..).map(|found| Kernel { is_external, ..found.kernel }).collect()
     }

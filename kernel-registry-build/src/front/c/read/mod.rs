@@ -232,7 +232,7 @@ impl<'a> Reader<'a> {
         let is_external = !head.linkage.is_static && !block.is_internal;
         let is_c = head.linkage.is_c.unwrap_or(block.is_c) && is_external && head.template.is_none();
         let is_unmangled = is_c || !self.preprocessor.target.is_cpp();
-        if head.template == Some(Template::Instance) {
+        if matches!(head.template, Some(Template::Instance(_))) {
             head.args.iter_mut().for_each(|arg| *arg = instances::concrete(arg));
         }
         let symbol = is_unmangled.then(|| head.name_token.spelling(&self.preprocessor.symbols).to_owned());

@@ -1,0 +1,176 @@
+//! Instances of kernel templates whose arguments cannot all be worked out, and what people call the arguments.
+//!
+//! A function, a constant from an unread header or a trait of the library seldom bears on a kernel's parameters. So what
+//! is not understood is bound to nothing known, and the types that then stay unknown are taken from another source.
+
+use std::sync::Arc;
+
+use super::kernel::Head;
+use super::template::{Argument, Deduced, Form, Parameter, Template};
+use super::ty::Ty;
+use super::{Parser, tokens};
+use crate::front::c::{Kind, Symbol, Token, symbol};
+use crate::ir::{self, Arg, Segment, Shape, TemplateArgument};
+
+/// The parameters of an instance as its own declaration or its symbol has them, if it has either.
+pub type Actual<'a> = Option<&'a [Option<Arc<Arg>>]>;
+
+impl Parser<'_> {
+    /// The head has the template's name. `None` if the template cannot be meant.
+    pub(super) fn approximate(
+        &mut self,
+        template: &Template,
+        list: &[Token],
+        deduced: &Deduced,
+        actual: Actual<'_>,
+    ) -> Option<Head> {
+        let mark = self.state.mark();
+        let head = self.approximate_in_scope(template, list, deduced, actual);
+        self.state.roll_back(mark);
+        head
+    }
+
+    fn approximate_in_scope(
+        &mut self,
+        template: &Template,
+        list: &[Token],
+        deduced: &Deduced,
+        actual: Actual<'_>,
+    ) -> Option<Head> {
+        let Form::Kernel(generic) = &template.form else { return None };
+        let (scope, given) = (self.hidden_scope(template.scope, "(instance)"), self.split_list(list)?);
+        let pack = template.parameters.iter().position(|parameter| parameter.is_pack);
+        (pack.is_some() || given.len() <= template.parameters.len()).then_some(())?;
+        let (mut arguments, mut elements) = (Vec::new(), Vec::new());
+        for (index, parameter) in template.parameters.iter().enumerate() {
+            // A pack takes all that is left of the list.
+            let own = given.get(index..).filter(|_| pack.is_none_or(|pack| index <= pack)).unwrap_or_default();
+            if parameter.is_pack {
+                for tokens in own {
+                    elements.push(self.argument(parameter, tokens, self.scope, scope));
+                    arguments.push(self.describe_argument(parameter, elements.last()?.as_ref(), tokens, scope));
+                }
+                self.bind_loosely(parameter, None, scope);
+                continue;
+            }
+            let argument = self.choose_argument(parameter, own.first().copied(), deduced, scope);
+            arguments.push(self.describe_argument(
+                parameter,
+                argument.as_ref(),
+                own.first().unwrap_or(&&[][..]),
+                scope,
+            ));
+            self.bind_loosely(parameter, argument.as_ref(), scope);
+        }
+        let mut parser = self.within(scope, &template.tokens)?;
+        let parts = parser.parts()?;
+        let mut head = parser.head(&parts, &generic.body);
+        if let Some(pack) = pack.map(|at| &template.parameters[at]).filter(|_| head.incomplete.is_some()) {
+            let expanded = parser.expand_pack(parts.parameters, pack, &elements, actual.map(<[_]>::len));
+            expanded.into_iter().for_each(|args| (head.args, head.incomplete) = (args, None));
+        }
+        if let Some(actual) = actual.filter(|_| head.incomplete.is_none()) {
+            (actual.len() == head.args.len()).then_some(())?;
+            for (arg, actual) in head.args.iter_mut().zip(actual).filter(|(arg, _)| arg.payload().lacks_size()) {
+                actual.iter().for_each(|actual| *arg = actual.with_name(&arg.name));
+            }
+        }
+        let name = self.within(template.scope, &[])?.qualified_name(template.name);
+        Some(Head {
+            name,
+            template: Some(ir::Template::Instance(arguments)),
+            dynamic_shared: generic.dynamic_shared,
+            ..head
+        })
+    }
+
+    fn bind_loosely(&mut self, parameter: &Parameter, argument: Option<&Argument>, scope: Symbol) -> Option<()> {
+        match argument {
+            Some(argument) => self.bind_argument(parameter, argument, scope),
+            None => self.within(scope, &[])?.bind_unknown(std::slice::from_ref(parameter)),
+        }
+        Some(())
+    }
+
+    /// The parameters with `rest_0`, `rest_1` and so on for `T... rest`. `count` is how many there are in all.
+    fn expand_pack(
+        &mut self,
+        list: &[Token],
+        pack: &Parameter,
+        elements: &[Option<Argument>],
+        count: Option<usize>,
+    ) -> Option<Vec<Arc<Arg>>> {
+        let (items, mut args) = (self.split_list(list)?, Vec::new());
+        let repeats = count.map_or(Some(elements.len()), |count| (count + 1).checked_sub(items.len()))?;
+        for item in items {
+            let Some(dots) = tokens::top_level(item).find(|&at| item[at].is(symbol::ELLIPSIS)) else {
+                args.push(self.one_parameter(item)?);
+                continue;
+            };
+            for index in 0..repeats {
+                self.bind_loosely(pack, elements.get(index).and_then(Option::as_ref), self.scope);
+                let arg = self.one_parameter(&[&item[..dots], &item[dots + 1..]].concat())?;
+                args.push(if arg.name.is_empty() { arg } else { arg.with_name(&format!("{}_{index}", arg.name)) });
+            }
+        }
+        Some(args)
+    }
+
+    /// `tokens` is how it was written, if it was. `scope` has the earlier arguments.
+    pub(super) fn describe_argument(
+        &mut self,
+        parameter: &Parameter,
+        argument: Option<&Argument>,
+        tokens: &[Token],
+        scope: Symbol,
+    ) -> TemplateArgument {
+        let Some(resolved) = argument.map(Argument::resolved) else { return self.describe_tokens(tokens) };
+        let ty = parameter.value_type.as_ref().and_then(|ty| self.within(scope, &[])?.type_id(ty));
+        match (&resolved, ty.as_ref().map(|Ty { ty, .. }| &ty.shape)) {
+            (&TemplateArgument::Integer(value), Some(Shape::Enum(_, all))) => all
+                .iter()
+                .find(|it| it.value == Some(value))
+                .map_or(resolved, |it| TemplateArgument::Enumerator(it.name.clone(), value)),
+            _ => resolved,
+        }
+    }
+
+    /// Makes out a type, a number or the name of something, in a source's spelling or a demangler's.
+    fn describe_tokens(&mut self, tokens: &[Token]) -> TemplateArgument {
+        let known = self.type_argument(tokens).or_else(|| self.constant(tokens).map(Argument::Value));
+        let named = match tokens {
+            // `&(void f<float>(float*))`
+            [Token { symbol: symbol::AMPERSAND, .. }, Token { symbol: symbol::OPEN_PAREN, .. }, inside @ .., _] => {
+                &inside[..tokens::top_level(inside).last().unwrap_or(0)]
+            }
+            _ => tokens,
+        };
+        let spelling = tokens::spell(tokens, self.symbols, |_| false);
+        // `(Mode)1`
+        let number = spelling.strip_prefix('(').and_then(|rest| rest.rsplit_once(')')?.1.trim().parse().ok());
+        (known.as_ref().map(Argument::resolved))
+            .or(number.map(TemplateArgument::Integer))
+            .or_else(|| self.final_segment(named).map(TemplateArgument::Named))
+            .unwrap_or(TemplateArgument::Spelled(spelling))
+    }
+
+    /// The `f<float>` of tokens that end in a qualified name, and have no operator.
+    fn final_segment(&mut self, tokens: &[Token]) -> Option<Segment> {
+        let mut parser = self.on(tokens)?;
+        let mut last = None;
+        while !parser.tokens.is_empty() {
+            let token = parser.advance();
+            if token.is_identifier() {
+                last = Some((token, parser.angles()));
+            } else if token.kind != Kind::Name
+                && !matches!(token.symbol, symbol::SCOPE | symbol::AMPERSAND | symbol::STAR)
+            {
+                return None;
+            }
+        }
+        let (name, list) = last?;
+        let items = list.and_then(|list| parser.split_list(list));
+        let arguments = items.map(|items| items.into_iter().map(|item| parser.describe_tokens(item)).collect());
+        Some(Segment { identifier: name.spelling(parser.symbols).to_owned(), arguments })
+    }
+}

@@ -1,0 +1,56 @@
+//! Matching the instances that a source lists under other names than the compiler gives them.
+//!
+//! The reader cannot work out `k<round_up(5)>`, but the compiled code must have it. So if one entry fits it better than
+//! all others, that is the one.
+
+use crate::base::{Map, Set};
+use crate::ir::{Entry, Kernel, Template, TemplateArgument};
+
+use super::overload::has_same_layout;
+
+/// For some entries, by their index, that of the kernel. Marks the kernels that several entries fit equally well.
+///
+/// `are_emitted` says whether each instance is sure to have an entry. Otherwise all its arguments must match.
+pub fn claims<'a>(kernels: &mut [Kernel], entries: &'a [Entry], are_emitted: bool) -> Map<usize, usize> {
+    let names = |entry: &'a Entry| entry.instances.iter().chain([&entry.kernel]).map(|kernel| &kernel.name);
+    let emitted = Set::from_iter(entries.iter().flat_map(names));
+    let listed = Set::from_iter(kernels.iter().map(|kernel| kernel.name.clone()));
+    let mut claims = Map::default();
+    for (index, kernel) in kernels.iter_mut().enumerate().filter(|(_, it)| it.is_defined && !emitted.contains(&it.name))
+    {
+        let (template, mut is_in_doubt) = (kernel.name.template(), false);
+        for target in kernel.targets.iter().filter(|_| kernel.name.arguments().is_some()) {
+            let is_open = |(_, entry): &(usize, &'a Entry)| {
+                entry.kernel.is_in(target.architecture)
+                    && has_same_layout(kernel, &entry.kernel)
+                    && !names(entry).any(|name| listed.contains(name))
+            };
+            let score = |(at, entry): (usize, &Entry)| {
+                let readings = entry.instances.iter().filter(|it| it.name.template() == template);
+                Some((readings.filter_map(|it| likeness(kernel, it, are_emitted)).max()?, at))
+            };
+            let scores = Vec::from_iter(entries.iter().enumerate().filter(is_open).filter_map(score));
+            let best = scores.iter().map(|(score, _)| score).max();
+            match Vec::from_iter(scores.iter().filter(|(score, _)| Some(score) == best))[..] {
+                [&(_, at)] if !claims.contains_key(&at) => drop(claims.insert(at, index)),
+                ref rivals => is_in_doubt |= !rivals.is_empty(),
+            }
+        }
+        kernel.is_unmatched = is_in_doubt;
+    }
+    claims
+}
+
+/// How many arguments are equal, unless one is known to differ.
+fn likeness(listed: &Kernel, emitted: &Kernel, may_differ: bool) -> Option<usize> {
+    let (Some(Template::Instance(ours)), Some(Template::Instance(theirs))) = (&listed.template, &emitted.template)
+    else {
+        return None;
+    };
+    let is_open = |it: &TemplateArgument| matches!(it, TemplateArgument::Named(_) | TemplateArgument::Spelled(_));
+    ours.iter().zip(theirs).try_fold(0, |equal, (a, b)| match a.to_string() == b.to_string() {
+        true => Some(equal + 1),
+        // One that was left to its default has no spelling.
+        false => (a.to_string().is_empty() || may_differ && (is_open(a) || is_open(b))).then_some(equal),
+    })
+}
