@@ -27,7 +27,7 @@ pub enum ErrorKind {
     Mismatch,
     /// The module, the kernel or the variable cannot be had on this device.
     Load,
-    /// The driver refused a launch or a copy.
+    /// A launch or a copy cannot be made, or the driver refused it.
     Launch,
 }
 

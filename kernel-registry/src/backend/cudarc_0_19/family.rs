@@ -44,7 +44,8 @@ impl<S: FamilySignature, F> Family<S, F> {
     /// The kernel must stay inside the memory that it is given, and nothing may race with it.
     /// [`cuda`](super#safety) has the whole list.
     pub unsafe fn launch(&self, stream: &CudaStream, grid: impl Into<Grid>, args: S::Args<'_>) -> Result<(), Error> {
-        S::launch(Launch(&self.0, stream, grid.into()), args)
+        let Some(config) = self.0.admit(stream, &grid.into())? else { return Ok(()) };
+        S::launch(Launch(&self.0, stream, config), args)
     }
 }
 

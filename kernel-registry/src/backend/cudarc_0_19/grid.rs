@@ -2,34 +2,45 @@
 
 use cudarc::driver::LaunchConfig;
 
-/// A count in one, two or three dimensions: a `u32`, or an array of them.
+/// A count in one, two or three dimensions: a `u32`, a `usize` or an `i32`, or an array or a tuple of them.
+///
+/// A literal without a suffix is an `i32`. A count that is negative, or too large for the driver, fails the launch.
 #[derive(Clone, Copy, Debug)]
-pub struct Dim([u32; 3]);
+pub struct Dim([i128; 3]);
 
 /// The blocks, threads and dynamic shared memory of a launch. `cudarc`'s `LaunchConfig` converts into one.
 ///
+/// A launch without blocks does nothing.
+///
 /// ```
 /// # use kernel_registry::cuda::Grid;
+/// # let rows = [[0.0; 8]; 100];
 /// let tiles = Grid::covering([1920, 1080], [16, 16]).shared::<f32>(16 * 16);
+/// let by_row = Grid::new((rows.len(), 2), 32);
 /// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Grid {
-    pub(super) blocks: [u32; 3],
-    pub(super) threads: [u32; 3],
-    pub(super) shared_bytes: u32,
+    blocks: Dim,
+    threads: Dim,
+    shared_bytes: u32,
 }
 
 impl Grid {
     /// This many blocks, each of this many threads.
     pub fn new(blocks: impl Into<Dim>, threads: impl Into<Dim>) -> Self {
-        Self { blocks: blocks.into().0, threads: threads.into().0, shared_bytes: 0 }
+        Self { blocks: blocks.into(), threads: threads.into(), shared_bytes: 0 }
     }
 
     /// As many blocks of this many threads as it takes to have a thread for each element.
     pub fn covering(elements: impl Into<Dim>, threads: impl Into<Dim>) -> Self {
-        let (elements, threads) = (elements.into().0, threads.into().0);
-        Self::new([0, 1, 2].map(|axis| elements[axis].div_ceil(threads[axis].max(1))), threads)
+        let (elements, threads) = (elements.into(), threads.into());
+        let blocks = |axis: usize| match (u64::try_from(elements.0[axis]), u64::try_from(threads.0[axis])) {
+            (Ok(elements), Ok(threads)) => elements.div_ceil(threads.max(1)).into(),
+            // A negative count is kept for the launch to report, and not rounded up to an empty grid.
+            _ => elements.0[axis].min(1),
+        };
+        Self::new(Dim([0, 1, 2].map(blocks)), threads)
     }
 
     /// Adds room for this many elements to each block's dynamic shared memory, after what it has and aligned for `T`.
@@ -39,28 +50,72 @@ impl Grid {
         // The driver refuses a size that is too large.
         Self { shared_bytes: end.unwrap_or(u32::MAX), ..self }
     }
+
+    /// As the driver takes it, or `None` if it has no blocks. The error is a count that the driver cannot be given.
+    pub(super) fn config(&self) -> Result<Option<LaunchConfig>, i128> {
+        let (blocks, threads) = (self.blocks.narrow()?, self.threads.narrow()?);
+        let (grid_dim, block_dim) = (blocks.into(), threads.into());
+        Ok((!blocks.contains(&0)).then_some(LaunchConfig { grid_dim, block_dim, shared_mem_bytes: self.shared_bytes }))
+    }
 }
 
 impl From<LaunchConfig> for Grid {
     fn from(config: LaunchConfig) -> Self {
-        Self { blocks: config.grid_dim.into(), threads: config.block_dim.into(), shared_bytes: config.shared_mem_bytes }
+        Self { shared_bytes: config.shared_mem_bytes, ..Self::new(config.grid_dim, config.block_dim) }
     }
 }
 
-impl From<u32> for Dim {
-    fn from(x: u32) -> Self {
-        Self([x, 1, 1])
+impl Dim {
+    fn narrow(self) -> Result<[u32; 3], i128> {
+        let [x, y, z] = self.0.map(|count| u32::try_from(count).map_err(|_| count));
+        Ok([x?, y?, z?])
     }
 }
 
-impl From<[u32; 2]> for Dim {
-    fn from([x, y]: [u32; 2]) -> Self {
-        Self([x, y, 1])
+/// An integer that counts along one axis.
+pub trait Count {
+    fn widen(self) -> i128;
+}
+
+macro_rules! counts {
+    ($($integer:ty),*) => {$(
+        impl Count for $integer {
+            fn widen(self) -> i128 {
+                self as i128
+            }
+        }
+
+        impl From<$integer> for Dim {
+            fn from(x: $integer) -> Self {
+                (x, 1, 1).into()
+            }
+        }
+    )*};
+}
+
+// Once there are several to choose from, rustc makes a literal an `i32`.
+counts!(u32, usize, i32);
+
+impl<T: Count> From<[T; 2]> for Dim {
+    fn from([x, y]: [T; 2]) -> Self {
+        (x, y, 1).into()
     }
 }
 
-impl From<[u32; 3]> for Dim {
-    fn from(all: [u32; 3]) -> Self {
-        Self(all)
+impl<T: Count> From<[T; 3]> for Dim {
+    fn from([x, y, z]: [T; 3]) -> Self {
+        (x, y, z).into()
+    }
+}
+
+impl<X: Count, Y: Count> From<(X, Y)> for Dim {
+    fn from((x, y): (X, Y)) -> Self {
+        (x, y, 1).into()
+    }
+}
+
+impl<X: Count, Y: Count, Z: Count> From<(X, Y, Z)> for Dim {
+    fn from((x, y, z): (X, Y, Z)) -> Self {
+        Self([x.widen(), y.widen(), z.widen()])
     }
 }

@@ -1,25 +1,30 @@
 //! The one function that all generated launchers hand their arguments to, which keeps each of them thin.
 
 use core::ffi::c_void;
+use core::fmt::Display;
 use core::marker::PhantomData;
 use core::ptr;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cudarc::driver::sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-use cudarc::driver::{CudaContext, CudaFunction, CudaStream, DriverError, SyncOnDrop, result};
+use cudarc::driver::{CudaContext, CudaFunction, CudaStream, DriverError, LaunchConfig, SyncOnDrop, result};
 
 use super::{Error, ErrorKind, Grid, Program, Result};
 use crate::{Kernel, Registry};
 
-/// CUDA takes the arguments with each launch, so one launcher serves any number of threads.
+/// CUDA takes the arguments with each launch, so one launcher serves any number of threads. A program has one for each
+/// kernel, and gives out clones.
 #[derive(Clone, Debug)]
-pub struct Launcher {
-    function: CudaFunction,
+pub struct Launcher(Arc<Function>);
+
+#[derive(Debug)]
+struct Function {
+    loaded: CudaFunction,
     context: Arc<CudaContext>,
     kernel: &'static Kernel,
-    /// How much dynamic shared memory the function is known to be allowed.
-    shared_limit: Arc<AtomicU32>,
+    /// How much dynamic shared memory it is known to be allowed.
+    shared_limit: AtomicU32,
 }
 
 /// All that differs between the launchers of two kernels.
@@ -38,7 +43,7 @@ pub trait Signature {
 
 /// A launch that lacks only its arguments. Whoever makes one vouches for it.
 #[derive(Debug)]
-pub struct Launch<'a>(pub(super) &'a Launcher, pub(super) &'a CudaStream, pub(super) Grid);
+pub struct Launch<'a>(pub(super) &'a Launcher, pub(super) &'a CudaStream, pub(super) LaunchConfig);
 
 /// The outcome of a launch.
 pub type Launched = Result<()>;
@@ -95,42 +100,60 @@ impl<'a> Value<'a> {
 
 impl Launcher {
     /// For the kernel that `S` names in this registry.
-    pub fn of<S: Signature>(program: &Program, registry: &Registry) -> Result<Self, Error> {
-        Self::new(program, registry.kernel_at(S::KERNEL))
+    pub fn of<S: Signature>(program: &Program, registry: &'static Registry) -> Result<Self, Error> {
+        program.launcher_at(registry, S::KERNEL).cloned()
     }
 
     pub(super) fn new(program: &Program, kernel: &'static Kernel) -> Result<Self, Error> {
-        let (function, context) = (program.function(kernel)?, program.context().clone());
-        Ok(Self { function, context, kernel, shared_limit: Arc::default() })
+        program.launcher(kernel).cloned()
+    }
+
+    pub(super) fn from_function(loaded: CudaFunction, context: Arc<CudaContext>, kernel: &'static Kernel) -> Self {
+        Self(Arc::new(Function { loaded, context, kernel, shared_limit: AtomicU32::new(0) }))
     }
 
     /// The driver's object.
     pub fn function(&self) -> &CudaFunction {
-        &self.function
+        &self.0.loaded
     }
 
     /// # Safety
     ///
     /// It must have been made for `S`, and the conditions in the docs of [`cuda`](super) must hold.
     pub unsafe fn launch_as<S: Signature>(&self, stream: &CudaStream, grid: Grid, args: S::Args<'_>) -> Launched {
-        S::launch(Launch(self, stream, grid), args)
+        // This comes first, since listing the arguments already makes the stream wait for them.
+        let Some(config) = self.admit(stream, &grid)? else { return Ok(()) };
+        S::launch(Launch(self, stream, config), args)
     }
 
-    pub(super) unsafe fn enqueue(&self, stream: &CudaStream, grid: Grid, parameters: &mut [*mut c_void]) -> Result<()> {
-        let fault = |cause| Error::in_kernel(ErrorKind::Launch, self.kernel, cause);
-        if *stream.context() != self.context {
-            return Err(fault("the stream belongs to another context than the program"));
+    /// Checks a launch without calling the driver. `None` if there is nothing to do.
+    pub(super) fn admit(&self, stream: &CudaStream, grid: &Grid) -> Result<Option<LaunchConfig>> {
+        if *stream.context() != self.0.context {
+            return Err(self.fault("the stream belongs to another context than the program"));
         }
-        let Grid { blocks, threads, shared_bytes } = grid;
-        self.context.bind_to_thread().map_err(|code| fault("the context cannot be used").with_code(code))?;
-        if shared_bytes > self.shared_limit.load(Ordering::Acquire) {
-            self.allow_shared(shared_bytes)
-                .map_err(|code| fault("the device has too little shared memory").with_code(code))?;
+        grid.config().map_err(|count| {
+            let why = if count < 0 { "negative" } else { "too large" };
+            self.fault(format_args!("the grid has a count of {count}, which is {why}"))
+        })
+    }
+
+    /// `config` is what [`admit`](Self::admit) gave for this stream.
+    pub(super) unsafe fn enqueue(
+        &self,
+        stream: &CudaStream,
+        config: LaunchConfig,
+        parameters: &mut [*mut c_void],
+    ) -> Result<()> {
+        let LaunchConfig { grid_dim, block_dim, shared_mem_bytes } = config;
+        self.0.context.bind_to_thread().map_err(|code| self.fault("the context cannot be used").with_code(code))?;
+        if shared_mem_bytes > self.0.shared_limit.load(Ordering::Acquire) {
+            self.allow_shared(shared_mem_bytes)
+                .map_err(|code| self.fault("the device has too little shared memory").with_code(code))?;
         }
-        let (function, stream) = (self.function.cu_function(), stream.cu_stream());
+        let (function, stream) = (self.function().cu_function(), stream.cu_stream());
         // SAFETY: the driver copies the parameters before it returns, and the caller vouches for the rest.
-        unsafe { result::launch_kernel(function, blocks.into(), threads.into(), shared_bytes, stream, parameters) }
-            .map_err(|code| fault("the driver refused the launch").with_code(code))
+        unsafe { result::launch_kernel(function, grid_dim, block_dim, shared_mem_bytes, stream, parameters) }
+            .map_err(|code| self.fault("the driver refused the launch").with_code(code))
     }
 
     /// More than about 48 KiB has to be asked for. The limit belongs to the function, so it must never be lowered.
@@ -139,10 +162,14 @@ impl Launcher {
         static RAISING: Mutex<()> = Mutex::new(());
         let _alone = RAISING.lock().unwrap_or_else(PoisonError::into_inner);
         let wanted = bytes.try_into().unwrap_or(i32::MAX);
-        if self.function.get_attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)? < wanted {
-            self.function.set_attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, wanted)?;
+        if self.function().get_attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)? < wanted {
+            self.function().set_attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, wanted)?;
         }
-        self.shared_limit.fetch_max(bytes, Ordering::Release);
+        self.0.shared_limit.fetch_max(bytes, Ordering::Release);
         Ok(())
+    }
+
+    fn fault(&self, cause: impl Display) -> Error {
+        Error::in_kernel(ErrorKind::Launch, self.0.kernel, cause)
     }
 }

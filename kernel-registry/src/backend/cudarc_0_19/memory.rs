@@ -1,7 +1,7 @@
 //! What can be passed for a pointer.
 //!
 //! A pointer to `const` takes a `&`, and any other a `&mut` of something writable. The wrappers here are the explicit
-//! ways around that, and around the element type.
+//! ways around that, and around the element type. An `Option` of any of them, or of a reference, is null if it is `None`.
 
 use core::marker::PhantomData;
 
@@ -109,4 +109,52 @@ wrappers! {
     [T] Address<T>, [T], |address, _| Value::address(address.0);
     [M: Memory + ?Sized] Shared<'_, M>, [T, M: Elements<T> + ?Sized], |shared, stream| shared.0.as_argument(stream);
     [M: Memory + ?Sized] Cast<'_, M>, [T, M: Memory + ?Sized], |cast, stream| cast.0.as_argument(stream);
+}
+
+/// Each kind is listed, since one `impl` for `Option<M>` would need one for `&M`, and that could collide with a user's.
+macro_rules! options {
+    (read $([$($generics:tt)*] $ty:ty, [$($typed:tt)*];)*) => {$(
+        impl<$($generics)*> Memory for Option<$ty> {
+            fn as_argument<'a>(&'a self, stream: &'a CudaStream) -> Value<'a> {
+                self.as_ref().map_or(Value::address(0), |memory| memory.as_argument(stream))
+            }
+        }
+
+        impl<$($typed)*> Elements<T> for Option<$ty> {}
+    )*};
+    (write $([$($generics:tt)*] $ty:ty, [$($typed:tt)*];)*) => {$(
+        impl<$($generics)*> MemoryMut for Option<$ty> {
+            fn as_mut_argument<'a>(&'a mut self, stream: &'a CudaStream) -> Value<'a> {
+                self.as_mut().map_or(Value::address(0), |memory| memory.as_mut_argument(stream))
+            }
+        }
+
+        impl<$($typed)*> ElementsMut<T> for Option<$ty> {}
+    )*};
+    (both $($kinds:tt)*) => {
+        options!(read $($kinds)*);
+        options!(write $($kinds)*);
+    };
+}
+
+options! {
+    read
+    [M: Memory + ?Sized] &M, [T, M: Elements<T> + ?Sized];
+    [M: Memory + ?Sized] &mut M, [T, M: Elements<T> + ?Sized];
+    [T] CudaView<'_, T>, [T];
+}
+
+options! {
+    write
+    [M: MemoryMut + ?Sized] &mut M, [T, M: ElementsMut<T> + ?Sized];
+}
+
+options! {
+    both
+    [T] CudaSlice<T>, [T];
+    [T] CudaViewMut<'_, T>, [T];
+    [T] UnifiedSlice<T>, [T];
+    [T] Address<T>, [T];
+    [M: Memory + ?Sized] Shared<'_, M>, [T, M: Elements<T> + ?Sized];
+    [M: Memory + ?Sized] Cast<'_, M>, [T, M: Memory + ?Sized];
 }

@@ -3,16 +3,19 @@
 use core::marker::PhantomData;
 use core::{ptr, slice};
 use std::string::{String, ToString};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::vec::Vec;
 
 use cudarc::driver::{CudaContext, CudaFunction, CudaModule, CudaStream, CudaViewMut};
 use cudarc::nvrtc::Ptx;
 
+use super::launcher::Launcher;
 use super::{Error, ErrorKind, Image, Nvrtc, Result};
-use crate::{Architecture, Kernel, Module, Variable};
+use crate::{Architecture, Kernel, Module, Registry, Variable};
 
 /// A loaded module, from which any number of launchers can be made, on any thread.
+///
+/// It keeps each function that it has looked up, so a launcher is cheap enough to make for one launch.
 #[derive(Debug)]
 pub struct Program {
     loaded: Arc<CudaModule>,
@@ -20,6 +23,10 @@ pub struct Program {
     module: &'static Module,
     target: Architecture,
     symbols: Symbols,
+    /// By the index of a kernel.
+    launchers: Vec<OnceLock<Launcher>>,
+    /// The module's registry, and the place of the module's first kernel in it.
+    start: OnceLock<(&'static Registry, usize)>,
 }
 
 #[derive(Debug)]
@@ -97,7 +104,8 @@ impl Program {
     ) -> Result<Self> {
         let refused = |code| Error::in_module(ErrorKind::Load, module, "the driver cannot load it").with_code(code);
         let loaded = context.load_module(Ptx::from_binary(code)).map_err(refused)?;
-        Ok(Self { loaded, context: context.clone(), module, target, symbols })
+        let launchers = module.kernels().iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { loaded, context: context.clone(), module, target, symbols, launchers, start: OnceLock::new() })
     }
 
     /// The module that it was loaded from.
@@ -122,20 +130,47 @@ impl Program {
     ///
     /// [`Load`](ErrorKind::Load), naming the kernel, if the code for this device does not have it.
     pub fn function(&self, kernel: &'static Kernel) -> Result<CudaFunction, Error> {
+        Ok(self.launcher(kernel)?.function().clone())
+    }
+
+    /// For the kernel at this place in a registry. Only the first call has to search for the module.
+    pub(super) fn launcher_at(&self, registry: &'static Registry, place: usize) -> Result<&Launcher> {
+        let start = self.start.get().filter(|(own, _)| ptr::eq(*own, registry));
+        let own = start.and_then(|(_, start)| self.module.kernels().get(place.checked_sub(*start)?).copied());
+        let kernel = own.unwrap_or_else(|| registry.kernel_at(place));
+        let launcher = self.launcher(kernel)?;
+        self.start.get_or_init(|| (registry, place - kernel.index as usize));
+        Ok(launcher)
+    }
+
+    pub(super) fn launcher(&self, kernel: &'static Kernel) -> Result<&Launcher> {
+        if !ptr::eq(kernel.module(), self.module) {
+            let cause = std::format!("the program was loaded from another module, {}", self.module.title());
+            return Err(Error::in_kernel(ErrorKind::Load, kernel, cause));
+        }
+        let kept = &self.launchers[kernel.index as usize];
+        if let Some(launcher) = kept.get() {
+            return Ok(launcher);
+        }
+        let function = self.look_up(kernel)?;
+        Ok(kept.get_or_init(|| Launcher::from_function(function, self.context.clone(), kernel)))
+    }
+
+    fn look_up(&self, kernel: &'static Kernel) -> Result<CudaFunction> {
         let fault = |cause: core::fmt::Arguments<'_>| Error::in_kernel(ErrorKind::Load, kernel, cause);
-        let Some(index) = self.module.kernels().iter().position(|&own| ptr::eq(own, kernel)) else {
-            return Err(fault(format_args!("the program was loaded from another module, {}", self.module.title())));
-        };
         let symbol = match &self.symbols {
             Symbols::Registry => kernel.symbol().filter(|_| kernel.is_in(self.target)).ok_or_else(|| {
                 let own = list(self.module.targets().iter().filter(|&&target| kernel.is_in(target)));
                 let what = "it is compiled for the architectures";
                 fault(format_args!("{what} {own}, and this device runs the code for {}", self.target))
             })?,
-            Symbols::Lowered { kernels, .. } => kernels[index]
+            Symbols::Lowered { kernels, .. } => kernels[kernel.index as usize]
                 .as_deref()
                 .ok_or_else(|| fault(format_args!("NVRTC was not asked for it; list it in `Nvrtc::kernels`")))?,
         };
+        self.context
+            .bind_to_thread()
+            .map_err(|code| fault(format_args!("the context cannot be used")).with_code(code))?;
         self.loaded
             .load_function(symbol)
             .map_err(|code| fault(format_args!("the driver does not find `{symbol}`")).with_code(code))

@@ -54,6 +54,8 @@ impl Runner {
             return Err(fault("there are too many threads"));
         };
         if form == Form::Split && self.scratch.iter().map(CudaSlice::len).lt(sizes.iter().copied()) {
+            // `cudarc` frees a slice without binding its context.
+            self.context.bind_to_thread().map_err(|code| fault("the context cannot be used").with_code(code))?;
             self.scratch.clear();
             let slices = sizes.into_iter().map(|size| stream.alloc_zeros(size)).collect::<Result<_, _>>();
             self.scratch = slices.map_err(|code| fault("there is no room for its scratch buffers").with_code(code))?;
@@ -69,9 +71,12 @@ impl Runner {
             };
             let mut parameters: Vec<_> = inputs.iter().map(parameter).collect();
             let mut launchers = self.launchers.iter().filter(|(known, _)| ptr::eq(*known, kernel));
-            // SAFETY: the plan gives each kernel its arguments, the scratch buffers have a slot for each thread, and
-            // the caller vouches for the rest.
-            launchers.try_for_each(|(_, launcher)| unsafe { launcher.enqueue(stream, grid, &mut parameters) })
+            launchers.try_for_each(|(_, launcher)| {
+                let Some(config) = launcher.admit(stream, &grid)? else { return Ok(()) };
+                // SAFETY: the plan gives each kernel its arguments, the scratch buffers have a slot for each thread,
+                // and the caller vouches for the rest.
+                unsafe { launcher.enqueue(stream, config, &mut parameters) }
+            })
         })
     }
 }

@@ -1,0 +1,7 @@
+//! Generates the registry of `kernels/`, with launchers.
+
+use kernel_registry_build::{Builder, Error, Warning};
+
+fn main() -> Result<(), Error> {
+    Builder::new().dir("kernels").cuda_architecture(80).cuda_launchers().deny(Warning::All).generate()
+}
