@@ -135,10 +135,12 @@ pub struct Variable {
     pub space: AddressSpace,
     pub is_initialized: bool,
     pub is_extern: bool,
+    /// Whether it is `const` and not `volatile`, which lets the compiler fold its value into the code.
+    pub is_read_only: bool,
 }
 
 impl Variable {
-    /// Whether the host can read and write it, in CUDA.
+    /// Whether the host can reach it, in CUDA.
     pub fn is_host_visible(&self) -> bool {
         self.space != AddressSpace::Local && self.ty.layout.is_some() && !self.is_extern
     }

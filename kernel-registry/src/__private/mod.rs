@@ -30,7 +30,7 @@ pub mod cudarc_0_19 {
     pub use crate::__device_repr_0_19 as device_repr;
     pub use crate::backend::cudarc_0_19::family::FamilySignature;
     pub use crate::backend::cudarc_0_19::launcher::{Launch, Launched, Launcher, Signature, value};
-    pub use crate::backend::cudarc_0_19::program::symbol;
+    pub use crate::backend::cudarc_0_19::program::{read_only, symbol};
     pub use crate::backend::cudarc_0_19::runner::Runner;
     pub use crate::backend::cudarc_0_19::*;
 }

@@ -121,7 +121,7 @@ impl Runtime for Cuda {
         }
     }
 
-    /// A `Symbol` for each variable that the host can write.
+    /// A `Symbol` for each variable that the host can reach.
     fn module_items(&self, module: &Module, types: &Types<'_>) -> TokenStream {
         let variables: Vec<_> = module.variables.iter().enumerate().filter(|(_, it)| it.is_host_visible()).collect();
         if variables.is_empty() {
@@ -130,7 +130,9 @@ impl Runtime for Cuda {
         let idents = names::allocate(Case::Upper, &[], variables.iter().map(|(_, variable)| &*variable.name));
         let statics = variables.iter().zip(idents).map(|((index, it), ident)| {
             let (doc, ty) = (docs::escape(&format!("{} {}", it.spelling, it.name)), types.qualified(&it.ty));
+            let is_read_only = module.all_variables().any(|own| own.is_read_only && own.name == it.name);
             let value = call!(cu::symbol(quote!(&super::MODULE), index));
+            let value = if is_read_only { quote!(cu::read_only(#value)) } else { value };
             quote!(#[doc = #doc] pub static #ident: cu::Symbol<#ty> = unsafe { #value };)
         });
         quote! {

@@ -19,6 +19,7 @@ pub fn module(ptx: &Ptx) -> Module {
             space: declared.space?,
             is_initialized: declared.is_initialized,
             is_extern: false,
+            is_read_only: false,
         }))
     };
     let kernels = ptx.entries.iter().map(|entry| kernel(entry, ptx.architecture).0).collect();

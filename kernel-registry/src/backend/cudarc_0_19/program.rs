@@ -44,6 +44,7 @@ enum Symbols {
 pub struct Symbol<T> {
     module: &'static Module,
     index: usize,
+    is_read_only: bool,
     ty: PhantomData<fn(T) -> T>,
 }
 
@@ -51,7 +52,12 @@ pub struct Symbol<T> {
 ///
 /// `T` must be plain data: without padding, and valid with any bytes.
 pub const unsafe fn symbol<T>(module: &'static Module, index: usize) -> Symbol<T> {
-    Symbol { module, index, ty: PhantomData }
+    Symbol { module, index, is_read_only: false, ty: PhantomData }
+}
+
+/// For a `const` variable.
+pub const fn read_only<T>(symbol: Symbol<T>) -> Symbol<T> {
+    Symbol { is_read_only: true, ..symbol }
 }
 
 impl<T> Symbol<T> {
@@ -180,8 +186,12 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// If the code for this device lacks the variable or gives it another size, or if the driver refuses the copy.
+    /// If the variable is `const`, and for the reasons of [`read`](Self::read).
     pub fn write<T: Copy>(&self, stream: &Arc<CudaStream>, symbol: &Symbol<T>, value: &T) -> Result<(), Error> {
+        if symbol.is_read_only {
+            let cause = "cannot be written: it is `const`, so the compiler folds its value into the kernels";
+            return Err(self.fault(ErrorKind::Launch, symbol.variable().name(), cause));
+        }
         // SAFETY: a `Symbol` is only generated for plain data, which has no uninitialised bytes.
         let bytes = unsafe { slice::from_raw_parts(ptr::from_ref(value).cast::<u8>(), size_of::<T>()) };
         stream.memcpy_htod(bytes, &mut self.locate(stream, symbol)?).map_err(|code| {
@@ -193,7 +203,7 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// As [`write`](Self::write).
+    /// If the code for this device lacks the variable or gives it another size, or if the driver refuses the copy.
     pub fn read<T: Copy>(&self, stream: &Arc<CudaStream>, symbol: &Symbol<T>) -> Result<T, Error> {
         let bytes =
             stream.clone_dtoh(&self.locate(stream, symbol)?).and_then(|bytes| stream.synchronize().map(|()| bytes));

@@ -112,9 +112,10 @@ impl Parser<'_> {
         let derived = ty.ty.name.strip_prefix(&specifiers.ty.ty.name).filter(|_| !specifiers.defines_type);
         let spelling =
             derived.map_or_else(|| ty.ty.name.clone(), |derived| self.spell_type(specifiers.tokens) + derived);
+        let is_read_only = is_read_only(specifiers, ty);
         let (name, ty, is_extern) = (self.qualified_name(name), ty.ty.clone(), specifiers.is_extern);
         let is_initialized = item.initializer.is_some();
-        Some(Data::Variable(Arc::new(Variable { name, spelling, ty, space, is_initialized, is_extern })))
+        Some(Data::Variable(Arc::new(Variable { name, spelling, ty, space, is_initialized, is_extern, is_read_only })))
     }
 
     /// `texture<T, dimension = cudaTextureType1D, mode = cudaReadModeElementType>`, or a typedef of that.
@@ -195,4 +196,15 @@ impl Parser<'_> {
             }
         }
     }
+}
+
+fn is_read_only(specifiers: &Specifiers<'_>, ty: &Ty) -> bool {
+    let has = |keyword| specifiers.tokens.iter().any(|token| token.keyword == keyword);
+    let mut element = &ty.ty;
+    while let Shape::Array(inner, _) = &element.shape {
+        element = inner;
+    }
+    // Before a `*`, `volatile` belongs to the pointee, and `constexpr` still to the variable.
+    let is_volatile = has(Keyword::Volatile) && !matches!(element.shape, Shape::Pointer(_));
+    (ty.qualifiers.is_const || has(Keyword::Constexpr)) && !is_volatile
 }
