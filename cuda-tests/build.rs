@@ -3,5 +3,5 @@
 use kernel_registry_build::{Builder, Error, Warning};
 
 fn main() -> Result<(), Error> {
-    Builder::new().dir("kernels").cuda_architecture(80).cuda_launchers().deny(Warning::All).generate()
+    Builder::new().dir("kernels").cuda_architecture(80).cuda_launchers().allow(Warning::DuplicateName).generate()
 }

@@ -1,10 +1,12 @@
 //! Compiling a module's embedded program at run time.
 
 mod headers;
+mod integers;
 mod session;
 mod target;
 
 use core::ptr;
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::string::String;
 use std::sync::Arc;
@@ -13,6 +15,7 @@ use std::{env, format};
 
 use cudarc::driver::CudaContext;
 
+use self::integers::Integers;
 use self::session::Session;
 use self::target::{Choice, Reading};
 use super::{Error, ErrorKind, Program, program};
@@ -126,13 +129,26 @@ impl Nvrtc {
         options.extend(folders.map(|folder| format!("--include-path={}", folder.display())));
         options.extend_from_slice(&self.options);
 
-        let attempt = |reading| self.compile_as(reading, checks, &options, is_cubin);
+        let attempt = |reading| {
+            let with = |integers| self.compile_as(reading, integers, checks, &options, is_cubin);
+            with(Integers::Nvidia)
+                .or_else(|error| Integers::FALLBACKS.iter().find_map(|&it| with(it).ok()).ok_or(error))
+        };
         readings[1..].iter().fold(attempt(readings[0]), |outcome, &next| outcome.or_else(|_| attempt(next)))
     }
 
-    fn compile_as(&self, reading: Reading, checks: &str, options: &[String], is_cubin: bool) -> Result<Image, Error> {
+    fn compile_as(
+        &self,
+        reading: Reading,
+        integers: Integers,
+        checks: &str,
+        options: &[String],
+        is_cubin: bool,
+    ) -> Result<Image, Error> {
         let (module, Reading { target, may_lack_kernels }) = (self.module, reading);
-        let mut kernels = self.wanted_kernels(target);
+        let (checks, options) =
+            (integers.checks(checks), Vec::from_iter(options.iter().cloned().chain(integers.option())));
+        let mut kernels = Vec::from_iter(self.wanted_kernels(target).map(|address| Some(integers.spell(address?))));
         // A plain one is asked for even if the target lacks it, since the device need not be one that was read for.
         let differing =
             module.variables_for(target).iter().filter(|own| !module.variables().iter().any(|it| ptr::eq(*it, **own)));
@@ -144,16 +160,19 @@ impl Nvrtc {
                 .filter(|&index| kernels[index].is_some())
                 .map(|index| format!("\n#define KERNEL_REGISTRY_KERNEL_{index}"))
                 .collect();
-            switches += checks;
+            switches += &checks;
             let program = self.source.clone().unwrap_or_else(|| module.program());
             let source = program + if confirms_data { "\n#define KERNEL_REGISTRY_DATA" } else { "" };
-            let session = Session::new(&(source + &switches), module.path(), &headers::STANDARD)
+            let session = Session::new(&(source + &switches), module.path(), headers::STANDARD)
                 .ok_or_else(|| Error::in_module(ErrorKind::Build, module, "NVRTC does not take the source"))?;
             kernels.iter().flatten().for_each(|address| session.ask_for(address));
             variables.iter().flatten().for_each(|address| session.ask_for(address));
-            match session.compile(options, is_cubin) {
+            match session.compile(&options, is_cubin) {
                 Ok(bytes) => {
-                    let kernels = kernels.into_iter().map(|address| session.lowered(address?)).collect();
+                    let symbol = |(kernel, address): (&&Kernel, Option<Cow<'_, str>>)| {
+                        Some(integers::own_instance(kernel, session.lowered(&address?)?, &bytes))
+                    };
+                    let kernels = module.kernels().iter().zip(kernels).map(symbol).collect();
                     let lowered = |(variable, address): (&Variable, Option<String>)| {
                         Some((variable.name(), session.lowered(&address?)?))
                     };
@@ -168,12 +187,12 @@ impl Nvrtc {
     }
 
     /// By default, those that the reader found for the target.
-    fn wanted_kernels(&self, target: Architecture) -> Vec<Option<&'static str>> {
-        let is_wanted = |kernel: &Kernel| match &self.kernels {
+    fn wanted_kernels(&self, target: Architecture) -> impl Iterator<Item = Option<&'static str>> {
+        let is_wanted = move |kernel: &Kernel| match &self.kernels {
             Some(kernels) => kernels.iter().any(|&wanted| ptr::eq(wanted, kernel)),
             None => kernel.is_in(target),
         };
-        self.module.kernels().iter().map(|kernel| kernel.details().address.filter(|_| is_wanted(kernel))).collect()
+        self.module.kernels().iter().map(move |kernel| kernel.details().address.filter(|_| is_wanted(kernel)))
     }
 
     fn variable_address(&self, variable: &Variable) -> Option<String> {
