@@ -3,5 +3,11 @@
 use kernel_registry_build::{Builder, Error, Warning};
 
 fn main() -> Result<(), Error> {
-    Builder::new().dir("kernels").cuda_architecture(80).cuda_launchers().allow(Warning::DuplicateName).generate()
+    Builder::new()
+        .dir("kernels")
+        .cuda_architecture(80)
+        .cuda_launchers()
+        .families()
+        .allow(Warning::DuplicateName)
+        .generate()
 }

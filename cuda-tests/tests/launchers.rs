@@ -209,3 +209,15 @@ fn events_order_the_streams_that_use_a_slice() {
     check(&first, 1, calls::CopyArgs { from: &Null, to: &mut Some(&mut slice) }, &writing);
     check(&second, 2, calls::CopyArgs { from: &Some(&slice), to: &mut Null }, &reading);
 }
+
+#[test]
+fn a_familys_launcher_shares_the_function_and_the_rules_for_grids() {
+    let Some(driver) = Driver::start(&[("RECORD_LOOKUPS", "1")]) else { return };
+    let (program, stream) = (driver.load(&other::MODULE), driver.context.default_stream());
+    other::ScaleF32::new(&program).unwrap();
+    let launch = |blocks: i32| unsafe {
+        other::Scale::<f32>::new(&program)?.launch(&stream, Grid::new(blocks, 1), other::ScaleArgs { by: 2.0 })
+    };
+    assert_eq!([1, 0, -1].map(|blocks| launch(blocks).is_ok()), [true, true, false]);
+    assert_eq!(driver.take(), ["look up scale_f32", "launch scale_f32 1x1x1 1x1x1 0 00000040"]);
+}
