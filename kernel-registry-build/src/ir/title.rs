@@ -2,7 +2,7 @@
 
 use kernel_registry::__private::Word;
 
-use super::{Kernel, Naming, Segment, Shape, Template, TemplateArgument, Type};
+use super::{Kernel, Name, Naming, Segment, Shape, Template, TemplateArgument, Type};
 
 impl Kernel {
     /// Its name, in which an instance has all that is known of its arguments.
@@ -55,8 +55,13 @@ impl Type {
                 pointee.add_words(title);
                 *title += " ptr";
             }
-            (_, Naming::Declared(name)) => name.path().last().into_iter().for_each(|last| last.add_words(title)),
-            _ => title.extend([" ", self.name.trim_start_matches("__nv_")]),
+            _ => {
+                let name = match &self.naming {
+                    Naming::Declared(name) => name,
+                    _ => &Name::parse(self.name.trim_start_matches("__nv_")),
+                };
+                name.path().last().into_iter().for_each(|last| last.add_words(title));
+            }
         }
     }
 }

@@ -158,11 +158,13 @@ fn overloads_on_types_of_an_unread_header_are_told_apart_however_they_are_spelle
 }
 
 #[test]
-fn overloads_that_cannot_be_told_apart_are_an_error() {
+fn overloads_that_cannot_be_told_apart_are_listed_from_the_ptx() {
     let source =
         "typedef const float* In; typedef float* Out;\n__global__ void k(In* p) {}\n__global__ void k(Out* p) {}";
     let tree = Tree::new(&[("m.cu", source), ("m.ptx", &entries(&[("_Z1kPPf", "u64"), ("_Z1kPPKf", "u64")]))]);
-    assert!(tree.error(&tree.builder()).starts_with("error: cannot tell which overload of `k` is `_Z1kPPf`"));
+    let kernels = &json(&tree.builder())["modules"][0]["kernels"];
+    assert_eq!(column(kernels, "symbol"), json!([null, null, "_Z1kPPf", "_Z1kPPKf"]));
+    assert_eq!(column(&kernels[2]["args"], "name"), json!(["p"]));
 }
 
 #[test]

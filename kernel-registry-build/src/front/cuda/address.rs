@@ -48,8 +48,11 @@ fn returning(result: &str, kernel: &Kernel, index: usize, names: &Names) -> Addr
     let name = kernel.name.template();
     let mut scope = Scope { namespace: name.scope(), index, typedefs: Vec::new() };
     let overloads = names.templates.get(&name).map_or(&[][..], Vec::as_slice);
+    let has_pack = overloads.iter().flatten().any(|parameter| parameter.spelling.contains("..."));
     let plain = match (&kernel.address, kernel.name.arguments(), overloads) {
         (Some(given), ..) => format!("&::{}", given.trim_start_matches('&')),
+        // To nvcc, `k<>` is also the instance whose pack is empty.
+        (None, Some([]), _) if has_pack => format!("&::{name}"),
         (None, Some(arguments), [parameters, ..]) => format!("&::{name}<{} >", scope.typed(arguments, parameters)),
         _ => format!("&::{}", kernel.name),
     };
@@ -59,14 +62,20 @@ fn returning(result: &str, kernel: &Kernel, index: usize, names: &Names) -> Addr
         || kernel.is_doubtful
         || (is_alone && kernel.args.iter().any(|arg| arg.written.has_decltype));
     // An instance's spellings are put together by the reader, so they are relied on only where they must be.
-    if is_unspellable || (kernel.template.is_some() && overloads.len() < 2) {
+    let is_named_whole = |arguments: &[_]| match overloads {
+        [only] => only.len() == arguments.len() && !has_pack,
+        _ => overloads.is_empty(),
+    };
+    if is_unspellable || (kernel.template.is_some() && kernel.name.arguments().is_none_or(is_named_whole)) {
         return scope.address(&format!("decltype({plain})"), plain);
     }
     let spell = |arg: &Arg| built_in(arg).filter(|_| is_alone).unwrap_or_else(|| arg.spelling.replace("##", ""));
     let parameters: Vec<_> = kernel.args.iter().map(|arg| spell(arg)).collect();
     let function = scope.declare(result, &format!("({})", parameters.join(", ")));
     // Where the spelling does not fit, `pick` takes the only function there is, and the checks say what differs.
-    let pointer = format!("decltype(::kernel_registry_checks::pick< {function}>::from({plain}, 0))");
+    // Of a template with a pack, it would make one more instance.
+    let picked = format!("decltype(::kernel_registry_checks::pick< {function}>::from({plain}, 0))");
+    let pointer = if has_pack { format!("{function}*") } else { picked };
     let expression = format!("({}){plain}", scope.qualified("pointer"));
     scope.address(&pointer, expression)
 }

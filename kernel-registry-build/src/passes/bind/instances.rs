@@ -4,7 +4,7 @@
 //! all others, that is the one.
 
 use crate::base::{Map, Set};
-use crate::ir::{Entry, Kernel, Template, TemplateArgument};
+use crate::ir::{Entry, Kernel, Name, Template, TemplateArgument};
 
 use super::overload::has_same_layout;
 
@@ -12,18 +12,18 @@ use super::overload::has_same_layout;
 ///
 /// `are_emitted` says whether each instance is sure to have an entry. Otherwise all its arguments must match.
 pub fn claims<'a>(kernels: &mut [Kernel], entries: &'a [Entry], are_emitted: bool) -> Map<usize, usize> {
-    let names = |entry: &'a Entry| entry.instances.iter().chain([&entry.kernel]).map(|kernel| &kernel.name);
+    let names = |entry: &'a Entry| entry.instances.iter().chain([&entry.kernel]).map(key);
     let emitted = Set::from_iter(entries.iter().flat_map(names));
-    let listed = Set::from_iter(kernels.iter().map(|kernel| kernel.name.clone()));
+    let listed = Set::from_iter(kernels.iter().map(key));
     let mut claims = Map::default();
-    for (index, kernel) in kernels.iter_mut().enumerate().filter(|(_, it)| it.is_defined && !emitted.contains(&it.name))
+    for (index, kernel) in kernels.iter_mut().enumerate().filter(|(_, it)| it.is_defined && !emitted.contains(&key(it)))
     {
         let (template, mut is_in_doubt) = (kernel.name.template(), false);
         for target in kernel.targets.iter().filter(|_| kernel.name.arguments().is_some()) {
             let is_open = |(_, entry): &(usize, &'a Entry)| {
                 entry.kernel.is_in(target.architecture)
                     && has_same_layout(kernel, &entry.kernel)
-                    && !names(entry).any(|name| listed.contains(name))
+                    && !names(entry).any(|name| listed.contains(&name))
             };
             let score = |(at, entry): (usize, &Entry)| {
                 let readings = entry.instances.iter().filter(|it| it.name.template() == template);
@@ -39,6 +39,11 @@ pub fn claims<'a>(kernels: &mut [Kernel], entries: &'a [Entry], are_emitted: boo
         kernel.is_unmatched = is_in_doubt;
     }
     claims
+}
+
+/// A name may leave out what a pack has deduced.
+fn key(kernel: &Kernel) -> (Name, usize) {
+    (kernel.name.clone(), kernel.args.len())
 }
 
 /// How many arguments are equal, unless one is known to differ.

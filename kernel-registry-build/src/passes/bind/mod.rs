@@ -40,7 +40,9 @@ pub fn bind(module: &mut Module) -> Result<(), Diagnostic> {
             all.clone().find(|&(index, kernel)| is_due(index, kernel)).or_else(listed).map(|(index, _)| index)
         };
         let is_free = |&(index, kernel): &(usize, &Kernel)| {
+            // An instance's name may leave out what a pack has deduced.
             is_due(index, kernel)
+                && instance.is_none_or(|it| it.args.len() == kernel.args.len() || kernel.incomplete.is_some())
                 && !kernel.is_in(architecture)
                 && (kernel.targets.is_empty() || kernel.symbol == compiled.symbol)
         };

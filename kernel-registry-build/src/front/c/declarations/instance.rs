@@ -139,9 +139,9 @@ impl Parser<'_> {
     fn describe_tokens(&mut self, tokens: &[Token]) -> TemplateArgument {
         let known = self.type_argument(tokens).or_else(|| self.constant(tokens).map(Argument::Value));
         let named = match tokens {
-            // `&(void f<float>(float*))`
-            [Token { symbol: symbol::AMPERSAND, .. }, Token { symbol: symbol::OPEN_PAREN, .. }, inside @ .., _] => {
-                &inside[..tokens::top_level(inside).last().unwrap_or(0)]
+            // A demangler gives a function's address as `&f<float>(float*)`.
+            [Token { symbol: symbol::AMPERSAND, .. }, .., Token { symbol: symbol::CLOSE_PAREN, .. }] => {
+                &tokens[..tokens::top_level(tokens).last().unwrap_or(0)]
             }
             _ => tokens,
         };

@@ -1,0 +1,154 @@
+//! What nvcc compiles, we build: instances that the reader cannot work out, and sources that get in the checks' way.
+
+#![cfg(all(feature = "nvcc", target_os = "linux"))]
+
+use kernel_registry_build::{Builder, Nvcc};
+use serde_json::Value;
+
+use crate::support::Tree;
+
+struct Built {
+    /// Each kernel that has an entry, as `name(type name, …)`.
+    kernels: Vec<String>,
+    launchers: Vec<String>,
+    code: String,
+}
+
+fn build(source: &str, more: impl Fn(Builder) -> Builder) -> Built {
+    let tree = Tree::new(&[("k/m.cu", source)]);
+    let builder = Builder::new().dir(tree.path("k")).out_dir(tree.path("out")).cuda_launchers().nvcc(Nvcc::ptx());
+    let catalog = more(builder).read().unwrap();
+    catalog.write(tree.path("out")).unwrap();
+    let (json, code) = (serde_json::from_str::<Value>(&catalog.to_json()).unwrap(), tree.read("out/kernels.rs"));
+    let describe = |kernel: &Value| {
+        let args = kernel["args"].as_array().unwrap().iter().map(|arg| format!("{} {}", arg["type"], arg["name"]));
+        format!("{}({})", kernel["name"], Vec::from_iter(args).join(", ")).replace('"', "")
+    };
+    let kernels = json["modules"][0]["kernels"].as_array().unwrap().iter().filter(|it| !it["symbol"].is_null());
+    let aliases = code.lines().filter_map(|line| line.trim().strip_prefix("pub type ")?.split([' ', '<']).next());
+    let launchers = aliases.filter(|name| !name.ends_with("Args")).map(str::to_owned).collect();
+    Built { kernels: kernels.map(describe).collect(), launchers, code }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn an_explicit_instance_is_bound_whatever_its_arguments_are() {
+    let source = "#include <type_traits>
+        #include <cuda/std/functional>
+        #include <cuda_fp8.h>
+        #include <thrust/complex.h>
+        template <class T, class = std::enable_if_t<std::is_floating_point_v<T>>> __global__ void only(T* p) {}
+        template __global__ void only<float>(float*);
+        template <class T, class U = std::make_unsigned_t<T>> __global__ void bits(T* in, U* out) {}
+        template __global__ void bits<int>(int*, unsigned*);
+        __device__ float halve(float x) { return x / 2; }
+        __device__ float twice(float x) { return x * 2; }
+        template <float (*F)(float)> __global__ void map(float* p) { *p = F(*p); }
+        void host() { map<twice><<<1, 1>>>(nullptr); }
+        template __global__ void map<halve>(float*);
+        template <class Op> __global__ void fold(float* p) {}
+        template __global__ void fold<cuda::std::plus<>>(float*);
+        template <__nv_fp8_interpretation_t F> __global__ void pack(float* p) {}
+        template __global__ void pack<__NV_E5M2>(float*);
+        template <class T> __global__ void square(T* p, decltype(sizeof(T)) count) {}
+        template __global__ void square<thrust::complex<double>>(thrust::complex<double>*, size_t);
+        template <class... T> __global__ void sum(int n, const T*... terms) {}
+        template __global__ void sum(int, const float*, const short*);";
+    let Built { kernels, launchers, .. } = build(source, |builder| builder);
+    insta::assert_snapshot!([kernels.join("\n"), launchers.join(" ")].join("\n"), @r"
+    only<float>(float* p)
+    bits<int, unsigned int>(int* in, unsigned int* out)
+    map<halve>(float* p)
+    fold<cuda::std::plus<>>(float* p)
+    pack<__NV_E5M2>(float* p)
+    square<thrust::complex<double>>(thrust::complex<double>* p, unsigned long count)
+    sum<>(int n, const float* terms_0, const short* terms_1)
+    map<&twice(float)>(float* p)
+    OnlyF32 BitsI32U32 MapHalve FoldPlus PackNvE5m2 SquareComplexDouble Sum MapTwice
+    ");
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn an_instance_that_the_host_launches_has_its_templates_names_and_a_title() {
+    let source = "static __device__ float neg(float x) { return -x; }
+        template <class T> static __device__ float cut(float x) { return T(x); }
+        template <float (*op)(float), class T> static __global__ void unary(const T* x, T* y) { *y = op(*x); }
+        enum class Mode { Add, Multiply };
+        template <class T, int N, Mode M, int S> __global__ void tile(T value) {}
+        template <class... P> __global__ void many(int n, P... rest) {}
+        void host(float* f, int* i) {
+            unary<neg><<<1, 1>>>(f, f);
+            unary<neg><<<1, 1>>>(i, i);
+            unary<cut<char>><<<1, 1>>>(f, f);
+            tile<double, 4, Mode::Multiply, -1><<<1, 1>>>(0);
+            many<<<1, 1>>>(0);
+            many<<<1, 1>>>(2, (const float*)f, 'c');
+        }";
+    let Built { kernels, launchers, code } =
+        build(source, |builder| builder.families().cuda_architecture(80).cuda_architecture(90));
+    insta::assert_snapshot!([kernels.join("\n"), launchers.join(" ")].join("\n"), @r"
+    unary<&neg(float), float>(const float* x, float* y)
+    unary<&neg(float), int>(const int* x, int* y)
+    unary<&cut<char>(float), float>(const float* x, float* y)
+    tile<double, 4, 1, -1>(double value)
+    many<>(int n)
+    many<float const*, char>(int n, const float* rest_0, char rest_1)
+    UnaryNegF32 UnaryNegI32 UnaryCutI8F32 TileF64x4MultiplyMinus1 Many ManyConstF32PtrI8 UnaryNeg AnyUnaryNeg
+    ");
+    assert!(code.contains("TileF64x4MultiplyMinus1 as TileDouble411;"), "{code}");
+    assert!(code.contains("TILE_F64X4_MULTIPLY_MINUS1 as TILE_DOUBLE_4_1_1;"), "{code}");
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn an_instance_that_several_entries_fit_gives_way_to_them() {
+    let source = "constexpr int power(int n) { int r = 1; while (r < n) r *= 2; return r; }
+        template <int N> __global__ void one(float* p) {}
+        template __global__ void one<power(5)>(float*);
+        template <int N> __global__ void two(float* p) {}
+        template __global__ void two<power(5)>(float*);
+        template __global__ void two<power(9)>(float*);";
+    let Built { kernels, launchers, .. } = build(source, |builder| builder);
+    assert_eq!(kernels, ["one<power(5)>(float* p)", "two<8>(float* p)", "two<16>(float* p)"]);
+    assert_eq!(launchers, ["OnePower5", "Two8", "Two16"]);
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn the_build_script_can_name_an_instance_for_a_function() {
+    let source = "__device__ void a() {} __device__ void b() {}\ntemplate <void (*F)(), class T> __global__ void call(T x) { F(); }";
+    let built = build(source, |builder| builder.instance("call<b, int>").instance("call<a, int>"));
+    assert_eq!(built.kernels, ["call<b, int>(int x)", "call<a, int>(int x)"]);
+    assert!(built.code.find("_Z4callIXadL_Z1bvEE").unwrap() < built.code.find("_Z4callIXadL_Z1avEE").unwrap());
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn overloads_on_the_toolkits_types_are_told_apart() {
+    let source = "#include <thrust/complex.h>
+        __global__ void k(thrust::complex<double>* wide) {}
+        __global__ void k(thrust::complex<float>* narrow) {}";
+    let kernels = build(source, |builder| builder).kernels;
+    assert_eq!(kernels, ["k(thrust::complex<double>* wide)", "k(thrust::complex<float>* narrow)"]);
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn the_sources_names_and_late_macros_do_not_reach_the_checks() {
+    let source = "struct inner {}; struct same { int width, defined; };
+        typedef float real;
+        template <class Op> __global__ void zip(real* p, same s) {}
+        template __global__ void zip<inner>(real*, same);
+        namespace n { struct local {}; template <class T> __global__ void k(T* p) {} template __global__ void k<local>(local*); }
+        __global__ void twin(real x) {}
+        __global__ void twin(int x) {}
+        #define width 640
+        #define real double
+        #define zip 1
+        #define int long";
+    let built = build(source, |builder| {
+        builder.deny(kernel_registry_build::Warning::All).allow(kernel_registry_build::Warning::DuplicateName)
+    });
+    assert_eq!(built.launchers, ["ZipInner", "NKLocal", "Twin", "Twin2"]);
+}
