@@ -36,6 +36,7 @@ fn main() -> Result<(), Error> {
         .dir(out.join("kernels"))
         .variant("blas/scale.cl", Variant::new("f32").define("REAL", "float"))
         .pipelines()
+        .families()
         .opencl_launchers()
         .cuda_launchers()
         .deny(Warning::All)

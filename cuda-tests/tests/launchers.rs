@@ -36,8 +36,8 @@ fn a_grid_comes_from_any_count() {
         (Grid::covering([1920, 1080], [16, 16]), "120x68x1 16x16x1 0"),
         (Grid::covering([small, 3, 5], [128, 2, 1]), "8x2x5 128x2x1 0"),
         (Grid::covering(length, 128), "8x1x1 128x1x1 0"),
-        (Grid::covering([length, 3], small), "1x3x1 1000x1x1 0"),
-        (Grid::new([length, 2, 3], [1_usize, 2]), "1000x2x3 1x2x1 0"),
+        (Grid::covering([length as _, 3], small), "1x3x1 1000x1x1 0"),
+        (Grid::new((length, 2, 3), (1_usize, 2)), "1000x2x3 1x2x1 0"),
         (Grid::new((length, small), (32, 2, 1)).shared::<f32>(3), "1000x1000x1 32x2x1 12"),
         (Grid::covering(5_000_000_000_usize, 256), "19531250x1x1 256x1x1 0"),
         (Grid::covering(u32::MAX, 1024), "4194304x1x1 1024x1x1 0"),
@@ -55,8 +55,8 @@ fn a_count_that_does_not_fit_fails_the_launch() {
     let wraps_to_one = (1_usize << 32) + 1;
     for (grid, expected) in [
         (Grid::new(-1, 1), "-1, which is negative"),
-        (Grid::new(1, [1, -2]), "-2, which is negative"),
-        (Grid::new([0, 1, -3], 1), "-3, which is negative"),
+        (Grid::new(1, (1, -2)), "-2, which is negative"),
+        (Grid::new((0, 1, -3), 1), "-3, which is negative"),
         (Grid::covering(-4, 128), "-4, which is negative"),
         (Grid::covering(0, -5), "-5, which is negative"),
         (Grid::covering(usize::MAX, -6), "-6, which is negative"),
@@ -220,4 +220,19 @@ fn a_familys_launcher_shares_the_function_and_the_rules_for_grids() {
     };
     assert_eq!([1, 0, -1].map(|blocks| launch(blocks).is_ok()), [true, true, false]);
     assert_eq!(driver.take(), ["look up scale_f32", "launch scale_f32 1x1x1 1x1x1 0 00000040"]);
+}
+
+#[test]
+fn a_launcher_takes_another_kernel_only_with_the_same_parameters() {
+    let Some(driver) = Driver::start(&[]) else { return };
+    let program = driver.load(&other::MODULE);
+    let launcher = calls::Idle::for_kernel(&program, &other::ELSEWHERE).unwrap();
+    unsafe { launcher.launch(&driver.context.default_stream(), Grid::new(1, 1), calls::IdleArgs {}) }.unwrap();
+    assert_eq!(driver.take(), ["launch elsewhere 1x1x1 1x1x1 0"]);
+    let error = other::ScaleF32::for_kernel(&program, &other::SCALE_F64).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Mismatch);
+    assert_eq!(
+        error.to_string(),
+        "kernel `scale_f64` (recorded/other.cu:3): its parameters are not those of `scale_f32`"
+    );
 }

@@ -39,3 +39,16 @@ fn a_name_and_a_variant_each_give_a_type() {
     assert_eq!(gpu.download(&y), [-3]);
     assert!(Widen::<i8, f32>::new(&program).unwrap_err().to_string().contains("built from another module"));
 }
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_plain_launcher_takes_another_kernel_with_the_same_parameters() {
+    use launch_tests::kernels::typed::real;
+    let gpu = Gpu::open();
+    let (program, mut x) = (gpu.build(&real::MODULE), gpu.upload(&[3.0f32]));
+    let mut launcher = real::Plus::for_kernel(&program, &real::MULTIPLY).unwrap();
+    // SAFETY: there is a thread for the one element.
+    unsafe { launcher.launch(&gpu.queue, 1, real::PlusArgs { x: &mut x, by: 4.0 }) }.unwrap();
+    assert_eq!(gpu.download(&x), [12.0]);
+    assert_eq!(real::Plus::for_kernel(&program, &real::WIDEN_U8).unwrap_err().kind(), ErrorKind::Mismatch);
+}

@@ -3,3 +3,4 @@
 pub mod failure;
 pub mod family;
 pub mod plan;
+pub mod twin;

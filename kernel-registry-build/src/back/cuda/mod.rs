@@ -47,6 +47,13 @@ impl Runtime for Cuda {
                     cu::Launcher::of::<S>(program, &REGISTRY).map(|launcher| Self(launcher, ::core::marker::PhantomData))
                 }
 
+                /// Takes another kernel in its place, which must have the very same parameters.
+                pub fn for_kernel(program: &cu::Program, kernel: &'static ::kernel_registry::Kernel)
+                    -> ::core::result::Result<Self, cu::Error>
+                {
+                    cu::Launcher::like::<S>(program, &REGISTRY, kernel).map(|launcher| Self(launcher, ::core::marker::PhantomData))
+                }
+
                 /// The driver's function, for its attributes and occupancy.
                 pub fn function(&self) -> &cu::cudarc::driver::CudaFunction {
                     self.0.function()

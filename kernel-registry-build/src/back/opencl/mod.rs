@@ -52,6 +52,13 @@ impl Runtime for OpenCl {
                     cl::Launcher::of::<S>(program, &REGISTRY).map(|launcher| Self(launcher, ::core::marker::PhantomData))
                 }
 
+                /// Takes another kernel in its place, which must have the very same parameters.
+                pub fn for_kernel(program: &cl::Program, kernel: &'static ::kernel_registry::Kernel)
+                    -> ::core::result::Result<Self, cl::Error>
+                {
+                    cl::Launcher::like::<S>(program, &REGISTRY, kernel).map(|launcher| Self(launcher, ::core::marker::PhantomData))
+                }
+
                 /// Enqueues the kernel.
                 ///
                 /// # Safety

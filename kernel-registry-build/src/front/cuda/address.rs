@@ -83,7 +83,9 @@ fn returning(result: &str, kernel: &Kernel, index: usize, names: &Names) -> Addr
 /// The type in keywords alone. A typedef may not mean the same at the end of the file: `byte` is ambiguous after
 /// `using namespace std`. This loses a `volatile` that a typedef hides, so overloaded kernels keep their spelling.
 fn built_in(arg: &Arg) -> Option<String> {
+    // `int64_t` is a `long` to nvcc, and a `long long` to NVRTC.
     let is_plain = is_built_in(arg.payload())
+        && !arg.payload().name.ends_with("long")
         && !arg.written.has_volatile
         && !arg.written.indirections.iter().any(|it| it.is_reference);
     let qualifier = if arg.points_to_const() { "const " } else { "" };

@@ -2,9 +2,9 @@
 
 use cudarc::driver::LaunchConfig;
 
-/// A count in one, two or three dimensions: a `u32`, a `usize` or an `i32`, or an array or a tuple of them.
+/// A count in one, two or three dimensions: a `u32`, a `usize` or an `i32`, a tuple of them, or an array of `u32`.
 ///
-/// A literal without a suffix is an `i32`. A count that is negative, or too large for the driver, fails the launch.
+/// Outside an array, a literal without a suffix is an `i32`. A count that is negative, or too large for the driver, fails the launch.
 #[derive(Clone, Copy, Debug)]
 pub struct Dim([i128; 3]);
 
@@ -96,14 +96,15 @@ macro_rules! counts {
 // Once there are several to choose from, rustc makes a literal an `i32`.
 counts!(u32, usize, i32);
 
-impl<T: Count> From<[T; 2]> for Dim {
-    fn from([x, y]: [T; 2]) -> Self {
+// With one element type, rustc can infer it in `[width as _, height as _]`.
+impl From<[u32; 2]> for Dim {
+    fn from([x, y]: [u32; 2]) -> Self {
         (x, y, 1).into()
     }
 }
 
-impl<T: Count> From<[T; 3]> for Dim {
-    fn from([x, y, z]: [T; 3]) -> Self {
+impl From<[u32; 3]> for Dim {
+    fn from([x, y, z]: [u32; 3]) -> Self {
         (x, y, z).into()
     }
 }

@@ -11,6 +11,7 @@ use cudarc::driver::sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHA
 use cudarc::driver::{CudaContext, CudaFunction, CudaStream, DriverError, LaunchConfig, SyncOnDrop, result};
 
 use super::{Error, ErrorKind, Grid, Program, Result};
+use crate::launch::twin;
 use crate::{Kernel, Registry};
 
 /// CUDA takes the arguments with each launch, so one launcher serves any number of threads. A program has one for each
@@ -102,6 +103,13 @@ impl Launcher {
     /// For the kernel that `S` names in this registry.
     pub fn of<S: Signature>(program: &Program, registry: &'static Registry) -> Result<Self, Error> {
         program.launcher_at(registry, S::KERNEL).cloned()
+    }
+
+    /// For another kernel with the same parameters.
+    pub fn like<S: Signature>(program: &Program, registry: &Registry, kernel: &'static Kernel) -> Result<Self, Error> {
+        twin::check(registry.kernel_at(S::KERNEL), kernel)
+            .map_err(|cause| Error::in_kernel(ErrorKind::Mismatch, kernel, cause))?;
+        Self::new(program, kernel)
     }
 
     pub(super) fn new(program: &Program, kernel: &'static Kernel) -> Result<Self, Error> {

@@ -18,7 +18,7 @@
 //!   given, and reads through no [`Null`];
 //! - every [`Address`], and every pointer inside a struct, is valid until the kernel has finished;
 //! - no other stream uses memory that the kernel writes through [`Shared`], [`Cast`] or an address. For slices that are
-//!   passed as they are, `cudarc` orders the streams.
+//!   passed as they are, `cudarc` orders the streams, except that a write waits only for the last stream that read.
 
 mod error;
 pub(crate) mod family;

@@ -15,6 +15,7 @@ use super::confirm::Generic;
 use super::range::Sizes;
 use super::refusal::{Attempt, explain_local};
 use super::{Error, ErrorKind, Local, Program, Range, Result};
+use crate::launch::twin;
 use crate::{Kernel, Registry};
 
 /// A kernel object that nothing else has, so that `&mut self` is all it takes to keep its arguments from a race.
@@ -116,6 +117,13 @@ impl Launcher {
     /// For the kernel that `S` names in this registry.
     pub fn of<S: Signature>(program: &Program, registry: &Registry) -> Result<Self> {
         S::generics(|generics| Self::new(program, registry.kernel_at(S::KERNEL), generics))
+    }
+
+    /// For another kernel with the same parameters.
+    pub fn like<S: Signature>(program: &Program, registry: &Registry, kernel: &'static Kernel) -> Result<Self> {
+        twin::check(registry.kernel_at(S::KERNEL), kernel)
+            .map_err(|cause| Error::in_kernel(ErrorKind::Mismatch, kernel, None, cause))?;
+        S::generics(|generics| Self::new(program, kernel, generics))
     }
 
     /// # Safety
