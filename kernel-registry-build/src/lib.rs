@@ -37,4 +37,4 @@ pub use api::Nvcc;
 #[cfg(feature = "spirv-grammar")]
 pub use api::grammar;
 pub use api::{Builder, Catalog, Error, Variant, Warning};
-pub use kernel_registry::Language;
+pub use kernel_registry::{Architecture, Language};

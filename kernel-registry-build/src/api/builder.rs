@@ -218,6 +218,16 @@ impl Builder {
         self
     }
 
+    /// The [architectures](Self::cuda_architecture) that [`generate`](Self::generate) would take now, in rising order and
+    /// never none. It is for choosing flags and defines, so those that a module's flags name are not among them.
+    ///
+    /// # Errors
+    ///
+    /// If one is misspelled, or if the [GPU](Self::probe_gpu) cannot be asked.
+    pub fn chosen_cuda_architectures(&self) -> Result<Vec<kernel_registry::Architecture>, Error> {
+        Ok(driver::cuda_architectures(&self.options.front)?)
+    }
+
     /// Lists an instance of a kernel template, such as `linalg::scale<float, 8>`, as a kernel of its own, and has the
     /// compiler emit it.
     pub fn instance(mut self, name: impl Into<String>) -> Self {

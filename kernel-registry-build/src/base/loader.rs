@@ -16,6 +16,18 @@ pub trait Loader: Sync {
         is_cpp: bool,
     ) -> Option<Result<Arc<SourceFile>, Diagnostic>>;
 
+    /// A header in a folder that a compiler's flag names. `Some(None)` if it is there but is not read, as a library's is
+    /// not unless it lies in one of the build script's folders.
+    #[cfg(feature = "nvcc")]
+    fn load_in(&self, _folder: &std::path::Path, _name: &str, _is_library: bool) -> Option<Option<Arc<SourceFile>>> {
+        None
+    }
+
+    /// Whether a header goes into the program. The compiler finds any other by itself.
+    fn is_embedded(&self, _: &SourceFile) -> bool {
+        true
+    }
+
     /// An include folder in which a missing header would be found.
     fn suggest(&self, name: &str, from: &SourceFile) -> Option<String>;
 

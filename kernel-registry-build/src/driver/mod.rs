@@ -12,7 +12,7 @@ mod reload;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use build_script::generate;
+pub use build_script::{cuda_architectures, generate};
 pub use checked::Checked;
 pub use lists::Product;
 #[cfg(feature = "nvcc")]
@@ -73,6 +73,7 @@ fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>
     read::read(&mut languages, options, disk)?;
     let modules = read::compile(&mut languages, options, disk, &mut tools);
     disk.named.extend(tools.watched);
+    disk.diagnostics.extend(tools.warnings);
     let modules = modules?;
 
     let files = headers::files(&modules, listed_headers);

@@ -47,7 +47,7 @@ impl Job {
 
     /// One for each variant of the file, or a plain one if it has none.
     pub fn for_each_variant(file: &Arc<SourceFile>, settings: &Settings) -> Vec<Self> {
-        let job = |(_, Variant { name, command_line }): &(_, _)| Self {
+        let job = |(_, Variant { name, command_line, .. }): &(_, _)| Self {
             variant: Some(name.clone()),
             command_line: command_line.clone(),
             ..Self::new(file)

@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use super::cuda;
 use crate::base::Patterns;
+#[cfg(feature = "nvcc")]
+use crate::ir::nvcc::Argument;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -53,16 +55,26 @@ impl Define {
 pub struct Variant {
     pub(crate) name: String,
     pub(crate) command_line: CommandLine,
+    /// The same in its order and spelling, since nvcc has rules of its own for that.
+    #[cfg(feature = "nvcc")]
+    pub(crate) arguments: Vec<Argument>,
 }
 
 impl Variant {
     /// A variant without any define of its own. The name becomes that of a Rust module.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), command_line: CommandLine::default() }
+        Self {
+            name: name.into(),
+            command_line: CommandLine::default(),
+            #[cfg(feature = "nvcc")]
+            arguments: Vec::new(),
+        }
     }
 
     /// Defines a macro for this variant. It overrides the builder's define of the same name.
     pub fn define(mut self, name: impl Display, value: impl Display) -> Self {
+        #[cfg(feature = "nvcc")]
+        self.arguments.push(Argument::Define(name.to_string(), value.to_string()));
         self.command_line.defines.push(Define::new(name, value));
         self
     }
@@ -78,6 +90,8 @@ impl Variant {
             let (option, after) =
                 rest.split_at(rest.match_indices(" -").find(begins_option).map_or(rest.len(), |(at, _)| at));
             self.command_line.push(option.trim_end());
+            #[cfg(feature = "nvcc")]
+            self.arguments.push(Argument::Flag(option.trim_end().into()));
             rest = after.trim_start();
         }
         self
@@ -89,6 +103,8 @@ impl Variant {
 pub struct CommandLine {
     pub defines: Vec<Define>,
     pub flags: Vec<String>,
+    /// Directives for what the compiler does by itself before the source. They are read, and are no part of the program.
+    pub preamble: String,
 }
 
 impl CommandLine {
@@ -100,9 +116,5 @@ impl CommandLine {
             }
             None => self.flags.push(argument.to_owned()),
         }
-    }
-
-    pub fn followed_by(&self, other: &Self) -> Self {
-        Self { defines: [&*self.defines, &other.defines].concat(), flags: [&*self.flags, &other.flags].concat() }
     }
 }

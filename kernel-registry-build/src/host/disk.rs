@@ -55,8 +55,6 @@ impl Disk {
         disk.keys.working = Path::new(".").canonicalize().unwrap_or_default();
         for path in &locations.include_dirs {
             // As for a compiler, a missing include folder is no fault. The toolkit's own is known without reading it.
-            let is_toolkit =
-                |location: &Path| ["cuda_runtime_api.h", "nv/target"].iter().any(|name| location.join(name).exists());
             if let Some(location) = path.canonicalize().ok().filter(|location| !is_toolkit(location)) {
                 disk.named.insert(path.clone());
                 disk.keys.include_dirs.push(Folder { path: path.clone(), location });
@@ -290,6 +288,22 @@ impl Loader for Mutex<&mut Disk> {
         Some(if disk.takes_strings(from, is_cpp) { found } else { found.and_then(|file| disk.without_wrapper(file)) })
     }
 
+    #[cfg(feature = "nvcc")]
+    fn load_in(&self, folder: &Path, name: &str, is_library: bool) -> Option<Option<Arc<SourceFile>>> {
+        let path = folder.join(name.replace('\\', "/"));
+        let location = parent(path.is_file().then_some(&path)?).canonicalize().ok()?.join(path.file_name()?);
+        let mut disk = self.lock().ok()?;
+        let is_own = disk.keys.roots.iter().chain(&disk.keys.include_dirs).any(|it| location.starts_with(&it.location));
+        let relative = if Path::new(name).has_root() { path.file_name()? } else { name.as_ref() };
+        let earlier = disk.diagnostics.len();
+        let file = (is_own || !is_library).then(|| disk.open_as(&location, relative.as_ref()).ok()).flatten();
+        // The compiler reads the file itself, so its encoding is no concern of ours.
+        if !is_own {
+            disk.diagnostics.truncate(earlier);
+        }
+        Some(file)
+    }
+
     fn forced_includes(&self) -> Arc<SourceFile> {
         SourceFile::in_memory(COMMAND_LINE, self.lock().map(|disk| disk.forced_lines.clone()).unwrap_or_default())
     }
@@ -315,6 +329,10 @@ impl Loader for Mutex<&mut Disk> {
         disk.suggestions[name].insert(from.key.clone(), found.clone());
         found
     }
+}
+
+pub(super) fn is_toolkit(folder: &Path) -> bool {
+    ["cuda_runtime_api.h", "nv/target"].iter().any(|name| folder.join(name).exists())
 }
 
 fn parent(path: &Path) -> &Path {

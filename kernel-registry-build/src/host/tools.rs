@@ -3,8 +3,15 @@
 use std::path::PathBuf;
 use std::process::Command;
 
+#[cfg(feature = "nvcc")]
+use super::nvcc;
 use crate::base::{Diagnostic, Set};
-use crate::ir::{Architecture, Artifact, Built, Compiler, Task};
+use crate::ir::Compiler;
+#[cfg(feature = "nvcc")]
+use crate::ir::{
+    Architecture, Built,
+    nvcc::{Argument, Flags, Task},
+};
 
 #[derive(Default)]
 #[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
@@ -19,33 +26,27 @@ pub struct Tools {
     pub watched: Set<PathBuf>,
     /// The Cargo directives that link what was built.
     pub links: Vec<String>,
+    /// What a compiler has warned of.
+    pub warnings: Vec<Diagnostic>,
+    /// Found when it is first needed.
+    #[cfg(feature = "nvcc")]
+    pub toolkit: std::cell::OnceCell<Result<nvcc::Toolkit, Diagnostic>>,
 }
 
 impl Compiler for Tools {
-    #[cfg_attr(not(feature = "nvcc"), expect(unused_variables))]
+    #[cfg(feature = "nvcc")]
     fn compile(&mut self, tasks: &[Task]) -> Result<Vec<Built>, Vec<Diagnostic>> {
-        #[cfg(feature = "nvcc")]
-        if !tasks.is_empty() && !self.is_docs_build {
-            return super::nvcc::compile(tasks, self);
-        }
-        Ok(Vec::new())
+        if tasks.is_empty() || self.is_docs_build { Ok(Vec::new()) } else { nvcc::compile(tasks, self) }
     }
 
-    #[cfg_attr(not(feature = "nvcc"), expect(unused_variables))]
-    fn arguments(&self, flags: &[String], artifact: &Artifact) -> Vec<String> {
-        #[cfg(feature = "nvcc")]
-        return super::nvcc::arguments(flags, artifact);
-        #[cfg(not(feature = "nvcc"))]
-        flags.to_vec()
+    #[cfg(feature = "nvcc")]
+    fn flags(&self, arguments: &[Argument], module: &str) -> Result<Flags, Diagnostic> {
+        nvcc::flags(arguments, module, self)
     }
 
-    #[cfg_attr(not(feature = "nvcc"), expect(unused_variables))]
-    fn architectures(&self, word: &str) -> Result<Vec<Architecture>, Diagnostic> {
-        #[cfg(feature = "nvcc")]
-        if !self.is_docs_build {
-            return super::nvcc::architectures(word, self);
-        }
-        Ok(Vec::new())
+    #[cfg(feature = "nvcc")]
+    fn architectures(&self, word: &str, flags: &Flags) -> Result<Vec<Architecture>, Diagnostic> {
+        if self.is_docs_build { Ok(Vec::new()) } else { nvcc::architectures(word, flags, self) }
     }
 
     fn probe_gpus(&self) -> Result<Option<String>, Diagnostic> {

@@ -2,31 +2,25 @@
 
 use std::sync::Arc;
 
-use super::Architecture;
+#[cfg(feature = "nvcc")]
+use super::{Architecture, nvcc};
 use crate::base::{Diagnostic, SourceFile};
 
 pub trait Compiler {
     /// One result for each task, or none at all in a build for docs.
-    fn compile(&mut self, tasks: &[Task]) -> Result<Vec<Built>, Vec<Diagnostic>>;
+    #[cfg(feature = "nvcc")]
+    fn compile(&mut self, tasks: &[nvcc::Task]) -> Result<Vec<Built>, Vec<Diagnostic>>;
 
     /// The compute capabilities of this machine's GPUs, one on each line. `None` in a build for docs.
     fn probe_gpus(&self) -> Result<Option<String>, Diagnostic>;
 
-    /// The arguments that nvcc sees if it is given these: with those of the environment and of options files.
-    fn arguments(&self, flags: &[String], artifact: &Artifact) -> Vec<String>;
+    /// What these arguments tell nvcc, together with those of the environment and of options files.
+    #[cfg(feature = "nvcc")]
+    fn flags(&self, arguments: &[nvcc::Argument], module: &str) -> Result<nvcc::Flags, Diagnostic>;
 
     /// What nvcc takes `all`, `all-major` or `native` to stand for. Empty in a build for docs.
-    fn architectures(&self, word: &str) -> Result<Vec<Architecture>, Diagnostic>;
-}
-
-#[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
-pub struct Task {
-    pub module: String,
-    pub variant: Option<String>,
-    pub source: String,
-    pub flags: Vec<String>,
-    pub architectures: Vec<Architecture>,
-    pub artifact: Artifact,
+    #[cfg(feature = "nvcc")]
+    fn architectures(&self, word: &str, flags: &nvcc::Flags) -> Result<Vec<Architecture>, Diagnostic>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

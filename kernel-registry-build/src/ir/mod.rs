@@ -10,6 +10,8 @@ pub mod grammar;
 mod kernel;
 mod name;
 mod number;
+#[cfg(feature = "nvcc")]
+pub mod nvcc;
 mod output;
 #[cfg_attr(not(feature = "pipelines"), expect(dead_code))]
 mod pipeline;
@@ -24,7 +26,7 @@ use kernel_registry::{AddressSpace, Language, ReadMode};
 
 pub use abridged::{Repeats, abridged};
 pub use compiled::{Binary, Compiled, Entries, Entry, EntryPoint, MangledParameter, SpecializationConstant};
-pub use compiler::{Artifact, Built, Compiler, Task};
+pub use compiler::{Artifact, Built, Compiler};
 pub use family::{Family, Member};
 pub use gcn::{GcnBlock, GcnParam};
 pub use kernel::{Arg, HostFunction, Indirection, Kernel, Passing, Template, Written};

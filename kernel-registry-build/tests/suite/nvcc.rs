@@ -189,10 +189,10 @@ fn nvccs_errors_come_through_and_wrong_bindings_are_one() {
         "{error}"
     );
 
-    // The reader does not see this macro, which only the host's preprocessor is given.
-    let source = "#ifdef HIDDEN\ntypedef const int T; struct S { float b, a; };\n#else\ntypedef float T; struct S { float a, b; };\n#endif\n";
+    // Only the reader has this macro.
+    let source = "#ifndef ASSUMED\ntypedef const int T; struct S { float b, a; };\n#else\ntypedef float T; struct S { float a, b; };\n#endif\n";
     tree.write("k/a.cu", format!("{source}__global__ void k(T* x, S s) {{}}"));
-    let error = tree.error(&builder(&tree, Nvcc::ptx().flag("-Xcompiler=-DHIDDEN")));
+    let error = tree.error(&builder(&tree, Nvcc::ptx()).assume_defined("ASSUMED", 1));
     assert!(
         error.contains("wrong about argument 0 of `k`, `T* x`") && error.contains("wrong about the member `a` of `S`"),
         "{error}"

@@ -55,6 +55,9 @@ kinds! {
     ArchitectureDependent = "architecture-dependent",
     /// A `.ptx` file was made from another text than the `.cu` file beside it has now.
     StalePtx = "stale-ptx",
+    /// nvcc, or a tool that it runs, has warned.
+    /// To deny [`All`](Self::All) leaves this one a warning, since each toolkit and host compiler has its own.
+    Nvcc = "nvcc",
 }
 
 impl fmt::Display for Warning {
@@ -87,7 +90,7 @@ impl Levels {
 
     fn denies(&self, kind: Warning) -> Option<bool> {
         let (named, is_denied) = *self.0.iter().rfind(|(named, _)| [kind, Warning::All].contains(named))?;
-        (!is_denied || named == kind || kind != Warning::DoubtfulMacro).then_some(is_denied)
+        (!is_denied || named == kind || !matches!(kind, Warning::DoubtfulMacro | Warning::Nvcc)).then_some(is_denied)
     }
 }
 
@@ -120,8 +123,15 @@ pub fn group(warnings: Vec<Diagnostic>, levels: &Levels) -> Vec<WarningGroup> {
 }
 
 impl WarningGroup {
-    /// One line, as Cargo shows a build script's warnings.
-    pub fn summary(&self) -> String {
+    /// As Cargo shows a build script's warnings. Ours are one line, but nothing else would list the rest of nvcc's.
+    pub fn lines(&self) -> Vec<String> {
+        match self.kind {
+            Warning::Nvcc => self.causes.iter().map(|cause| format!("[{}] {}", self.kind, describe(cause))).collect(),
+            _ => vec![self.summary()],
+        }
+    }
+
+    fn summary(&self) -> String {
         const SHOWN: usize = 4;
         let causes: Vec<_> = self.causes.iter().take(SHOWN).map(describe).collect();
         let mut line = format!("[{}] {}", self.kind, causes.join("; "));

@@ -28,7 +28,7 @@ pub struct Dialect {
     /// The namespaces that have the C++ library's `array`, `pair`, `complex` and type traits.
     pub library_namespaces: &'static [&'static str],
     /// Whether its compiler is sure to find this header.
-    pub has_header: fn(&str) -> bool,
+    pub has_header: fn(&str, Target) -> bool,
     /// How the name of an unsigned type begins.
     pub unsigned_prefix: &'static str,
     /// Whether `long long` and `__int128` have a size.
@@ -55,6 +55,8 @@ pub struct OutsideMacros {
     pub possible: &'static str,
     /// The marks of other languages and systems, which none does.
     pub absent: &'static str,
+    /// The mark and the value that replace the table's, where the compiler is of another version than that was made with.
+    pub in_version: fn(&str, Target) -> Option<[&'static str; 2]>,
     /// The least value of a version, among the compilers that can be in use.
     pub oldest: &'static [(&'static str, i128)],
 }
@@ -69,12 +71,14 @@ pub struct Target {
     pub windows: bool,
     /// `x86_64`, `aarch64`, or neither.
     pub arch: Option<&'static str>,
+    /// The compiler's major and minor version, if it has been asked.
+    pub version: Option<(u32, u32)>,
 }
 
 impl Target {
     /// For a language whose types are the same on every host.
     pub fn portable(dialect: &'static Dialect) -> Self {
-        Self { dialect, pointer_size: 8, long_size: 8, char_is_signed: true, windows: false, arch: None }
+        Self { dialect, pointer_size: 8, long_size: 8, char_is_signed: true, windows: false, arch: None, version: None }
     }
 
     /// For the C++ ABI of a Rust target triple. Without one, for the machine that runs the generator.
@@ -92,7 +96,12 @@ impl Target {
             char_is_signed: !unsigned_char || windows || triple.contains("apple") || triple.contains("macos"),
             windows,
             arch: ["x86_64", "aarch64"].into_iter().find(|name| *name == arch),
+            version: None,
         }
+    }
+
+    pub fn is_older_than(&self, major: u32, minor: u32) -> bool {
+        self.version.is_some_and(|version| version < (major, minor))
     }
 
     #[inline(always)]

@@ -44,6 +44,7 @@ pub fn setup(defines: &[Define], job: &Job, dialect: &Dialect) -> Result<Setup, 
     for flag in LAYOUT_FLAGS.iter().filter(|&flag| job.command_line.flags.iter().any(|given| given.contains(flag))) {
         defines += &format!("#pragma GCC optimize \"{flag}\"\n");
     }
+    defines += &job.command_line.preamble;
     let defines = SourceFile::in_memory("<defines>", defines);
     Ok(Setup { defines, default_defines: default_defines.into(), options: flags.into() })
 }

@@ -2,8 +2,8 @@
 
 use super::flags::Named;
 use crate::base::Diagnostic;
-use crate::front::Settings;
-use crate::ir::{Architecture, Artifact, Compiler, architecture_named, architecture_numbers, plain_form};
+use crate::front::{Job, Settings};
+use crate::ir::{Architecture, Compiler, architecture_named, architecture_numbers, plain_form};
 
 /// The oldest that CUDA 13 compiles for. The driver translates its PTX for any later GPU.
 const BASELINE: &str = "75";
@@ -24,22 +24,22 @@ pub fn chosen(settings: &Settings, compiler: &dyn Compiler) -> Result<Vec<Archit
     if items.is_empty() { parse("").map(|none| vec![none]) } else { items.into_iter().map(parse).collect() }
 }
 
-/// Those of a module with these flags, in rising order. Without an artifact the flags are NVRTC's.
+/// Those of a module whose flags name none, in rising order.
+pub fn usual(settings: &Settings, compiler: &dyn Compiler) -> Result<Vec<Architecture>, Diagnostic> {
+    of_module(&chosen(settings, compiler)?, &[], false, &|_| Ok(Vec::new()))
+}
+
+/// Those of a module with these flags, in rising order. A fatbin or an object `holds_several`, which is all that are
+/// named, where PTX has room for one. `expand` tells what a word such as `all` stands for.
 pub fn of_module(
     chosen: &[Architecture],
     flags: &[String],
-    artifact: Option<&Artifact>,
-    compiler: &dyn Compiler,
+    holds_several: bool,
+    expand: &dyn Fn(&str) -> Result<Vec<Architecture>, Diagnostic>,
 ) -> Result<Vec<Architecture>, Diagnostic> {
-    let arguments = artifact.map(|artifact| compiler.arguments(flags, artifact));
-    let Named { main, added, has_code } = Named::by(arguments.as_deref().unwrap_or(flags));
-    // A fatbin or an object holds all that is named, where PTX has room for one.
-    let holds_several = artifact.is_some_and(|artifact| *artifact != Artifact::Ptx);
+    let Named { main, added, has_code } = Named::by(flags);
     let mut all = match main {
-        Some(word @ ("all" | "all-major" | "native")) => match artifact {
-            Some(_) => compiler.architectures(word)?,
-            None => Vec::new(),
-        },
+        Some(word @ ("all" | "all-major" | "native")) => expand(word)?,
         _ => Vec::from_iter(main.map(parse).transpose()?),
     };
     if holds_several && !has_code {
@@ -58,19 +58,26 @@ pub fn of_module(
     Ok(all)
 }
 
-/// What nvcc and NVRTC define for an architecture, in a run that compiles for all of `together`.
-pub fn macros(architecture: Architecture, together: &[Architecture]) -> Vec<String> {
+/// The job for each of `all`. One run of the compiler, which has this version, is for all of `together`.
+pub fn jobs(job: &Job, all: &[Architecture], together: &[Architecture], version: Option<(u32, u32)>) -> Vec<Job> {
+    let job = |&it| Job { architecture: Some(it), predefined: macros(it, together, version), ..job.clone() };
+    all.iter().map(job).collect()
+}
+
+/// What nvcc and NVRTC define for an architecture.
+fn macros(architecture: Architecture, together: &[Architecture], version: Option<(u32, u32)>) -> Vec<String> {
     let number = architecture.number();
     let mut macros = vec![format!("__CUDA_ARCH__ {number}0")];
     if let numbers @ [_, _, ..] = &architecture_numbers(together.iter().copied())[..] {
         let list: Vec<_> = numbers.iter().map(|number| format!("{number}0")).collect();
         macros.push(format!("__CUDA_ARCH_LIST__ {}", list.join(",")));
     }
-    if architecture.suffix().is_some() {
+    if architecture.suffix().is_some() && version.is_none_or(|version| version >= (12, 9)) {
         macros.push(format!("__CUDA_ARCH_FAMILY_SPECIFIC__ {number}0"));
+        macros.extend((architecture.suffix() == Some('a')).then(|| format!("__CUDA_ARCH_SPECIFIC__ {number}0")));
     }
     if architecture.suffix() == Some('a') {
-        macros.extend([format!("__CUDA_ARCH_SPECIFIC__ {number}0"), format!("__CUDA_ARCH_FEAT_SM{number}_ALL 1")]);
+        macros.push(format!("__CUDA_ARCH_FEAT_SM{number}_ALL 1"));
     }
     macros
 }

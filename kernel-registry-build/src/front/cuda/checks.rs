@@ -145,6 +145,7 @@ fn assemble(late: &Set<String>, spelled: &str, Types { text: types, .. }: &Types
 }
 
 /// The checks with the definitions that switch them on. `keeps` also makes nvcc emit `static` kernels and instances.
+#[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
 pub fn for_nvcc(module: &Module, keeps: bool, all: &[Architecture]) -> String {
     let mut text = String::from(if keeps { "\n#define KERNEL_REGISTRY_KEEP\n" } else { "\n" });
     for (index, kernel) in module.kernels.iter().enumerate().filter(|(_, kernel)| !kernel.targets.is_empty()) {

@@ -10,6 +10,7 @@ use crate::ir::{Artifact, Built, Compiled, Entries, Entry, Kernel, Module};
 
 type Attached = Result<(), Diagnostic>;
 
+#[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
 pub fn attach_built(unit: &mut Unit<'_>, built: Built, kind: &Artifact, reader: &mut Reader<'_>) -> Attached {
     let mut all = built.ptx.iter().map(ptx::parse).collect::<Result<Vec<_>, _>>()?;
     all.sort_by_key(|ptx| ptx.architecture);

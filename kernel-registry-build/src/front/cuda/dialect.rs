@@ -14,6 +14,7 @@ pub static DIALECT: Dialect = Dialect {
         table: include_str!("macros.txt"),
         possible: POSSIBLE,
         absent: ABSENT,
+        in_version,
         // clang calls itself GCC 4, and CUDA 11 asks for Visual Studio 2015.
         oldest: &[("__GNUC__", 4), ("_MSC_VER", 1900)],
     },
@@ -22,7 +23,7 @@ pub static DIALECT: Dialect = Dialect {
     architecture_macro: Some("__CUDA_ARCH__"),
     builtin_type: super::types::builtin,
     library_namespaces: &["std", "cuda::std", "thrust"],
-    has_header: c::is_cuda_header,
+    has_header,
     unsigned_prefix: "unsigned ",
     has_long_long: true,
     has_spaces_in_types: false,
@@ -70,6 +71,9 @@ const KEYWORDS: Spellings = &[
     (Keyword::NonPublic, "private protected"),
 ];
 
+/// That of the table, and of a module that nvcc is not asked about.
+const VERSION: (u32, u32) = (13, 0);
+
 const MACROS: &[&str] = &[
     "__cplusplus 201703L",
     "__CUDACC__ 1",
@@ -77,10 +81,6 @@ const MACROS: &[&str] = &[
     // The oldest architecture that CUDA 13 compiles for.
     "__CUDA_ARCH__ 750",
     "__CUDA_ARCH_LIST__ __CUDA_ARCH__",
-    "__CUDACC_VER_MAJOR__ 13",
-    "__CUDACC_VER_MINOR__ 0",
-    "CUDART_VERSION 13000",
-    "CUDA_VERSION 13000",
     "__align__(n) __attribute__((aligned(n)))",
     "__builtin_align__(n) __align__(n)",
     "__location__(a) __attribute__((a))",
@@ -124,17 +124,46 @@ fn predefined(target: Target) -> Vec<String> {
         (false, _) => &["__linux__ 1", "__GNUC__ 12"],
     };
     let mut definitions: Vec<_> = MACROS.iter().chain(host).map(|&line| line.to_owned()).collect();
+    let (major, minor) = target.version.unwrap_or(VERSION);
+    definitions.extend([format!("__CUDACC_VER_MAJOR__ {major}"), format!("__CUDACC_VER_MINOR__ {minor}")]);
+    definitions.push(format!("CUDART_VERSION {}", major * 1000 + minor * 10));
+    // Under nvcc it comes from the table, once `cuda.h` is included.
+    definitions.extend(target.version.is_none().then(|| "CUDA_VERSION CUDART_VERSION".into()));
     definitions.extend(KEYWORD_MACROS.split(' ').map(|word| format!("{word} {word}")));
     definitions.push(format!("__SIZEOF_POINTER__ {}", target.pointer_size));
     definitions.extend(target.arch.filter(|_| !target.windows).map(|arch| format!("__{arch}__ 1")));
     definitions
 }
 
+/// The runtime and the driver's header have one version. The libraries in the toolkit have their own.
+fn in_version(name: &str, target: Target) -> Option<[&'static str; 2]> {
+    match name {
+        _ if target.version? == VERSION => None,
+        "CUDA_VERSION" => Some(["=", "CUDART_VERSION"]),
+        _ => ["CCCL_", "CUB_", "THRUST_", "NV_"].iter().any(|start| name.starts_with(start)).then_some(["?", ""]),
+    }
+}
+
+fn has_header(name: &str, target: Target) -> bool {
+    match name.split('.').next().unwrap_or_default() {
+        "cuda_fp4" | "cuda_fp6" if target.is_older_than(12, 8) => false,
+        "cuda_fp8" if target.is_older_than(11, 8) => false,
+        _ => c::is_cuda_header(name),
+    }
+}
+
 fn defined_by_flag(flag: &str) -> Option<String> {
-    let value = match flag.trim_start_matches('-').strip_prefix("std=c++")? {
-        "11" => 201103,
-        "14" => 201402,
-        "20" => 202002,
+    standard_macro(flag.trim_start_matches('-').strip_prefix("std=c++").filter(|year| *year != "17")?)
+}
+
+/// For the `20` of `c++20`.
+pub fn standard_macro(year: &str) -> Option<String> {
+    let value = match year {
+        "98" | "03" => 199711,
+        "11" | "0x" => 201103,
+        "14" | "1y" => 201402,
+        "17" | "1z" => 201703,
+        "20" | "2a" => 202002,
         _ => return None,
     };
     Some(format!("__cplusplus {value}L"))

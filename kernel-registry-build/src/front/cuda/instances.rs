@@ -6,10 +6,13 @@ use crate::front::Unit;
 use crate::front::c::Reader;
 use crate::ir::{Kernel, Name};
 
-/// Lists each instance in every module that has its template.
-pub fn add_named(names: &[String], units: &mut [Unit<'_>], reader: &mut Reader<'_>) -> Result<(), Diagnostic> {
-    let names: Vec<_> = names.iter().map(|name| Name::parse(name)).collect();
-    let mut missing: Vec<_> = names.iter().collect();
+/// Lists each instance in every module that has its template, and takes it out of the `missing`.
+pub fn add_named(
+    names: &[Name],
+    missing: &mut Vec<Name>,
+    units: &mut [Unit<'_>],
+    reader: &mut Reader<'_>,
+) -> Result<(), Diagnostic> {
     for (jobs, module) in units {
         let listed = module.kernels.len();
         for (job, architecture) in jobs.iter().filter_map(|job| Some((job, job.architecture?))) {
@@ -30,10 +33,14 @@ pub fn add_named(names: &[String], units: &mut [Unit<'_>], reader: &mut Reader<'
                 let mut instance = only_instance(name, &module.kernels[template], overloads)?;
                 instance.mark(architecture);
                 add(&mut module.kernels, listed, instance);
-                missing.retain(|other| *other != name);
+                missing.retain(|other| other != name);
             }
         }
     }
+    Ok(())
+}
+
+pub fn require_none(missing: &[Name]) -> Result<(), Diagnostic> {
     match missing.first() {
         Some(name) => Err(Diagnostic::error(format!("no module has an active kernel template for `{name}`"))
             .help("name it with its namespaces and its arguments, such as `linalg::scale<float, 8>`")),

@@ -4,22 +4,31 @@ mod address;
 mod architectures;
 mod checks;
 mod compiled;
+#[cfg(feature = "nvcc")]
+mod constants;
 mod dialect;
 mod flags;
+#[cfg(feature = "nvcc")]
+mod headers;
 mod host;
 mod instances;
+#[cfg(feature = "nvcc")]
 mod nvcc;
+#[cfg(feature = "nvcc")]
+mod recipes;
 mod types;
 
+pub use architectures::usual as usual_architectures;
 pub use dialect::DIALECT;
 use kernel_registry::Language;
+#[cfg(feature = "nvcc")]
 pub use nvcc::Nvcc;
 
-use super::c::{self, Reader, Target};
+use super::c::{Reader, Target};
 use super::ptx::{self, Ptx};
-use super::{CommandLine, FileType, FrontEnd, Host, Job, Sources, Unit};
-use crate::base::{Diagnostic, Errors, Filter, Loader, Map, SourceFile};
-use crate::ir::{Artifact, Compiler, Module, Task};
+use super::{FileType, FrontEnd, Host, Job, Sources, Unit};
+use crate::base::{Diagnostic, Errors, Loader, Map, SourceFile};
+use crate::ir::{Artifact, Compiler, Module, Name};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -28,6 +37,7 @@ pub struct Settings {
     pub compute_cap: Option<String>,
     pub probes_gpu: bool,
     pub instances: Vec<String>,
+    #[cfg(feature = "nvcc")]
     pub nvcc: Vec<Nvcc>,
     /// Whether launchers will have NVRTC confirm the bindings.
     pub confirms_at_run_time: bool,
@@ -40,35 +50,47 @@ pub struct Settings {
 pub struct Cuda<'a> {
     settings: &'a super::Settings,
     target: Target,
-    /// By the path of a module.
-    forms: Map<String, Form>,
+    /// The PTX that lies beside a module, by the module's path.
+    beside: Map<String, Ptx>,
+    #[cfg(feature = "nvcc")]
+    recipes: recipes::Recipes<'a>,
 }
 
-/// Where a module's compiled form comes from.
-enum Form {
-    Beside(Ptx),
-    Nvcc(Artifact),
-}
+/// Work on modules that can share a reader.
+type Work<'w> = &'w mut dyn FnMut(&mut [Unit<'_>], Target, &dyn Loader) -> Result<(), Diagnostic>;
 
 impl<'a> Cuda<'a> {
     pub fn new(settings: &'a super::Settings) -> Self {
         let target = Target::of_host(&DIALECT, settings.target.as_deref());
-        Self { settings, target, forms: Map::default() }
+        Self {
+            settings,
+            target,
+            beside: Map::default(),
+            #[cfg(feature = "nvcc")]
+            recipes: recipes::Recipes::new(settings),
+        }
     }
 
-    fn task(&self, jobs: &[Job], module: &Module) -> Option<Task> {
-        let (job, architectures) = (&jobs[0], Vec::from_iter(jobs.iter().filter_map(|job| job.architecture)));
-        let Form::Nvcc(artifact) = self.forms.get(&job.file.key)? else { return None };
-        let given = &job.command_line.flags;
-        Some(Task {
-            module: job.file.key.clone(),
-            variant: job.variant.clone(),
-            source: module.program() + &checks::for_nvcc(module, !artifact.is_library(), &architectures),
-            // PTX is made in one run for each architecture.
-            flags: if *artifact == Artifact::Ptx { flags::others(given) } else { given.clone() },
-            architectures,
-            artifact: artifact.clone(),
-        })
+    /// Does the work with what each module was read for, and through.
+    fn in_groups(&self, units: &mut [Unit<'_>], loader: &dyn Loader, work: Work<'_>) -> Result<(), Diagnostic> {
+        #[cfg(feature = "nvcc")]
+        return units.chunk_by_mut(|a, b| self.recipes.group(&a.0[0]) == self.recipes.group(&b.0[0])).try_for_each(
+            |units| match self.recipes.surroundings(units[0].0, self.target, loader) {
+                Some((target, loader)) => work(units, target, &loader),
+                None => work(units, self.target, loader),
+            },
+        );
+        #[cfg(not(feature = "nvcc"))]
+        work(units, self.target, loader)
+    }
+
+    /// What nvcc makes of a module.
+    #[cfg_attr(not(feature = "nvcc"), expect(unused_variables))]
+    fn artifact(&self, jobs: &[Job]) -> Option<&Artifact> {
+        #[cfg(feature = "nvcc")]
+        return self.recipes.artifact(&jobs[0]);
+        #[cfg(not(feature = "nvcc"))]
+        None
     }
 }
 
@@ -82,95 +104,87 @@ impl FrontEnd for Cuda<'_> {
     }
 
     fn plan(&mut self, sources: &mut Sources, compiler: &dyn Compiler) -> Result<Vec<Job>, Diagnostic> {
-        let rules = self.settings.cuda.nvcc.iter().map(Rule::new).collect::<Result<Vec<_>, _>>()?;
+        #[cfg(feature = "nvcc")]
+        self.recipes.compile_patterns()?;
         let (files, mut jobs) = (sources.take(Language::Cuda), Vec::new());
         if files.is_empty() {
             return Ok(jobs);
         }
         check_triple(self.settings.target.as_deref())?;
-        let (chosen, mut by_flags) = (architectures::chosen(self.settings, compiler)?, Map::default());
+        let chosen = architectures::chosen(self.settings, compiler)?;
         for file in &files {
             let variants = Job::for_each_variant(file, self.settings);
             // PTX beside a module with variants could be that of any of them, and so stays a module of its own.
             let beside =
                 variants[0].variant.is_none().then(|| sources.take_beside(file, "ptx", Language::Ptx)).flatten();
-            let (mut flags, mut artifact, mut of_ptx) = (CommandLine::default(), None, None);
-            if let Some(rule) = rules.iter().find(|rule| rule.paths.accepts(&file.key)) {
-                rule.flags.iter().filter(|(paths, _)| paths.accepts(&file.key)).for_each(|(_, flag)| flags.push(flag));
-                self.forms.insert(file.key.clone(), Form::Nvcc(rule.artifact.clone()));
-                artifact = Some(rule.artifact);
-            } else if let Some(beside) = beside {
-                let ptx = ptx::parse(&beside)?;
-                of_ptx = Some(vec![ptx.architecture]);
-                self.forms.insert(file.key.clone(), Form::Beside(ptx));
-            }
             for job in variants {
-                let job = Job { command_line: flags.followed_by(&job.command_line), ..job };
-                let key = (job.command_line.flags.clone(), artifact);
-                if of_ptx.is_none() && !by_flags.contains_key(&key) {
-                    by_flags.insert(key.clone(), architectures::of_module(&chosen, &key.0, artifact, compiler)?);
+                #[cfg(feature = "nvcc")]
+                if let Some(planned) = self.recipes.plan(&job, &chosen, compiler)? {
+                    jobs.extend(planned);
+                    continue;
                 }
-                let all: &Vec<_> = of_ptx.as_ref().unwrap_or_else(|| &by_flags[&key]);
-                let together = if artifact.is_some_and(|it| *it != Artifact::Ptx) { &all[..] } else { &[] };
-                for &architecture in all {
-                    let predefined = architectures::macros(architecture, together);
-                    jobs.push(Job { architecture: Some(architecture), predefined, ..job.clone() });
-                }
+                let all = match &beside {
+                    Some(ptx) => vec![self.beside.entry(file.key.clone()).or_insert(ptx::parse(ptx)?).architecture],
+                    None => architectures::of_module(&chosen, &job.command_line.flags, false, &|_| Ok(Vec::new()))?,
+                };
+                jobs.extend(architectures::jobs(&job, &all, &[], None));
             }
         }
         Ok(jobs)
     }
 
     fn read(&self, jobs: &[Job], host: Host<'_>) -> (Vec<Module>, Vec<Diagnostic>) {
-        let (mut modules, diagnostics) = c::read(self.target, self.settings, jobs, host);
+        #[cfg(feature = "nvcc")]
+        let (mut modules, diagnostics) = self.recipes.read(self.target, jobs, host);
+        #[cfg(not(feature = "nvcc"))]
+        let (mut modules, diagnostics) = super::c::read(self.target, self.settings, jobs, host);
         for (job, module) in jobs.iter().zip(&mut modules) {
             job.architecture.into_iter().for_each(|architecture| module.mark(architecture));
         }
         (modules, diagnostics)
     }
 
+    #[cfg_attr(not(feature = "nvcc"), expect(unused_variables))]
     fn compile(&self, units: &mut [Unit<'_>], loader: &dyn Loader, nvcc: &mut dyn Compiler) -> Result<(), Errors> {
-        let mut reader = Reader::new(self.target, self.settings, loader);
-        instances::add_named(&self.settings.cuda.instances, units, &mut reader)?;
-        for (_, module) in units.iter_mut().filter(|_| self.settings.cuda.declares_host_functions) {
-            let form = self.forms.get(&module.file.key);
-            module.compiled.declares_host_functions = matches!(form, Some(Form::Nvcc(kind)) if kind.is_library());
+        for (jobs, module) in units.iter_mut().filter(|_| self.settings.cuda.declares_host_functions) {
+            module.compiled.declares_host_functions = self.artifact(jobs).is_some_and(Artifact::is_library);
         }
         let is_wanted =
             |unit: &&mut Unit<'_>| self.settings.cuda.lists_host_functions || unit.1.compiled.declares_host_functions;
-        host::add(units.iter_mut().filter(is_wanted).collect(), self.target, self.settings, loader);
+        let names = Vec::from_iter(self.settings.cuda.instances.iter().map(|name| Name::parse(name)));
+        let mut missing = names.clone();
+        self.in_groups(units, loader, &mut |units, target, loader| {
+            host::add(units.iter_mut().filter(is_wanted).collect(), target, self.settings, loader);
+            instances::add_named(&names, &mut missing, units, &mut Reader::new(target, self.settings, loader))
+        })?;
+        instances::require_none(&missing)?;
         for (jobs, module) in units.iter_mut() {
-            if self.settings.cuda.confirms_at_run_time
-                || matches!(self.forms.get(&jobs[0].file.key), Some(Form::Nvcc(_)))
-            {
+            if self.settings.cuda.confirms_at_run_time || self.artifact(jobs).is_some() {
                 module.compiled.checks = Some(SourceFile::in_memory("", checks::write(module)));
             }
         }
-        let tasks: Vec<_> = units.iter().filter_map(|(jobs, module)| self.task(jobs, module)).collect();
-        let (mut built, mut errors) = (nvcc.compile(&tasks)?.into_iter(), Vec::new());
-        for unit in units {
-            let outcome = match self.forms.get(&unit.1.file.key) {
-                Some(Form::Beside(ptx)) => Some(compiled::attach(unit, &[ptx], true, &mut reader)),
-                Some(Form::Nvcc(kind)) => built.next().map(|it| compiled::attach_built(unit, it, kind, &mut reader)),
-                None => None,
-            };
-            errors.extend(outcome.and_then(Result::err));
-        }
+        #[cfg(feature = "nvcc")]
+        let mut built = {
+            let tasks = units.iter().filter_map(|(jobs, module)| self.recipes.task(&jobs[0], module));
+            nvcc.compile(&Vec::from_iter(tasks))?.into_iter()
+        };
+        let mut errors = Vec::new();
+        self.in_groups(units, loader, &mut |units, target, loader| {
+            let mut reader = Reader::new(target, self.settings, loader);
+            for unit in units {
+                if let Some(ptx) = self.beside.get(&unit.1.file.key) {
+                    errors.extend(compiled::attach(unit, &[ptx], true, &mut reader).err());
+                }
+                #[cfg(feature = "nvcc")]
+                if let Some(kind) = self.artifact(unit.0)
+                    && let Some(built) = built.next()
+                {
+                    errors.extend(compiled::attach_built(unit, built, kind, &mut reader).err());
+                }
+            }
+            Ok(())
+        })?;
         if errors.is_empty() { Ok(()) } else { Err(errors) }
-    }
-}
-
-/// One `Nvcc` with its patterns compiled.
-struct Rule<'a> {
-    artifact: &'a Artifact,
-    paths: Filter,
-    flags: Vec<(Filter, &'a str)>,
-}
-
-impl<'a> Rule<'a> {
-    fn new(Nvcc { artifact, paths, flags }: &'a Nvcc) -> Result<Self, Diagnostic> {
-        let flags = flags.iter().map(|(pattern, flag)| Ok((Filter::any_of(std::slice::from_ref(pattern))?, &**flag)));
-        Ok(Self { artifact, paths: Filter::any_of(paths)?, flags: flags.collect::<Result<_, Diagnostic>>()? })
     }
 }
 

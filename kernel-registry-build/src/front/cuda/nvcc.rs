@@ -24,7 +24,6 @@ pub struct Nvcc {
     pub(super) flags: Vec<(String, String)>,
 }
 
-#[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
 impl Nvcc {
     /// Embeds PTX for each architecture. The driver compiles it when it is loaded.
     pub fn ptx() -> Self {
@@ -48,8 +47,8 @@ impl Nvcc {
         self
     }
 
-    /// Passes one argument to nvcc. `-DNAME=VALUE` counts as a define, so that the reader sees it too, and the
-    /// module is read for the architectures that `-arch` and `-gencode` name.
+    /// Passes one argument to nvcc. The module is read with the macros, headers, standard and architectures that the
+    /// flags name, however they are spelled. Relative paths are taken from the working folder.
     pub fn flag(self, flag: impl Into<String>) -> Self {
         self.file_flag("", flag)
     }

@@ -13,6 +13,7 @@ pub fn builtin(qualified: &str, target: Target) -> Option<Arc<Type>> {
     let pair = |name: &str, scalar| Type::new(name.into(), Layout::natural(4), Shape::Vector(scalar, 2));
     let pointer = target.pointer_size;
     match name {
+        _ if is_too_new(name, target) => None,
         "half" | "__half" | "nv_half" | "__nv_half" => Some(library_scalar("__half", F16)),
         "nv_bfloat16" | "__nv_bfloat16" => Some(library_scalar("__nv_bfloat16", Bf16)),
         "half2" | "__half2" | "nv_half2" | "__nv_half2" => Some(pair("__half2", F16)),
@@ -37,12 +38,25 @@ pub fn builtin(qualified: &str, target: Target) -> Option<Arc<Type>> {
         "cufftReal" => arithmetic("float", false, target),
         "cufftDoubleReal" => arithmetic("double", false, target),
         _ if name.starts_with("curandState") => random_state(name.strip_suffix("_t").unwrap_or(name), pointer),
-        "CUtensorMap" => opaque(name, 128, 128),
+        "CUtensorMap" => opaque(name, 128, if target.is_older_than(13, 0) { 64 } else { 128 }),
         "__int128_t" | "__uint128_t" => arithmetic("__int128", name == "__uint128_t", target),
         "dim3" => vector("uint3", target).map(|ty| ty.renamed(Name::plain(name))),
         "cudaExtent" | "cudaPos" | "cudaPitchedPtr" => geometry(name, target),
         _ => standard_integer(name, target).or_else(|| vector(name, target)).or_else(|| small_float(name)),
     }
+}
+
+/// Whether the type came with a later toolkit than the one in use.
+fn is_too_new(name: &str, target: Target) -> bool {
+    let (major, minor) = match name.strip_prefix("__nv_fp") {
+        _ if target.version.is_none() => return false,
+        Some(rest) if rest.starts_with('8') && !rest.ends_with("e8m0") => (11, 8),
+        Some(_) => (12, 8),
+        None if name == "CUtensorMap" => (12, 0),
+        None if name.ends_with("_16a") || name.ends_with("_32a") => (13, 0),
+        None => return false,
+    };
+    target.is_older_than(major, minor)
 }
 
 fn random_state(name: &str, pointer_size: u64) -> Option<Arc<Type>> {

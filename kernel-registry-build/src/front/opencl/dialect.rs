@@ -14,6 +14,7 @@ pub static DIALECT: Dialect = Dialect {
         table: include_str!("macros.txt"),
         possible: POSSIBLE,
         absent: ABSENT,
+        in_version: |_, _| None,
         oldest: &[],
     },
     defined_by_flag,
@@ -21,7 +22,7 @@ pub static DIALECT: Dialect = Dialect {
     architecture_macro: None,
     builtin_type: super::types::builtin,
     library_namespaces: &[],
-    has_header: |_| false,
+    has_header: |_, _| false,
     unsigned_prefix: "u",
     // They are reserved, and compilers disagree on their size.
     has_long_long: false,

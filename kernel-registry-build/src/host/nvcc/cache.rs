@@ -1,15 +1,13 @@
 //! Knowing that a module's last compilation still holds.
 //!
-//! Its folder is named after a hash of the program, which has all the user's headers in it, of the flags, of the compiler
-//! and of the names of the headers in the flags' include folders. Headers that only nvcc has found, such as the
+//! Its folder is named after a hash of the program, which has the user's headers in it, of the flags, of nvcc's steps
+//! and of the names of the headers in the flags' include folders. Headers that nvcc finds by itself, such as the
 //! toolkit's, are listed in a stamp file with their size and time.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::base::hash;
 use crate::host::marks;
-use crate::host::walk::entries_below;
 
 const STAMP: &str = "stamp";
 
@@ -20,38 +18,6 @@ pub fn is_ours(folder: &Path) -> bool {
     marks::is_working_file(folder)
         && !folder.is_symlink()
         && names.any(|name| name.to_str().and_then(is_source).is_some())
-}
-
-/// The folders that these flags have nvcc search, other than the system's.
-pub fn include_dirs(flags: &[String]) -> Vec<PathBuf> {
-    let mut folders = Vec::new();
-    for (index, flag) in flags.iter().enumerate() {
-        let options = ["-I", "-isystem", "--include-path", "--system-include"];
-        let list = match options.iter().find_map(|option| flag.strip_prefix(option)) {
-            Some("") => flags.get(index + 1).map_or("", String::as_str),
-            joined => joined.unwrap_or_default().trim_start_matches('='),
-        };
-        folders.extend(list.split(',').map(PathBuf::from).filter(|it| it.is_absolute() && !it.starts_with("/usr")));
-    }
-    folders
-}
-
-/// A hash of which headers there are in the [`include_dirs`]. A new one may hide another, or answer a `__has_include`.
-pub fn findable_headers(flags: &[String]) -> u64 {
-    let is_header = |path: &Path| {
-        path.extension()
-            .is_none_or(|it| ["h", "hh", "hpp", "hxx", "cuh", "inc", "inl"].iter().any(|known| it == *known))
-    };
-    let mut hash = 0;
-    for entry in include_dirs(flags).iter().flat_map(|folder| entries_below(folder)) {
-        let is_link = entry.depth() == 0 || entry.path_is_symlink();
-        if is_link || (entry.file_type().is_file() && is_header(entry.path())) {
-            let real = is_link.then(|| entry.path().canonicalize().ok()).flatten();
-            // A sum, since the order of the entries is the file system's.
-            hash = hash::mix_str(0, &format!("{:?} {real:?}", entry.path())).wrapping_add(hash);
-        }
-    }
-    hash
 }
 
 /// The headers that the compilation in this folder read, if it finished and none of them has changed since.

@@ -1,19 +1,23 @@
-//! Finding nvcc, the host's compiler and the CUDA runtime library.
+//! Finding nvcc and the host's compiler, and running nvcc.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::arguments;
 use crate::base::Diagnostic;
 use crate::host::cargo;
+use crate::ir::nvcc::Flags;
 
+#[derive(Clone)]
 pub struct Toolkit {
     nvcc: PathBuf,
-    /// `-ccbin`, as `cc` chose it for the target.
-    host_flags: Vec<OsString>,
-    /// What nvcc says of itself, which host compiler it is given, and what the environment tells it.
+    /// For when no flag names one.
+    host_compiler: Option<String>,
+    /// What nvcc says of itself, and what it compiles for.
     pub identity: String,
-    target: String,
+    pub is_windows: bool,
+    /// Whether Rust links the C library statically.
+    pub is_crt_static: bool,
 }
 
 impl Toolkit {
@@ -26,22 +30,28 @@ impl Toolkit {
         let tool = build.cargo_metadata(false).cargo_warnings(false).try_get_compiler();
         let tool =
             tool.map_err(|error| Diagnostic::error(format!("cannot find the host's C++ compiler for nvcc: {error}")))?;
-        let host_flags: Vec<_> =
-            tool.args().iter().filter(|flag| flag.to_string_lossy().starts_with("-ccbin")).cloned().collect();
+        let of_target = || tool.args().iter().find_map(|flag| Some(flag.to_str()?.strip_prefix("-ccbin=")?.to_owned()));
+        // CUDA 12.4 does not know the variable, so it becomes a flag.
+        let host_compiler = cargo::variable("NVCC_CCBIN").filter(|name| !name.is_empty()).or_else(of_target);
+        let features = cargo::variable("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+        let is_crt_static = features.split(',').any(|feature| feature == "crt-static");
 
         let homes =
             ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(cargo::variable).chain(["/usr/local/cuda".into()]);
         let fallbacks =
             homes.map(|home| Path::new(&home).join("bin/nvcc")).filter(|_| cargo::variable("NVCC").is_none());
         for nvcc in [tool.path().to_owned()].into_iter().chain(fallbacks) {
-            if let Some(output) = Command::new(&nvcc).arg("--version").output().ok().filter(|it| it.status.success()) {
-                let (version, settings) =
-                    (String::from_utf8_lossy(&output.stdout), cargo::NVCC_SETTINGS.map(cargo::variable));
-                let identity = format!("{version} {host_flags:?} {target} {settings:?}");
-                // It is run in other folders than this one.
+            if let Some(output) = bare(&nvcc).arg("--version").output().ok().filter(|it| it.status.success()) {
+                let identity = format!("{} {target}", String::from_utf8_lossy(&output.stdout));
                 let nvcc =
                     if nvcc.components().count() > 1 { std::path::absolute(&nvcc).unwrap_or(nvcc) } else { nvcc };
-                return Ok(Self { nvcc, host_flags, identity, target });
+                return Ok(Self {
+                    nvcc,
+                    host_compiler,
+                    identity,
+                    is_windows: target.contains("windows"),
+                    is_crt_static,
+                });
             }
         }
         Err(Diagnostic::error(format!("the build script asks for nvcc, but `{}` cannot be run", tool.path().display()))
@@ -49,31 +59,40 @@ impl Toolkit {
             .help("without the `.nvcc(…)` call, the kernels are compiled at run time by NVRTC"))
     }
 
-    pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.nvcc);
-        command.args(&self.host_flags);
+    /// nvcc with the host's compiler that these flags ask for.
+    pub fn command(&self, flags: &Flags) -> Command {
+        let mut command = bare(&self.nvcc);
+        let host_compiler = flags.host_compiler.as_ref().or(self.host_compiler.as_ref());
+        command.args(host_compiler.map(|name| format!("-ccbin={}", arguments::program(name.as_ref()))));
         command
     }
 
-    pub fn is_windows(&self) -> bool {
-        self.target.contains("windows")
+    /// What the host's compiler needs to make an object that Rust can link.
+    pub fn object_flag(&self) -> &'static str {
+        match (self.is_windows, self.is_crt_static) {
+            (false, _) => "-Xcompiler=-fPIC",
+            (true, false) => "-Xcompiler=/MD",
+            (true, true) => "-Xcompiler=/MT",
+        }
     }
+}
 
-    /// The folder above nvcc's, with links followed.
-    pub fn home(&self) -> Option<PathBuf> {
-        let folders = std::env::split_paths(&cargo::variable("PATH").unwrap_or_default()).collect::<Vec<_>>();
-        let executable = self.nvcc.with_extension(std::env::consts::EXE_EXTENSION);
-        let mut candidates = folders.iter().map(|folder| folder.join(&executable)).chain([executable.clone()]);
-        Some(candidates.find_map(|path| path.canonicalize().ok())?.parent()?.parent()?.to_owned())
-    }
+/// What the environment would tell nvcc is among our arguments already.
+fn bare(nvcc: &Path) -> Command {
+    let mut command = Command::new(nvcc);
+    cargo::NVCC_SETTINGS.iter().for_each(|name| _ = command.env_remove(name));
+    command
+}
 
-    /// The directives that link the CUDA runtime and the C++ library.
-    pub fn runtime_links(&self) -> Vec<String> {
-        let folders = self.home().into_iter().flat_map(|home| ["lib64", "lib", "lib/x64"].map(|name| home.join(name)));
-        let search = |folder: PathBuf| format!("rustc-link-search=native={}", folder.display());
-        let mut links: Vec<_> = folders.filter(|folder| folder.is_dir()).map(search).collect();
-        links.push("rustc-link-lib=cudart_static".into());
-        links.extend((!self.is_windows()).then(|| "rustc-link-lib=stdc++".into()));
-        links
+/// Gives what it printed.
+pub fn run(command: &mut Command, what: &str) -> Result<String, Diagnostic> {
+    let output = command.output().map_err(|error| Diagnostic::error(format!("cannot run nvcc for {what}: {error}")))?;
+    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    if output.status.success() {
+        return Ok(said);
     }
+    let mut error = Diagnostic::error(format!("nvcc cannot compile {what}\n{}", said.trim_end()));
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    error.notes.push(format!("the command was {}", Vec::from_iter(words.map(|word| format!("{word:?}"))).join(" ")));
+    Err(error)
 }

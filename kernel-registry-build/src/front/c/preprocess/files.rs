@@ -132,6 +132,10 @@ impl<'a> Files<'a> {
         self.loader.suggest(name, &self.get(from).file.source)
     }
 
+    pub fn is_embedded(&self, id: FileId) -> bool {
+        self.loader.is_embedded(&self.get(id).file.source)
+    }
+
     pub fn get(&self, id: FileId) -> &Entry {
         &self.entries[id.0 as usize]
     }

@@ -164,7 +164,7 @@ impl Preprocessor<'_> {
         let found = self.files.resolve(self.frame().id, header, &mut self.symbols).is_some();
         self.probe_found = self.probe_found.max(Some(found));
         let name = header.name(&self.symbols);
-        let is_there = found || (self.target.dialect.has_header)(name);
+        let is_there = found || (self.target.dialect.has_header)(name, self.target);
         if !is_there && self.target.dialect.has_host_code && system::is_system_header(name) {
             self.consulted.push(Consulted::Header(header.spelling));
         }

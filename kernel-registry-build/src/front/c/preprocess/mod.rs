@@ -44,6 +44,8 @@ pub use pragma::{LAYOUT_FLAGS, UNKNOWN_PACK};
 pub use predefined::predefined;
 pub use substitute::quote;
 pub use system::is_cuda_header;
+#[cfg(feature = "nvcc")]
+pub use system::is_system_header;
 pub use trace::Depends;
 
 use self::budget::{Budget, cost};

@@ -150,6 +150,7 @@ fn look_up(name: &str, target: Target) -> Listed {
         let [word, hosts, headers, mark, value] = Vec::from_iter(line.splitn(5, ' ').chain([""]).take(5))[..] else {
             break;
         };
+        let [mark, value] = (macros.in_version)(name, target).unwrap_or([mark, value]);
         let standing = match mark {
             _ if word != name => break,
             "=" => Standing::Defined,

@@ -175,7 +175,7 @@ impl<'w, 'p> Walk<'w, 'p> {
     fn include(&mut self, target: FileId, outermost: Site, route: u64) -> Choice {
         let outline = self.outline(target);
         let open = self.at.open.iter().filter(|&&open| open == target.0).count() as u32;
-        if outline.is_faulty {
+        if outline.is_faulty || !self.preprocessor.files.is_embedded(target) {
             Choice::Keep
         } else if self.is_guarded(&outline) && self.at.seen.contains(&outline.original.0) {
             Choice::Omit
