@@ -24,6 +24,7 @@ pub trait Compiler {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
 pub enum Artifact {
     Ptx,
     Fatbin,

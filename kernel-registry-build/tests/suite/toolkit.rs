@@ -275,7 +275,7 @@ fn constants_are_confirmed_for_each_architecture() {
         let wrong = error.lines().filter_map(|line| line.split_once("failed with")?.1.split_once("the constant "));
         assert_eq!(
             Vec::from_iter(wrong.map(|(_, claim)| claim.trim_end_matches('"'))),
-            ["`BIG` is 9223372036854775807", "`RATE` is 0.5", "`TILE` is 128", "`ONLY` is 1"]
+            ["BIG, read as 9223372036854775807", "RATE, read as 0.5", "TILE, read as 128", "ONLY, read as 1"]
                 .map(|it| format!("{it} for sm_90")),
             "{error}"
         );

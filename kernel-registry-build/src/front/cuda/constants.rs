@@ -17,8 +17,9 @@ pub fn checks(module: &Module, is_wanted: &dyn Fn(&str) -> bool) -> Vec<(String,
         for (name, value) in target.constants.iter().filter(|(name, _)| is_wanted(name)) {
             let Some((shown, condition)) = comparison(name, *value) else { continue };
             let file = format!("constant {name}");
-            let claim =
-                format!("kernel-registry: the Rust bindings are wrong that the constant `{name}` is {shown}{place}");
+            let claim = format!(
+                "kernel-registry: the Rust bindings are wrong about the constant {name}, read as {shown}{place}"
+            );
             let (line, message) = (format!("#line 1 {}", quote(&file)), quote(&claim));
             // What `__LINE__` or `__COUNTER__` goes into has no one value to confirm.
             let is_unsteady = format!("(double)({name}) !=\n#line 1000003\n(double)({name})");
