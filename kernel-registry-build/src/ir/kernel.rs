@@ -29,6 +29,8 @@ pub struct Kernel {
     pub presumed: Option<Vec<Arc<Arg>>>,
     /// Whether the compiled code has it as one of several entries, which are listed in its place.
     pub is_unmatched: bool,
+    /// Whether it is an instance that the build script has named.
+    pub is_requested: bool,
     pub repeats: Repeats,
     pub is_defined: bool,
     pub is_external: bool,

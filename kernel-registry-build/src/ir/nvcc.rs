@@ -10,6 +10,8 @@ pub struct Task {
     pub source: String,
     /// The C++ that follows the source, and confirms the kernels and their types.
     pub checks: String,
+    /// What turns on the checks of each kernel, after the file name that their `#line` gives them.
+    pub switches: Vec<(String, String)>,
     /// That for each constant, after the file name that its `#line` gives it.
     pub constants: Vec<(String, String)>,
     pub flags: Flags,

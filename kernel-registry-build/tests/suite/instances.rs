@@ -152,3 +152,29 @@ fn the_sources_names_and_late_macros_do_not_reach_the_checks() {
     });
     assert_eq!(built.launchers, ["ZipInner", "NKLocal", "Twin", "Twin2"]);
 }
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_kernel_has_one_symbol_for_all_architectures() {
+    let source = "inline void early() {}\nnamespace { __global__ void hidden(int n) {} }";
+    let built = build(source, |builder| builder.cuda_architecture(80).cuda_architecture(90));
+    assert_eq!(built.kernels, ["hidden(int n)"]);
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_check_that_does_not_compile_is_left_out_with_a_warning() {
+    let source = "#include <cuda_fp16.h>\n#ifndef CUDART_INF_FP16\n__global__ void absent() {}\n#endif\n__global__ void present() {}";
+    let tree = Tree::new(&[("k/m.cu", source)]);
+    let builder = Builder::new()
+        .dir(tree.path("k"))
+        .out_dir(tree.path("out"))
+        .nvcc(Nvcc::ptx())
+        .assume_undefined("CUDART_INF_FP16");
+    let kernels = &crate::support::json(&builder)["modules"][0]["kernels"];
+    assert_eq!(crate::support::column(kernels, "active"), serde_json::json!([false, true]));
+    assert!(tree.warnings(&builder).concat().contains("the bindings of absent cannot be confirmed"));
+
+    tree.write("k/m.cu", "template <void (*F)()> __global__ void call() {}");
+    assert!(tree.error(&builder.instance("call<nothing>")).contains("\"nothing\" is undefined"));
+}

@@ -93,7 +93,7 @@ fn for_host(module: &Module) -> String {
     for (index, function) in functions.iter().enumerate() {
         let (HostFunction { head, result: Some(result) }, name) = (&***function, function.symbol()) else { continue };
         let Address { declarations, pointer, ty, .. } = address::of_function(head, result, index, &names);
-        let open = format!("#line 1 {}", quote(&format!("bindings of {name}")));
+        let open = "#line 1 \"bindings\"";
         let _ = writeln!(spelled, "{open}\n{declarations}");
         let _ = writeln!(
             text,
@@ -144,19 +144,26 @@ fn assemble(late: &Set<String>, spelled: &str, Types { text: types, .. }: &Types
     )
 }
 
-/// The checks with the definitions that switch them on. `keeps` also makes nvcc emit `static` kernels and instances.
+/// The definitions that switch each kernel's checks on, after the file name that their errors have, and the checks.
+/// An instance that the build script asks for is switched on with those. `keeps` also makes nvcc emit `static` kernels
+/// and instances.
 #[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
-pub fn for_nvcc(module: &Module, keeps: bool, all: &[Architecture]) -> String {
+pub fn for_nvcc(module: &Module, keeps: bool, all: &[Architecture]) -> (Vec<(String, String)>, String) {
     let mut text = String::from(if keeps { "\n#define KERNEL_REGISTRY_KEEP\n" } else { "\n" });
+    let mut switches = Vec::new();
     for (index, kernel) in module.kernels.iter().enumerate().filter(|(_, kernel)| !kernel.targets.is_empty()) {
         let tests: Vec<_> = kernel.targets.iter().map(|it| architectures::test(it.architecture, all)).collect();
-        let _ = writeln!(text, "#if {}\n#define KERNEL_REGISTRY_KERNEL_{index}\n#endif", tests.join(" || "));
+        let switch = format!("#if {}\n#define KERNEL_REGISTRY_KERNEL_{index}\n#endif\n", tests.join(" || "));
+        match kernel.is_requested {
+            true => text += &switch,
+            false => switches.push((format!("bindings of {}", kernel.name), switch)),
+        }
     }
     // With several architectures, the variables are those of all of them together.
     if all.len() == 1 {
         text += "#define KERNEL_REGISTRY_DATA\n";
     }
-    text + module.compiled.checks.as_ref().map_or("", |checks| &checks.text) + &for_host(module)
+    (switches, text + module.compiled.checks.as_ref().map_or("", |checks| &checks.text) + &for_host(module))
 }
 
 /// Whether a name from a source or a build script can stand in C++ as one operand, and do nothing else there.

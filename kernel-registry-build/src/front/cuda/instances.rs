@@ -68,7 +68,7 @@ fn only_instance(name: &str, template: &Kernel, mut overloads: Vec<Kernel>) -> R
             "it needs one template of that name, and arguments that give each of the kernel's parameters a known type",
         ));
     };
-    instance.doc = template.doc.clone();
+    (instance.doc, instance.is_requested) = (template.doc.clone(), true);
     instance.address = Some(format!("&{name}"));
     Ok(instance)
 }

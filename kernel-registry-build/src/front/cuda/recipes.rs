@@ -161,11 +161,13 @@ impl<'a> Recipes<'a> {
         last.shift_remove("__CUDA_ARCH__");
         let to_macro = |it: &Define| (it.name.clone(), (it.kind == DefineKind::Given).then(|| it.value.clone()));
         flags.macros = last.values().filter(|(is_passed, _)| *is_passed).map(|(_, it)| to_macro(it)).collect();
+        let (switches, checks) = checks::for_nvcc(module, !artifact.is_library(), architectures);
         Some(Task {
             module: job.file.key.clone(),
             variant: job.variant.clone(),
             source: module.program(),
-            checks: checks::for_nvcc(module, !artifact.is_library(), architectures),
+            checks,
+            switches,
             // A macro that is only assumed is the build script's own word.
             constants: constants::checks(module, &|name| last.get(name).is_none_or(|(is_passed, _)| *is_passed)),
             flags,

@@ -26,3 +26,13 @@ pub fn is_ill_formed(said: &str, file: &str) -> bool {
     let mut places = said.lines().filter_map(|line| line.strip_prefix(file)?.strip_prefix(['(', ':']));
     places.any(|rest| rest.contains("error") && !rest.contains("static assertion failed"))
 }
+
+/// Whether one of our assertions is false.
+pub fn has_false_check(said: &str) -> bool {
+    said.lines().any(|line| line.contains("static assertion failed") && line.contains("kernel-registry: "))
+}
+
+/// A line that [`warnings`] takes for one, about the checks in the file of this name.
+pub fn unconfirmed(file: &str) -> String {
+    format!("nvcc warning : the {file} cannot be confirmed, beyond the sizes of parameters\n")
+}

@@ -36,7 +36,7 @@ pub struct Outcome {
 
 impl<'a> Unit<'a> {
     pub fn new(task: &'a Task, toolkit: &'a Toolkit, home: &Path) -> Self {
-        let Task { flags, source, checks, constants, artifact, architectures, .. } = task;
+        let Task { flags, source, checks, switches, constants, artifact, architectures, .. } = task;
         let mut arguments = [arguments::general(flags), arguments::of_headers(flags)].concat();
         // PTX is made in one run for each architecture.
         if *artifact != Artifact::Ptx {
@@ -45,8 +45,9 @@ impl<'a> Unit<'a> {
         arguments.extend(artifact.is_library().then(|| toolkit.object_flag().into()));
         let name = hash::mix_str(hash::mix_str(0, &task.module), task.variant.as_deref().unwrap_or_default());
         let (macros, steps) = (&flags.macros, flags.toolkit.as_ref().map(|facts| facts.steps));
-        let settings =
-            format!("{name} {artifact:?} {architectures:?} {arguments:?} {macros:?} {constants:?} {steps:?}");
+        let settings = format!(
+            "{name} {artifact:?} {architectures:?} {arguments:?} {macros:?} {switches:?} {constants:?} {steps:?}"
+        );
         let texts = [source, checks, &settings, &toolkit.identity];
         let key = texts.into_iter().fold(folders::findable_headers(flags), |key, text| hash::mix_str(key, text));
         Self { task, toolkit, arguments, folder: home.join(format!("{key:016x}")), stem: format!("m{name:016x}") }
@@ -69,8 +70,11 @@ impl<'a> Unit<'a> {
         let _ = fs::remove_dir_all(&self.folder);
         fs::create_dir_all(&self.folder).and_then(|()| fs::write(self.file("cu"), "")).map_err(io_fault)?;
         let macros = names.macro_arguments(task, self.toolkit, &self.file("cu"))?;
+        // nvcc names what is `static` after the file's first external name. Without a fit one it takes its process's
+        // id, and one kernel would have another symbol in each run, and so for each architecture.
+        let first = if task.artifact.is_library() { String::new() } else { format!("int {stem} = 0;\n") };
         // The empty line ends a last line that has a backslash.
-        fs::write(self.file("cu"), format!("{}\n\n#include \"{stem}.h\"\n", task.source)).map_err(io_fault)?;
+        fs::write(self.file("cu"), format!("{first}{}\n\n#include \"{stem}.h\"\n", task.source)).map_err(io_fault)?;
         let (mut rules, mut said) = (String::new(), String::new());
         for invocation in self.invocations() {
             said += &self.run(&[&*invocation, &macros].concat())?;
@@ -85,21 +89,35 @@ impl<'a> Unit<'a> {
         fs::write(self.folder.join(MESSAGES), said).and_then(|()| cache::stamp(&self.folder, &rules)).map_err(io_fault)
     }
 
-    /// A macro that nothing uses need not compile, so the check of such a constant is left out and nvcc is run again.
+    /// A check that does not even compile is left out, and nvcc is run again. A macro that nothing uses need not
+    /// compile, and a header that was not read may have given a kernel's words another meaning.
     fn run(&self, invocation: &[String]) -> Result<String, Diagnostic> {
-        let mut constants = Vec::from_iter(&self.task.constants);
+        let Task { module, constants, switches, checks, .. } = self.task;
+        let (mut constants, mut switches) = (Vec::from_iter(constants), Vec::from_iter(switches));
+        let (mut checks, mut notes) = (&**checks, String::new());
         loop {
             // The other checks undefine macros, so they come last.
-            let checks =
-                [QUIET].into_iter().chain(constants.iter().map(|(_, text)| &**text)).chain([&*self.task.checks]);
-            fs::write(self.file("h"), String::from_iter(checks)).map_err(|error| cannot_use(&self.folder, &error))?;
+            let parts = constants.iter().chain(&switches).map(|(_, text)| &**text);
+            let text = String::from_iter([QUIET].into_iter().chain(parts).chain([checks]));
+            fs::write(self.file("h"), text).map_err(|error| cannot_use(&self.folder, &error))?;
             let mut command = self.toolkit.command(&self.task.flags);
             command.current_dir(&self.folder).args(invocation).args(&self.arguments);
-            let outcome = run(command.args(["-MD", "-MF", "rules.d", &format!("{}.cu", self.stem)]), &self.task.module);
-            let (Err(error), count) = (&outcome, constants.len()) else { return outcome };
-            constants.retain(|(file, _)| !messages::is_ill_formed(&error.message, file));
-            if constants.len() == count {
-                return outcome;
+            let error = match run(command.args(["-MD", "-MF", "rules.d", &format!("{}.cu", self.stem)]), module) {
+                Ok(said) => return Ok(notes + &said),
+                Err(error) => error,
+            };
+            let (count, is_left_out) =
+                (constants.len() + switches.len(), |file: &str| messages::is_ill_formed(&error.message, file));
+            constants.retain(|(file, _)| !is_left_out(file));
+            for (file, _) in switches.extract_if(.., |(file, _)| is_left_out(file)) {
+                notes += &messages::unconfirmed(file);
+            }
+            if constants.len() + switches.len() == count {
+                if checks.is_empty() || !is_left_out("bindings") || messages::has_false_check(&error.message) {
+                    return Err(error);
+                }
+                checks = "";
+                notes += &messages::unconfirmed("bindings");
             }
         }
     }
