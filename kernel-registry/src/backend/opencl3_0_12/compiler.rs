@@ -4,7 +4,7 @@ use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use opencl3::context::{Context, context};
+use opencl3::context::Context;
 use opencl3::device::Device;
 use opencl3::error_codes::ClError;
 use opencl3::program::Program as ClProgram;
@@ -19,11 +19,13 @@ pub struct Compiler {
     pub module: &'static Module,
     /// In place of the module's own program.
     pub source: Option<String>,
+    /// The directives that go before all else.
+    pub defines: String,
     pub options: String,
 }
 
 impl Compiler {
-    pub fn new(context: &Context, module: &'static Module, options: String) -> Result<Self> {
+    pub fn new(context: Context, module: &'static Module, options: String) -> Result<Self> {
         if module.language() != Language::OpenCl {
             return Err(Error::build(module, "it is not OpenCL C"));
         }
@@ -31,11 +33,10 @@ impl Compiler {
             return Err(Error::build(module, "an option has a NUL character"));
         }
         let devices: Vec<_> = context.devices().iter().copied().map(Device::new).collect();
-        let first = devices.first().ok_or_else(|| Error::unavailable(None))?;
-        // SAFETY: the context is alive, and the `Context` made below gives this reference up when it is dropped.
-        unsafe { context::retain_context(context.get()) }
-            .map_err(|code| Error::build(module, ClError(code)).with_code(ClError(code)))?;
-        Ok(Self { context: Context::wrap_cl_context(context.get(), first), devices, module, source: None, options })
+        if devices.is_empty() {
+            return Err(Error::unavailable(None));
+        }
+        Ok(Self { context, devices, module, source: None, defines: String::new(), options })
     }
 
     /// The module's program, with nothing added.
@@ -45,6 +46,7 @@ impl Compiler {
 
     pub fn compile(&self, source: &str) -> Result<ClProgram> {
         let failed = |code| Error::build(self.module, ClError(code)).with_code(ClError(code));
+        let source = &[&self.defines, source].concat();
         // One string: `opencl3` 0.12 hands several to the driver in the wrong layout.
         let mut object = ClProgram::create_from_source(&self.context, source).map_err(|code| failed(code.0))?;
         match object.build(&Vec::from_iter(self.devices.iter().map(Device::id)), &self.options) {

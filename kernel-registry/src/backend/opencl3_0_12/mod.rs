@@ -29,10 +29,12 @@
 //! - with [`confirm(false)`](ProgramBuilder::confirm), the device sees all signatures, layouts, enumerators and
 //!   constants as the build script did.
 
+mod builder;
 mod compiler;
 pub(crate) mod confirm;
 mod error;
 pub(crate) mod family;
+pub(crate) mod handles;
 pub(crate) mod launcher;
 mod memory;
 mod program;
@@ -45,13 +47,15 @@ mod text;
 use alloc::vec::Vec;
 use std::sync::Mutex;
 
+pub use builder::ProgramBuilder;
 pub use error::{Error, ErrorKind};
 pub use family::Family;
+pub use handles::{AsContext, AsQueue};
 pub use launcher::Value;
 pub use memory::{Cast, Elements, Local, Memory, Null, Shared, Svm};
 pub use opencl3;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
-pub use program::{Program, ProgramBuilder};
+pub use program::Program;
 pub use range::{Extent, Range};
 
 type Result<T, E = Error> = core::result::Result<T, E>;
