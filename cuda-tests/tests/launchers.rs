@@ -236,3 +236,18 @@ fn a_launcher_takes_another_kernel_only_with_the_same_parameters() {
         "kernel `scale_f64` (recorded/other.cu:3): its parameters are not those of `scale_f32`"
     );
 }
+
+#[test]
+fn a_handle_loads_a_module_once_and_launches_by_the_arguments() {
+    let Some(driver) = Driver::start(&[]) else { return };
+    let (stream, all) =
+        (driver.context.default_stream(), cuda::Kernels::new(&driver.context, &cuda_tests::kernels::REGISTRY).unwrap());
+    let (from, mut to) = (std::sync::Arc::new(stream.alloc_zeros::<f32>(1).unwrap()), Null);
+    for _ in 0..2 {
+        unsafe { all.launch(&stream, Grid::new(1, 1), calls::CopyArgs { from: &from, to: &mut to }) }.unwrap();
+    }
+    let one = other::Kernels::new(&driver.context).unwrap();
+    unsafe { one.elsewhere().unwrap().launch(&stream, Grid::new(2, 1), other::ElsewhereArgs {}) }.unwrap();
+    let (load, copy) = ("load .target sm_80".to_owned(), copy_line(1, 0));
+    assert_eq!(driver.take(), [&load, &copy, &copy, &load, "launch elsewhere 2x1x1 1x1x1 0"]);
+}

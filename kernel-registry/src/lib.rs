@@ -32,6 +32,9 @@ mod backend;
 #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
 mod launch;
 mod registry;
+#[cfg(feature = "vector")]
+#[allow(unsafe_code)]
+pub mod vector;
 
 #[cfg(feature = "cudarc-0_19")]
 pub use backend::cudarc_0_19 as cuda;

@@ -7,10 +7,12 @@ use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
+use kernel_registry::opencl::Kernels;
 use kernel_registry::opencl::opencl3::event::{self, Event};
 use kernel_registry::opencl::opencl3::kernel::Kernel;
 use kernel_registry::opencl::opencl3::memory::ClMem;
 use launch_tests::Gpu;
+use launch_tests::kernels::REGISTRY;
 use launch_tests::kernels::arguments::{Add, AddArgs, MODULE};
 
 const ROUNDS: usize = 1001;
@@ -59,16 +61,25 @@ fn median(mut values: Vec<f64>) -> f64 {
 
 fn main() {
     let gpu = Gpu::open();
-    let program = gpu.build(&MODULE);
-    let (mut typed, by_hand) = (Add::new(&program).unwrap(), Kernel::create(program.as_raw(), "add").unwrap());
+    let kernels = Kernels::new(&gpu.context, &REGISTRY).unwrap();
+    let program = kernels.program(&MODULE).unwrap();
+    let (mut typed, by_hand) = (Add::new(program).unwrap(), Kernel::create(program.as_raw(), "add").unwrap());
     let (a, b, mut out) = (gpu.upload(&[1]), gpu.upload(&[2]), gpu.upload(&[0]));
-    let (mut typed_times, mut hand_times, mut allocations) = (Vec::new(), Vec::new(), 0);
+    let (mut typed_times, mut shared_times, mut hand_times, mut allocations) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    // SAFETY: one work-item, and each buffer has one element.
+    unsafe { kernels.launch(&gpu.queue, 1, AddArgs { a: &a, b: &b, out: &mut out }) }.unwrap();
     for _ in 0..ROUNDS {
         let (time, allocated) = round(&gpu, || {
-            // SAFETY: one work-item, and each buffer has one element.
+            // SAFETY: as above.
             drop(unsafe { typed.launch(&gpu.queue, 1, AddArgs { a: &a, b: &b, out: &mut out }) }.unwrap())
         });
         typed_times.push(time);
+        allocations += allocated;
+        let (time, allocated) = round(&gpu, || {
+            // SAFETY: as above.
+            drop(unsafe { kernels.launch(&gpu.queue, 1, AddArgs { a: &a, b: &b, out: &mut out }) }.unwrap())
+        });
+        shared_times.push(time);
         allocations += allocated;
         // SAFETY: as above.
         let (time, _) = round(&gpu, || unsafe {
@@ -81,5 +92,6 @@ fn main() {
     }
     let (typed, by_hand) = (median(typed_times), median(hand_times));
     println!("typed {typed:.0} ns, by hand {by_hand:.0} ns for each launch: {:.3} times", typed / by_hand);
-    println!("{allocations} allocations in {} typed launches", ROUNDS * LAUNCHES);
+    println!("through the registry's shared handle: {:.3} times", median(shared_times) / by_hand);
+    println!("{allocations} allocations in {} typed launches", 2 * ROUNDS * LAUNCHES);
 }

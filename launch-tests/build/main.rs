@@ -6,6 +6,8 @@ use kernel_registry_build::{Builder, Error, Variant, Warning};
 
 fn main() -> Result<(), Error> {
     pipelines::generate()?;
+    let shared = Builder::new().name("shared").file("kernels/handy.cl").file("kernels/defaulted.cl");
+    shared.opencl_launchers().vector_types("kernel_registry::vector").generate()?;
     Builder::new()
         .dir("kernels")
         .define("REAL", "float")
@@ -18,6 +20,8 @@ fn main() -> Result<(), Error> {
         .variant("typed.cl", Variant::new("whole").define("ELEMENT", "long"))
         .opencl_launchers()
         .families()
+        .read_only("^shift$", ["x"])
+        .define_at_run_time("WORD")
         .pod()
         .map_type("half", "half::f16")
         .map_type("Range", "[i32; 2]")

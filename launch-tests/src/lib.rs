@@ -14,6 +14,11 @@ pub mod kernels {
     include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
 
+/// A second registry, with the vector types that crates can share.
+pub mod shared {
+    include!(concat!(env!("OUT_DIR"), "/shared.rs"));
+}
+
 /// A device to launch on.
 #[derive(Debug)]
 pub struct Gpu {

@@ -121,6 +121,13 @@ impl Builder {
         self
     }
 
+    /// Says that a macro is defined when the program is built, although the source may have a default under `#ifndef`.
+    /// A type that depends on it is then unknown, and becomes a type parameter of an OpenCL launcher.
+    pub fn define_at_run_time(self, name: impl Display) -> Self {
+        // It is defined, and stands for a word that nothing declares.
+        self.assume_defined(&name, &name)
+    }
+
     /// Reads the sources as if neither the device's compiler nor a header that is not read defined this macro.
     pub fn assume_undefined(mut self, name: impl Display) -> Self {
         self.options.front.defines.push(Define { kind: DefineKind::Absent, ..Define::new(name, "") });
@@ -186,6 +193,13 @@ impl Builder {
     pub fn cuda_launchers(mut self) -> Self {
         self.options.back.bindings.launchers.push(back::cuda::NAME);
         self.options.front.cuda.confirms_at_run_time = true;
+        self
+    }
+
+    /// Says that the kernels whose name matches this regular expression only read through these pointers, though they
+    /// lack a `const`. Their launchers then take a `&` for each: `.read_only("^dense_", ["inputs", "weights"])`.
+    pub fn read_only(mut self, kernels: impl Into<String>, arguments: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.options.read_only.push((kernels.into(), arguments.into_iter().map(Into::into).collect()));
         self
     }
 
@@ -290,6 +304,13 @@ impl Builder {
     /// that.
     pub fn map_type(mut self, c_type: impl Into<String>, rust_type: impl Into<String>) -> Self {
         self.options.back.bindings.mapped.push((c_type.into(), rust_type.into()));
+        self
+    }
+
+    /// Takes the vector types from this module, in place of generating them, so that crates can share them:
+    /// `"kernel_registry::vector"`, with the feature `vector` of that crate, or `"ocl::prm"`.
+    pub fn vector_types(mut self, module: impl Into<String>) -> Self {
+        self.options.back.bindings.vectors = Some(module.into());
         self
     }
 

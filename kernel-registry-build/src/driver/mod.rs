@@ -22,7 +22,7 @@ pub use reload::reload;
 use crate::base::{Diagnostic, Levels, Patterns, SourceFile, group, hash, limits};
 use crate::host::{self, Depfile, Disk, Tools, Writer};
 use crate::ir::Model;
-use crate::passes::{abridge, check, families};
+use crate::passes::{abridge, check, families, read_only};
 use crate::{back, front};
 
 /// What a build script asked for. Nothing is checked until it is used.
@@ -32,6 +32,7 @@ pub struct Options {
     pub front: front::Settings,
     pub back: back::Settings,
     pub kernel_patterns: Patterns,
+    pub read_only: Vec<read_only::Rule>,
     pub families: families::Settings,
     pub pipelines: bool,
     pub minify: bool,
@@ -74,7 +75,8 @@ fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>
     let modules = read::compile(&mut languages, options, disk, &mut tools);
     disk.named.extend(tools.watched);
     disk.diagnostics.extend(tools.warnings);
-    let modules = modules?;
+    let mut modules = modules?;
+    read_only::mark(&mut modules, &options.read_only)?;
 
     let files = headers::files(&modules, listed_headers);
     let template_headers = if templates.is_empty() { Vec::new() } else { headers::under_one_path(&files, disk) };

@@ -114,6 +114,8 @@ pub struct Arg {
     pub resource: Option<Resource>,
     /// The axis whose number of threads it is, in a kernel that a pipeline generated.
     pub extent: Option<u8>,
+    /// Whether the build script says that nothing is written through it, though it lacks a `const`.
+    pub is_only_read: bool,
     /// Spelling and name together.
     pub declaration: String,
     pub written: Written,
@@ -153,7 +155,18 @@ impl Arg {
         };
         let declaration = [access, &spelling, if name.is_empty() { "" } else { " " }, &name].concat();
         let (hash, written) = (hash::mix_str(ty.hash, &declaration), Written::default());
-        Self { hash, name, spelling, ty, passing, resource: None, extent: None, declaration, written }
+        Self {
+            hash,
+            name,
+            spelling,
+            ty,
+            passing,
+            resource: None,
+            extent: None,
+            is_only_read: false,
+            declaration,
+            written,
+        }
     }
 
     pub fn with_type(&self, ty: Arc<Type>) -> Arc<Self> {
@@ -173,6 +186,11 @@ impl Arg {
 
     pub fn points_to_const(&self) -> bool {
         matches!(self.passing, Passing::Pointer { is_const: true, .. })
+    }
+
+    /// For a pointer, whether the host must expect a write through it.
+    pub fn is_written(&self) -> bool {
+        !self.points_to_const() && !self.is_only_read
     }
 
     pub fn kind(&self) -> ArgKind {

@@ -7,6 +7,7 @@ pub mod families;
 mod merge;
 #[cfg(feature = "pipelines")]
 pub mod pipelines;
+pub mod read_only;
 pub mod record;
 mod settle;
 

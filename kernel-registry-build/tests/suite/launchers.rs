@@ -127,3 +127,47 @@ fn launchers_need_no_prelude_and_no_names_for_the_types_beneath() {
     let consumer = crate::nvcc::consumer("no_prelude", ".dir(\"kernels\").opencl_launchers().cuda_launchers()", &files);
     consumer.succeed(&["check", "--features=kernel-registry/opencl3-0_12"]);
 }
+
+#[test]
+fn a_launcher_has_its_kernels_comment_and_a_handle_gives_way_to_a_kernels_name() {
+    let source =
+        "/// Sets *all*.\nkernel void kernels(global int* x) {}\nkernel void new(void) {}\nkernel void loop(void) {}";
+    let uses = "use kernels::k::*;\npub fn f(it: &Kernels2) -> Option<(Kernels, New, Loop)> { Some((it.kernels().ok()?, it.new_2().ok()?, it.r#loop().ok()?)) }";
+    let files = [("kernels/k.cl", source), ("src/lib.rs", &format!("{INCLUDE}{uses}"))];
+    Consumer::new("commented", 2021, "features = [\"opencl3-0_12\"]", ".dir(\"kernels\").opencl_launchers()", &files)
+        .succeed(&["doc", "--no-deps"]);
+    let page = fs::read_to_string(target_dir().join("doc/commented/kernels/k/type.Kernels.html")).unwrap();
+    assert!(page.contains("<p>Sets *all*.</p>"));
+}
+
+#[test]
+fn a_setting_that_fits_nothing_is_an_error() {
+    let tree = crate::support::Tree::new(&[("k.cl", KERNELS)]);
+    for (pattern, name) in [("axpy", "n"), ("axpy", "out"), ("^x", "y")] {
+        let error = tree.error(&tree.builder().read_only(pattern, ["y", name]));
+        assert!(error.contains(&format!("no kernel that matches {pattern:?} has a pointer `{name}`")), "{error}");
+    }
+    assert!(tree.error(&tree.builder().types().vector_types("a; b")).contains("not the path of a Rust module"));
+}
+
+#[test]
+fn two_registries_share_their_vectors_in_either_language() {
+    let files = [
+        ("a/m.cl", "typedef struct { char c; float3 v; } S; kernel void k(S s, float3 wide, int4 four) {}"),
+        ("b/m.cu", "struct S { char c; float3 v; int4 four; double4 own; };\n__global__ void k(S s) {}"),
+        (
+            "src/lib.rs",
+            "pub mod a { include!(concat!(env!(\"OUT_DIR\"), \"/a.rs\")); }
+            pub mod b { include!(concat!(env!(\"OUT_DIR\"), \"/b.rs\")); }
+            use kernel_registry::vector::{CudaFloat3, Float3};
+            pub fn f(a: a::m::KArgs, b: b::types::S) -> (bool, [Float3; 2], CudaFloat3, b::types::Double4) {
+                (a.four == b.four, [a.wide, a.s.v], b.v, b.own)
+            }",
+        ),
+    ];
+    let shared = ".vector_types(\"kernel_registry::vector\")";
+    let calls = format!(
+        "{shared}.dir(\"a\").name(\"a\").opencl_launchers().generate()?; kernel_registry_build::Builder::new(){shared}.dir(\"b\").name(\"b\").types()"
+    );
+    Consumer::new("vectors", 2021, "features = [\"opencl3-0_12\", \"vector\"]", &calls, &files).succeed(&["check"]);
+}

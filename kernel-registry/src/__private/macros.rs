@@ -70,3 +70,10 @@ macro_rules! __union_member {
         }
     };
 }
+
+/// Stands in for the macro of a feature that is off.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __nothing {
+    ($($anything:tt)*) => {};
+}

@@ -7,6 +7,7 @@ mod word;
 
 // A user's items may hide those of the prelude.
 pub use core::option::Option::{None, Some};
+pub use core::result::Result;
 
 #[cfg(feature = "bytemuck")]
 pub use bytemuck;
@@ -15,7 +16,7 @@ pub use tables::*;
 pub use word::Word;
 
 #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
-pub use crate::launch::family;
+pub use crate::launch::{family, programs::Home};
 pub use crate::registry::contents::Contents;
 pub use crate::registry::details::*;
 pub use crate::registry::text::Text;
@@ -29,18 +30,24 @@ pub use crate::{
 pub mod cudarc_0_19 {
     pub use crate::__device_repr_0_19 as device_repr;
     pub use crate::backend::cudarc_0_19::family::FamilySignature;
-    pub use crate::backend::cudarc_0_19::launcher::{Launch, Launched, Launcher, Signature, value};
-    pub use crate::backend::cudarc_0_19::program::{read_only, symbol};
+    pub use crate::backend::cudarc_0_19::kernels::FromProgram;
+    pub use crate::backend::cudarc_0_19::launcher::{Launch, Launched, Launcher, Signature, kernel_of, value};
+    pub use crate::backend::cudarc_0_19::program::{load_with, read_only, symbol};
     pub use crate::backend::cudarc_0_19::runner::Runner;
     pub use crate::backend::cudarc_0_19::*;
 }
 
 #[cfg(feature = "opencl3-0_12")]
 pub mod opencl3_0_12 {
+    #[cfg(not(feature = "ocl-0_19"))]
+    pub use crate::__nothing as ocl_type;
+    #[cfg(feature = "ocl-0_19")]
+    pub use crate::__ocl_type as ocl_type;
     pub use crate::backend::opencl3_0_12::confirm::{Binding, Generic, binding, generic};
     pub use crate::backend::opencl3_0_12::family::FamilySignature;
+    pub use crate::backend::opencl3_0_12::kernels::FromProgram;
     pub use crate::backend::opencl3_0_12::launcher::{
-        Launch, Launched, Launcher, Signature, local, object, sampler, value,
+        Launch, Launched, Launcher, Signature, kernel_of, local, object, sampler, value,
     };
     pub use crate::backend::opencl3_0_12::runner::Runner;
     pub use crate::backend::opencl3_0_12::*;

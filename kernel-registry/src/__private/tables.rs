@@ -19,8 +19,8 @@ macro_rules! constructors {
 }
 
 constructors! {
-    registry(modules: List<&Module>, by_name: List<u8>, headers: List<(Str, u32)>, contents: Ref<Contents>) ->
-        Registry { modules, by_name: by_name.as_chunks().0.as_chunks().0, headers, contents }
+    registry(modules: List<&Module>, by_name: List<u8>, starts: List<u8>, headers: List<(Str, u32)>, contents: Ref<Contents>) ->
+        Registry { modules, by_name: by_name.as_chunks().0.as_chunks().0, starts: starts.as_chunks().0, headers, contents }
     contents(sources: List<Str>, numbers: List<u8>, edits: Str) -> Contents { sources, numbers: numbers.as_chunks().0, edits }
     shared(contents: Ref<Contents>, kernels: List<&[KernelDetails]>) -> Shared { contents, kernels }
     text(numbers: u32, includes: List<&Text>) -> Text { numbers, includes }

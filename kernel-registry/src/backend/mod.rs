@@ -4,5 +4,7 @@
 
 #[cfg(feature = "cudarc-0_19")]
 pub mod cudarc_0_19;
+#[cfg(feature = "ocl-0_19")]
+mod ocl_0_19;
 #[cfg(feature = "opencl3-0_12")]
 pub mod opencl3_0_12;

@@ -136,6 +136,16 @@ macro_rules! family_methods {
             }
         }
 
+        impl<S: FamilySignature, F: family::Named + family::Has<S>> FromProgram for Family<S, F> {
+            fn module() -> &'static Module {
+                Self::kernel().module()
+            }
+
+            fn from_program(program: &Program) -> Result<Self, Error> {
+                Self::new(program)
+            }
+        }
+
         impl<S, F> core::fmt::Debug for Family<S, F> {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 self.0.fmt(f)

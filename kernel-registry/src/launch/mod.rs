@@ -3,4 +3,5 @@
 pub mod failure;
 pub mod family;
 pub mod plan;
+pub mod programs;
 pub mod twin;

@@ -32,6 +32,9 @@ pub struct Registry {
     /// Indices of a module and of a kernel in it, sorted by name and then by preference. They are little-endian
     /// bytes, since one literal compiles far faster than a list.
     pub(crate) by_name: &'static [[[u8; 4]; 2]],
+    /// For each module, how many kernels those before it have, in the same form.
+    #[allow(dead_code, reason = "only launchers read it")]
+    pub(crate) starts: &'static [[u8; 4]],
     /// Sorted by path, each with the index of its source.
     pub(crate) headers: &'static [(&'static str, u32)],
     pub(crate) contents: &'static contents::Contents,
@@ -93,11 +96,9 @@ impl Registry {
     /// The one that [`kernels`](Self::kernels) has at this index.
     #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
     pub(crate) fn kernel_at(&self, index: usize) -> &'static Kernel {
-        self.modules
-            .iter()
-            .flat_map(|module| module.kernels())
-            .nth(index)
-            .expect("a launcher is generated with its kernel")
+        let start = |bytes: &[u8; 4]| u32::from_le_bytes(*bytes) as usize;
+        let module = self.starts.partition_point(|bytes| start(bytes) <= index) - 1;
+        self.modules[module].kernels()[index - start(&self.starts[module])]
     }
 
     fn variants(&self, path: &str) -> impl Iterator<Item = &'static Module> {

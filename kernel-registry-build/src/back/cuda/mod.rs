@@ -6,7 +6,7 @@ use quote::quote;
 
 use super::rust::tokens::call;
 use super::rust::{Argument, Case, Generics, Ident, Runner, Runtime, Types, docs, names};
-use crate::ir::{Arg, Kernel, Module, Passing, Shape};
+use crate::ir::{Arg, Kernel, Module, Passing, Shape, Type};
 
 pub const NAME: &str = "cuda";
 
@@ -44,14 +44,14 @@ impl Runtime for Cuda {
             impl<S: cu::Signature> Launcher<S> {
                 /// Takes the kernel from a program of its module.
                 pub fn new(program: &cu::Program) -> ::core::result::Result<Self, cu::Error> {
-                    cu::Launcher::of::<S>(program, &REGISTRY).map(|launcher| Self(launcher, ::core::marker::PhantomData))
+                    cu::Launcher::of::<S>(program).map(|launcher| Self(launcher, ::core::marker::PhantomData))
                 }
 
                 /// Takes another kernel in its place, which must have the very same parameters.
                 pub fn for_kernel(program: &cu::Program, kernel: &'static ::kernel_registry::Kernel)
                     -> ::core::result::Result<Self, cu::Error>
                 {
-                    cu::Launcher::like::<S>(program, &REGISTRY, kernel).map(|launcher| Self(launcher, ::core::marker::PhantomData))
+                    cu::Launcher::like::<S>(program, kernel).map(|launcher| Self(launcher, ::core::marker::PhantomData))
                 }
 
                 /// The driver's function, for its attributes and occupancy.
@@ -89,6 +89,23 @@ impl Runtime for Cuda {
         }
     }
 
+    fn handle(&self) -> TokenStream {
+        quote! {
+            /// Loads the module, as [`Program::load`](::kernel_registry::cuda::Program::load) does.
+            pub fn new(context: &::std::sync::Arc<cu::cudarc::driver::CudaContext>) -> ::core::result::Result<Self, cu::Error> {
+                Self::with(context, |nvrtc| nvrtc)
+            }
+
+            /// The same with options, if NVRTC compiles it: `|nvrtc| nvrtc.option("--use_fast_math")`.
+            pub fn with(
+                context: &::std::sync::Arc<cu::cudarc::driver::CudaContext>,
+                options: impl ::core::ops::FnOnce(cu::Nvrtc) -> cu::Nvrtc
+            ) -> ::core::result::Result<Self, cu::Error> {
+                cu::load_with(context, REGISTRY.modules()[M], options).map(Self)
+            }
+        }
+    }
+
     fn signature_items(&self, _: &Generics, args: TokenStream, values: &[TokenStream]) -> TokenStream {
         quote! {
             #[inline]
@@ -105,7 +122,7 @@ impl Runtime for Cuda {
 
     fn argument(&self, arg: &Arg, field: &Ident, payload: Option<TokenStream>) -> Argument {
         let (ty, value) = match (arg.passing, &arg.ty.shape) {
-            (Passing::Pointer { is_const: true, .. }, _) => (
+            (Passing::Pointer { .. }, _) if !arg.is_written() => (
                 payload.map_or(quote!(&'a dyn cu::Memory), |it| quote!(&'a dyn cu::Elements<#it>)),
                 quote!(args.#field.as_argument(stream)),
             ),
@@ -124,6 +141,7 @@ impl Runtime for Cuda {
         Runner {
             alias: quote!(cu),
             stream: quote!(::std::sync::Arc<cu::cudarc::driver::CudaStream>),
+            generics: TokenStream::new(),
             result: quote!(()),
         }
     }
@@ -148,7 +166,7 @@ impl Runtime for Cuda {
         }
     }
 
-    fn type_items(&self, name: &Ident) -> TokenStream {
+    fn type_items(&self, name: &Ident, _: &Type) -> TokenStream {
         quote!(::kernel_registry::__private::cudarc_0_19::device_repr!(#name);)
     }
 }

@@ -7,8 +7,8 @@ use kernel_registry::{Access, Language};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::rust::{Argument, Expr, Generics, Ident, Rows, Runner, Runtime, Types};
-use crate::ir::{Arg, Kernel, Model, Passing};
+use super::rust::{Argument, Expr, Generics, Ident, Rows, Runner, Runtime, Types, rust_scalar, shared_vector};
+use crate::ir::{Arg, Kernel, Model, Passing, Shape, Type};
 
 pub const NAME: &str = "opencl";
 
@@ -49,14 +49,14 @@ impl Runtime for OpenCl {
             impl<S: cl::Signature> Launcher<S> {
                 /// Takes the kernel from a program of its module.
                 pub fn new(program: &cl::Program) -> ::core::result::Result<Self, cl::Error> {
-                    cl::Launcher::of::<S>(program, &REGISTRY).map(|launcher| Self(launcher, ::core::marker::PhantomData))
+                    cl::Launcher::of::<S>(program).map(|launcher| Self(launcher, ::core::marker::PhantomData))
                 }
 
                 /// Takes another kernel in its place, which must have the very same parameters.
                 pub fn for_kernel(program: &cl::Program, kernel: &'static ::kernel_registry::Kernel)
                     -> ::core::result::Result<Self, cl::Error>
                 {
-                    cl::Launcher::like::<S>(program, &REGISTRY, kernel).map(|launcher| Self(launcher, ::core::marker::PhantomData))
+                    cl::Launcher::like::<S>(program, kernel).map(|launcher| Self(launcher, ::core::marker::PhantomData))
                 }
 
                 /// Enqueues the kernel.
@@ -65,13 +65,28 @@ impl Runtime for OpenCl {
                 ///
                 /// The kernel must stay inside the memory that it is given, and nothing may race with it.
                 /// [`opencl`](::kernel_registry::opencl#safety) has the whole list.
-                pub unsafe fn launch<'r>(
+                pub unsafe fn launch<'r, Via, Q: cl::AsQueue<Via>>(
                     &mut self,
-                    queue: &cl::opencl3::command_queue::CommandQueue,
+                    queue: &Q,
                     range: impl ::core::convert::Into<cl::Range<'r>>,
                     args: S::Args<'_>
-                ) -> ::core::result::Result<cl::opencl3::event::Event, cl::Error> {
-                    unsafe { self.0.launch_as::<S>(queue, range.into(), args) }
+                ) -> ::core::result::Result<Q::Event, cl::Error> {
+                    unsafe { self.0.launch_as::<S, _, _>(queue, range.into(), args) }
+                }
+
+                /// Keeps these arguments for many launches.
+                pub fn bind<'a>(self, args: S::Args<'a>) -> cl::Bound<S::Args<'a>> {
+                    unsafe { self.0.bind(args, |launch, args| S::launch(launch, args)) }
+                }
+
+                /// The most work-items that a work-group of this kernel may have.
+                pub fn work_group_limit(&self) -> usize {
+                    self.0.work_group_limit()
+                }
+
+                /// That which the size of its work-groups had best be a multiple of.
+                pub fn preferred_multiple(&self) -> usize {
+                    self.0.preferred_multiple()
                 }
             }
 
@@ -83,10 +98,27 @@ impl Runtime for OpenCl {
         }
     }
 
+    fn handle(&self) -> TokenStream {
+        quote! {
+            /// Builds the module, as [`Program::build`](::kernel_registry::opencl::Program::build) does.
+            pub fn new<Via>(context: &impl cl::AsContext<Via>) -> ::core::result::Result<Self, cl::Error> {
+                Self::with(context, |builder| builder)
+            }
+
+            /// The same with options: `|builder| builder.define("REAL", "float")`.
+            pub fn with<Via>(
+                context: &impl cl::AsContext<Via>,
+                options: impl ::core::ops::FnOnce(cl::ProgramBuilder) -> cl::ProgramBuilder
+            ) -> ::core::result::Result<Self, cl::Error> {
+                options(cl::Program::builder(REGISTRY.modules()[M])).build(context).map(Self)
+            }
+        }
+    }
+
     fn signature_items(&self, generics: &Generics, args: TokenStream, values: &[TokenStream]) -> TokenStream {
         let mut items = quote! {
             #[inline]
-            fn launch(launch: cl::Launch<'_>, args: #args) -> cl::Launched { launch.with(&[#(#values),*]) }
+            fn launch(launch: cl::Launch<'_>, args: &#args) -> cl::Launched { launch.with(&[#(#values),*]) }
         };
         if !generics.idents.is_empty() {
             let (indices, idents) =
@@ -116,8 +148,9 @@ impl Runtime for OpenCl {
                 let element = payload.unwrap_or_else(|| quote!(u8));
                 (quote!(cl::Local<#element>), quote!(cl::local(&args.#field)))
             }
-            Passing::Pointer { is_const, .. } => {
-                let (borrow, memory) = (borrow(is_const), payload.map_or(quote!(Memory), |it| quote!(Elements<#it>)));
+            Passing::Pointer { .. } => {
+                let (borrow, memory) =
+                    (borrow(!arg.is_written()), payload.map_or(quote!(Memory), |it| quote!(Elements<#it>)));
                 (quote!(#borrow dyn cl::#memory), quote!(args.#field.as_argument()))
             }
             Passing::Image(access) => {
@@ -135,10 +168,24 @@ impl Runtime for OpenCl {
         generics::bindings(&Vec::from_iter(modules), types, rows)
     }
 
+    fn type_items(&self, name: &Ident, ty: &Type) -> TokenStream {
+        let vector = match ty.shape {
+            Shape::Vector(scalar, lanes) => {
+                shared_vector(ty).filter(|name| !name.as_str().starts_with("Cuda")).map(|vector| {
+                    let (lane, lanes) = (rust_scalar(scalar), Expr(lanes));
+                    quote!(, #vector, [#lane; #lanes])
+                })
+            }
+            _ => None,
+        };
+        quote!(::kernel_registry::__private::opencl3_0_12::ocl_type!(#name #vector);)
+    }
+
     fn runner(&self) -> Runner {
         Runner {
             alias: quote!(cl),
-            stream: quote!(cl::opencl3::command_queue::CommandQueue),
+            stream: quote!(impl cl::AsQueue<Via>),
+            generics: quote!(<Via>),
             result: quote!(::core::option::Option<&cl::opencl3::event::Event>),
         }
     }

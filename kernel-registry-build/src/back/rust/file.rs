@@ -45,7 +45,7 @@ pub fn write(model: &Model, settings: &Settings, runtimes: &[&dyn Runtime], outp
     // The interface is the form of the runtime's `__private` that the code is written for.
     let (mut header, mut code, version) = (Code::default(), Code::default(), env!("CARGO_PKG_VERSION"));
     header.open(quote!(::kernel_registry::__private::generated!));
-    header.items(quote!(version #version, interface 3;));
+    header.items(quote!(version #version, interface 4;));
     code.open(quote!(#[cfg(doc)] #[macro_use] mod __docs));
     code.text.extend(written.iter().map(|it| &*it.macros.text));
     code.close();
@@ -135,20 +135,24 @@ impl Writer<'_> {
         }
         for runtime in self.runtimes {
             // rustdoc lists the methods of an alias only if it has a page for the type beneath.
-            let (module, name) = (
-                bindings::module_name(*runtime),
-                names::allocate(Case::Camel, &[], [format!("{} launcher", runtime.name())]),
-            );
-            code.items(quote!(#[cfg(doc)] #[doc(inline)] pub use self::__tables::#module::Launcher as #(#name)*;));
+            let wanted = ["launcher", "kernels"].map(|what| format!("{} {what}", runtime.name()));
+            let (module, names) = (bindings::module_name(*runtime), names::allocate(Case::Camel, &[], wanted));
+            let (launcher, kernels) = (&names[0], &names[1]);
+            code.items(quote!(#[cfg(doc)] #[doc(inline)] pub use self::__tables::#module::{Kernels as #kernels, Launcher as #launcher};));
         }
         let mut modules = vec![Vec::new(); self.paths.len()];
         self.paths.iter().for_each(|(index, path)| modules[*index].extend(path.iter().map(|level| &level.ident)));
         let by_name = self.model.kernels_by_name().into_iter().flat_map(|(_, indices)| indices);
-        let by_name = Literal::byte_string(&Vec::from_iter(by_name.flat_map(|index| (index as u32).to_le_bytes())));
+        let starts =
+            self.model.modules.iter().scan(0, |next, it| Some(std::mem::replace(next, *next + it.kernels.len())));
+        let bytes = |numbers: Vec<usize>| {
+            Literal::byte_string(&Vec::from_iter(numbers.into_iter().flat_map(|it| (it as u32).to_le_bytes())))
+        };
+        let (by_name, starts) = (bytes(by_name.collect()), bytes(starts.collect()));
         code.items(quote! {
             /// Every module, kernel and header of this registry.
             #lints pub static REGISTRY: ::kernel_registry::Registry =
-                __tables::registry(&[#(&#(#modules::)* MODULE),*], #by_name, &__tables::HEADERS, &__tables::contents::CONTENTS);
+                __tables::registry(&[#(&#(#modules::)* MODULE),*], #by_name, #starts, &__tables::HEADERS, &__tables::contents::CONTENTS);
         });
         code
     }

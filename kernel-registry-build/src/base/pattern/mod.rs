@@ -25,7 +25,6 @@ impl Filter {
     }
 
     /// Without any pattern it accepts everything.
-    #[cfg(feature = "nvcc")]
     pub fn any_of(patterns: &[String]) -> Result<Self, Diagnostic> {
         Self::new(&Patterns { include: patterns.to_vec(), exclude: Vec::new() })
     }

@@ -151,8 +151,8 @@ enum Role<'a> {
 fn is_alike(a: &Kernel, b: &Kernel) -> bool {
     fn outline(arg: &Arc<Arg>) -> (&str, Passing) {
         match arg.passing {
-            Passing::Pointer { space, is_const, .. } => {
-                (&arg.name, Passing::Pointer { space, is_const, is_restrict: false })
+            Passing::Pointer { space, .. } => {
+                (&arg.name, Passing::Pointer { space, is_const: !arg.is_written(), is_restrict: false })
             }
             passing => (&arg.name, passing),
         }

@@ -4,10 +4,11 @@ use core::marker::PhantomData;
 
 use cudarc::driver::{CudaFunction, CudaStream};
 
+use super::kernels::FromProgram;
 use super::launcher::{Launch, Launched, Launcher};
 use super::{Error, ErrorKind, Grid, Program};
-use crate::Kernel;
 use crate::launch::family::{self, family_methods};
+use crate::{Kernel, Module};
 
 /// Launches one kernel of a family. It goes by the generated aliases, such as `Affine<f32>` and `AnyAffine<f32>`.
 pub struct Family<S, F = ()>(Launcher, PhantomData<fn(S, F)>);

@@ -11,8 +11,9 @@ use cudarc::driver::sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHA
 use cudarc::driver::{CudaContext, CudaFunction, CudaStream, DriverError, LaunchConfig, SyncOnDrop, result};
 
 use super::{Error, ErrorKind, Grid, Program, Result};
+use crate::Kernel;
+use crate::launch::programs::Home;
 use crate::launch::twin;
-use crate::{Kernel, Registry};
 
 /// CUDA takes the arguments with each launch, so one launcher serves any number of threads. A program has one for each
 /// kernel, and gives out clones.
@@ -29,9 +30,16 @@ struct Function {
 }
 
 /// All that differs between the launchers of two kernels.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not tell which kernel it is for",
+    note = "a family, and a kernel with type parameters, is launched through its launcher"
+)]
 pub trait Signature {
     /// The kernel's place in its registry.
     const KERNEL: usize;
+
+    /// That registry.
+    type Home: Home;
 
     /// The struct of its arguments.
     type Args<'a>
@@ -40,6 +48,12 @@ pub trait Signature {
 
     /// Lists the arguments for [`Launch::with`].
     fn launch(launch: Launch<'_>, args: Self::Args<'_>) -> Launched;
+}
+
+/// The kernel that `S` is for.
+#[inline]
+pub fn kernel_of<S: Signature>() -> &'static Kernel {
+    S::Home::registry().kernel_at(S::KERNEL)
 }
 
 /// A launch that lacks only its arguments. Whoever makes one vouches for it.
@@ -100,15 +114,14 @@ impl<'a> Value<'a> {
 }
 
 impl Launcher {
-    /// For the kernel that `S` names in this registry.
-    pub fn of<S: Signature>(program: &Program, registry: &'static Registry) -> Result<Self, Error> {
-        program.launcher_at(registry, S::KERNEL).cloned()
+    /// For the kernel that `S` names.
+    pub fn of<S: Signature>(program: &Program) -> Result<Self, Error> {
+        Self::new(program, kernel_of::<S>())
     }
 
     /// For another kernel with the same parameters.
-    pub fn like<S: Signature>(program: &Program, registry: &Registry, kernel: &'static Kernel) -> Result<Self, Error> {
-        twin::check(registry.kernel_at(S::KERNEL), kernel)
-            .map_err(|cause| Error::in_kernel(ErrorKind::Mismatch, kernel, cause))?;
+    pub fn like<S: Signature>(program: &Program, kernel: &'static Kernel) -> Result<Self, Error> {
+        twin::check(kernel_of::<S>(), kernel).map_err(|cause| Error::in_kernel(ErrorKind::Mismatch, kernel, cause))?;
         Self::new(program, kernel)
     }
 

@@ -4,6 +4,7 @@
 //! ways around that, and around the element type. An `Option` of any of them, or of a reference, is null if it is `None`.
 
 use core::marker::PhantomData;
+use std::sync::Arc;
 
 use cudarc::driver::{CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, UnifiedSlice};
 
@@ -158,3 +159,11 @@ options! {
     [M: Memory + ?Sized] Shared<'_, M>, [T, M: Elements<T> + ?Sized];
     [M: Memory + ?Sized] Cast<'_, M>, [T, M: Memory + ?Sized];
 }
+
+impl<M: Memory + ?Sized> Memory for Arc<M> {
+    fn as_argument<'a>(&'a self, stream: &'a CudaStream) -> Value<'a> {
+        (**self).as_argument(stream)
+    }
+}
+
+impl<T, M: Elements<T> + ?Sized> Elements<T> for Arc<M> {}

@@ -4,9 +4,8 @@
 //!
 //! ```text
 //! let context = cuda::context(0)?;
-//! let program = Program::load(&context, &kernels::gemv::MODULE)?;
-//! let gemv = kernels::gemv::Gemv::new(&program)?;
-//! unsafe { gemv.launch(&stream, Grid::covering(rows, 256), GemvArgs { rows, columns, matrix: &a, x: &x, y: &mut y }) }?;
+//! let kernels = kernels::gemv::Kernels::new(&context)?;
+//! unsafe { kernels.launch(&stream, Grid::covering(rows, 256), GemvArgs { rows, columns, matrix: &a, x: &x, y: &mut y }) }?;
 //! ```
 //!
 //! # Safety
@@ -15,7 +14,7 @@
 //! against the PTX. A launch is `unsafe` for what none of them can see. The caller makes sure that:
 //!
 //! - for this grid and these values, the kernel stays inside every slice and the dynamic shared memory that it is
-//!   given, and reads through no [`Null`];
+//!   given, reads through no [`Null`], and writes through no pointer that the build script declared `read_only`;
 //! - every [`Address`], and every pointer inside a struct, is valid until the kernel has finished;
 //! - no other stream uses memory that the kernel writes through [`Shared`], [`Cast`] or an address. For slices that are
 //!   passed as they are, `cudarc` orders the streams, except that a write waits only for the last stream that read.
@@ -23,6 +22,7 @@
 mod error;
 pub(crate) mod family;
 mod grid;
+pub(crate) mod kernels;
 pub(crate) mod launcher;
 mod memory;
 mod nvrtc;
@@ -36,6 +36,7 @@ use cudarc::driver::CudaContext;
 pub use error::{Error, ErrorKind};
 pub use family::Family;
 pub use grid::{Dim, Grid};
+pub use kernels::Kernels;
 pub use launcher::Value;
 pub use memory::{Address, Cast, Elements, ElementsMut, Memory, MemoryMut, Null, Shared};
 pub use nvrtc::{Image, Nvrtc};

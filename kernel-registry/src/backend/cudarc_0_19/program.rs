@@ -9,9 +9,9 @@ use std::vec::Vec;
 use cudarc::driver::{CudaContext, CudaFunction, CudaModule, CudaStream, CudaViewMut};
 use cudarc::nvrtc::Ptx;
 
-use super::launcher::Launcher;
-use super::{Error, ErrorKind, Image, Nvrtc, Result};
-use crate::{Architecture, Kernel, Module, Registry, Variable};
+use super::launcher::{Launcher, Signature, kernel_of};
+use super::{Error, ErrorKind, Grid, Image, Nvrtc, Result};
+use crate::{Architecture, Kernel, Module, Variable};
 
 /// A loaded module, from which any number of launchers can be made, on any thread.
 ///
@@ -25,8 +25,6 @@ pub struct Program {
     symbols: Symbols,
     /// By the index of a kernel.
     launchers: Vec<OnceLock<Launcher>>,
-    /// The module's registry, and the place of the module's first kernel in it.
-    start: OnceLock<(&'static Registry, usize)>,
 }
 
 #[derive(Debug)]
@@ -75,9 +73,10 @@ impl Program {
     ///
     /// [`Load`](ErrorKind::Load) if the module was compiled for newer devices only, and those of [`Nvrtc::compile`].
     pub fn load(context: &Arc<CudaContext>, module: &'static Module) -> Result<Self, Error> {
-        if module.fatbin().is_none() && module.ptx().is_none() {
-            return Nvrtc::new(module).load(context);
-        }
+        load_with(context, module, |nvrtc| nvrtc)
+    }
+
+    fn load_compiled(context: &Arc<CudaContext>, module: &'static Module) -> Result<Self> {
         let device = architecture(context, module)?;
         let Some(target) = module.target_for(device) else {
             let compiled = list(module.targets().iter());
@@ -111,7 +110,7 @@ impl Program {
         let refused = |code| Error::in_module(ErrorKind::Load, module, "the driver cannot load it").with_code(code);
         let loaded = context.load_module(Ptx::from_binary(code)).map_err(refused)?;
         let launchers = module.kernels().iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { loaded, context: context.clone(), module, target, symbols, launchers, start: OnceLock::new() })
+        Ok(Self { loaded, context: context.clone(), module, target, symbols, launchers })
     }
 
     /// The module that it was loaded from.
@@ -139,14 +138,24 @@ impl Program {
         Ok(self.launcher(kernel)?.function().clone())
     }
 
-    /// For the kernel at this place in a registry. Only the first call has to search for the module.
-    pub(super) fn launcher_at(&self, registry: &'static Registry, place: usize) -> Result<&Launcher> {
-        let start = self.start.get().filter(|(own, _)| ptr::eq(*own, registry));
-        let own = start.and_then(|(_, start)| self.module.kernels().get(place.checked_sub(*start)?).copied());
-        let kernel = own.unwrap_or_else(|| registry.kernel_at(place));
-        let launcher = self.launcher(kernel)?;
-        self.start.get_or_init(|| (registry, place - kernel.index as usize));
-        Ok(launcher)
+    /// Enqueues the kernel that these arguments are for.
+    ///
+    /// # Errors
+    ///
+    /// Those of its launcher's `new` and `launch`.
+    ///
+    /// # Safety
+    ///
+    /// The kernel must stay inside the memory that it is given, and nothing may race with it.
+    /// [`cuda`](super#safety) has the whole list.
+    pub unsafe fn launch<'a, A: Signature<Args<'a> = A> + 'a>(
+        &self,
+        stream: &CudaStream,
+        grid: impl Into<Grid>,
+        args: A,
+    ) -> Result<(), Error> {
+        // SAFETY: the launcher is that of `A`, and the caller vouches for the rest.
+        unsafe { self.launcher(kernel_of::<A>())?.launch_as::<A>(stream, grid.into(), args) }
     }
 
     pub(super) fn launcher(&self, kernel: &'static Kernel) -> Result<&Launcher> {
@@ -246,6 +255,18 @@ impl Program {
 
     fn fault(&self, kind: ErrorKind, variable: &str, cause: &str) -> Error {
         Error::in_module(kind, self.module, format_args!("the variable `{variable}` {cause}"))
+    }
+}
+
+/// [`Program::load`] with options for a module that NVRTC compiles.
+pub fn load_with(
+    context: &Arc<CudaContext>,
+    module: &'static Module,
+    options: impl FnOnce(Nvrtc) -> Nvrtc,
+) -> Result<Program> {
+    match module.fatbin().is_none() && module.ptx().is_none() {
+        true => options(Nvrtc::new(module)).load(context),
+        false => Program::load_compiled(context, module),
     }
 }
 

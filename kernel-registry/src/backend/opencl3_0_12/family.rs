@@ -2,13 +2,11 @@
 
 use core::marker::PhantomData;
 
-use opencl3::command_queue::CommandQueue;
-use opencl3::event::Event;
-
+use super::kernels::FromProgram;
 use super::launcher::{Launch, Launched, Launcher};
-use super::{Error, ErrorKind, Program, Range};
-use crate::Kernel;
+use super::{AsQueue, Bound, Error, ErrorKind, Program, Range};
 use crate::launch::family::{self, family_methods};
+use crate::{Kernel, Module};
 
 /// Launches one kernel of a family. It goes by the generated aliases, such as `Scale<f32>` and `AnyScale<f32>`.
 pub struct Family<S, F = ()>(Launcher, PhantomData<fn(S, F)>);
@@ -19,7 +17,7 @@ pub trait FamilySignature: family::Types {
     type Args<'a>;
 
     /// Lists the arguments for [`Launch::with`].
-    fn launch(launch: Launch<'_>, args: Self::Args<'_>) -> Launched;
+    fn launch(launch: Launch<'_>, args: &Self::Args<'_>) -> Launched;
 }
 
 family_methods!();
@@ -39,12 +37,29 @@ impl<S: FamilySignature, F> Family<S, F> {
     ///
     /// The kernel must stay inside the memory that it is given, and nothing may race with it.
     /// [`opencl`](super#safety) has the whole list.
-    pub unsafe fn launch<'r>(
+    pub unsafe fn launch<'r, Via, Q: AsQueue<Via>>(
         &mut self,
-        queue: &CommandQueue,
+        queue: &Q,
         range: impl Into<Range<'r>>,
         args: S::Args<'_>,
-    ) -> Result<Event, Error> {
-        S::launch(Launch(&mut self.0, queue, range.into()), args)
+    ) -> Result<Q::Event, Error> {
+        // SAFETY: the kernel is a member for `S`, and the caller vouches for the rest.
+        unsafe { self.0.launch_on(queue, range.into(), |launch| S::launch(launch, &args)) }
+    }
+
+    /// Keeps these arguments for many launches.
+    pub fn bind(self, args: S::Args<'_>) -> Bound<S::Args<'_>> {
+        // SAFETY: the kernel is a member for `S`.
+        unsafe { self.0.bind(args, |launch, args| S::launch(launch, args)) }
+    }
+
+    /// The most work-items that a work-group of this kernel may have.
+    pub fn work_group_limit(&self) -> usize {
+        self.0.work_group_limit()
+    }
+
+    /// That which the size of its work-groups had best be a multiple of.
+    pub fn preferred_multiple(&self) -> usize {
+        self.0.preferred_multiple()
     }
 }

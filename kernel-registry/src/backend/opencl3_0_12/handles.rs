@@ -5,6 +5,7 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
 use core::ops::Deref;
 
 use opencl3::command_queue::CommandQueue;
@@ -95,6 +96,13 @@ impl<Via, T: Deref<Target: AsQueue<Via>> + ?Sized> sealed::Queue<Target<Via>> fo
     fn raw(&self) -> cl_command_queue {
         (**self).raw()
     }
+}
+
+/// The queue as `opencl3` has it, for as long as it is borrowed.
+#[inline]
+pub(super) fn borrow<Via>(queue: &impl AsQueue<Via>) -> impl Deref<Target = CommandQueue> {
+    // Every device has three dimensions, and only `ExecuteKernel` asks.
+    ManuallyDrop::new(CommandQueue::new(queue.raw(), 3))
 }
 
 /// A reference of our own to the same context.

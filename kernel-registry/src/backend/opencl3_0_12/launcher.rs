@@ -12,27 +12,36 @@ use opencl3::kernel::{Kernel as ClKernel, set_kernel_arg};
 use opencl3::memory::{ClMem, Sampler};
 
 use super::confirm::Generic;
+use super::handles::{self, sealed};
 use super::range::Sizes;
 use super::refusal::{Attempt, explain_local};
-use super::{Error, ErrorKind, Local, Program, Range, Result};
+use super::work_groups::WorkGroups;
+use super::{AsQueue, Bound, Error, ErrorKind, Local, Program, Range, Result};
+use crate::Kernel;
+use crate::launch::programs::Home;
 use crate::launch::twin;
-use crate::{Kernel, Registry};
 
 /// A kernel object that nothing else has, so that `&mut self` is all it takes to keep its arguments from a race.
 #[derive(Debug)]
 pub struct Launcher {
     object: ClKernel,
     kernel: &'static Kernel,
-    /// As the device's compiler saw it, which a late `-D` may have changed.
-    required_size: Option<[usize; 3]>,
+    groups: WorkGroups,
     /// The most bytes of local memory that any of the program's devices has.
     local_memory: u64,
 }
 
 /// All that differs between the launchers of two kernels.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not tell which kernel it is for",
+    note = "a family, and a kernel with type parameters, is launched through its launcher"
+)]
 pub trait Signature {
     /// The kernel's place in its registry.
     const KERNEL: usize;
+
+    /// That registry.
+    type Home: Home;
 
     /// The struct of its arguments.
     type Args<'a>
@@ -45,12 +54,18 @@ pub trait Signature {
     }
 
     /// Lists the arguments for [`Launch::with`].
-    fn launch(launch: Launch<'_>, args: Self::Args<'_>) -> Launched;
+    fn launch(launch: Launch<'_>, args: &Self::Args<'_>) -> Launched;
+}
+
+/// The kernel that `S` is for.
+#[inline]
+pub fn kernel_of<S: Signature>() -> &'static Kernel {
+    S::Home::registry().kernel_at(S::KERNEL)
 }
 
 /// A launch that lacks only its arguments. Whoever makes one vouches for it.
 #[derive(Debug)]
-pub struct Launch<'a>(pub(super) &'a mut Launcher, pub(super) &'a CommandQueue, pub(super) Range<'a>);
+pub struct Launch<'a>(&'a mut Launcher, &'a CommandQueue, Range<'a>);
 
 /// The outcome of a launch.
 pub type Launched = Result<Event>;
@@ -59,7 +74,7 @@ impl Launch<'_> {
     /// Enqueues the kernel.
     #[inline]
     pub fn with(self, values: &[Value<'_>]) -> Launched {
-        // SAFETY: the caller of `Launcher::launch_as` has vouched for it.
+        // SAFETY: the caller of `Launcher::launch_on` has vouched for it.
         unsafe { self.0.launch(self.1, self.2, values) }
     }
 }
@@ -103,7 +118,7 @@ pub fn sampler(sampler: &Sampler) -> Value<'_> {
 
 impl Value<'_> {
     #[inline]
-    pub(super) fn handle(handle: *mut c_void) -> Self {
+    pub(crate) fn handle(handle: *mut c_void) -> Self {
         Self(Raw::Handle(handle), PhantomData)
     }
 
@@ -114,14 +129,14 @@ impl Value<'_> {
 }
 
 impl Launcher {
-    /// For the kernel that `S` names in this registry.
-    pub fn of<S: Signature>(program: &Program, registry: &Registry) -> Result<Self> {
-        S::generics(|generics| Self::new(program, registry.kernel_at(S::KERNEL), generics))
+    /// For the kernel that `S` names.
+    pub fn of<S: Signature>(program: &Program) -> Result<Self> {
+        S::generics(|generics| Self::new(program, kernel_of::<S>(), generics))
     }
 
     /// For another kernel with the same parameters.
-    pub fn like<S: Signature>(program: &Program, registry: &Registry, kernel: &'static Kernel) -> Result<Self> {
-        twin::check(registry.kernel_at(S::KERNEL), kernel)
+    pub fn like<S: Signature>(program: &Program, kernel: &'static Kernel) -> Result<Self> {
+        twin::check(kernel_of::<S>(), kernel)
             .map_err(|cause| Error::in_kernel(ErrorKind::Mismatch, kernel, None, cause))?;
         S::generics(|generics| Self::new(program, kernel, generics))
     }
@@ -130,23 +145,52 @@ impl Launcher {
     ///
     /// It must have been made for `S`, and the conditions in the docs of [`opencl`](super) must hold.
     #[inline]
-    pub unsafe fn launch_as<S: Signature>(
+    pub unsafe fn launch_as<S: Signature, Via, Q: AsQueue<Via>>(
         &mut self,
-        queue: &CommandQueue,
+        queue: &Q,
         range: Range<'_>,
         args: S::Args<'_>,
-    ) -> Launched {
-        S::launch(Launch(self, queue, range), args)
+    ) -> Result<Q::Event> {
+        // SAFETY: the caller vouches for it.
+        unsafe { self.launch_on(queue, range, |launch| S::launch(launch, &args)) }
+    }
+
+    /// # Safety
+    ///
+    /// `list` must give the kernel's arguments, and the conditions in the docs of [`opencl`](super) must hold.
+    #[inline]
+    pub(super) unsafe fn launch_on<Via, Q: AsQueue<Via>>(
+        &mut self,
+        queue: &Q,
+        range: Range<'_>,
+        list: impl FnOnce(Launch<'_>) -> Launched,
+    ) -> Result<Q::Event> {
+        list(Launch(self, &handles::borrow(queue), range)).map(sealed::Event::adopt)
+    }
+
+    /// # Safety
+    ///
+    /// It must have been made for the signature whose function `list` is.
+    pub unsafe fn bind<A>(self, args: A, list: fn(Launch<'_>, &A) -> Launched) -> Bound<A> {
+        Bound { launcher: self, args, list }
+    }
+
+    /// The most work-items that a work-group may have.
+    pub fn work_group_limit(&self) -> usize {
+        self.groups.limit
+    }
+
+    /// That which a work-group's size had best be a multiple of.
+    pub fn preferred_multiple(&self) -> usize {
+        self.groups.preferred_multiple
     }
 
     /// `generics` has the Rust type of each argument whose type was unknown.
     pub(super) fn new(program: &Program, kernel: &'static Kernel, generics: &[Generic]) -> Result<Self> {
         let object = program.load(kernel, generics)?;
-        let required_size =
-            program.devices().first().and_then(|device| object.get_compile_work_group_size(device.id()).ok());
-        let required_size = required_size.and_then(|size| size.try_into().ok()).filter(|size| *size != [0; 3]);
+        let groups = WorkGroups::of(&object, program.devices());
         let local_memory = program.devices().iter().map(|device| device.local_mem_size().unwrap_or(u64::MAX)).max();
-        Ok(Self { object, kernel, required_size, local_memory: local_memory.unwrap_or(u64::MAX) })
+        Ok(Self { object, kernel, groups, local_memory: local_memory.unwrap_or(u64::MAX) })
     }
 
     /// # Safety
@@ -172,7 +216,7 @@ impl Launcher {
         if local_bytes > self.local_memory {
             return Err(self.lacks_local_memory(local_bytes));
         }
-        let sizes = range.sizes(self.required_size);
+        let sizes = range.sizes(&self.groups);
         let pointer = |extent: &Option<[usize; 3]>| extent.as_ref().map_or(ptr::null(), |extent| extent.as_ptr());
         let (kernel, dimensions) = (self.object.get(), sizes.dimensions as u32);
         let (offset, global, local) = (pointer(&sizes.offset), sizes.global.as_ptr(), pointer(&sizes.local));
@@ -216,7 +260,7 @@ impl Launcher {
 
     #[cold]
     fn launch_refused(&self, queue: &CommandQueue, sizes: Sizes, code: ClError) -> Error {
-        let attempt = Attempt { queue, object: &self.object, sizes, required_size: self.required_size };
+        let attempt = Attempt { queue, object: &self.object, sizes, required_size: self.groups.required };
         let cause = format!("the driver refused the launch: {code}; {}", attempt.explain(code.0));
         Error::in_kernel(ErrorKind::Launch, self.kernel, None, cause).with_code(code)
     }

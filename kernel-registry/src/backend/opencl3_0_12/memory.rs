@@ -3,6 +3,8 @@
 //! A pointer to `const` or `constant` data takes a `&`, and any other a `&mut`. The wrappers here are the explicit ways
 //! around that, and around the element type.
 
+use alloc::rc::Rc;
+use alloc::sync::Arc;
 use core::marker::PhantomData;
 
 use opencl3::memory::{Buffer, ClMem};
@@ -63,6 +65,11 @@ memory! {
     [] Null, [T], |_null| Value::handle(core::ptr::null_mut());
     [M: Memory + ?Sized] Shared<'_, M>, [T, M: Elements<T> + ?Sized], |shared| shared.0.as_argument();
     [M: Memory + ?Sized] Cast<'_, M>, [T, M: Memory + ?Sized], |cast| cast.0.as_argument();
+    [M: Memory + ?Sized] Arc<M>, [T, M: Elements<T> + ?Sized], |owner| (**owner).as_argument();
+    [M: Memory + ?Sized] Rc<M>, [T, M: Elements<T> + ?Sized], |owner| (**owner).as_argument();
+    [M: Memory + ?Sized] Option<&M>, [T, M: Elements<T> + ?Sized], |it| it.map_or(Null.as_argument(), M::as_argument);
+    [M: Memory] Option<Arc<M>>, [T, M: Elements<T>], |it| it.as_deref().map_or(Null.as_argument(), M::as_argument);
+    [T] Option<Buffer<T>>, [T], |it| it.as_ref().map_or(Null.as_argument(), Buffer::as_argument);
 }
 
 /// The size of a `local` array, in elements. For `local void*` they are bytes.

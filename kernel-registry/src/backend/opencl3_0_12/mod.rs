@@ -3,9 +3,8 @@
 //! With `Builder::opencl_launchers`, each kernel gets a launcher and a struct of its arguments:
 //!
 //! ```text
-//! let program = Program::build(&context, &kernels::saxpy::MODULE)?;
-//! let mut saxpy = kernels::saxpy::Saxpy::new(&program)?;
-//! let done = unsafe { saxpy.launch(&queue, n, SaxpyArgs { n: n as u32, a: 2.0, x: &x, y: &mut y }) }?;
+//! let kernels = kernels::saxpy::Kernels::new(&context)?;
+//! let done = unsafe { kernels.launch(&queue, n, SaxpyArgs { n: n as u32, a: 2.0, x: &x, y: &mut y }) }?;
 //! ```
 //!
 //! # Safety
@@ -14,7 +13,7 @@
 //! `unsafe` for what neither can see. The caller makes sure that:
 //!
 //! - for this range and these values, the kernel stays inside every buffer, image and local array that it is given,
-//!   and reads through no [`Null`];
+//!   and reads through no [`Null`]; it writes through no pointer that the build script declared `read_only`;
 //! - each image has the dimensions that its parameter declares, and each memory object's flags allow what the kernel
 //!   does with it;
 //! - until the returned event completes, nothing else writes memory that the kernel uses or reads memory that it
@@ -29,34 +28,43 @@
 //! - with [`confirm(false)`](ProgramBuilder::confirm), the device sees all signatures, layouts, enumerators and
 //!   constants as the build script did.
 
+mod bound;
 mod builder;
 mod compiler;
 pub(crate) mod confirm;
 mod error;
 pub(crate) mod family;
 pub(crate) mod handles;
+pub(crate) mod kernels;
 pub(crate) mod launcher;
 mod memory;
 mod program;
 mod range;
 mod refusal;
 pub(crate) mod runner;
+pub(crate) mod share;
 mod symbols;
 mod text;
+mod work_groups;
 
 use alloc::vec::Vec;
 use std::sync::Mutex;
 
+pub use bound::Bound;
 pub use builder::ProgramBuilder;
 pub use error::{Error, ErrorKind};
 pub use family::Family;
 pub use handles::{AsContext, AsQueue};
+pub use kernels::Kernels;
 pub use launcher::Value;
 pub use memory::{Cast, Elements, Local, Memory, Null, Shared, Svm};
+#[cfg(feature = "ocl-0_19")]
+pub use ocl;
 pub use opencl3;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
 pub use program::Program;
 pub use range::{Extent, Range};
+pub use share::{Share, share};
 
 type Result<T, E = Error> = core::result::Result<T, E>;
 

@@ -1,8 +1,9 @@
 //! A module, compiled for the devices of a context.
 
 use alloc::format;
+use alloc::vec::Vec;
 use core::{fmt, ptr};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use opencl3::device::Device;
 use opencl3::error_codes::{CL_INVALID_KERNEL_NAME, ClError};
@@ -11,8 +12,9 @@ use opencl3::program::Program as ClProgram;
 
 use super::compiler::Compiler;
 use super::confirm::{Confirmation, Generic};
+use super::launcher::{Launcher, Signature, kernel_of};
 use super::symbols::Symbols;
-use super::{AsContext, Error, ErrorKind, ProgramBuilder, Result};
+use super::{AsContext, AsQueue, Error, ErrorKind, ProgramBuilder, Range, Result};
 use crate::{Kernel, Module};
 
 /// A compiled module, from which any number of launchers can be made, on any thread.
@@ -22,6 +24,8 @@ pub struct Program {
     /// `None` if it is turned off.
     confirmation: Option<Confirmation>,
     symbols: OnceLock<Symbols>,
+    /// Those of [`launch`](Self::launch), by the index of a kernel.
+    launchers: Vec<Mutex<Option<Launcher>>>,
 }
 
 impl Program {
@@ -35,7 +39,8 @@ impl Program {
     }
 
     pub(super) fn new(object: ClProgram, compiler: Compiler, confirmation: Option<Confirmation>) -> Self {
-        Self { object, compiler, confirmation, symbols: OnceLock::new() }
+        let launchers = compiler.module.kernels().iter().map(|_| Mutex::new(None)).collect();
+        Self { object, compiler, confirmation, symbols: OnceLock::new(), launchers }
     }
 
     /// For a build with options.
@@ -53,6 +58,42 @@ impl Program {
         &self.object
     }
 
+    /// Enqueues the kernel that these arguments are for. The program keeps one launcher of each kernel for this, and
+    /// threads take turns with it for as long as the driver takes to enqueue.
+    ///
+    /// # Errors
+    ///
+    /// Those of its launcher's `new` and `launch`.
+    ///
+    /// # Safety
+    ///
+    /// The kernel must stay inside the memory that it is given, and nothing may race with it.
+    /// [`opencl`](super#safety) has the whole list.
+    pub unsafe fn launch<'a, 'r, A: Signature<Args<'a> = A> + 'a, Via, Q: AsQueue<Via>>(
+        &self,
+        queue: &Q,
+        range: impl Into<Range<'r>>,
+        args: A,
+    ) -> Result<Q::Event, Error> {
+        let kernel = self.own(kernel_of::<A>())?;
+        // Each launch sets all arguments, so one that panicked has left nothing amiss.
+        let mut kept = self.launchers[kernel.index as usize].lock().unwrap_or_else(PoisonError::into_inner);
+        let launcher = match &mut *kept {
+            Some(launcher) => launcher,
+            none => none.insert(Launcher::of::<A>(self)?),
+        };
+        // SAFETY: the launcher is that of `A`, and the caller vouches for the rest.
+        unsafe { launcher.launch_as::<A, _, _>(queue, range.into(), args) }
+    }
+
+    fn own(&self, kernel: &'static Kernel) -> Result<&'static Kernel> {
+        if ptr::eq(kernel.module(), self.module()) {
+            return Ok(kernel);
+        }
+        let cause = format!("the program was built from another module, {}", self.module().title());
+        Err(Error::in_kernel(ErrorKind::Load, kernel, None, cause))
+    }
+
     pub(super) fn devices(&self) -> &[Device] {
         &self.compiler.devices
     }
@@ -60,9 +101,7 @@ impl Program {
     /// A new object for the kernel, once its bindings are confirmed with these types for its type parameters.
     pub(super) fn load(&self, kernel: &'static Kernel, generics: &[Generic]) -> Result<ClKernel> {
         let fault = |cause: &str| Error::in_kernel(ErrorKind::Load, kernel, None, cause);
-        if !ptr::eq(kernel.module(), self.module()) {
-            return Err(fault(&format!("the program was built from another module, {}", self.module().title())));
-        }
+        self.own(kernel)?;
         let missing = |cause: &str, code| {
             let condition = kernel.condition().map(|condition| format!("; it needs `{condition}`")).unwrap_or_default();
             fault(&format!("{cause}{condition}")).with_code(code)

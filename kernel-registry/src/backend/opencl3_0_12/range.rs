@@ -2,6 +2,8 @@
 
 use opencl3::types::cl_event;
 
+use super::work_groups::WorkGroups;
+
 /// A size or an offset in one, two or three dimensions: a `usize`, or an array of them.
 #[derive(Clone, Copy, Debug)]
 pub struct Extent {
@@ -21,6 +23,7 @@ pub struct Range<'a> {
     global: Extent,
     local: Option<Extent>,
     offset: Option<Extent>,
+    is_rounded_up: bool,
     pub(super) wait_list: &'a [cl_event],
 }
 
@@ -36,7 +39,7 @@ pub(super) struct Sizes {
 impl Range<'_> {
     /// This many work-items in all.
     pub fn new(global: impl Into<Extent>) -> Self {
-        Self { global: global.into(), local: None, offset: None, wait_list: &[] }
+        Self { global: global.into(), local: None, offset: None, is_rounded_up: false, wait_list: &[] }
     }
 
     /// Sets the size of a work-group. By default it is the kernel's `reqd_work_group_size`, or the driver's choice.
@@ -51,17 +54,36 @@ impl Range<'_> {
 
     /// Makes the launch wait for these events: `.after(&[upload.get()])`.
     pub fn after(self, wait_list: &[cl_event]) -> Range<'_> {
-        Range { global: self.global, local: self.local, offset: self.offset, wait_list }
+        Range {
+            global: self.global,
+            local: self.local,
+            offset: self.offset,
+            is_rounded_up: self.is_rounded_up,
+            wait_list,
+        }
     }
 
-    /// `required` is the work-group size if none is set.
+    /// Rounds the global size up to whole work-groups, so the kernel must check its bounds. If neither the range nor the
+    /// kernel sets their size, it is the most up to 256 that the kernel's limit and preferred multiple allow, along x.
+    pub fn round_up(self) -> Self {
+        Self { is_rounded_up: true, ..self }
+    }
+
     #[inline]
-    pub(super) fn sizes(&self, required: Option<[usize; 3]>) -> Sizes {
+    pub(super) fn sizes(&self, groups: &WorkGroups) -> Sizes {
         let extents = [Some(self.global), self.local, self.offset];
+        let (mut global, mut local) =
+            (self.global.filled(1), self.local.map(|size| size.filled(1)).or(groups.required));
+        if self.is_rounded_up {
+            let local = local.get_or_insert_with(|| [groups.usual_size(), 1, 1]);
+            // The driver refuses what cannot be rounded.
+            global =
+                core::array::from_fn(|axis| global[axis].checked_next_multiple_of(local[axis]).unwrap_or(global[axis]));
+        }
         Sizes {
             dimensions: extents.iter().flatten().map(|extent| extent.dimensions).max().unwrap_or(1),
-            global: self.global.filled(1),
-            local: self.local.map(|size| size.filled(1)).or(required),
+            global,
+            local,
             offset: self.offset.map(|offset| offset.filled(0)),
         }
     }

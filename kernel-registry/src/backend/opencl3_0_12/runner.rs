@@ -9,7 +9,7 @@ use opencl3::event::Event;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, create_buffer};
 
 use super::launcher::{Launcher, value};
-use super::{Error, ErrorKind, Memory, Program, Range, Value};
+use super::{AsQueue, Error, ErrorKind, Memory, Program, Range, Value, handles};
 use crate::Kernel;
 use crate::launch::plan::GROUPS;
 use crate::pipeline::{Form, Input, Pipeline};
@@ -36,13 +36,14 @@ impl Runner {
     /// # Safety
     ///
     /// As for a launch of the fused kernel. `integers` has the value of each argument that is an integer.
-    pub unsafe fn run(
+    pub unsafe fn run<Via>(
         &mut self,
-        queue: &CommandQueue,
+        queue: &impl AsQueue<Via>,
         form: Form,
         values: &[Value<'_>],
         integers: &[i64],
     ) -> Result<Option<&Event>, Error> {
+        let queue = &*handles::borrow(queue);
         let (extents, axes) = self.pipeline.extents(integers);
         if extents.contains(&0) {
             return Ok(None);

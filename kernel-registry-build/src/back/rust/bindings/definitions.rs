@@ -45,7 +45,7 @@ pub fn write_all(types: &Types<'_>, runtimes: &[&dyn Runtime], code: &mut Code) 
             format!("`{}` does not have the size and alignment that it has on the device", ty.name),
         ));
         code.items(quote!(::kernel_registry::__private::zero_default!(#name);));
-        runtimes.iter().for_each(|runtime| code.items(runtime.type_items(name)));
+        runtimes.iter().for_each(|runtime| code.items(runtime.type_items(name, ty)));
         if types.bindings.pod {
             code.items(quote!(::kernel_registry::__private::pod!(#name: #(#fields),*);));
         }

@@ -7,12 +7,13 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::Types;
+use super::handles::{self, Method};
 use super::signatures::{Aliases, Launcher};
 use crate::back::rust::items::{Items, kernel_idents, literal_idents, write_aliases};
 use crate::back::rust::tokens::ancestor;
 use crate::back::rust::{Case, Code, Ident, Rows, docs, names, plans};
 use crate::base::Map;
-use crate::ir::{Arg, Kernel, Model, Module, Passing, Shape};
+use crate::ir::{Arg, Kernel, Model, Module, Passing, Shape, Type};
 
 /// A library that launches kernels. In its code, `t` is the tables' module and `ty` that of the types.
 pub trait Runtime: Sync {
@@ -29,6 +30,9 @@ pub trait Runtime: Sync {
 
     /// The type `Launcher<S>`, for any `S` that has the runtime's `Signature`. `REGISTRY` is in scope.
     fn launcher(&self) -> TokenStream;
+
+    /// `new` and `with` for `Kernels<M>(Program)`, the handle of the module at index `M` in `REGISTRY`.
+    fn handle(&self) -> TokenStream;
 
     /// The functions of an `impl` of that trait, which hand over these values of a struct of the type `args`.
     fn signature_items(&self, generics: &Generics, args: TokenStream, values: &[TokenStream]) -> TokenStream;
@@ -57,7 +61,7 @@ pub trait Runtime: Sync {
     }
 
     /// The traits that the library wants of a generated type.
-    fn type_items(&self, _: &Ident) -> TokenStream {
+    fn type_items(&self, _: &Ident, _: &Type) -> TokenStream {
         TokenStream::new()
     }
 }
@@ -97,6 +101,8 @@ impl Generics {
 pub struct Runner {
     pub alias: TokenStream,
     pub stream: TokenStream,
+    /// The type parameters that `stream` needs.
+    pub generics: TokenStream,
     pub result: TokenStream,
 }
 
@@ -112,18 +118,27 @@ pub fn why_no_launcher(kernel: &Kernel, runtime: &dyn Runtime) -> Option<String>
 /// `idents` names the module's kernels.
 pub fn write(items: &Items<'_>, idents: &[Ident], runtime: &dyn Runtime, code: &mut Code) {
     let Items { module, types, signatures, index, depth, .. } = *items;
-    let Names { launchable, aliases, literal, plans, runners } =
+    let Names { launchable, aliases, literal, plans, runners, handle } =
         Names::new(module, idents, signatures.of_module(index));
-    let (launchers, args) = aliases.split_at(launchable.len());
+    let ((launchers, args), mut methods) = (aliases.split_at(launchable.len()), Vec::new());
     for ((&(kernel, item, launcher), name), args) in launchable.iter().zip(launchers).zip(args) {
-        let Aliases { launcher: [parameters, launcher], args: [declared, structure], doc } =
+        let Aliases { launcher: [parameters, launcher], args: [declared, structure], generics } =
             signatures.aliases(launcher, [name, args]);
-        code.doc(&format!("Launches the kernel [{}](static@{item}).{doc}", docs::escape(&kernel.name)));
+        let comment = if kernel.doc.is_empty() { String::new() } else { docs::escape(&kernel.shown_doc()) + "\n\n" };
+        code.doc(&format!(
+            "{comment}Launches the kernel [{}](static@{item}).{}",
+            docs::escape(&kernel.name),
+            generics.doc
+        ));
+        methods.push(Method { kernel: item, launcher: name, generics: generics.idents });
         code.items(quote!(pub type #name #parameters = #launcher;));
         code.doc(&format!("The arguments of [`type@{name}`]."));
         code.items(quote!(pub type #args #declared = #structure;));
     }
     write_aliases(&aliases, &literal, code);
+    if !methods.is_empty() {
+        handles::write(&handle, index, &methods, runtime, code);
+    }
     let mut rest = TokenStream::new();
     for (at, pipeline) in module.pipelines.iter().enumerate() {
         let is_fused = |kernel: &Kernel| {
@@ -149,6 +164,7 @@ struct Names<'a> {
     literal: Vec<Ident>,
     plans: Vec<Ident>,
     runners: Vec<Ident>,
+    handle: Ident,
 }
 
 impl<'a> Names<'a> {
@@ -165,20 +181,22 @@ impl<'a> Names<'a> {
         let (plans, taken) =
             (plans::idents(module, idents), Vec::from_iter(aliases.iter().chain(&literal).map(Ident::as_str)));
         let runners = names::allocate(Case::Camel, &taken, plans.iter().map(Ident::as_str));
-        Self { launchable, aliases, literal, plans, runners }
+        let taken = [taken, runners.iter().map(Ident::as_str).collect()].concat();
+        let handle = names::allocate(Case::Camel, &taken, ["kernels"]).remove(0);
+        Self { launchable, aliases, literal, plans, runners, handle }
     }
 }
 
 /// All that [`write`] gives to types.
 pub fn taken_names(module: &Module, launchers: &[Option<Launcher>]) -> Vec<Ident> {
     let idents = kernel_idents(module);
-    let Names { aliases, literal, runners, .. } = Names::new(module, &idents, launchers);
-    [aliases, literal, runners].concat()
+    let Names { aliases, literal, runners, handle, .. } = Names::new(module, &idents, launchers);
+    [aliases, literal, runners, vec![handle]].concat()
 }
 
 /// The typed call that runs a pipeline. The names are those of its static, its runner, and the arguments of `fused`.
 fn runner(fused: &Kernel, [item, runner, args]: [&Ident; 3], runtime: &dyn Runtime) -> TokenStream {
-    let (fields, Runner { alias, stream, result }) = (names::arguments(fused), runtime.runner());
+    let (fields, Runner { alias, stream, generics, result }) = (names::arguments(fused), runtime.runner());
     let values = fused.bound_args().iter().zip(&fields).map(|(arg, field)| runtime.argument(arg, field, None).value);
     let integers = fused.bound_args().iter().zip(&fields).map(|(arg, field)| match arg.ty.shape {
         // As a negative number it would mean no threads, or no iterations of a loop.
@@ -203,7 +221,7 @@ fn runner(fused: &Kernel, [item, runner, args]: [&Ident; 3], runtime: &dyn Runti
             /// # Safety
             ///
             /// As for a launch of the fused kernel. No thread may read what another writes.
-            pub unsafe fn run(&mut self, stream: &#stream, form: t::pipeline::Form, args: #args #elided)
+            pub unsafe fn run #generics(&mut self, stream: &#stream, form: t::pipeline::Form, args: #args #elided)
                 -> ::core::result::Result<#result, #alias::Error>
             {
                 let integers = [#(#integers),*];

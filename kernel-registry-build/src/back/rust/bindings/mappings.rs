@@ -17,6 +17,11 @@ pub fn check(model: &Model, bindings: &Bindings) -> Result<(), Diagnostic> {
         used.extend(ty.parts().map(|part| &**part));
         next += 1;
     }
+    if let Some(path) = bindings.vectors.as_ref().filter(|path| !is_rust_type(path) || path.contains(['<', '[', ' '])) {
+        return Err(Diagnostic::error(format!(
+            "cannot take vector types from {path:?}: that is not the path of a Rust module"
+        )));
+    }
     for (name, rust) in &bindings.mapped {
         let is_lane = |ty: &Type| matches!(ty.shape, Shape::Vector(scalar, _) if lane_name(scalar) == Some(name));
         let cause = if !is_rust_type(rust) {

@@ -2,6 +2,7 @@
 
 mod definitions;
 mod families;
+mod handles;
 mod host;
 mod launchers;
 mod mappings;
@@ -15,9 +16,9 @@ pub use launchers::{Argument, Generics, Runner, Runtime, why_no_launcher};
 pub use mappings::check as check_mappings;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
-pub use settings::Bindings;
+pub use settings::{Bindings, shared_vector};
 pub use signatures::{Signatures, module_name};
-pub use types::Types;
+pub use types::{Types, scalar as rust_scalar};
 
 use super::items::Items;
 use super::names::{self, Case, Ident};

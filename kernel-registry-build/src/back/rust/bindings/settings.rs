@@ -1,8 +1,11 @@
 //! What is to be generated beside the registry.
 
+use std::borrow::Cow;
+
 use kernel_registry::Scalar;
 
-use crate::ir::Type;
+use crate::back::rust::Ident;
+use crate::ir::{Layout, Shape, Type};
 
 #[derive(Clone, Debug, Default)]
 pub struct Bindings {
@@ -13,6 +16,8 @@ pub struct Bindings {
     pub launchers: Vec<&'static str>,
     /// A C type's name, and the Rust type that stands for it.
     pub mapped: Vec<(String, String)>,
+    /// The Rust module that has the vector types.
+    pub vectors: Option<String>,
 }
 
 impl Bindings {
@@ -21,8 +26,27 @@ impl Bindings {
     }
 
     /// The user's Rust type for this one.
-    pub fn mapping(&self, ty: &Type) -> Option<&str> {
-        self.mapped.iter().rev().find(|(name, _)| ty.is_called(name)).map(|(_, rust)| &**rust)
+    pub fn mapping(&self, ty: &Type) -> Option<Cow<'_, str>> {
+        let own = self.mapped.iter().rev().find(|(name, _)| ty.is_called(name)).map(|(_, rust)| rust.into());
+        own.or_else(|| Some(format!("{}::{}", self.vectors.as_ref()?, shared_vector(ty)?).into()))
+    }
+}
+
+/// The name that libraries have for a vector with this layout.
+pub fn shared_vector(ty: &Type) -> Option<Ident> {
+    use Scalar::*;
+    let Shape::Vector(scalar, lanes @ (2..=4 | 8 | 16)) = ty.shape else { return None };
+    let names = [(I8, "Char"), (U8, "Uchar"), (I16, "Short"), (U16, "Ushort"), (I32, "Int"), (U32, "Uint")];
+    let mut names = names.into_iter().chain([(I64, "Long"), (U64, "Ulong"), (F32, "Float"), (F64, "Double")]);
+    let (_, name) = names.find(|(it, _)| *it == scalar)?;
+    let packed = Layout { size: 3 * scalar.size(), align: scalar.size() };
+    match ty.layout {
+        layout if layout == Layout::natural(scalar.size() * u64::from(lanes.next_power_of_two())) => {
+            Some(Ident::numbered(name, lanes))
+        }
+        // `dim3` is a type of its own.
+        Some(layout) if layout == packed && ty.name != "dim3" => Some(Ident::numbered(&format!("Cuda{name}"), 3)),
+        _ => None,
     }
 }
 

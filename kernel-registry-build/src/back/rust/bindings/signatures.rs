@@ -6,8 +6,8 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use super::Types;
 use super::launchers::{Generics, Runtime, why_no_launcher};
+use super::{Types, handles};
 use crate::back::rust::{Case, Code, Expr, Ident, Rows, names};
 use crate::base::Map;
 use crate::ir::{Kernel, Model};
@@ -43,7 +43,7 @@ pub struct Launcher {
 pub struct Aliases {
     pub launcher: [TokenStream; 2],
     pub args: [TokenStream; 2],
-    pub doc: String,
+    pub generics: Generics,
 }
 
 /// The name of the module, inside that of the tables, which has a runtime's signatures.
@@ -110,7 +110,7 @@ impl<'a> Signatures<'a> {
         Aliases {
             launcher: [generics.list(None, None), quote!(t::#module::Launcher<#key>)],
             args: [declared, quote!(t::#module::#name #given)],
-            doc: generics.doc,
+            generics,
         }
     }
 
@@ -120,6 +120,7 @@ impl<'a> Signatures<'a> {
             code.open(quote!(pub mod #module));
             code.items(quote!(use ::kernel_registry::__private::#import; use super::super::{REGISTRY, types as ty};));
             code.items(runtime.launcher());
+            code.items(handles::shared(runtime));
             code.items(runtime.table_items(model, types, rows));
             self.all.iter().filter(|it| it.runtime.name() == runtime.name()).for_each(|it| it.write(types, code));
             code.close();
@@ -147,21 +148,20 @@ impl Signature<'_> {
         let (unknown, elided) = (&generics.idents, list(quote!('_), &place));
         let body = runtime.signature_items(generics, quote!(#name #elided), &values);
         let key = if unknown.is_empty() {
-            let given = list(quote!('static), &place);
+            // With any lifetime, so that the arguments alone can tell the kernel.
+            let given = list(quote!('_), &place);
             quote!(#name #given)
         } else {
             let (declared, given) = (generics.list(None, constant.as_ref()), generics.list(None, place.as_ref()));
             code.row(quote!(pub struct #marker #declared(::core::marker::PhantomData<(#(#unknown,)*)>);));
             quote!(#marker #given)
         };
-        let (place, outlives) = (
-            place.unwrap_or_else(|| Expr(self.only_place.unwrap_or(0)).into_token_stream()),
-            (!unknown.is_empty()).then(|| quote!(where Self: 'a)),
-        );
+        let place = place.unwrap_or_else(|| Expr(self.only_place.unwrap_or(0)).into_token_stream());
         code.row(quote! {
             impl<#(#unknown: ::core::marker::Copy,)* #constant> #alias::Signature for #key {
                 const KERNEL: usize = #place;
-                type Args<'a> = #name #args #outlives;
+                type Home = Here;
+                type Args<'a> = #name #args where Self: 'a;
                 #body
             }
         });
