@@ -33,10 +33,11 @@ class Tree:
         """It reaches the whole registry and a launch, so the linker can drop neither."""
         launcher = f"{registry}::{self.launcher}"
         argument = {"opencl": "1usize", "cuda": "kernel_registry::cuda::Grid::new(1, 1)"}[self.runtime]
+        queue = {"opencl": "kernel_registry::opencl::opencl3::command_queue::CommandQueue", "cuda": "_"}[self.runtime]
         return f"""fn any<T>() -> T {{ unimplemented!() }}
             fn main() {{
                 std::hint::black_box(&{registry}::REGISTRY);
-                unsafe {{ {launcher}::new(any()).unwrap().launch(any(), {argument}, any()) }}.unwrap();
+                unsafe {{ {launcher}::new(any()).unwrap().launch(any::<&{queue}>(), {argument}, any()) }}.unwrap();
             }}"""
 
 

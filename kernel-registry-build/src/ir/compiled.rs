@@ -63,7 +63,7 @@ pub struct MangledParameter {
     pub arg: Option<Arc<Arg>>,
 }
 
-/// A SPIR-V module.
+/// A SPIR-V module. One of WGSL has no bytes, and its overrides and what it needs of a device in SPIR-V's terms.
 pub struct Binary {
     /// Little-endian, whatever the file was.
     pub bytes: Arc<[u8]>,
@@ -75,17 +75,30 @@ pub struct Binary {
 }
 
 pub struct SpecializationConstant {
+    /// An override without an `@id` has one from [`UNNUMBERED`](Self::UNNUMBERED) on.
     pub id: u32,
     pub name: String,
     pub scalar: Scalar,
-    pub default_bits: u64,
+    /// `None` for an override that has no default, or one that depends on another.
+    pub default_bits: Option<u64>,
 }
 
-#[derive(Clone, Copy)]
+impl SpecializationConstant {
+    #[allow(dead_code)]
+    pub const UNNUMBERED: u32 = 1 << 16;
+}
+
+#[derive(Clone)]
 pub struct EntryPoint {
     pub model: ExecutionModel,
-    /// The specialisation constants that can change the work-group size.
+    /// For each axis of the work-group size, the specialisation constant that it is.
     pub size_ids: [Option<u32>; 3],
+    /// The default of each axis. `None` if it has none, or is computed from constants that can change.
+    pub size: [Option<u32>; 3],
+    /// The work-group memory that it is known to take.
+    pub local_bytes: u32,
+    /// The set and binding of each argument that the optimiser has removed. `None` is the push constants.
+    pub dropped: Vec<Option<(u32, u32)>>,
 }
 
 impl Module {

@@ -88,12 +88,14 @@ constructors! {
 
     binary(words: List<u32>, capabilities: List<u32>, constants: List<SpecializationConstant>) ->
         Binary { words, capabilities, constants }
-    entry_point(binary: Ref<Binary>, model: u32, size_ids: [Option<u32>; 3]) ->
-        EntryPoint { binary, model: ExecutionModel::new(model), size_ids }
+    entry_point(
+        binary: Ref<Binary>, model: u32, size_ids: [Option<u32>; 3], size: [Option<u32>; 3], local_bytes: u32,
+        dropped: List<Option<(u32, u32)>>
+    ) -> EntryPoint { binary, model: ExecutionModel::new(model), size_ids, size, local_bytes, dropped }
     resource(set: u32, binding: u32, descriptor: Descriptor, count: Option<u32>, is_read_only: bool) ->
         Resource { set, binding, descriptor, count, is_read_only }
-    specialization_constant(id: u32, name: Str, scalar: Scalar, default_bits: u64) ->
-        SpecializationConstant { id, name, scalar, default_bits }
+    specialization_constant(id: u32, name: Str, scalar: Scalar, default_bits: u64, has_default: bool) ->
+        SpecializationConstant { id, name, scalar, default_bits, has_default }
 }
 
 /// The arguments of some signatures, one after another. `indices` are little-endian: one literal compiles far faster than

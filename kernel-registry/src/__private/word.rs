@@ -31,7 +31,7 @@ words! {
         InputAttachment: "input_attachment", AccelerationStructure: "acceleration_structure"
     }
     Input { Argument: "argument", Scratch: "scratch", Counter: "counter", Constant: "constant" }
-    Language { OpenCl: "opencl", Cuda: "cuda", Ptx: "ptx", SpirV: "spirv" }
+    Language { OpenCl: "opencl", Cuda: "cuda", Ptx: "ptx", SpirV: "spirv", Glsl: "glsl", Wgsl: "wgsl" }
     ReadMode { ElementType: "element_type", NormalizedFloat: "normalized_float" }
     Scalar {
         Bool: "bool", I8: "i8", U8: "u8", I16: "i16", U16: "u16", I32: "i32", U32: "u32", I64: "i64", U64: "u64",

@@ -68,7 +68,8 @@ impl Kernel {
         /// For a kernel that a pipeline generated: the functions, variables, textures and features that it uses, each once.
         uses: &'static [Use] = self.details().uses;
         /// For a kernel of a SPIR-V module: the module's words, its execution model and its specialisation constants.
-        spirv: Option<&'static EntryPoint> = self.entry_point;
+        spirv: Option<&'static EntryPoint> =
+            if matches!(self.module.language(), crate::Language::Wgsl) { None } else { self.entry_point };
         /// Of the CUDA architectures that its module was read or compiled for, those that have it, such as `[80, 90]`.
         architectures: &'static [u32] = self.details().architectures;
         /// The `__shared__` variables that its body declares, without those that differ between the architectures.

@@ -94,16 +94,26 @@ record! {
         /// Its type. Vulkan takes four bytes for a `Bool`.
         scalar: Scalar,
         /// The bits of its default value, in the low end.
-        default_bits: u64,
+        default_bits: u64;
+        /// False for an override of WGSL that has none, or one that depends on another.
+        #[allow(dead_code, reason = "only launchers read it")]
+        has_default: bool,
     }
 }
 
 /// A kernel as an entry point of a SPIR-V module.
 #[derive(Debug)]
+#[allow(dead_code, reason = "only launchers read some fields")]
 pub struct EntryPoint {
     pub(crate) binary: &'static Binary,
     pub(crate) model: ExecutionModel,
     pub(crate) size_ids: [Option<u32>; 3],
+    /// The default of each axis.
+    pub(crate) size: [Option<u32>; 3],
+    /// The work-group memory that it is known to take.
+    pub(crate) local_bytes: u32,
+    /// The set and binding of each argument that the optimiser has removed. `None` is the push constants.
+    pub(crate) dropped: &'static [Option<(u32, u32)>],
 }
 
 impl EntryPoint {

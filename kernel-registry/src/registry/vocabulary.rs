@@ -12,6 +12,10 @@ pub enum Language {
     Ptx,
     /// A SPIR-V binary.
     SpirV,
+    /// A GLSL compute shader, with the SPIR-V that it was compiled to.
+    Glsl,
+    /// WGSL.
+    Wgsl,
 }
 
 /// Where a pointer points, or where a variable lives.

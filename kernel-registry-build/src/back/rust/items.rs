@@ -61,7 +61,7 @@ impl Items<'_> {
             None => code.doc(&(head + "\n" + &docs::kernel_tail(kernel.args.iter().map(|arg| &**arg), is_incomplete))),
         }
         let mut value = call!(t::kernel(kernel.name, quote!(&MODULE), index, details));
-        if let Some(entry_point) = kernel.spirv {
+        if let Some(entry_point) = &kernel.spirv {
             value = spirv::with_entry_point(value, entry_point);
         }
         code.items(quote!(pub static #ident: t::Kernel = #value;));

@@ -8,9 +8,15 @@ use crate::ir::{Binary, EntryPoint, SpecializationConstant};
 
 pub fn statics(binary: &Binary, path: &str) -> TokenStream {
     let length = Expr(binary.bytes.len() / 4);
-    let constant = |SpecializationConstant { id, name, scalar, default_bits }: &_| {
+    let constant = |SpecializationConstant { id, name, scalar, default_bits }: &SpecializationConstant| {
         let scalar = Expr(scalar);
-        call!(t::specialization_constant(id, name, quote!(t::#scalar), default_bits))
+        call!(t::specialization_constant(
+            id,
+            name,
+            quote!(t::#scalar),
+            default_bits.unwrap_or(0),
+            default_bits.is_some()
+        ))
     };
     let (capabilities, constants) = (Expr(&binary.capabilities), binary.constants.iter().map(constant));
     quote! {
@@ -19,7 +25,10 @@ pub fn statics(binary: &Binary, path: &str) -> TokenStream {
     }
 }
 
-pub fn with_entry_point(kernel: TokenStream, EntryPoint { model, size_ids }: EntryPoint) -> TokenStream {
-    let entry_point = call!(t::entry_point(quote!(&__BINARY), model.number(), size_ids.map(qualified)));
+pub fn with_entry_point(kernel: TokenStream, entry: &EntryPoint) -> TokenStream {
+    let EntryPoint { model, size_ids, size, local_bytes, dropped } = entry;
+    let (size_ids, size) = (size_ids.map(qualified), size.map(qualified));
+    let dropped = Ref(Vec::from_iter(dropped.iter().copied().map(qualified)));
+    let entry_point = call!(t::entry_point(quote!(&__BINARY), model.number(), size_ids, size, local_bytes, dropped));
     call!(t::with_entry_point(kernel, Ref(entry_point)))
 }

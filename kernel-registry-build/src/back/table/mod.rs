@@ -74,7 +74,7 @@ fn described(Variable { name, space, spelling, ty, .. }: &Variable) -> String {
 fn remarks(kernel: &Kernel, module: &Module) -> Vec<String> {
     let (file, line) = (&kernel.span.file.key, kernel.span.line());
     let mut remarks = vec![if *file == module.file.key { format!("line {line}") } else { format!("{file}:{line}") }];
-    if let Some(entry) = kernel.spirv {
+    if let Some(entry) = &kernel.spirv {
         remarks = vec![entry.model.to_string()];
     }
     if kernel.is_generic() {

@@ -78,23 +78,25 @@ fn kernel(entry: &Entry, file: &Arc<SourceFile>, index: &Index<'_>, types: &mut 
     let model = ExecutionModel::new(entry.model);
     let read_args = if model == ExecutionModel::KERNEL { arguments::of } else { resources::of };
     let args = read_args(entry, index, types)?;
-    let (name, (work_group_size, size_ids)) = (&entry.name, work_group_size(entry, index));
+    let (name, (size, size_ids)) = (&entry.name, work_group_size(entry, index));
     let plain = Kernel::new(Name::plain(name), Some(name.clone()), Span::new(file, 0, 0), args);
-    Ok(Kernel { work_group_size, spirv: Some(EntryPoint { model, size_ids }), ..plain })
+    let work_group_size = if let [Some(x), Some(y), Some(z)] = size { Some([x, y, z]) } else { None };
+    let entry_point = EntryPoint { model, size_ids, size, local_bytes: 0, dropped: Vec::new() };
+    Ok(Kernel { work_group_size, spirv: Some(entry_point), ..plain })
 }
 
 /// The default size, and the specialisation constants that can change it. The built-in overrides the execution modes.
-fn work_group_size(entry: &Entry, index: &Index<'_>) -> (Option<[u32; 3]>, [Option<u32>; 3]) {
+fn work_group_size(entry: &Entry, index: &Index<'_>) -> ([Option<u32>; 3], [Option<u32>; 3]) {
     let modes = || index.modes.get(&entry.function).into_iter().flatten();
     let operands = |wanted| modes().find_map(|mode| <[u32; 3]>::try_from(mode.strip_prefix(&[wanted])?).ok());
     let has_groups = matches!(entry.model, 5 | 6 | 5267 | 5268 | 5364 | 5365);
     let built_in = index.work_group_size.filter(|_| has_groups).and_then(|id| index.values.get(&id));
     let built_in = built_in.and_then(|value| <[u32; 3]>::try_from(value.operands.get(2..)?).ok());
     let Some(ids) = built_in.or_else(|| operands(mode::LOCAL_SIZE_ID)) else {
-        return (operands(mode::LOCAL_SIZE), [None; 3]);
+        return (operands(mode::LOCAL_SIZE).map_or([None; 3], |size| size.map(Some)), [None; 3]);
     };
-    let [x, y, z] = ids.map(|id| index.default_bits(id).and_then(|bits| u32::try_from(bits).ok()));
-    (x.zip(y).zip(z).map(|((x, y), z)| [x, y, z]), ids.map(|id| index.decoration(id, decoration::SPEC_ID)))
+    let size = ids.map(|id| index.default_bits(id).and_then(|bits| u32::try_from(bits).ok()));
+    (size, ids.map(|id| index.decoration(id, decoration::SPEC_ID)))
 }
 
 fn specialization_constants(index: &Index<'_>) -> Vec<SpecializationConstant> {
@@ -105,7 +107,7 @@ fn specialization_constants(index: &Index<'_>) -> Vec<SpecializationConstant> {
             id: index.decoration(id, decoration::SPEC_ID)?,
             name: index.name(id).to_owned(),
             scalar: types::scalar(index.types.get(&value.operands[0])?)?,
-            default_bits: index.default_bits(id)?,
+            default_bits: Some(index.default_bits(id)?),
         })
     };
     let mut constants: Vec<_> = specializable.filter_map(constant).collect();
