@@ -1,4 +1,5 @@
-//! Text or binary to `ir`. `c` is what the C family shares, and each other folder holds all of one language.
+//! Text or binary to `ir`. `c` is what the C family shares, `shader` what shaders do, and each other folder holds all
+//! of one language.
 
 pub mod c;
 pub mod cuda;
@@ -6,6 +7,7 @@ mod job;
 pub mod opencl;
 pub mod ptx;
 mod settings;
+mod shader;
 pub mod spirv;
 
 pub use job::{Job, Sources, read_each};

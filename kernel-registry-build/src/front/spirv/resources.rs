@@ -11,7 +11,8 @@ use super::index::{Entry, Index, is_variable};
 use super::numbers::{decoration, dimension, op, storage};
 use super::types::{EXPLICIT, Types};
 use crate::base::Set;
-use crate::ir::{Arg, Field, Passing, Shape, Type};
+use crate::front::shader::content;
+use crate::ir::{Arg, Passing, Type};
 
 /// By set and binding, and then the push constants.
 pub fn of(entry: &Entry, index: &Index<'_>, types: &mut Types<'_>) -> Result<Vec<Arc<Arg>>, Fault> {
@@ -85,17 +86,6 @@ fn element<'i, 'w>(variable: &Instruction<'_>, index: &'i Index<'w>) -> Option<(
         declaration = index.types.get(&declaration.operands[1])?;
     }
     Some((declaration, count))
-}
-
-/// A block that is nothing but a run-time array is a buffer of that array's elements.
-fn content(block: Arc<Type>) -> Arc<Type> {
-    if let Shape::Record(record) = &block.shape
-        && let [Field { ty, offset: Some(0), .. }] = &record.fields[..]
-        && let Shape::Array(element, Some(0)) = &ty.shape
-    {
-        return element.clone();
-    }
-    block
 }
 
 fn descriptor(class: u32, declaration: &Instruction<'_>, index: &Index<'_>) -> Option<Descriptor> {

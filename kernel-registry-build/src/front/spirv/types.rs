@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use kernel_registry::__private::Word;
 use kernel_registry::Scalar::{self, *};
 
 use super::binary::Instruction;
 use super::index::Index;
 use super::numbers::{decoration, op};
 use crate::base::Map;
-use crate::ir::{Field, Layout, Naming, Record, Shape, Type};
+use crate::front::shader::{self, end_of, scalar_name, scalar_type, strided};
+use crate::ir::{Field, Layout, Shape, Type};
 
 pub struct Types<'a> {
     index: &'a Index<'a>,
@@ -97,56 +97,8 @@ impl<'a> Types<'a> {
             align = align.max(own_align);
             fields.push(field);
         }
-        fields.sort_by_key(|field| field.offset);
-        for next in 1..fields.len() {
-            if let (Some(start), Some(end)) = (fields[next - 1].offset, fields[next].offset) {
-                fields[next - 1].ty = fitted(&fields[next - 1].ty, end - start);
-            }
-        }
-        let overlaps = fields.windows(2).any(|pair| end_of(&pair[0]) > pair[1].offset);
-        // The elements of a run-time array follow a block's other members at once.
-        if let (Some(Shape::Array(_, Some(0))), Some(end @ 1..)) = (fields.last().map(|last| &last.ty.shape), end) {
-            align = align.min(1 << end.trailing_zeros());
-        }
-        let layout = end.filter(|_| !overlaps).map(|end| Layout { size: end.next_multiple_of(align), align });
         let name = index.name(id).trim_start_matches("struct.").trim_start_matches("union.");
-        record(name.to_owned(), layout, fields)
-    }
-}
-
-fn end_of(field: &Field) -> Option<u64> {
-    Some(field.offset? + field.ty.size()?)
-}
-
-fn record(name: String, layout: Option<Layout>, mut fields: Vec<Field>) -> Arc<Type> {
-    fields.iter_mut().for_each(|field| field.offset = field.offset.filter(|_| layout.is_some()));
-    let record = Record { is_union: false, fields, data_size: None, is_pod: Some(true), empty_classes: Vec::new() };
-    let (name, naming) =
-        if name.is_empty() { ("struct (unnamed)".into(), Naming::Unnamed) } else { (name, Naming::Spelled) };
-    Type::with_naming(name, naming, layout, Shape::Record(record))
-}
-
-/// In scalar layout, what follows a struct may begin in the padding at its end. The struct then does without that.
-fn fitted(ty: &Arc<Type>, room: u64) -> Arc<Type> {
-    let (Shape::Record(inner), Some(Layout { size, align })) = (&ty.shape, ty.layout) else { return ty.clone() };
-    let ends_in_room = |field: &Field| end_of(field).is_some_and(|end| end <= room);
-    if room == 0 || size <= room || !inner.fields.iter().all(ends_in_room) {
-        return ty.clone();
-    }
-    let layout = Layout { size: room, align: align.min(1 << room.trailing_zeros()) };
-    ty.reshaped(Some(layout), ty.shape.clone())
-}
-
-/// The element with the padding that a stride gives it.
-fn strided(element: Arc<Type>, stride: u32) -> Option<Arc<Type>> {
-    let element = fitted(&element, stride.into());
-    let (Layout { size, align }, stride) = (element.layout?, u64::from(stride));
-    let padded = Some(Layout { size: stride, align }).filter(|_| stride > size && stride % align == 0);
-    let value = Field { name: "value".into(), ty: element.clone(), offset: Some(0) };
-    match &element.shape {
-        _ if stride == size => Some(element),
-        Shape::Record(_) => Some(element.reshaped(Some(padded?), element.shape.clone())),
-        _ => Some(record(format!("padded {}", element.name), Some(padded?), vec![value])),
+        shader::structure(name.to_owned(), fields, end, align)
     }
 }
 
@@ -165,35 +117,13 @@ pub fn scalar(declaration: &Instruction<'_>) -> Option<Scalar> {
     })
 }
 
-/// As OpenCL C calls it.
-fn scalar_name(scalar: Scalar) -> &'static str {
-    const SCALARS: [Scalar; 13] = [Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, Bf16, F32, F64];
-    const NAMES: &str = "bool char uchar short ushort int uint long ulong half bfloat16 float double";
-    NAMES.split(' ').zip(SCALARS).find(|(_, named)| *named == scalar).map_or("", |(name, _)| name)
-}
-
-fn scalar_type(scalar: Scalar) -> Arc<Type> {
-    Type::scalar(scalar_name(scalar), scalar)
-}
-
-/// In a shader a vector has no padding of its own, since a scalar may follow three lanes at once.
 fn vector(scalar: Scalar, lanes: u32, rules: Rules) -> Option<Arc<Type>> {
     let lanes = u8::try_from(lanes).ok().filter(|lanes| (2..=16).contains(lanes))?;
-    let padded = scalar.size() * u64::from(lanes.next_power_of_two());
-    let (name, layout) = match rules {
-        Rules::OpenCl => (format!("{}{lanes}", scalar_name(scalar)), Layout { size: padded, align: padded }),
-        Rules::Explicit(..) => {
-            let prefix = match scalar {
-                F32 => String::new(),
-                F64 => "d".into(),
-                I32 => "i".into(),
-                U32 => "u".into(),
-                other => other.word().into(),
-            };
-            (format!("{prefix}vec{lanes}"), Layout { size: scalar.size() * u64::from(lanes), align: scalar.size() })
-        }
-    };
-    Some(Type::new(name, Some(layout), Shape::Vector(scalar, lanes)))
+    if rules != Rules::OpenCl {
+        return Some(shader::vector(scalar, lanes));
+    }
+    let layout = Layout::natural(scalar.size() * u64::from(lanes.next_power_of_two()));
+    Some(Type::new(format!("{}{lanes}", scalar_name(scalar)), layout, Shape::Vector(scalar, lanes)))
 }
 
 /// A kernel's integers have no sign. This is the type if its source is known to have had one.
@@ -207,10 +137,9 @@ pub fn signed(ty: &Arc<Type>) -> Arc<Type> {
     }
 }
 
-/// As OpenCL C would call it.
 fn image_name(image: &Instruction<'_>) -> String {
     let Some(&[dimension, depth, arrayed]) = image.operands.get(2..5) else { return "image".into() };
     let dimension =
         ["1d", "2d", "3d", "_cube", "_rect", "1d_buffer", "_subpass"].get(dimension as usize).unwrap_or(&"");
-    format!("image{dimension}{}{}_t", if arrayed == 1 { "_array" } else { "" }, if depth == 1 { "_depth" } else { "" })
+    shader::image_name(dimension, arrayed == 1, depth == 1)
 }
