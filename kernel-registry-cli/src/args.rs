@@ -176,6 +176,9 @@ pub struct Reading {
     /// Check SPIR-V modules against this `spirv.core.grammar.json`, and list their instructions
     #[arg(long, value_name = "FILE")]
     grammar: Option<PathBuf>,
+    /// Read `.wgsl` files too
+    #[arg(long)]
+    wgsl: bool,
     /// Group the kernels that differ only in types, and give each group a generic launcher
     #[arg(long)]
     families: bool,
@@ -214,6 +217,9 @@ impl Reading {
         builder = self.grammar.iter().fold(builder, Builder::spirv_grammar);
         builder = self.target.iter().fold(builder, Builder::target);
         builder = self.type_word.iter().fold(builder, |builder, (word, ty)| builder.type_word(word, ty));
+        if self.wgsl {
+            builder = builder.wgsl();
+        }
         if self.families {
             builder = builder.families();
         }

@@ -278,6 +278,15 @@ impl Builder {
         self
     }
 
+    /// Makes `.wgsl` files modules too. naga reads and validates them.
+    ///
+    /// Needs the feature `wgsl`.
+    #[cfg(feature = "wgsl")]
+    pub fn wgsl(mut self) -> Self {
+        self.options.front.wgsl.is_on = true;
+        self
+    }
+
     /// Sets the folder that the registry is written to and that nvcc works in, in place of `OUT_DIR`.
     pub fn out_dir(mut self, path: impl AsRef<Path>) -> Self {
         self.options.out_dir = Some(path.as_ref().into());

@@ -27,6 +27,11 @@ pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<Str
     reading.front.defines.extend(options.front.defines.iter().filter(|it| it.kind != DefineKind::Given).cloned());
     reading.front.variants.push((module.path().into(), variant));
     reading.front.cuda.architectures.extend(module.targets().iter().map(ToString::to_string));
+    #[cfg(feature = "wgsl")]
+    if module.language() == kernel_registry::Language::Wgsl {
+        reading.front.wgsl.clone_from(&options.front.wgsl);
+        reading.front.wgsl.is_on = true;
+    }
     if reading.pipelines && !cfg!(feature = "pipelines") {
         let error = Diagnostic::error(format!("`{}` has pipelines", module.path()));
         return Err(error.help("turn on the feature `pipelines` of this dependency on kernel-registry-build").into());

@@ -2,6 +2,7 @@
 //! of one language.
 
 pub mod c;
+mod comment;
 pub mod cuda;
 mod job;
 pub mod opencl;
@@ -9,6 +10,8 @@ pub mod ptx;
 mod settings;
 mod shader;
 pub mod spirv;
+#[cfg(feature = "wgsl")]
+pub mod wgsl;
 
 pub use job::{Job, Sources, read_each};
 use kernel_registry::Language;

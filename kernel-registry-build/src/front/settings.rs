@@ -19,6 +19,8 @@ pub struct Settings {
     pub cuda: cuda::Settings,
     #[cfg(feature = "spirv-grammar")]
     pub spirv_grammar: Option<std::path::PathBuf>,
+    #[cfg(feature = "wgsl")]
+    pub wgsl: super::wgsl::Settings,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

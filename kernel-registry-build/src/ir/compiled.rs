@@ -84,7 +84,7 @@ pub struct SpecializationConstant {
 }
 
 impl SpecializationConstant {
-    #[allow(dead_code)]
+    #[cfg(any(feature = "wgsl", feature = "inspect"))]
     pub const UNNUMBERED: u32 = 1 << 16;
 }
 
@@ -102,6 +102,11 @@ pub struct EntryPoint {
 }
 
 impl Module {
+    /// What it has of SPIR-V, unless that is only a description.
+    pub fn spirv_binary(&self) -> Option<&Binary> {
+        self.compiled.spirv.as_ref().filter(|_| self.language != Language::Wgsl)
+    }
+
     /// A module that needs no preprocessing: its program is its file.
     pub fn without_source(file: &Arc<SourceFile>, language: Language, kernels: Vec<Kernel>) -> Self {
         let text = Text::new(file.clone(), Vec::new());

@@ -61,7 +61,8 @@ object!(InModel<'_, Module>, |&InModel(module, index, model), map| put! { map;
     "architectures": module.compiled.architectures,
     "targets": module.targets,
     "ptx_version": module.compiled.ptx_version,
-    "spirv": module.compiled.spirv,
+    "spirv": module.spirv_binary(),
+    "overrides": Vec::from_iter(overrides(module)),
     "kernels": module.kernels,
     "families": Vec::from_iter(families(model, index)),
     "host_functions": Vec::from_iter(module.host_functions.iter().map(Arc::as_ref)),
@@ -204,6 +205,11 @@ object!(SpecializationConstant, |it, map| {
     put!(map; "id": it.id, "name": it.name, "type": it.scalar.word(), "default_bits": it.default_bits);
 });
 
+object!(Override<'_>, |Override(it), map| {
+    put!(map; "id": it.id, "numbered": it.id < SpecializationConstant::UNNUMBERED, "name": it.name);
+    put!(map; "type": it.scalar.word(), "default_bits": it.default_bits);
+});
+
 object!(GcnBlock, |block, map| put! { map;
     "name": block.name,
     "file": block.span.file.key,
@@ -226,6 +232,13 @@ struct InModel<'a, T>(&'a T, usize, &'a Model);
 fn families(model: &Model, index: usize) -> impl Iterator<Item = InModel<'_, Family>> {
     let is_here = move |family: &&Family| family.members.iter().any(|member| member.place[0] == index);
     model.families.iter().filter(is_here).map(move |family| InModel(family, index, model))
+}
+
+struct Override<'a>(&'a SpecializationConstant);
+
+fn overrides(module: &Module) -> impl Iterator<Item = Override<'_>> {
+    let described = module.compiled.spirv.iter().filter(|_| module.spirv_binary().is_none());
+    described.flat_map(|it| &it.constants).map(Override)
 }
 
 struct Struct<'a>(&'a Type, &'a Record);

@@ -33,9 +33,9 @@ impl Items<'_> {
             let plans = plans::write(module, &idents, code);
             fields.extend(quote!(pipelines: &[#(&#plans),*],));
         }
-        if let (Some(binary), Some(path)) = (&module.compiled.spirv, words) {
-            code.items(spirv::statics(binary, path));
-            fields.extend(quote!(words: t::Some(&__WORDS),));
+        if let Some(binary) = &module.compiled.spirv {
+            code.items(spirv::statics(binary, words.as_deref()));
+            fields.extend(words.as_ref().map(|_| quote!(words: t::Some(&__WORDS),)));
         }
         let own = Ref(updated(quote!(t::ModuleDetails), fields, quote!(t::#usual)));
         let value = call!(t::module(module.file.key, first, own, quote!(&[#(&#idents),*])));

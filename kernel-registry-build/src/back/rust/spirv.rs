@@ -6,7 +6,9 @@ use quote::quote;
 use super::tokens::{Expr, Ref, call, qualified};
 use crate::ir::{Binary, EntryPoint, SpecializationConstant};
 
-pub fn statics(binary: &Binary, path: &str) -> TokenStream {
+/// A module of WGSL has no words, and so no path.
+pub fn statics(binary: &Binary, path: Option<&str>) -> TokenStream {
+    let words = path.map_or(quote!([]), |path| quote!(t::words(include_bytes!(#path))));
     let length = Expr(binary.bytes.len() / 4);
     let constant = |SpecializationConstant { id, name, scalar, default_bits }: &SpecializationConstant| {
         let scalar = Expr(scalar);
@@ -20,7 +22,7 @@ pub fn statics(binary: &Binary, path: &str) -> TokenStream {
     };
     let (capabilities, constants) = (Expr(&binary.capabilities), binary.constants.iter().map(constant));
     quote! {
-        static __WORDS: [u32; #length] = t::words(include_bytes!(#path));
+        static __WORDS: [u32; #length] = #words;
         static __BINARY: t::Binary = t::binary(&__WORDS, &#capabilities, &[#(#constants),*]);
     }
 }

@@ -64,7 +64,7 @@ impl<'m> Tables<'m> {
             details: self.module_details(module),
             first: self.contents.module(module),
             kernels: module.kernels.iter().map(|kernel| self.kernel_details(kernel, module)).collect(),
-            words: module.compiled.spirv.as_ref().map(|binary| self.contents.bytes(&binary.bytes, "spv")),
+            words: module.spirv_binary().map(|binary| self.contents.bytes(&binary.bytes, "spv")),
         }
     }
 

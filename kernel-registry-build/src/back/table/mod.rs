@@ -6,7 +6,7 @@ use kernel_registry::__private::Word;
 
 use super::{BackEnd, Settings};
 use crate::base::Set;
-use crate::ir::{Arg, Kernel, Model, Module, Output, Passing, Variable};
+use crate::ir::{Arg, Kernel, Model, Module, Output, Passing, SpecializationConstant, Variable};
 
 pub struct Table;
 
@@ -59,9 +59,14 @@ fn write_module(module: &Module, out: &mut String) -> fmt::Result {
         }
     }
     if let Some(binary) = &module.compiled.spirv {
-        binary.constants.iter().try_for_each(|it| {
-            writeln!(out, "  {}: specialisation constant {}, {}", it.name, it.id, it.scalar.word())
-        })?;
+        for SpecializationConstant { id, name, scalar, .. } in &binary.constants {
+            let kind = match module.spirv_binary() {
+                Some(_) => format!("specialisation constant {id}"),
+                None if *id < SpecializationConstant::UNNUMBERED => format!("override {id}"),
+                None => "override".into(),
+            };
+            writeln!(out, "  {name}: {kind}, {}", scalar.word())?;
+        }
         binary.instructions.iter().try_for_each(|(word, name)| writeln!(out, "  {word:>6}  {name}"))?;
     }
     module.textures.iter().try_for_each(|texture| writeln!(out, "  {}: texture of {}", texture.name, texture.spelling))
@@ -75,7 +80,9 @@ fn remarks(kernel: &Kernel, module: &Module) -> Vec<String> {
     let (file, line) = (&kernel.span.file.key, kernel.span.line());
     let mut remarks = vec![if *file == module.file.key { format!("line {line}") } else { format!("{file}:{line}") }];
     if let Some(entry) = &kernel.spirv {
-        remarks = vec![entry.model.to_string()];
+        // A binary has no lines.
+        remarks.retain(|_| !kernel.span.file.text.is_empty());
+        remarks.insert(0, entry.model.to_string());
     }
     if kernel.is_generic() {
         remarks.push(format!("template <{}>", kernel.template_parameters().join(", ")));
