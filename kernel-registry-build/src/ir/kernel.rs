@@ -129,6 +129,13 @@ pub struct Written {
     pub has_decltype: bool,
 }
 
+impl Written {
+    /// Whether it has a qualifier that no type's name shows: `volatile`, or a `const` beneath two pointers.
+    pub fn has_more(&self) -> bool {
+        self.has_volatile || self.indirections.iter().rev().skip(1).any(|it| it.is_const)
+    }
+}
+
 /// A `*` or a `&`, with the qualifiers of what it leads to.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Indirection {
@@ -147,6 +154,10 @@ pub enum Passing {
 }
 
 impl Arg {
+    pub fn has_type_of(&self, other: &Self) -> bool {
+        self.ty.name == other.ty.name && self.points_to_const() == other.points_to_const()
+    }
+
     pub fn new(name: String, spelling: String, ty: Arc<Type>, passing: Passing) -> Self {
         let access = match passing {
             Passing::Image(Access::WriteOnly) | Passing::Pipe(Access::WriteOnly) => "write_only ",

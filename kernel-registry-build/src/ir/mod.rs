@@ -36,6 +36,7 @@ pub use output::{Embedded, File, Output, sources_folder};
 pub use pipeline::{Function, Functions, Pipeline, Step, Syntax, UseKind, Word, WordClass};
 pub use program::{Edit, Text};
 pub use target::{Architecture, KernelTarget, ModuleTarget, architecture_named, architecture_numbers, plain_form};
+pub use title::Titles;
 pub use types::{Enumerator, Field, Layout, Naming, Record, Shape, Type};
 
 use crate::base::{Map, SourceFile};

@@ -35,8 +35,9 @@ pub enum TemplateArgument {
     Bool(bool),
     /// A number that is known by a name. It displays as the number.
     Enumerator(String, i128),
-    /// A function, or a type or constant that is not known, without what it is declared in.
-    Named(Segment),
+    /// A function, or a type or constant that is not known. It displays without what it is declared in, which a source
+    /// need not write.
+    Named(Name),
     /// One that the reader has not resolved, as it is written.
     Spelled(String),
 }
@@ -152,7 +153,7 @@ impl fmt::Display for TemplateArgument {
                 _ => write!(f, "{}{}", word(is_const, "const "), ty.name),
             },
             Self::Integer(value) | Self::Enumerator(_, value) => value.fmt(f),
-            Self::Named(segment) => segment.fmt(f),
+            Self::Named(name) => name.path.last().into_iter().try_for_each(|last| last.fmt(f)),
             Self::Bool(value) => value.fmt(f),
             Self::Spelled(text) => f.write_str(text),
         }

@@ -76,7 +76,40 @@ fn kernels_that_differ_in_more_stay_out() {
 fn of_two_definitions_the_active_one_is_the_member() {
     let source = "#if __CUDA_ARCH__ >= 900\n__global__ void k_f32(float* x, int extra) {}\n__global__ void k_f64(double* x) {}\n\
         #else\n__global__ void k_f32(float* x) {}\n#endif";
-    assert_eq!(families(&Tree::new(&[("m.cu", source)]).builder().families()), ["k: k_f32<float> k_f64<double>"]);
+    assert_eq!(families(&Tree::new(&[("m.cu", source)]).builder().families()), ["k: k_f64<double> k_f32<float>"]);
+}
+
+#[test]
+fn kernels_that_claim_one_type_stay_out_and_an_overload_does_not_count() {
+    let kernels = ["k_f32(float* x)", "k_float(float* x)", "k_f64(double* x)", "k_i32(int* x)"];
+    assert_eq!(of_cuda(&kernels), ["k: k_f64<double> k_i32<int>"]);
+    let kernels = ["k_f32(float* x, int n)", "k_f32(float* x)", "k_f64(double* x)"];
+    assert_eq!(of_cuda(&kernels), ["k: k_f32<float> k_f64<double>"]);
+}
+
+#[test]
+fn functions_of_one_name_in_two_scopes_make_two_families() {
+    let instance = |(op, ty)| format!("template __global__ void k<{op}::f, {ty}>({ty}*);\n");
+    let source = "struct Sum { static __device__ void f(); }; struct Max { static __device__ void f(); };\n\
+        template <void (*F)(), class T> __global__ void k(T* x) {}\n"
+        .to_owned()
+        + &[("Sum", "float"), ("Max", "float"), ("Max", "int"), ("Sum", "double")].map(instance).concat();
+    assert_eq!(
+        families(&Tree::new(&[("m.cu", &source)]).builder().families()),
+        [
+            "k_Sum_f: k<Sum::f, float><float> k<Sum::f, double><double>",
+            "k_Max_f: k<Max::f, float><float> k<Max::f, int><int>"
+        ]
+    );
+}
+
+#[test]
+fn a_family_within_one_variant_has_no_type_for_its_name() {
+    let tree = Tree::new(&[("m.cl", "kernel void k_i32(global int* x) {}\nkernel void k_u8(global uchar* x) {}")]);
+    assert_eq!(
+        families(&tree.builder().families().variant("m.cl", Variant::new("f32"))),
+        ["k: k_i32<int> k_u8<uchar>"]
+    );
 }
 
 #[test]

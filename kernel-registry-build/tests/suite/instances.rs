@@ -15,8 +15,12 @@ struct Built {
 }
 
 fn build(source: &str, more: impl Fn(Builder) -> Builder) -> Built {
+    build_with(source, Nvcc::ptx(), more)
+}
+
+fn build_with(source: &str, nvcc: Nvcc, more: impl Fn(Builder) -> Builder) -> Built {
     let tree = Tree::new(&[("k/m.cu", source)]);
-    let builder = Builder::new().dir(tree.path("k")).out_dir(tree.path("out")).cuda_launchers().nvcc(Nvcc::ptx());
+    let builder = Builder::new().dir(tree.path("k")).out_dir(tree.path("out")).cuda_launchers().nvcc(nvcc);
     let catalog = more(builder).read().unwrap();
     catalog.write(tree.path("out")).unwrap();
     let (json, code) = (serde_json::from_str::<Value>(&catalog.to_json()).unwrap(), tree.read("out/kernels.rs"));
@@ -177,4 +181,97 @@ fn a_check_that_does_not_compile_is_left_out_with_a_warning() {
 
     tree.write("k/m.cu", "template <void (*F)()> __global__ void call() {}");
     assert!(tree.error(&builder.instance("call<nothing>")).contains("\"nothing\" is undefined"));
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn an_instance_is_that_of_its_own_overload() {
+    let source = "#include <type_traits>
+        template <class T> __global__ void a(T* written) {}
+        template <class T> __global__ void a(const T* read) {}
+        template __global__ void a<float>(float*);
+        template <class T> __global__ void b(T* first, int n, int m) {}
+        template <class T, class... More> __global__ void b(T* second, float scale, More... more) {}
+        template <class T> __global__ std::enable_if_t<std::is_integral_v<T>> c(T* to, T* from, int n) {}
+        template <class T> __global__ std::enable_if_t<!std::is_integral_v<T>> c(T* from, T* to, int n) {}
+        template <class T> __global__ void d(T* defined) {}
+        template <class T> __global__ void d(T* declared);
+        template <class T> __global__ void e(T* first, int n) {}
+        template <class T, class = decltype(T() * 2.0)> __global__ void e(T* second) {}
+        void host(int* p) { b<<<1, 1>>>(p, 1.f); c<<<1, 1>>>(p, p, 1); d<<<1, 1>>>(p); e<<<1, 1>>>(p); }";
+    insta::assert_snapshot!(build(source, |builder| builder).kernels.join("\n"), @r"
+    a<float>(float* written)
+    b<int, >(int* second, float scale)
+    c<int>(int* , int* , int n)
+    d<int>(int* defined)
+    e<int, double>(int* second)
+    ");
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_constrained_parameter_does_not_pass_for_another_overloads() {
+    let source = "#include <concepts>
+        template <std::floating_point T> __global__ void k(T* reals) {}
+        template <class T> requires std::integral<T> __global__ void k(T* integers, int n) {}
+        void host(double* p) { k<<<1, 1>>>(p); }";
+    let built = build_with(source, Nvcc::ptx().flag("-std=c++20"), |builder| builder);
+    assert_eq!(built.kernels, ["k<double>(double* reals)"]);
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn the_checks_make_no_other_instance_than_the_sources() {
+    let source = "enum class Op { Add, Mul }; enum class Flip : bool { No, Yes };
+        template <auto V> __global__ void value(decltype(V) x) { static_assert(sizeof V == 8 || V == decltype(V)(1)); }
+        template __global__ void value<2L>(long);
+        template <auto V> __global__ void op(int x) { static_assert(V == Op::Mul); }
+        template __global__ void op<Op::Mul>(int);
+        template <Flip F> __global__ void flip() {}
+        template __global__ void flip<Flip::Yes>();
+        template <class T> __global__ void cell(T* p) {}
+        template __global__ void cell<volatile int>(volatile int*);
+        template __global__ void cell<const int**>(const int***);
+        __device__ void use(int*, float) {}
+        template <class T, class... A> __global__ void rest(T* p, A... a) { use(p, a...); }
+        template __global__ void rest<int>(int*, float);";
+    let built = build(source, |builder| builder.deny(kernel_registry_build::Warning::Nvcc));
+    insta::assert_snapshot!([built.kernels.join("\n"), built.launchers.join(" ")].join("\n"), @r"
+    value<2L>(long x)
+    op<Op::Mul>(int x)
+    flip<true>()
+    cell<volatile int>(int* p)
+    cell<const int**>(int*** p)
+    rest<int>(int* p, float a_0)
+    Value2 OpMul FlipYes CellI32 CellI32PtrPtr RestI32
+    ");
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn an_instance_that_only_a_check_makes_does_not_fail_the_build() {
+    let source = "#include <type_traits>
+        typedef volatile int cell;
+        template <class T> __global__ void k(T* p) { static_assert(std::is_volatile_v<T>, \"plain\"); }
+        template __global__ void k<cell>(cell*);";
+    assert_eq!(build(source, |builder| builder).kernels, ["k<int>(int* p)"]);
+
+    let tree = Tree::new(&[("k/m.cu", &source.replace("volatile int", "int"))]);
+    let builder = Builder::new().dir(tree.path("k")).out_dir(tree.path("out")).nvcc(Nvcc::ptx());
+    assert!(tree.error(&builder).contains("static assertion failed with \"plain\""));
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_title_has_an_arguments_scope_where_only_that_tells_two_apart() {
+    let source = "struct Sum { static __device__ void apply() {} }; struct Max { static __device__ void apply() {} };
+        template <void (*F)(), class T> __global__ void fold(T* p) {}
+        template __global__ void fold<Sum::apply, float>(float*);
+        template __global__ void fold<Max::apply, float>(float*);
+        namespace ops { __device__ void neg() {} }
+        using namespace ops;
+        template __global__ void fold<neg, float>(float*);
+        void host(int* p) { fold<Max::apply><<<1, 1>>>(p); fold<neg><<<1, 1>>>(p); }";
+    let launchers = build(source, |builder| builder).launchers;
+    assert_eq!(launchers, ["FoldSumApplyF32", "FoldMaxApplyF32", "FoldNegF32", "FoldMaxApplyI32", "FoldNegI32"]);
 }

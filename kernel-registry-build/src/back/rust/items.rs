@@ -8,7 +8,7 @@ use super::rows::Rows;
 use super::tables::Numbers;
 use super::tokens::{Ref, ancestor, call, updated};
 use super::{Code, Runtime, Types, bindings, docs, plans, spirv};
-use crate::ir::{Kernel, Module};
+use crate::ir::{Kernel, Module, Titles};
 
 pub struct Items<'a> {
     pub module: &'a Module,
@@ -70,7 +70,8 @@ impl Items<'_> {
 
 /// An instance goes by its title: `SCALE_F32X8` for `scale<float, 8>`.
 pub fn kernel_idents(module: &Module) -> Vec<Ident> {
-    names::replace(Case::Upper, literal_idents(module), module.kernels.iter().map(Kernel::title))
+    let titles = Titles::among(&module.kernels);
+    names::replace(Case::Upper, literal_idents(module), module.kernels.iter().map(|kernel| titles.of(kernel)))
 }
 
 /// Keeps the literal names of the items that go by a title.

@@ -72,12 +72,14 @@ fn returning(result: &str, kernel: &Kernel, index: usize, names: &Names) -> Addr
     let spell = |arg: &Arg| built_in(arg).filter(|_| is_alone).unwrap_or_else(|| arg.spelling.replace("##", ""));
     let parameters: Vec<_> = kernel.args.iter().map(|arg| spell(arg)).collect();
     let function = scope.declare(result, &format!("({})", parameters.join(", ")));
+    let pointer = scope.qualified("pointer");
+    if has_pack {
+        // `pick` and a cast would both make one more instance, whose pack has only what the name gives.
+        return scope.address(&format!("{function}*"), format!("{pointer}{{{plain}}}"));
+    }
     // Where the spelling does not fit, `pick` takes the only function there is, and the checks say what differs.
-    // Of a template with a pack, it would make one more instance.
     let picked = format!("decltype(::kernel_registry_checks::pick< {function}>::from({plain}, 0))");
-    let pointer = if has_pack { format!("{function}*") } else { picked };
-    let expression = format!("({}){plain}", scope.qualified("pointer"));
-    scope.address(&pointer, expression)
+    scope.address(&picked, format!("({pointer}){plain}"))
 }
 
 /// The type in keywords alone. A typedef may not mean the same at the end of the file: `byte` is ambiguous after
@@ -137,7 +139,9 @@ impl Scope {
     fn typed(&mut self, arguments: &[TemplateArgument], parameters: &[TemplateParameter]) -> String {
         let value_type = |at: usize| parameters.get(at)?.value_type.as_ref();
         let spell = |(at, argument): (usize, &TemplateArgument)| match (argument, value_type(at)) {
-            (TemplateArgument::Integer(value), Some(ty)) => format!("({}){value}", self.declare(ty, "")),
+            (TemplateArgument::Integer(_) | TemplateArgument::Bool(_), Some(ty)) if ty != "bool" => {
+                format!("({}){argument}", self.declare(ty, ""))
+            }
             _ => argument.to_string(),
         };
         arguments.iter().enumerate().map(spell).collect::<Vec<_>>().join(", ")

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::base::{Diagnostic, Map, hash};
-use crate::front::c::Reader;
+use crate::front::c::{Reader, Scope};
 use crate::front::ptx::{self, Ptx};
 use crate::front::{Job, Unit};
-use crate::ir::{Artifact, Built, Compiled, Entries, Entry, Kernel, Module};
+use crate::ir::{Arg, Artifact, Built, Compiled, Entries, Entry, Kernel, MangledParameter, Module};
 
 type Attached = Result<(), Diagnostic>;
 
@@ -52,18 +52,29 @@ fn entries(job: &Job, module: &Module, ptx: &Ptx, reader: &mut Reader<'_>) -> Re
     let mut scope = found.iter().any(|(kernel, _)| needs_scope(kernel)).then(|| reader.scope(job)).transpose()?;
     let entry = |(kernel, parameters): (Kernel, Option<String>)| match scope.as_mut().filter(|_| needs_scope(&kernel)) {
         Some(scope) => {
-            let (mangled, mut instances) =
-                (parameters.map(|list| scope.parameters(&list)), scope.instances(&kernel.name));
-            if instances.is_empty() && kernel.name.arguments().is_some() {
-                // The demangler may have merged the types of a pack.
-                let listed = mangled.as_ref().filter(|all| all.len() == kernel.args.len());
-                let actual = Vec::from_iter((0..kernel.args.len()).map(|at| listed?[at].arg.clone()));
-                let text = ptx::without_inline_namespaces(&kernel.name);
-                instances = scope.approximate_instances(&kernel.name, &text, Some(&actual));
-            }
+            let mangled = parameters.map(|list| scope.parameters(&list));
+            let instances = instances(&kernel, mangled.as_deref(), scope);
             Entry { kernel, instances, mangled }
         }
         None => Entry { kernel, instances: Vec::new(), mangled: None },
     };
     Ok(found.into_iter().map(entry).collect())
+}
+
+/// What the source's templates make of an entry's name. An overload that the reader can work out may not be the one.
+fn instances(entry: &Kernel, mangled: Option<&[MangledParameter]>, scope: &mut Scope<'_, '_>) -> Vec<Kernel> {
+    // The demangler may have merged the types of a pack.
+    let listed = mangled.filter(|all| all.len() == entry.args.len());
+    let actual = Vec::from_iter((0..entry.args.len()).map(|at| listed?[at].arg.clone()));
+    let agree = |(ours, theirs): (&Arc<Arg>, &Option<Arc<Arg>>)| {
+        let is_known = |theirs: &&Arc<Arg>| !ours.payload().lacks_size() && !theirs.payload().lacks_size();
+        theirs.as_ref().filter(is_known).is_none_or(|theirs| ours.has_type_of(theirs))
+    };
+    let fits = |it: &Kernel| it.args.len() == actual.len() && it.args.iter().zip(&actual).all(agree);
+    let exact = scope.instances(&entry.name);
+    if entry.name.arguments().is_none() || exact.iter().any(fits) {
+        return exact;
+    }
+    let near = scope.approximate_instances(&entry.name, &ptx::without_inline_namespaces(&entry.name), Some(&actual));
+    if exact.is_empty() || near.iter().any(fits) { near } else { exact }
 }

@@ -27,6 +27,11 @@ pub fn is_ill_formed(said: &str, file: &str) -> bool {
     places.any(|rest| rest.contains("error") && !rest.contains("static assertion failed"))
 }
 
+/// Whether an error lies in an instance of a template.
+pub fn is_in_instance(said: &str) -> bool {
+    said.contains("detected during")
+}
+
 /// Whether one of our assertions is false.
 pub fn has_false_check(said: &str) -> bool {
     said.lines().any(|line| line.contains("static assertion failed") && line.contains("kernel-registry: "))

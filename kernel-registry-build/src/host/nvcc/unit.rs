@@ -109,10 +109,13 @@ impl<'a> Unit<'a> {
             let (count, is_left_out) =
                 (constants.len() + switches.len(), |file: &str| messages::is_ill_formed(&error.message, file));
             constants.retain(|(file, _)| !is_left_out(file));
-            for (file, _) in switches.extract_if(.., |(file, _)| is_left_out(file)) {
-                notes += &messages::unconfirmed(file);
-            }
-            if constants.len() + switches.len() == count {
+            let mut leave_out = |is_due: &dyn Fn(&str) -> bool| {
+                notes.extend(switches.extract_if(.., |(file, _)| is_due(file)).map(|it| messages::unconfirmed(&it.0)));
+                constants.len() + switches.len() < count
+            };
+            // Our name for an instance may make another one, and nvcc does not say who asked for that.
+            let may_be_ours = messages::is_in_instance(&error.message) && !messages::has_false_check(&error.message);
+            if !leave_out(&is_left_out) && !leave_out(&|file| may_be_ours && file.contains('<')) {
                 if checks.is_empty() || !is_left_out("bindings") || messages::has_false_check(&error.message) {
                     return Err(error);
                 }

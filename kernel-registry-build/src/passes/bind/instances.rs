@@ -38,7 +38,23 @@ pub fn claims<'a>(kernels: &mut [Kernel], entries: &'a [Entry], are_emitted: boo
         }
         kernel.is_unmatched = is_in_doubt;
     }
+    for (&at, &index) in &claims {
+        entries[at].instances.iter().for_each(|emitted| qualify(&mut kernels[index], emitted));
+    }
     claims
+}
+
+/// The source may write `neg` where the compiler has `ops::neg`.
+fn qualify(listed: &mut Kernel, emitted: &Kernel) {
+    let (Some(Template::Instance(ours)), Some(Template::Instance(theirs))) = (&mut listed.template, &emitted.template)
+    else {
+        return;
+    };
+    for (ours, theirs) in ours.iter_mut().zip(theirs) {
+        if matches!(ours, TemplateArgument::Named(_)) && ours.to_string() == theirs.to_string() {
+            ours.clone_from(theirs);
+        }
+    }
 }
 
 /// A name may leave out what a pack has deduced.
@@ -46,16 +62,23 @@ fn key(kernel: &Kernel) -> (Name, usize) {
     (kernel.name.clone(), kernel.args.len())
 }
 
-/// How many arguments are equal, unless one is known to differ.
-fn likeness(listed: &Kernel, emitted: &Kernel, may_differ: bool) -> Option<usize> {
+/// How many arguments are equal, and how many of those also in what does not display: the `Sum` of `Sum::apply`, or an
+/// enumerator's name. `None` if one is known to differ.
+fn likeness(listed: &Kernel, emitted: &Kernel, may_differ: bool) -> Option<(usize, usize)> {
+    use TemplateArgument::{Enumerator, Named, Spelled};
     let (Some(Template::Instance(ours)), Some(Template::Instance(theirs))) = (&listed.template, &emitted.template)
     else {
         return None;
     };
-    let is_open = |it: &TemplateArgument| matches!(it, TemplateArgument::Named(_) | TemplateArgument::Spelled(_));
-    ours.iter().zip(theirs).try_fold(0, |equal, (a, b)| match a.to_string() == b.to_string() {
-        true => Some(equal + 1),
+    let is_open = |it: &TemplateArgument| matches!(it, Named(_) | Spelled(_));
+    let is_same = |pair: (&TemplateArgument, &TemplateArgument)| match pair {
+        (Named(a), Named(b)) => a == b,
+        (Enumerator(a, _), Enumerator(b, _)) => a == b,
+        _ => false,
+    };
+    ours.iter().zip(theirs).try_fold((0, 0), |(equal, same), (a, b)| match a.to_string() == b.to_string() {
+        true => Some((equal + 1, same + usize::from(is_same((a, b))))),
         // One that was left to its default has no spelling.
-        false => (a.to_string().is_empty() || may_differ && (is_open(a) || is_open(b))).then_some(equal),
+        false => (a.to_string().is_empty() || may_differ && (is_open(a) || is_open(b))).then_some((equal, same)),
     })
 }

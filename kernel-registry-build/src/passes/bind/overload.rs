@@ -23,7 +23,8 @@ pub fn best<'k>(all: impl Iterator<Item = (usize, &'k Kernel)>, entry: &Entry) -
 /// What holds for the entry whichever of these kernels it is.
 pub fn common(kernels: &[&Kernel], entry: &Entry) -> Kernel {
     let mut common = Kernel { is_unmatched: false, address: None, ..kernels[0].clone() };
-    for (at, arg) in common.args.iter_mut().enumerate() {
+    // It has more arguments than the entry if they disagree, which is reported later.
+    for (at, arg) in common.args.iter_mut().enumerate().take(entry.kernel.args.len()) {
         let (others, plain) = (|| kernels.iter().map(|kernel| &kernel.args[at]), &entry.kernel.args[at]);
         if others().any(|other| other.ty != arg.ty || other.points_to_const() != arg.points_to_const()) {
             let mangled = entry.mangled.as_ref().and_then(|all| all.get(at)?.arg.as_ref());

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use self::words::{Parts, Vocabulary, is_parameter};
 use crate::base::{Diagnostic, Map, Set};
-use crate::ir::{Arg, Family, Kernel, Member, Model, Module, Passing, Shape, Type};
+use crate::ir::{Arg, Family, Kernel, Member, Model, Module, Passing, Shape, Titles, Type};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -27,11 +27,16 @@ struct Candidate<'a> {
     variant: Parts,
 }
 
+/// With all its types.
+type Typed<'a> = (&'a Candidate<'a>, Vec<Arc<Type>>);
+
 pub fn find(model: &Model, settings: &Settings) -> Result<Vec<Family>, Diagnostic> {
     let vocabulary = Vocabulary::new(model, &settings.words)?;
     let (modules, mut families) = (Vec::from_iter(model.modules.iter().enumerate()), Vec::new());
     for file in modules.chunk_by(|(_, a), (_, b)| a.file.key == b.file.key) {
-        let mut all = Vec::from_iter(file.iter().flat_map(|&(index, module)| candidates(index, module, &vocabulary)));
+        let titles = Titles::among(file.iter().flat_map(|(_, module)| &module.kernels));
+        let all = file.iter().flat_map(|&(index, module)| candidates(index, module, &vocabulary, &titles));
+        let mut all = Vec::from_iter(all);
         add_types_of_variants(&mut all);
         let mut groups = Map::<_, Vec<_>>::default();
         for candidate in &all {
@@ -42,7 +47,12 @@ pub fn find(model: &Model, settings: &Settings) -> Result<Vec<Family>, Diagnosti
     Ok(families)
 }
 
-fn candidates<'a>(index: usize, module: &'a Module, vocabulary: &Vocabulary<'_>) -> Vec<Candidate<'a>> {
+fn candidates<'a>(
+    index: usize,
+    module: &'a Module,
+    vocabulary: &Vocabulary<'_>,
+    titles: &Titles,
+) -> Vec<Candidate<'a>> {
     let is_known = |kernel: &Kernel| {
         kernel.is_defined
             && !kernel.is_generic()
@@ -52,7 +62,7 @@ fn candidates<'a>(index: usize, module: &'a Module, vocabulary: &Vocabulary<'_>)
     };
     let candidate = |(at, kernel): (usize, &'a Kernel)| {
         let (mut parts, mut variant) = Default::default();
-        vocabulary.add_name(kernel, module.language, &mut parts);
+        vocabulary.add_name(kernel, module.language, titles, &mut parts);
         module.variant.iter().for_each(|name| vocabulary.add_words(name, kernel, module.language, &mut variant));
         Candidate { kernel, place: [index, at], parts, variant }
     };
@@ -93,16 +103,12 @@ fn add_types_of_variants(all: &mut [Candidate<'_>]) {
 }
 
 fn family(all: Vec<&Candidate<'_>>) -> Option<Family> {
-    let mut members = Vec::<(&Candidate<'_>, Vec<_>)>::new();
-    for candidate in all {
-        let types = [&candidate.parts.types[..], &candidate.variant.types].concat();
-        // Each branch of an `#if` may define it.
-        match members.iter_mut().find(|(_, known)| are_same(known, &types)) {
-            Some(twin) if candidate.kernel.preference() < twin.0.kernel.preference() => *twin = (candidate, types),
-            Some(_) => {}
-            None => members.push((candidate, types)),
-        }
-    }
+    let all = Vec::from_iter(all.into_iter().map(|it| (it, [&it.parts.types[..], &it.variant.types].concat())));
+    // Each branch of an `#if` may define it.
+    let is_outdone = |(it, types): &Typed<'_>| {
+        all.iter().any(|(other, known)| are_same(known, types) && other.kernel.preference() < it.kernel.preference())
+    };
+    let mut members = Vec::from_iter(all.iter().filter(|it| !is_outdone(it)).cloned());
     let fellows = |kernel: &Kernel| members.iter().filter(|(it, _)| is_alike(it.kernel, kernel)).count();
     let usual = members
         .chunk_by(|a, b| is_alike(a.0.kernel, b.0.kernel))
@@ -112,7 +118,7 @@ fn family(all: Vec<&Candidate<'_>>) -> Option<Family> {
     members.retain(|(it, _)| is_alike(it.kernel, usual));
     let mut parameters = Vec::new();
     for at in 0..usual.bound_args().len() {
-        let holds = |role: Role<'_>, (it, types): &(&Candidate<'_>, Vec<Arc<Type>>)| {
+        let holds = |role: Role<'_>, (it, types): &Typed<'_>| {
             let payload = it.kernel.bound_args()[at].payload();
             match role {
                 Role::Fixed(ty) => is_same(payload, ty),
@@ -132,12 +138,29 @@ fn family(all: Vec<&Candidate<'_>>) -> Option<Family> {
         members.retain(|member| holds(role, member));
         parameters.push(if let Role::Parameter(index) = role { Some(index) } else { None });
     }
+    let mut members = without_rivals(&members);
     let [(first, _), _, ..] = members[..] else { return None };
     let is_of_variants = members.iter().any(|(it, _)| it.place[0] != first.place[0]);
+    if !is_of_variants {
+        // The types in the name of their one variant are the same for all.
+        let count = first.parts.types.len();
+        members.iter_mut().for_each(|(_, types)| types.truncate(count));
+        parameters.iter_mut().for_each(|parameter| *parameter = parameter.filter(|&index| index < count));
+    }
     let words = first.parts.words.iter().chain(first.variant.words.iter().filter(|_| is_of_variants));
     let name = Vec::from_iter(words.flatten().map(String::as_str)).join("_");
     let members = Vec::from_iter(members.into_iter().map(|(it, types)| Member { place: it.place, types }));
     (!name.is_empty()).then_some(Family { name, parameters, members })
+}
+
+/// Of `k<long>` and `k<long long>` either will do. Nothing tells whether `k_f32` or `k_float` is meant.
+fn without_rivals<'a>(members: &[Typed<'a>]) -> Vec<Typed<'a>> {
+    let is_kept = |(it, types): &&Typed<'a>| {
+        let mut rivals = members.iter().filter(|(_, other)| are_same(other, types)).map(|(other, _)| other);
+        let is_first = rivals.next().is_some_and(|first| first.place == it.place);
+        is_first && rivals.all(|other| other.kernel.name.template() == it.kernel.name.template())
+    };
+    members.iter().filter(is_kept).cloned().collect()
 }
 
 /// What the payload of one argument is in each member.

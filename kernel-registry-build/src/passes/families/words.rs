@@ -6,7 +6,7 @@ use kernel_registry::Language;
 use kernel_registry::Scalar::{self, *};
 
 use crate::base::{Diagnostic, Map, words};
-use crate::ir::{Kernel, Model, Segment, Shape, TemplateArgument, Type};
+use crate::ir::{Kernel, Model, Segment, Shape, TemplateArgument, Titles, Type};
 
 /// Each with C's name for it, the words that always mean it, and those that do only where an argument has the type:
 /// `scan_long` may be for long rows.
@@ -84,15 +84,16 @@ impl<'a> Vocabulary<'a> {
     }
 
     /// Adds a kernel's name. A template's argument is a type even if it has no word.
-    pub fn add_name(&self, kernel: &Kernel, language: Language, parts: &mut Parts) {
-        for Segment { identifier: mut title, arguments } in kernel.path() {
+    pub fn add_name(&self, kernel: &Kernel, language: Language, titles: &Titles, parts: &mut Parts) {
+        for Segment { identifier, arguments } in kernel.path() {
+            let mut title = identifier.clone();
             for argument in arguments.iter().flatten() {
                 match argument {
                     TemplateArgument::Type { ty, is_const: false, .. } if is_parameter(ty) => {
                         self.add_words(&std::mem::take(&mut title), kernel, language, parts);
                         parts.add_type(ty.clone());
                     }
-                    _ => argument.add_words(&mut title),
+                    _ => titles.add_words(&identifier, argument, &mut title),
                 }
             }
             self.add_words(&title, kernel, language, parts);

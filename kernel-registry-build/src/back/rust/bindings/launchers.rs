@@ -13,7 +13,7 @@ use crate::back::rust::items::{Items, kernel_idents, literal_idents, write_alias
 use crate::back::rust::tokens::ancestor;
 use crate::back::rust::{Case, Code, Ident, Rows, docs, names, plans};
 use crate::base::Map;
-use crate::ir::{Arg, Kernel, Model, Module, Passing, Shape, Type};
+use crate::ir::{Arg, Kernel, Model, Module, Passing, Shape, Titles, Type};
 
 /// A library that launches kernels. In its code, `t` is the tables' module and `ty` that of the types.
 pub trait Runtime: Sync {
@@ -176,7 +176,8 @@ impl<'a> Names<'a> {
         let stems = literal.iter().zip(launchers).filter(|(_, launcher)| launcher.is_some());
         let wanted = |suffix| stems.clone().map(move |(ident, _)| format!("{ident}{suffix}"));
         let literal = names::allocate(Case::Camel, &[], wanted("").chain(wanted(" args")));
-        let titles = |suffix| launchable.iter().map(move |(kernel, ..)| Some(kernel.title()? + suffix));
+        let all = &Titles::among(&module.kernels);
+        let titles = |suffix| launchable.iter().map(move |(kernel, ..)| Some(all.of(kernel)? + suffix));
         let aliases = names::replace(Case::Camel, literal.clone(), titles("").chain(titles(" args")));
         let (plans, taken) =
             (plans::idents(module, idents), Vec::from_iter(aliases.iter().chain(&literal).map(Ident::as_str)));

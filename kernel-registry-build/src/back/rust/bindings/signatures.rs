@@ -10,7 +10,7 @@ use super::launchers::{Generics, Runtime, why_no_launcher};
 use super::{Types, handles};
 use crate::back::rust::{Case, Code, Expr, Ident, Rows, names};
 use crate::base::Map;
-use crate::ir::{Kernel, Model};
+use crate::ir::{Kernel, Model, Titles};
 
 pub struct Signatures<'a> {
     runtimes: &'a [&'a dyn Runtime],
@@ -67,8 +67,9 @@ impl<'a> Signatures<'a> {
             next += module.kernels.len();
         }
         // rustc shows these names in its messages.
+        let titles = Titles::among(found.values().map(|&(_, kernel, _)| kernel));
         let wanted = found.values().zip(0..).map(|((_, kernel, only), index)| match only {
-            Some(_) => format!("{} args", kernel.title().as_deref().unwrap_or(&kernel.name)),
+            Some(_) => format!("{} args", titles.of(kernel).as_deref().unwrap_or(&kernel.name)),
             None => format!("args{index}"),
         });
         let names = names::allocate(Case::Camel, &[], wanted);

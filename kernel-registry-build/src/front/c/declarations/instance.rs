@@ -6,11 +6,13 @@
 use std::sync::Arc;
 
 use super::kernel::Head;
+use super::parameters::written;
+use super::scope::Entity;
 use super::template::{Argument, Deduced, Form, Parameter, Template};
 use super::ty::Ty;
 use super::{Parser, tokens};
-use crate::front::c::{Kind, Symbol, Token, symbol};
-use crate::ir::{self, Arg, Segment, Shape, TemplateArgument};
+use crate::front::c::{Integer, IntegerType, Kind, Symbol, Token, symbol};
+use crate::ir::{self, Arg, Name, Segment, Shape, TemplateArgument};
 
 /// The parameters of an instance as its own declaration or its symbol has them, if it has either.
 pub type Actual<'a> = Option<&'a [Option<Arc<Arg>>]>;
@@ -84,6 +86,26 @@ impl Parser<'_> {
         })
     }
 
+    /// Whether a name with these arguments means this instance. `k<2>` is not `k<2L>` if the parameter is `auto`, and
+    /// `k<int>` is not `k<volatile int>`.
+    pub(super) fn are_told_by_name(&mut self, template: &Template, list: &[Token], arguments: &[Argument]) -> bool {
+        let given = self.split_list(list).unwrap_or_default();
+        template.parameters.iter().zip(arguments).enumerate().all(|(at, (parameter, argument))| {
+            let tokens = given.get(at).copied().or(parameter.default.as_deref()).unwrap_or_default();
+            match argument {
+                Argument::Type(_) => !written(tokens).has_more(),
+                Argument::Value(_) if !parameter.is_auto() => true,
+                // The value of an enumerator has the type of a number.
+                Argument::Value(value) => {
+                    let is_word = |it: &Token| it.is_identifier() && !matches!(it.symbol, symbol::TRUE | symbol::FALSE);
+                    let is_number = |it: Ty| matches!(it.ty.shape, Shape::Scalar(_));
+                    (value.ty == IntegerType::signed(32) || value.ty.bits == 1)
+                        && (!tokens.iter().any(is_word) || self.operand_type(tokens).is_some_and(is_number))
+                }
+            }
+        })
+    }
+
     fn bind_loosely(&mut self, parameter: &Parameter, argument: Option<&Argument>, scope: Symbol) -> Option<()> {
         match argument {
             Some(argument) => self.bind_argument(parameter, argument, scope),
@@ -125,14 +147,24 @@ impl Parser<'_> {
         scope: Symbol,
     ) -> TemplateArgument {
         let Some(resolved) = argument.map(Argument::resolved) else { return self.describe_tokens(tokens) };
-        let ty = parameter.value_type.as_ref().and_then(|ty| self.within(scope, &[])?.type_id(ty));
-        match (&resolved, ty.as_ref().map(|Ty { ty, .. }| &ty.shape)) {
-            (&TemplateArgument::Integer(value), Some(Shape::Enum(_, all))) => all
-                .iter()
-                .find(|it| it.value == Some(value))
-                .map_or(resolved, |it| TemplateArgument::Enumerator(it.name.clone(), value)),
-            _ => resolved,
-        }
+        let ty = match &parameter.value_type {
+            _ if parameter.is_auto() => self.operand_type(tokens),
+            ty => ty.as_ref().and_then(|ty| self.within(scope, &[])?.type_id(ty)),
+        };
+        let Some(&Argument::Value(Integer { value, .. })) = argument else { return resolved };
+        let name = match ty.as_ref().map(|Ty { ty, .. }| &ty.shape) {
+            Some(Shape::Enum(_, all)) => all.iter().find(|it| it.value == Some(value)).map(|it| it.name.clone()),
+            None if parameter.is_auto() => self.enumerator(tokens),
+            _ => None,
+        };
+        name.map_or(resolved, |name| TemplateArgument::Enumerator(name, value))
+    }
+
+    /// The last word of tokens that name an enumerator, which is a value without a type.
+    fn enumerator(&mut self, tokens: &[Token]) -> Option<String> {
+        let mut parser = self.on(tokens)?;
+        (matches!(parser.name()?, Entity::Value(None, Some(_))) && parser.tokens.is_empty()).then_some(())?;
+        Some(tokens.last()?.spelling(parser.symbols).to_owned())
     }
 
     /// Makes out a type, a number or the name of something, in a source's spelling or a demangler's.
@@ -150,27 +182,25 @@ impl Parser<'_> {
         let number = spelling.strip_prefix('(').and_then(|rest| rest.rsplit_once(')')?.1.trim().parse().ok());
         (known.as_ref().map(Argument::resolved))
             .or(number.map(TemplateArgument::Integer))
-            .or_else(|| self.final_segment(named).map(TemplateArgument::Named))
+            .or_else(|| self.written_name(named).map(TemplateArgument::Named))
             .unwrap_or(TemplateArgument::Spelled(spelling))
     }
 
-    /// The `f<float>` of tokens that end in a qualified name, and have no operator.
-    fn final_segment(&mut self, tokens: &[Token]) -> Option<Segment> {
-        let mut parser = self.on(tokens)?;
-        let mut last = None;
+    /// The `n::f<float>` of tokens that are a qualified name, and have no operator.
+    fn written_name(&mut self, tokens: &[Token]) -> Option<Name> {
+        let (mut parser, mut path) = (self.on(tokens)?, Vec::new());
         while !parser.tokens.is_empty() {
             let token = parser.advance();
             if token.is_identifier() {
-                last = Some((token, parser.angles()));
+                let items = parser.angles().and_then(|list| parser.split_list(list));
+                let arguments = items.map(|items| items.into_iter().map(|item| parser.describe_tokens(item)).collect());
+                path.push(Segment { identifier: token.spelling(parser.symbols).to_owned(), arguments });
             } else if token.kind != Kind::Name
                 && !matches!(token.symbol, symbol::SCOPE | symbol::AMPERSAND | symbol::STAR)
             {
                 return None;
             }
         }
-        let (name, list) = last?;
-        let items = list.and_then(|list| parser.split_list(list));
-        let arguments = items.map(|items| items.into_iter().map(|item| parser.describe_tokens(item)).collect());
-        Some(Segment { identifier: name.spelling(parser.symbols).to_owned(), arguments })
+        (!path.is_empty()).then(|| Name::new(path))
     }
 }

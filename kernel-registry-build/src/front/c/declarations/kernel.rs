@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::attributes::Attributes;
 use super::instance::Actual;
+use super::overloads::have_same_types;
 use super::parameters::Parameters;
 use super::parts::Parts;
 use super::scope::Entity;
@@ -41,24 +42,25 @@ pub struct Generic {
     /// Its body, if that declares shared memory.
     pub(super) body: Vec<Token>,
     pub(super) dynamic_shared: bool,
+    pub(super) is_defined: bool,
     args: Vec<Arc<Arg>>,
     /// An earlier template of the same name.
-    overload: Option<Rc<Template>>,
+    pub(super) overload: Option<Rc<Template>>,
 }
 
 impl<'a> Parser<'a> {
     /// Reads a declaration that has the kernel keyword. `None` if no name can be made out.
-    pub fn kernel(&mut self, body: &[Token]) -> Option<Head> {
+    pub fn kernel(&mut self, body: Option<&[Token]>) -> Option<Head> {
         let mut before = self.tokens.iter().take_while(|token| token.keyword != Keyword::Kernel);
         let Some(template) = before.position(|token| token.keyword == Keyword::Template) else {
             let parts = self.parts()?;
             self.enter_qualifier(&parts)?;
-            return Some(self.head(&parts, body));
+            return Some(self.head(&parts, body.unwrap_or_default()));
         };
         self.take(template);
         let is_specialization = self.ahead(1).is(symbol::LESS) && self.ahead(2).is(symbol::GREATER);
         if is_specialization || !self.ahead(1).is(symbol::LESS) {
-            return self.instance(is_specialization.then_some(body));
+            return self.instance(is_specialization.then(|| body.unwrap_or_default()));
         }
         let parameters = self.template_parameters()?;
         self.generic(parameters, body)
@@ -70,28 +72,25 @@ impl<'a> Parser<'a> {
         self.angles();
         let parts = self.parts()?;
         self.enter_qualifier(&parts)?;
-        let templates = overloads(self.kernel_template(parts.name.symbol));
-        (!templates.is_empty() || parts.before.iter().any(|token| token.keyword == Keyword::Kernel)).then_some(())?;
+        let last = self.kernel_template(parts.name.symbol);
+        (last.is_some() || parts.before.iter().any(|token| token.keyword == Keyword::Kernel)).then_some(())?;
         let own = self.head(&parts, own_body.unwrap_or_default());
         let (list, actual) =
             (parts.template_arguments.unwrap_or_default(), Vec::from_iter(own.args.iter().cloned().map(Some)));
-        let has_own_types =
-            |head: &Head| head.args.iter().map(|arg| &arg.ty.name).eq(own.args.iter().map(|arg| &arg.ty.name));
+        let with_own_types = |heads: Vec<Head>| heads.into_iter().find(|head| have_same_types(&head.args, &own.args));
         let deduced = |template: &Template| match &template.form {
             Form::Kernel(generic) => deduce(&generic.args, &own.args),
             _ => Vec::new(),
         };
-        let exact =
-            templates.iter().find_map(|it| self.instantiate_kernel(it, list, &deduced(it)).filter(has_own_types));
-        let head = exact.or_else(|| {
+        let exact = self.for_overloads(last.clone(), |parser, it| parser.instantiate_kernel(it, list, &deduced(it)));
+        let head = with_own_types(exact).or_else(|| {
             let items = self.split_list(list).unwrap_or_else(|| vec![list]);
             let written = |item: &&[Token]| TemplateArgument::written(&tokens::spell(item, self.symbols, |_| false));
             let written = Vec::from_iter(items.iter().map(written));
             let segment = Segment { arguments: Some(written.clone()), ..Segment::new(own.name.identifier()) };
-            let near = templates
-                .iter()
-                .find_map(|it| self.approximate(it, list, &deduced(it), Some(&actual)).filter(has_own_types));
-            let head = near.unwrap_or_else(|| Head { template: Some(ir::Template::Instance(written)), ..own.clone() });
+            let near = self.for_overloads(last, |parser, it| parser.approximate(it, list, &deduced(it), Some(&actual)));
+            let head = with_own_types(near)
+                .unwrap_or_else(|| Head { template: Some(ir::Template::Instance(written)), ..own.clone() });
             Some(Head { name: own.name.scope().member(segment), ..head })
         })?;
         Some(match own_body {
@@ -114,11 +113,7 @@ impl<'a> Parser<'a> {
         let name = self.take(self.tokens.iter().position(|token| token.is(symbol::LESS)).unwrap_or(0));
         let entity = self.on(name).and_then(|mut parser| parser.name());
         let (Some(Entity::Template(template)), Some(list)) = (entity, self.angles()) else { return Vec::new() };
-        let templates = overloads(Some(template).filter(|_| self.tokens.is_empty()));
-        let mut heads: Vec<_> = templates.iter().filter_map(|template| make(self, template, list)).collect();
-        // A template's prototype follows its definition in this list.
-        heads.dedup_by(|a, b| a.args.iter().map(|arg| &arg.ty).eq(b.args.iter().map(|arg| &arg.ty)));
-        heads
+        self.for_overloads(Some(template).filter(|_| self.tokens.is_empty()), |parser, it| make(parser, it, list))
     }
 
     fn kernel_template(&self, name: Symbol) -> Option<Rc<Template>> {
@@ -131,6 +126,7 @@ impl<'a> Parser<'a> {
     fn instantiate_kernel(&mut self, template: &Template, list: &[Token], deduced: &Deduced) -> Option<Head> {
         let Form::Kernel(generic) = &template.form else { return None };
         let arguments = self.template_arguments(template, list, deduced)?;
+        self.are_told_by_name(template, list, &arguments).then_some(())?;
         let scope = self.instance_key(template, &arguments);
         self.enter_instance(template.scope, scope, &template.parameters, &arguments);
         let mut parser = self.within(scope, &template.tokens)?;
@@ -147,7 +143,8 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn generic(&mut self, parameters: Vec<Parameter>, body: &[Token]) -> Option<Head> {
+    fn generic(&mut self, parameters: Vec<Parameter>, body: Option<&[Token]>) -> Option<Head> {
+        let (is_defined, body) = (body.is_some(), body.unwrap_or_default());
         let parts = self.parts()?;
         self.enter_qualifier(&parts)?;
         let (name, scope, mark) = (parts.name.symbol, self.scope, self.state.mark());
@@ -161,7 +158,8 @@ impl<'a> Parser<'a> {
 
         let body = if head.shared.is_empty() { Vec::new() } else { body.to_vec() };
         let overload = self.kernel_template(name).filter(|overload| overload.scope == scope);
-        let generic = Generic { body, dynamic_shared: head.dynamic_shared, args: head.args.clone(), overload };
+        let generic =
+            Generic { body, dynamic_shared: head.dynamic_shared, is_defined, args: head.args.clone(), overload };
         let (parameters, tokens, form) = (parameters.into(), self.tokens.into(), Form::Kernel(Rc::new(generic)));
         let template = Template { name, scope, parameters, tokens, form, partials: Vec::new() };
         self.bind(name, Entity::Template(Rc::new(template)));
@@ -207,18 +205,10 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// A kernel template, and the earlier ones of its name.
-fn overloads(last: Option<Rc<Template>>) -> Vec<Rc<Template>> {
-    let earlier = |template: &Rc<Template>| match &template.form {
-        Form::Kernel(generic) => generic.overload.clone(),
-        _ => None,
-    };
-    std::iter::successors(last, earlier).collect()
-}
-
 /// The template parameters that stand as `T` or `T*` among the generic arguments, with the actual types.
 fn deduce(generic: &[Arc<Arg>], actual: &[Arc<Arg>]) -> Vec<(String, Ty)> {
     let pairs = generic.iter().zip(actual).filter(|(generic, _)| matches!(generic.payload().shape, Shape::Unknown));
+    let pairs = pairs.filter(|(generic, actual)| generic.written.has_more() || !actual.written.has_more());
     let deduced = pairs.map(|(generic, actual)| {
         let is_pointer = matches!(generic.ty.shape, Shape::Pointer(_));
         let mut ty = Ty::new(if is_pointer { actual.payload() } else { &actual.ty }.clone());

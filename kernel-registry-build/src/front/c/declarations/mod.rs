@@ -18,6 +18,7 @@ mod library;
 mod names;
 
 mod operand;
+mod overloads;
 mod parameters;
 mod parts;
 mod record;

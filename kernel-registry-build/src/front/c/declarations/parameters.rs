@@ -136,6 +136,7 @@ impl Parser<'_> {
             }
             None => self.spell_parameter(declared),
         };
+        let is_array = !is_altered && matches!(ty.ty.shape, Shape::Array(..));
         if is_altered {
             ty.ty = Type::unknown(spelling.clone());
         } else if let Shape::Array(element, _) = &ty.ty.shape {
@@ -151,6 +152,8 @@ impl Parser<'_> {
         let mut arg = Arg::new(name, spelling, ty.ty, passing);
         if self.target.is_cpp() {
             arg.written = written(declared);
+            let decayed = Indirection { is_const: arg.points_to_const(), ..Indirection::default() };
+            arg.written.indirections.extend(is_array.then_some(decayed));
         }
         Some(Arc::new(arg))
     }
@@ -193,7 +196,7 @@ impl Parser<'_> {
     }
 }
 
-fn written(declaration: &[Token]) -> Written {
+pub(super) fn written(declaration: &[Token]) -> Written {
     let (mut written, mut next) = (Written::default(), Indirection::default());
     for token in declaration {
         match (token.keyword, token.symbol) {

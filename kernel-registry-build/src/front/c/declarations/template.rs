@@ -40,7 +40,7 @@ pub struct Parameter {
     pub is_pack: bool,
     /// The type of a parameter that is a value.
     pub value_type: Option<Vec<Token>>,
-    default: Option<Vec<Token>>,
+    pub default: Option<Vec<Token>>,
     spelling: String,
 }
 
@@ -281,6 +281,12 @@ impl Parser<'_> {
             let is_value = parameter.value_type.is_some() && !parameter.is_pack;
             self.bind(name, if is_value { Entity::Value(None, None) } else { ty() });
         }
+    }
+}
+
+impl Parameter {
+    pub fn is_auto(&self) -> bool {
+        self.value_type.iter().flatten().any(|token| token.keyword == Keyword::Auto)
     }
 }
 

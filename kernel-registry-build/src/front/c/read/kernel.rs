@@ -30,7 +30,7 @@ impl Reader<'_> {
         }
         let is_defined = brace.is_some() || is_instantiation(&tokens[..keyword]);
         for tokens in if brace.is_some() { vec![tokens] } else { declarators(tokens, keyword) } {
-            match self.parser(&tokens).kernel(shared) {
+            match self.parser(&tokens).kernel(brace.map(|_| shared)) {
                 _ if points_to_kernel(&tokens[keyword..]) => {}
                 Some(mut head) => {
                     head.incomplete = lacks_text.then(|| "#include".into()).or(head.incomplete);
@@ -75,7 +75,7 @@ impl Reader<'_> {
     fn spellings(&mut self, head: &[Token]) -> Vec<String> {
         let (mark, declared, tokens) =
             (self.preprocessor.state.mark(), self.env.declared.len(), self.with_type_macros(head));
-        let args = self.parser(&tokens).kernel(&[]).map(|head| head.args).unwrap_or_default();
+        let args = self.parser(&tokens).kernel(None).map(|head| head.args).unwrap_or_default();
         self.preprocessor.state.roll_back(mark);
         self.env.declared.truncate(declared);
         args.iter().map(|arg| arg.spelling.clone()).collect()

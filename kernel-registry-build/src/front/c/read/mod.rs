@@ -21,6 +21,7 @@ mod split;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use self::instances::Scope;
 use self::pasted::Piece;
 use self::readings::Readings;
 use self::replay::{Recording, RecordingStart};
