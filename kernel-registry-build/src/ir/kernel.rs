@@ -56,6 +56,8 @@ pub struct HostFunction {
     pub head: Kernel,
     /// An argument without a name. `None` if its type cannot be made out.
     pub result: Option<Arc<Arg>>,
+    /// Whether another module that is linked has its symbol too.
+    pub has_namesake: bool,
 }
 
 impl HostFunction {

@@ -51,6 +51,28 @@ fn those_that_the_hosts_linker_will_have_are_listed() {
 }
 
 #[test]
+fn none_is_invented_and_a_result_keeps_its_spelling() {
+    let source = r#"
+        struct S { S(); ~S(); };
+        template <class T> struct Box { void open(); };
+        extern "C" {
+        S::S() {}
+        S::~S() {}
+        void guarded() try {} catch (...) {}
+        static void own(int); void own(int) {}
+        inline void inlined(); void inlined() {}
+        void renamed() asm("other"); void renamed() {}
+        __attribute__((ms_abi)) void foreign(int) {}
+        __host__ __device__ float both() { return 0; }
+        cublasStatus_t status() { return {}; }
+        }
+        namespace { extern "C" void unnamed() {} }"#;
+    let functions = &module("m.cu", source)["host_functions"];
+    assert_eq!(column(functions, "name"), json!(["guarded", "both", "status", "unnamed"]));
+    assert_eq!(column(functions, "returns"), json!(["void", "float", "cublasStatus_t", "void"]));
+}
+
+#[test]
 fn one_that_depends_on_a_doubtful_macro_is_incomplete() {
     let source = "#ifdef __clang__\ntypedef double real;\n#else\ntypedef float real;\n#endif\n\
         extern \"C\" void f(real x) {}\nextern \"C\" void g(float x) { real y; }";
@@ -59,7 +81,7 @@ fn one_that_depends_on_a_doubtful_macro_is_incomplete() {
 
 #[cfg(all(feature = "nvcc", target_os = "linux"))]
 mod linked {
-    use kernel_registry_build::{Builder, Nvcc};
+    use kernel_registry_build::{Builder, Nvcc, Variant, Warning};
 
     use super::SOURCE;
     use crate::consumer::INCLUDE;
@@ -89,6 +111,47 @@ mod linked {
             &[("k/m.cu", SOURCE), ("src/main.rs", &format!("#![deny(warnings)]\n{INCLUDE}{main}"))],
         );
         assert_eq!(recorded(&consumer, &[]), "Size { width: 2.0, height: 3.0 }");
+    }
+
+    #[test]
+    #[ignore = "needs nvcc"]
+    fn a_struct_with_padding_beside_an_integer_goes_by_value() {
+        let source = r#"
+            struct Span { const char* text; int length; };
+            struct Mixed { double scale; short count; };
+            struct Wide { float a; double b; char c; };
+            extern "C" Mixed mix(Span s, Mixed m, float x, Wide w, const char* names[], int&& moved) noexcept {
+                return {m.scale * x + w.a + w.b, short(s.text[s.length] + m.count + w.c + names[0][0] + moved)};
+            }"#;
+        let main = r#"
+            fn main() {
+                use kernels::{m::host, types::*};
+                let (span, mut names) = (Span::new(c"ab".as_ptr() as u64, 1), [c"\x01".as_ptr()]);
+                let wide = Wide::new(0.25, 10.0, 3);
+                let mixed = unsafe { host::mix(span, Mixed::new(1.5, 200), 2.0, wide, names.as_mut_ptr(), &mut 4000) };
+                print!("{} {}", mixed.scale, mixed.count);
+            }"#;
+        let calls = r#".dir("k").host_functions().deny(kernel_registry_build::Warning::Nvcc).nvcc(kernel_registry_build::Nvcc::static_library("m"))"#;
+        let consumer =
+            consumer("host_structs", calls, &[("k/m.cu", source), ("src/main.rs", &format!("{INCLUDE}{main}"))]);
+        assert_eq!(recorded(&consumer, &[]), "13.25 4302");
+    }
+
+    #[test]
+    #[ignore = "needs nvcc"]
+    fn one_that_two_variants_define_or_that_takes_a_mapped_vector_has_none() {
+        let source = r#"extern "C" { void both(REAL x) {} void NAME(float4* p) {} void VALUE(float4 v) {} }"#;
+        let tree = Tree::new(&[("k/m.cu", source)]);
+        let add = |builder: Builder, ty| {
+            let variant = Variant::new(ty).define("REAL", ty).define("NAME", format!("own_{ty}"));
+            builder.variant("m.cu", variant.define("VALUE", format!("value_{ty}")))
+        };
+        let builder = builder(&tree).host_functions().map_type("float4", "glam::Vec4").deny(Warning::Nvcc);
+        ["float", "double"].into_iter().fold(builder, add).read().unwrap().write(tree.path("out")).unwrap();
+        let code = tree.read("out/kernels.rs");
+        let declared = code.split("link_name = \"").skip(1).filter_map(|rest| rest.split('"').next());
+        assert_eq!(Vec::from_iter(declared), ["own_float", "own_double"]);
+        assert!(code.contains("another module or variant defines it too"), "{code}");
     }
 
     fn builder(tree: &Tree) -> Builder {

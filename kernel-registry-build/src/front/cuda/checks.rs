@@ -30,6 +30,7 @@ template <class T> struct inner { typedef void type; static constexpr bool is_po
 template <class T> struct inner<T*> { typedef T type; static constexpr bool is_pointer = true; };
 template <class T> struct inner<T* __restrict__> : inner<T*> {};
 template <class T> struct inner<T&> : inner<T*> {};
+template <class T> struct inner<T&&> : inner<T*> {};
 template <class T, decltype(sizeof 0) N> struct inner<T[N]> : inner<void> { typedef T type; };
 template <int N, class... A> struct nth { typedef void type; };
 template <int N, class T, class... A> struct nth<N, T, A...> : nth<N - 1, A...> {};
@@ -37,8 +38,13 @@ template <class T, class... A> struct nth<0, T, A...> { typedef T type; };
 template <class G> __device__ G* owner(char G::*);
 template <class T, bool = __is_class(T) || __is_union(T)> struct own { static constexpr int alignment = sizeof(T); };
 template <class T> struct own<T, true> { static constexpr int alignment = alignof(decltype(*owner((char T::*)0))); };
-template <class F> struct pick {
+template <class F> struct pick;
+template <class R, class... A> struct pick<R(A...)> {
+    typedef R F(A...);
     static __device__ F* from(F*, int);
+#if __cpp_noexcept_function_type
+    static __device__ F* from(R (*)(A...) noexcept, int);
+#endif
     template <class G> static __device__ G* from(G*, long);
 };
 template <class F> struct parameters;
@@ -86,15 +92,19 @@ pub fn write(module: &mut Module) -> String {
 }
 
 /// The same for the host functions that get a declaration in Rust. They are there only in nvcc's pass for the host.
-fn for_host(module: &Module) -> String {
+fn for_host(module: &Module, switches: &mut Vec<(String, String)>) -> String {
     let functions = Vec::from_iter(module.linked_functions().iter().filter(|it| it.head.incomplete.is_none()));
     let (mut types, mut spelled, mut text) = (Types::default(), String::new(), String::new());
     let names = Names::of(functions.iter().map(|function| &function.head));
     for (index, function) in functions.iter().enumerate() {
-        let (HostFunction { head, result: Some(result) }, name) = (&***function, function.symbol()) else { continue };
+        let (HostFunction { head, result: Some(result), .. }, name) = (&***function, function.symbol()) else {
+            continue;
+        };
         let Address { declarations, pointer, ty, .. } = address::of_function(head, result, index, &names);
-        let open = "#line 1 \"bindings\"";
-        let _ = writeln!(spelled, "{open}\n{declarations}");
+        let file = format!("bindings of {name}");
+        let open = format!("#ifdef KERNEL_REGISTRY_HOST_{index}\n#line 1 {}", quote(&file));
+        switches.push((file, format!("#define KERNEL_REGISTRY_HOST_{index}\n")));
+        let _ = writeln!(spelled, "{open}\n{declarations}\n#endif");
         let _ = writeln!(
             text,
             "{open}\n{pointer}\nnamespace kernel_registry_checks {{\ntypedef parameters< {ty}> host_{index};"
@@ -104,7 +114,7 @@ fn for_host(module: &Module) -> String {
             Shape::Void => format!("same<host_{index}::result, void>::ok"),
             _ => argument(result, &format!("host_{index}::result"), &mut types),
         };
-        text += &(assertion(&check, &format!("the result of `{name}`")) + "}\n");
+        text += &(assertion(&check, &format!("the result of `{name}`")) + "}\n#endif\n");
     }
     if text.is_empty() {
         return text;
@@ -163,7 +173,9 @@ pub fn for_nvcc(module: &Module, keeps: bool, all: &[Architecture]) -> (Vec<(Str
     if all.len() == 1 {
         text += "#define KERNEL_REGISTRY_DATA\n";
     }
-    (switches, text + module.compiled.checks.as_ref().map_or("", |checks| &checks.text) + &for_host(module))
+    text += module.compiled.checks.as_ref().map_or("", |checks| &checks.text);
+    text += &for_host(module, &mut switches);
+    (switches, text)
 }
 
 /// Whether a name from a source or a build script can stand in C++ as one operand, and do nothing else there.

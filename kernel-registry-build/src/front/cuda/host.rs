@@ -1,7 +1,9 @@
 //! The host functions of CUDA modules. They take a reading of their own, since nvcc compiles the host's code in a pass
 //! that has no `__CUDA_ARCH__`.
 
-use crate::base::{Loader, Threads};
+use std::sync::Arc;
+
+use crate::base::{Loader, Map, Threads};
 use crate::front::c::{self, Target};
 use crate::front::{Define, DefineKind, Host, Job, Settings, Unit};
 
@@ -19,6 +21,19 @@ pub fn add(units: Vec<&mut Unit<'_>>, target: Target, settings: &Settings, loade
     for (_, module) in units {
         if let Some(host) = read.next_if(|host| host.file.key == module.file.key && host.variant == module.variant) {
             module.host_functions = host.host_functions;
+        }
+    }
+}
+
+/// A linker takes the first object in a library that has a symbol, and says nothing of the others.
+pub fn mark_namesakes(units: &mut [Unit<'_>]) {
+    let mut counts = Map::<String, usize>::default();
+    for function in units.iter().flat_map(|(_, module)| module.linked_functions()) {
+        *counts.entry(function.symbol().to_owned()).or_default() += 1;
+    }
+    for function in units.iter_mut().flat_map(|(_, module)| &mut module.host_functions) {
+        if counts.get(function.symbol()) > Some(&1) {
+            Arc::make_mut(function).has_namesake = true;
         }
     }
 }

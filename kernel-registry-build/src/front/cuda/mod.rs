@@ -158,6 +158,7 @@ impl FrontEnd for Cuda<'_> {
             instances::add_named(&names, &mut missing, units, &mut Reader::new(target, self.settings, loader))
         })?;
         instances::require_none(&missing)?;
+        host::mark_namesakes(units);
         for (jobs, module) in units.iter_mut() {
             if self.settings.cuda.confirms_at_run_time || self.artifact(jobs).is_some() {
                 module.compiled.checks = Some(SourceFile::in_memory("", checks::write(module)));

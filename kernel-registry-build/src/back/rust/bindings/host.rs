@@ -6,6 +6,7 @@ use kernel_registry::Scalar;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use super::passing::is_passed_alike;
 use crate::back::rust::{Case, Code, Types, docs, names};
 use crate::ir::{Arg, HostFunction, Module, Shape, Type};
 
@@ -45,12 +46,15 @@ struct Rust<'a> {
 }
 
 impl Rust<'_> {
-    fn signature(&self, HostFunction { head, result }: &HostFunction) -> Result<TokenStream, String> {
+    fn signature(&self, HostFunction { head, result, has_namesake }: &HostFunction) -> Result<TokenStream, String> {
+        if *has_namesake {
+            return Err("another module or variant defines it too, and the linker may take either".into());
+        }
         if let Some(unknown) = &head.incomplete {
             return Err(format!("{unknown} may stand for more arguments"));
         }
         let convert = |arg: &Arc<Arg>| {
-            self.argument(arg).ok_or_else(|| format!("Rust may not pass a {} as C++ does", arg.ty.name))
+            self.argument(arg).ok_or_else(|| format!("Rust may not pass {} by value as C++ does", arg.ty.name))
         };
         let (fields, args) = (names::arguments(head), head.args.iter().map(convert).collect::<Result<Vec<_>, _>>()?);
         let result = result.as_ref().ok_or("its result's type is unknown")?;
@@ -65,7 +69,9 @@ impl Rust<'_> {
                 let inner = arg.written.indirections.iter().rev().skip(1).map(|it| it.is_const);
                 Some(self.pointer(pointee, arg.points_to_const(), &Vec::from_iter(inner)))
             }
-            _ => self.special(&arg.ty).or_else(|| self.types.qualified(&arg.ty).filter(|_| is_passed_alike(&arg.ty))),
+            _ => self
+                .special(&arg.ty)
+                .or_else(|| self.types.qualified(&arg.ty).filter(|_| is_passed_alike(&arg.ty, self.types))),
         }
     }
 
@@ -98,39 +104,5 @@ impl Rust<'_> {
             }
             _ => return None,
         })
-    }
-}
-
-/// Whether Rust passes the generated type by value as C++ passes this one.
-fn is_passed_alike(ty: &Type) -> bool {
-    /// Four doubles, on AArch64.
-    const LARGEST_IN_REGISTERS: u64 = 32;
-    is_trivial(ty) && (is_dense(ty) || ty.size() > Some(LARGEST_IN_REGISTERS))
-}
-
-/// A class with a copy constructor of its own goes by address, and `__half2` is one.
-fn is_trivial(ty: &Type) -> bool {
-    match &ty.shape {
-        Shape::Scalar(_) | Shape::Pointer(_) | Shape::Enum(..) => true,
-        Shape::Vector(scalar, _) => !matches!(scalar, Scalar::F16 | Scalar::Bf16),
-        Shape::Array(element, _) => is_trivial(element),
-        Shape::Record(record) => record.is_pod == Some(true) && ty.parts().all(|part| is_trivial(part)),
-        _ => false,
-    }
-}
-
-/// The types of its members choose the registers for a small struct. The generated one has bytes for padding, for a
-/// union and for bit-fields, which may choose others.
-fn is_dense(ty: &Type) -> bool {
-    let align = |ty: &Type| ty.layout.map(|layout| layout.align);
-    match &ty.shape {
-        Shape::Vector(scalar, lanes) => ty.size() == Some(scalar.size() * u64::from(*lanes)),
-        Shape::Array(element, _) => is_dense(element),
-        Shape::Record(record) => {
-            !record.is_union
-                && ty.parts().all(|part| is_dense(part) && align(part) <= align(ty))
-                && ty.parts().map(|part| part.size()).sum::<Option<u64>>() == ty.size()
-        }
-        _ => true,
     }
 }

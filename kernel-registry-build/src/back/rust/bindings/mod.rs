@@ -6,6 +6,7 @@ mod handles;
 mod host;
 mod launchers;
 mod mappings;
+mod passing;
 mod settings;
 mod signatures;
 mod types;

@@ -53,7 +53,7 @@ impl Reader<'_> {
                 ))
             };
             if let Some(name) = first_to_differ(self.alternatives(scenario, readings, &[], &find)) {
-                let HostFunction { head, result } = Arc::make_mut(function);
+                let HostFunction { head, result, .. } = Arc::make_mut(function);
                 (head.args, *result) = Default::default();
                 head.incomplete = Some(self.preprocessor.symbols.text(name).to_owned());
             }

@@ -17,7 +17,7 @@ impl Reader<'_> {
     /// At the `{` of a function that is neither a kernel nor a method.
     pub(super) fn host_function(&mut self) -> Option<()> {
         let (head, block): (Vec<Token>, _) = (self.pending.tokens.clone(), self.block());
-        (self.preprocessor.exploration_depth() == 0 && !block.is_internal).then_some(())?;
+        (self.preprocessor.exploration_depth() == 0).then_some(())?;
         let HostHead { name, name_token, args, incomplete, result } = self.parser(&head).host_function(block.is_c)?;
         if self.preprocessor.is_traced {
             let depends = self.preprocessor.take_depends();
@@ -26,7 +26,7 @@ impl Reader<'_> {
         let (symbol, span) = (name.identifier().to_owned(), self.preprocessor.span(name_token));
         let doc = doc::above(&head, &self.preprocessor.files);
         let head = Kernel { doc, incomplete, ..Kernel::new(name, Some(symbol), span, args) };
-        self.data.push(Data::HostFunction(Arc::new(HostFunction { head, result })));
+        self.data.push(Data::HostFunction(Arc::new(HostFunction { head, result, has_namesake: false })));
         Some(())
     }
 }
