@@ -21,7 +21,7 @@
 //! | `pipelines` | `Builder::pipelines` |
 //! | `cc` | `Builder::link_c_table` |
 //! | `spirv-grammar` | The `grammar` module, and `Builder::spirv_grammar` |
-//! | `wgsl` | `Builder::wgsl`, with naga |
+//! | `wgsl` | `Builder::wgsl` and `Builder::preprocess_wgsl`, with naga |
 //! | `inspect` | A [`Catalog`] as JSON and as a table |
 
 mod api;

@@ -179,6 +179,9 @@ pub struct Reading {
     /// Read `.wgsl` files too
     #[arg(long)]
     wgsl: bool,
+    /// Read `.wgsl` files too, and run the C preprocessor on them first
+    #[arg(long)]
+    preprocess_wgsl: bool,
     /// Group the kernels that differ only in types, and give each group a generic launcher
     #[arg(long)]
     families: bool,
@@ -219,6 +222,9 @@ impl Reading {
         builder = self.type_word.iter().fold(builder, |builder, (word, ty)| builder.type_word(word, ty));
         if self.wgsl {
             builder = builder.wgsl();
+        }
+        if self.preprocess_wgsl {
+            builder = builder.preprocess_wgsl();
         }
         if self.families {
             builder = builder.families();

@@ -287,6 +287,16 @@ impl Builder {
         self
     }
 
+    /// Turns on [`wgsl`](Self::wgsl), and has the C preprocessor run on those files first, with the defines, variants
+    /// and headers of this builder. It also drops `enable subgroups;`, which naga refuses and does not need.
+    ///
+    /// Needs the feature `wgsl`.
+    #[cfg(feature = "wgsl")]
+    pub fn preprocess_wgsl(mut self) -> Self {
+        self.options.front.wgsl.is_preprocessed = true;
+        self.wgsl()
+    }
+
     /// Sets the folder that the registry is written to and that nvcc works in, in place of `OUT_DIR`.
     pub fn out_dir(mut self, path: impl AsRef<Path>) -> Self {
         self.options.out_dir = Some(path.as_ref().into());

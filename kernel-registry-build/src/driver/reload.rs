@@ -29,8 +29,7 @@ pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<Str
     reading.front.cuda.architectures.extend(module.targets().iter().map(ToString::to_string));
     #[cfg(feature = "wgsl")]
     if module.language() == kernel_registry::Language::Wgsl {
-        reading.front.wgsl.clone_from(&options.front.wgsl);
-        reading.front.wgsl.is_on = true;
+        reading.front.wgsl = crate::front::wgsl::Settings { is_on: true, ..options.front.wgsl };
     }
     if reading.pipelines && !cfg!(feature = "pipelines") {
         let error = Diagnostic::error(format!("`{}` has pipelines", module.path()));

@@ -14,6 +14,8 @@ mod state;
 pub use declarations::structure;
 pub use dialect::{Dialect, OutsideMacros, Target};
 pub use lex::{Keyword, Spellings};
+#[cfg(feature = "wgsl")]
+pub use preprocess::{Expanded, Run, Word, expand};
 #[cfg(feature = "nvcc")]
 pub use preprocess::{LAYOUT_FLAGS, is_system_header};
 pub use preprocess::{is_cuda_header, quote};

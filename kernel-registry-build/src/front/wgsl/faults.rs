@@ -10,12 +10,20 @@ use super::outline::Outline;
 use super::program::Program;
 use crate::base::{Diagnostic, Span};
 
+pub const PREPROCESS: &str = "`.preprocess_wgsl()`, or `--preprocess-wgsl` for the CLI, runs the C preprocessor first";
+
 pub fn of_parser(error: &ParseError, program: &Program) -> Diagnostic {
     let labels = Vec::from_iter(error.labels().filter_map(|(span, label)| Some((span.to_range()?, label))));
     let places = labels.iter().map(|(range, label)| (program.span(range.clone()), *label));
     let mut diagnostic = labelled(error.message().to_owned(), places).unwrap_or_else(|it| it.at(program.start()));
     diagnostic.notes.extend(error.notes().map(|note| format!("note: {note}")));
-    diagnostic
+    match labels.first().and_then(|(range, _)| program.text.get(range.clone())) {
+        Some("#") if !program.is_edited() => diagnostic.help(PREPROCESS),
+        Some("subgroups") if error.message().contains("enable") => diagnostic.help(
+            "naga has the subgroup functions without it: remove it, or have `.preprocess_wgsl()` (`--preprocess-wgsl`) drop it",
+        ),
+        _ => diagnostic,
+    }
 }
 
 /// Its message goes from the declaration to the cause, and so do its places.

@@ -5,6 +5,7 @@ mod entry;
 mod faults;
 mod outline;
 mod overrides;
+mod preprocess;
 mod program;
 mod scan;
 mod types;
@@ -17,13 +18,14 @@ use kernel_registry::Language;
 use self::outline::Outline;
 use self::program::Program;
 use self::types::Types;
-use crate::base::{Diagnostic, Span};
-use crate::front::{self, FileType, FrontEnd, Host, Job, Sources};
+use crate::base::{Diagnostic, Errors, Loader, Span};
+use crate::front::{self, DefineKind, FileType, FrontEnd, Host, Job, Sources};
 use crate::ir::{Binary, Compiler, Module};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub is_on: bool,
+    pub is_preprocessed: bool,
 }
 
 pub struct Wgsl<'a>(pub &'a front::Settings);
@@ -39,18 +41,39 @@ impl FrontEnd for Wgsl<'_> {
 
     fn read(&self, jobs: &[Job], host: Host<'_>) -> (Vec<Module>, Vec<Diagnostic>) {
         let (mut modules, mut errors) = (Vec::new(), Vec::new());
-        for outcome in host.threads.map(jobs.len(), || |index| module(&jobs[index])) {
-            modules.extend(outcome.map_err(|error| errors.push(error)));
+        for outcome in host.threads.map(jobs.len(), || |index| module(&jobs[index], self.0, host.loader)) {
+            modules.extend(outcome.map_err(|found| errors.extend(found)));
         }
+        // The variants of a file mostly share their faults.
+        errors.dedup_by(|a, b| {
+            a.message == b.message && a.span.as_ref().map(Span::place) == b.span.as_ref().map(Span::place)
+        });
         (modules, errors)
     }
 }
 
-fn module(job: &Job) -> Result<Module, Diagnostic> {
-    let plain = Module { variant: job.variant.clone(), ..Module::without_source(&job.file, Language::Wgsl, vec![]) };
+fn module(job: &Job, settings: &front::Settings, loader: &dyn Loader) -> Result<Module, Errors> {
+    let whole = || Span::new(&job.file, 0, 0);
+    let variant = job.variant.as_deref().filter(|name| !name.is_empty());
+    let in_variant = |mut error: Diagnostic| {
+        error.notes.extend(variant.map(|name| format!("note: in the variant `{name}` of `{}`", job.file.key)));
+        error
+    };
+    let unread = if settings.wgsl.is_preprocessed {
+        preprocess::module(job, &settings.defines, loader)
+    } else if job.command_line.defines.iter().all(|define| define.kind != DefineKind::Given) {
+        Ok(Module::without_source(&job.file, Language::Wgsl, Vec::new()))
+    } else {
+        Err(Diagnostic::error("a variant defines macros, and WGSL has none")
+            .at(whole())
+            .help(faults::PREPROCESS)
+            .into())
+    };
+    let unread = unread.map_err(|errors| Vec::from_iter(errors.into_iter().map(in_variant)))?;
     // Some faulty shaders make naga panic.
-    catch_unwind(AssertUnwindSafe(|| reflect(plain)))
-        .unwrap_or_else(|_| Err(Diagnostic::error("naga has crashed on this module").at(Span::new(&job.file, 0, 0))))
+    let module = catch_unwind(AssertUnwindSafe(|| reflect(Module { variant: job.variant.clone(), ..unread })));
+    let module = module.unwrap_or_else(|_| Err(Diagnostic::error("naga has crashed on this module").at(whole())));
+    Ok(module.map_err(in_variant)?)
 }
 
 /// Adds what naga finds in the module's program.

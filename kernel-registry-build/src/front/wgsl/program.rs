@@ -24,6 +24,10 @@ impl Program {
         if is_whole { Span { end: last.end, ..first } } else { first }
     }
 
+    pub fn is_edited(&self) -> bool {
+        !self.file.edits.is_empty()
+    }
+
     /// For an error that has no place of its own.
     pub fn start(&self) -> Span {
         Span::new(&self.file.file, 0, 0)

@@ -135,14 +135,14 @@ impl Preprocessor<'_> {
     fn missing_header(&mut self, header: Header, file: &LexedFile, directive: &Directive) {
         let name = &header.name(&self.symbols).to_owned();
         self.note_unread_header(header.spelling, name);
-        if self.exploration.is_some() || system::is_system_header(name) {
+        if self.exploration.is_some() || (system::is_system_header(name) && !self.needs_all_headers) {
             return;
         }
         let warning = Diagnostic::warning(Warning::MissingHeader, format!("the header `{name}` is not found"));
         let warning = warning.at(file.directive_span(directive));
         match self.files.suggest(self.frame().id, name) {
             Some(folder) => self.report(warning.help(format!("add `.include_dir({folder:?})`, or `-I` for the CLI"))),
-            None if header.search == Search::Quoted => self.report(warning),
+            None if header.search == Search::Quoted || self.needs_all_headers => self.report(warning),
             // In angle brackets, and nowhere near: a library's.
             None => {}
         }

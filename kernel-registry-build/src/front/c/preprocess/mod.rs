@@ -8,6 +8,8 @@
 //! Beside tokens, the reader is told of two things that it may act on: a branch that was skipped, which it may
 //! `explore`, and a header whose effect it may have recorded for an earlier module (see `history`).
 
+#[cfg(feature = "wgsl")]
+mod alone;
 mod assume;
 mod budget;
 mod choice;
@@ -35,6 +37,8 @@ mod values;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
+#[cfg(feature = "wgsl")]
+pub use alone::{Expanded, Run, Word, expand};
 pub use assume::Switch;
 pub use choice::{Free, Scenario};
 pub use computed::{Computed, ComputedInclude, Site, UsedMacro};
@@ -79,6 +83,8 @@ pub struct Preprocessor<'a> {
     /// Whether the scenario has free macros.
     pub is_traced: bool,
 
+    /// Whether no compiler comes after it that could find a header.
+    needs_all_headers: bool,
     cursor: Cursor,
     suspended: Vec<Cursor>,
     frames: Vec<Frame>,
@@ -193,6 +199,7 @@ impl<'a> Preprocessor<'a> {
             asks_outside: false,
             is_between_declarations: true,
             is_traced: false,
+            needs_all_headers: false,
             exploration: None,
             visits: Map::default(),
         };

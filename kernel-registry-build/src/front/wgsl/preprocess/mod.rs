@@ -1,0 +1,57 @@
+//! The C preprocessor on WGSL. It reads copies of the files in which C's lexer finds nothing to trip over, and what it
+//! gives becomes edits to the files themselves.
+
+mod dialect;
+mod edits;
+mod mask;
+
+use kernel_registry::Language;
+
+use self::mask::Masks;
+use crate::base::{Errors, Loader, hash};
+use crate::front::c::{self, Expanded, Run, Word};
+use crate::front::{Define, DefineKind, Job};
+use crate::ir::Module;
+
+/// The module with its program, and no kernels yet.
+pub fn module(job: &Job, defines: &[Define], loader: &dyn Loader) -> Result<Module, Errors> {
+    // The others say what a device's compiler defines, and naga defines nothing.
+    let given = |all: &[Define]| Vec::from_iter(all.iter().filter(|it| it.kind == DefineKind::Given).cloned());
+    let (defines, mut masked) = (given(defines), job.clone());
+    masked.command_line.defines = given(&job.command_line.defines);
+    let names = defines.iter().chain(&masked.command_line.defines).map(|define| define.macro_name().to_owned());
+    let masks = Masks::new(loader, names.collect());
+    masked.file = masks.of(&job.file);
+    let Expanded { options, runs: [forced, own] } = c::expand(&dialect::DIALECT, &defines, &masked, &masks)
+        .map_err(|errors| Vec::from_iter(errors.into_iter().map(|error| masks.restore(error))))?;
+    let text =
+        |file, runs: Vec<Run>| edits::text(file, runs.into_iter().map(|run| without_subgroups(masks.restore_run(run))));
+    let (prelude, text) = (text(&loader.forced_includes(), forced), text(&job.file, own));
+    let hash = options.iter().fold(hash::mix(prelude.hash, text.hash), |hash, option| hash::mix_str(hash, option));
+    let plain = Module::without_source(&job.file, Language::Wgsl, Vec::new());
+    Ok(Module { options, prelude, text, hash, ..plain })
+}
+
+/// naga has the subgroup functions at all times, and refuses the `enable` that the standard asks for.
+fn without_subgroups(mut run: Run) -> Run {
+    let words = &mut run.words;
+    let is = |word: Option<&Word>, text: &str| word.is_some_and(|word| word.text == text);
+    let (mut at, mut enable) = (0, None);
+    while at < words.len() {
+        match (&*words[at].text, enable) {
+            ("enable", _) => enable = Some(at),
+            (";", _) => enable = None,
+            ("subgroups", Some(start)) => {
+                let end = at + 1 + usize::from(is(words.get(at + 1), ","));
+                let is_alone = at == start + 1 && is(words.get(end), ";");
+                let dropped = if is_alone { start..end + 1 } else { at..end };
+                (at, enable) = (dropped.start, enable.filter(|_| !is_alone));
+                words.drain(dropped);
+                continue;
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    run
+}
