@@ -86,7 +86,7 @@ pub struct Writing {
     #[arg(long)]
     types: bool,
     /// Add typed launchers, and the types that they take
-    #[arg(long, value_name = "LANGUAGE", value_parser = ["opencl", "cuda"])]
+    #[arg(long, value_name = "BACK_END", value_parser = ["opencl", "cuda", "wgpu", "ash"])]
     launchers: Vec<String>,
     /// Make CUDA's size_t a usize, and its ptrdiff_t an isize
     #[arg(long)]
@@ -122,8 +122,13 @@ impl Writing {
         builder = self.header_root.iter().fold(builder, Builder::header_root);
         builder = self.c_prefix.iter().fold(builder, Builder::c_prefix);
         builder = self.depfile.iter().fold(builder, Builder::depfile);
-        for language in self.launchers {
-            builder = if language == "cuda" { builder.cuda_launchers() } else { builder.opencl_launchers() };
+        for back_end in self.launchers {
+            builder = match &*back_end {
+                "cuda" => builder.cuda_launchers(),
+                "wgpu" => builder.wgpu_launchers(),
+                "ash" => builder.ash_launchers(),
+                _ => builder.opencl_launchers(),
+            };
         }
         builder = if self.size_t_is_usize { builder.size_t_is_usize() } else { builder };
         builder = if self.types { builder.types() } else { builder };

@@ -15,7 +15,8 @@
 //! ```
 //!
 //! The crate is `no_std`. Without the default `alloc` feature it needs no allocator either. The features
-//! `opencl3-0_12` and `cudarc-0_19` add the modules `opencl` and `cuda`, which generated launchers are built on.
+//! `opencl3-0_12`, `cudarc-0_19`, `wgpu-31` and `ash-0_38` add the modules `opencl`, `cuda`, `wgpu` and `ash`, which
+//! generated launchers are built on.
 //!
 //! Generated code also calls a hidden module, so it compiles only with the version of this crate that its generator had.
 
@@ -23,21 +24,25 @@
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
-#[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
+#[cfg(feature = "__launch")]
 extern crate std;
 
 #[doc(hidden)]
 pub mod __private;
 mod backend;
-#[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
+#[cfg(feature = "__launch")]
 mod launch;
 mod registry;
 #[cfg(feature = "vector")]
 #[allow(unsafe_code)]
 pub mod vector;
 
+#[cfg(feature = "ash-0_38")]
+pub use backend::ash_0_38 as ash;
 #[cfg(feature = "cudarc-0_19")]
 pub use backend::cudarc_0_19 as cuda;
 #[cfg(feature = "opencl3-0_12")]
 pub use backend::opencl3_0_12 as opencl;
+#[cfg(feature = "wgpu-31")]
+pub use backend::wgpu_31 as wgpu;
 pub use registry::*;

@@ -196,6 +196,24 @@ impl Builder {
         self
     }
 
+    /// Generates a typed launcher on `wgpu` for each compute shader, and the [`pod`](Self::pod) types that they take. The
+    /// code needs the feature `wgpu-31` of `kernel-registry`.
+    pub fn wgpu_launchers(self) -> Self {
+        self.shader_launchers(back::wgpu::WGPU.name)
+    }
+
+    /// Generates a typed launcher on `ash` for each compute shader in GLSL or SPIR-V, and the [`pod`](Self::pod) types that
+    /// they take. The code needs the feature `ash-0_38` of `kernel-registry`. Only WGSL is then left to `wgpu`.
+    pub fn ash_launchers(self) -> Self {
+        self.shader_launchers(back::ash::ASH.name)
+    }
+
+    fn shader_launchers(mut self, library: &'static str) -> Self {
+        self.options.back.bindings.launchers.push(library);
+        self.options.binds_blocks = true;
+        self.pod()
+    }
+
     /// Says that the kernels whose name matches this regular expression only read through these pointers, though they
     /// lack a `const`. Their launchers then take a `&` for each: `.read_only("^dense_", ["inputs", "weights"])`.
     pub fn read_only(mut self, kernels: impl Into<String>, arguments: impl IntoIterator<Item: Into<String>>) -> Self {

@@ -1,5 +1,6 @@
-//! `ir` to tokens or text. `rust` is the registry, and `opencl` and `cuda` add launchers to it.
+//! `ir` to tokens or text. `rust` is the registry, and `opencl`, `cuda`, `wgpu` and `ash` add launchers to it.
 
+pub mod ash;
 pub mod c;
 pub mod cuda;
 #[cfg(feature = "spirv-grammar")]
@@ -8,8 +9,10 @@ pub mod grammar;
 pub mod json;
 pub mod opencl;
 pub mod rust;
+mod shader;
 #[cfg(feature = "inspect")]
 pub mod table;
+pub mod wgpu;
 
 use crate::base::Diagnostic;
 use crate::ir::{Model, Output};

@@ -29,11 +29,13 @@ pub enum Product {
     Table,
 }
 
+/// A module gets the launchers of the first that is wanted and takes its language.
+const RUNTIMES: &[&dyn back::rust::Runtime] =
+    &[&back::opencl::OpenCl, &back::cuda::Cuda, &back::ash::ASH, &back::wgpu::WGPU];
+
 pub fn back_ends(product: Product) -> &'static [&'static dyn BackEnd] {
     match product {
-        Product::Registry => {
-            &[&back::rust::Rust { runtimes: &[&back::opencl::OpenCl, &back::cuda::Cuda] }, &back::c::C]
-        }
+        Product::Registry => &[&back::rust::Rust { runtimes: RUNTIMES }, &back::c::C],
         #[cfg(feature = "inspect")]
         Product::Json => &[&back::json::Json],
         #[cfg(feature = "inspect")]

@@ -32,6 +32,8 @@ pub struct Options {
     pub front: front::Settings,
     pub back: back::Settings,
     pub kernel_patterns: Patterns,
+    /// Whether shaders get launchers.
+    pub binds_blocks: bool,
     pub read_only: Vec<read_only::Rule>,
     pub families: families::Settings,
     pub pipelines: bool,
@@ -76,6 +78,9 @@ fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>
     disk.named.extend(tools.watched);
     disk.diagnostics.extend(tools.warnings);
     let mut modules = modules?;
+    if options.binds_blocks {
+        crate::passes::blocks::bind(&mut modules);
+    }
     read_only::mark(&mut modules, &options.read_only)?;
 
     let files = headers::files(&modules, listed_headers);

@@ -25,7 +25,8 @@ pub struct Kernel {
     pub condition: Option<String>,
     /// Whether a doubtful macro has made some of it unknown.
     pub is_doubtful: bool,
-    /// Its arguments as they were read, where others are possible and the device will confirm these.
+    /// Those that its launcher takes, if they are others: as they were read, where the device will confirm that, or a
+    /// shader's with one for each binding.
     pub presumed: Option<Vec<Arc<Arg>>>,
     /// Whether the compiled code has it as one of several entries, which are listed in its place.
     pub is_unmatched: bool,
@@ -114,6 +115,10 @@ pub struct Arg {
     pub passing: Passing,
     /// In a Vulkan shader.
     pub resource: Option<Resource>,
+    /// The names of a block's members, if it has no instance name and the shader uses them by themselves.
+    pub open_members: Option<Vec<String>>,
+    /// All payloads, where it stands for several blocks on one binding.
+    pub aliases: Vec<Arc<Type>>,
     /// The axis whose number of threads it is, in a kernel that a pipeline generated.
     pub extent: Option<u8>,
     /// Whether the build script says that nothing is written through it, though it lacks a `const`.
@@ -175,6 +180,8 @@ impl Arg {
             ty,
             passing,
             resource: None,
+            open_members: None,
+            aliases: Vec::new(),
             extent: None,
             is_only_read: false,
             declaration,
@@ -183,18 +190,23 @@ impl Arg {
     }
 
     pub fn with_type(&self, ty: Arc<Type>) -> Arc<Self> {
-        Arc::new(Self { hash: hash::mix_str(ty.hash, &self.declaration), ty, ..self.clone() })
+        Arc::new(Self { hash: hash::mix_str(ty.hash, &self.declaration), ty, aliases: Vec::new(), ..self.clone() })
     }
 
     pub fn with_name(&self, name: &str) -> Arc<Self> {
         let renamed = Self::new(name.to_owned(), self.spelling.clone(), self.ty.clone(), self.passing);
-        Arc::new(Self { written: self.written.clone(), ..renamed })
+        Arc::new(Self { resource: self.resource, written: self.written.clone(), ..renamed })
     }
 
     /// The same with another [`payload`](Self::payload).
     pub fn with_payload(&self, ty: Arc<Type>) -> Arc<Self> {
         let pointer_size = self.ty.size().filter(|_| matches!(self.ty.shape, Shape::Pointer(_)));
         self.with_type(pointer_size.into_iter().fold(ty, Type::pointer))
+    }
+
+    /// The set and the binding of a resource.
+    pub fn binding(&self) -> Option<(u32, u32)> {
+        self.resource.map(|resource| (resource.set(), resource.binding()))
     }
 
     pub fn points_to_const(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use kernel_registry::__private::Word;
 
-use super::{Kernel, Name, Naming, Segment, Shape, Template, TemplateArgument, Type};
+use super::{Kernel, Module, Name, Naming, Segment, Shape, Template, TemplateArgument, Type};
 use crate::base::{Map, Set};
 
 impl Kernel {
@@ -47,6 +47,11 @@ impl Titles {
         Some(title)
     }
 
+    /// What a kernel's launcher is called after, if not after its name.
+    pub fn of_launcher(&self, kernel: &Kernel, module: &Module) -> Option<String> {
+        self.of(kernel).or_else(|| module.title_of_main(kernel).map(str::to_owned))
+    }
+
     pub fn add_words(&self, template: &str, argument: &TemplateArgument, title: &mut String) {
         if self.scopes.get(&(template.to_owned(), argument.words())).is_some_and(|scopes| scopes.len() > 1) {
             *title += &argument.scope_words();
@@ -58,6 +63,14 @@ impl Titles {
 impl Name {
     fn add_words(&self, title: &mut String) {
         self.path().last().into_iter().for_each(|last| last.add_words(title));
+    }
+}
+
+impl Module {
+    /// The stem of its file, for a shader that is only called `main`.
+    pub fn title_of_main(&self, kernel: &Kernel) -> Option<&str> {
+        let name = self.file.key.rsplit('/').next().filter(|_| kernel.spirv.is_some() && &*kernel.name == "main")?;
+        name.split('.').find(|part| !part.is_empty())
     }
 }
 

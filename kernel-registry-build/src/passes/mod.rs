@@ -2,6 +2,7 @@
 
 mod abridge;
 mod bind;
+pub mod blocks;
 pub mod check;
 pub mod families;
 mod merge;

@@ -15,7 +15,9 @@ pub use release::is_this_version;
 pub use tables::*;
 pub use word::Word;
 
-#[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
+#[cfg(feature = "__shader")]
+pub use crate::launch::shader::{constants::Bits, constants::Values, memory::Takes};
+#[cfg(feature = "__launch")]
 pub use crate::launch::{family, programs::Home};
 pub use crate::registry::contents::Contents;
 pub use crate::registry::details::*;
@@ -25,6 +27,13 @@ pub use crate::{
     __any_bytes as any_bytes, __generated as generated, __pod as pod, __union_member as union_member,
     __zero_default as zero_default,
 };
+
+#[cfg(feature = "ash-0_38")]
+pub mod ash_0_38 {
+    pub use crate::backend::ash_0_38::launchers::{FamilySignature, Launch, Launched, Signature};
+    pub use crate::backend::ash_0_38::value::{image, sampler, texels, value};
+    pub use crate::backend::ash_0_38::*;
+}
 
 #[cfg(feature = "cudarc-0_19")]
 pub mod cudarc_0_19 {
@@ -51,4 +60,11 @@ pub mod opencl3_0_12 {
     };
     pub use crate::backend::opencl3_0_12::runner::Runner;
     pub use crate::backend::opencl3_0_12::*;
+}
+
+#[cfg(feature = "wgpu-31")]
+pub mod wgpu_31 {
+    pub use crate::backend::wgpu_31::launchers::{FamilySignature, Launch, Launched, Signature};
+    pub use crate::backend::wgpu_31::value::{sampler, texture, value};
+    pub use crate::backend::wgpu_31::*;
 }

@@ -54,12 +54,13 @@ constructors! {
 
     object(name: Str, spelling: Str, ty: Ref<Type>, kind: ArgKind, access: Option<Access>) -> Arg {
         name, spelling, ty, kind, access,
-        address_space: None, is_const: false, is_restrict: false, resource: None, extent: None,
+        address_space: None, is_const: false, is_restrict: false, resource: None, extent: None, has_aliases: false,
     }
     value(name: Str, spelling: Str, ty: Ref<Type>) -> Arg { ..object(name, spelling, ty, ArgKind::Value, None) }
     pointer(name: Str, spelling: Str, ty: Ref<Type>, space: Option<AddressSpace>, is_const: bool, is_restrict: bool) ->
         Arg { address_space: space, is_const, is_restrict, ..object(name, spelling, ty, ArgKind::Pointer, None) }
     with_resource(arg: Arg, resource: Ref<Resource>) -> Arg { resource: Some(resource), ..arg }
+    with_aliases(arg: Arg) -> Arg { has_aliases: true, ..arg }
     with_extent(arg: Arg, axis: u8) -> Arg { extent: Some(axis), ..arg }
 
     ty(name: Str, kind: TypeKind, layout: Option<[u64; 2]>) ->

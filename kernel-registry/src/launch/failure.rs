@@ -12,6 +12,7 @@ use crate::{Arg, Kernel, Module};
 pub struct Failure<Kind, Code> {
     pub kind: Kind,
     pub message: String,
+    #[allow(dead_code, reason = "`wgpu` has none")]
     pub code: Option<Code>,
     pub kernel: Option<&'static Kernel>,
     pub arg: Option<&'static Arg>,
@@ -45,17 +46,19 @@ impl Module {
 
 /// What every back end's `Error(Box<Failure<ErrorKind, $code>>)` offers.
 macro_rules! error_methods {
-    ($code:ty) => {
+    ($($code:ty)?) => {
         impl Error {
             /// The step that failed.
             pub fn kind(&self) -> ErrorKind {
                 self.0.kind
             }
 
-            /// The driver's error code, if the driver gave one.
-            pub fn code(&self) -> Option<$code> {
-                self.0.code
-            }
+            $(
+                /// The driver's error code, if the driver gave one.
+                pub fn code(&self) -> Option<$code> {
+                    self.0.code
+                }
+            )?
 
             /// The kernel at fault.
             pub fn kernel(&self) -> Option<&'static Kernel> {
@@ -67,7 +70,8 @@ macro_rules! error_methods {
                 self.0.log.as_deref()
             }
 
-            pub(super) fn with_log(mut self, log: String) -> Self {
+            #[allow(dead_code, reason = "Vulkan has no log")]
+            pub(super) fn with_log(mut self, log: alloc::string::String) -> Self {
                 self.0.log = Some(log).filter(|log| !log.is_empty());
                 self
             }

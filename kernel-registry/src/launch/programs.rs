@@ -48,6 +48,11 @@ impl<P: Send + Sync> Programs<P> {
         }
     }
 
+    #[cfg(feature = "ash-0_38")]
+    pub fn built(&self) -> impl Iterator<Item = &P> {
+        self.slots.iter().filter_map(|(program, _)| program.get())
+    }
+
     /// Calls `build` for each module on all cores. The error is that of the first module that fails.
     pub fn for_each<E: Send>(&self, build: impl Fn(&'static Module) -> Result<(), E> + Sync) -> Result<(), E> {
         let (modules, next) = (self.registry.modules(), AtomicUsize::new(0));

@@ -29,6 +29,9 @@ record! {
         /// For a resource of a Vulkan shader: its set, binding and kind. Push constants are a value without one.
         resource: Option<&'static Resource>;
         extent: Option<u8>,
+        /// Whether it stands for several blocks on one binding.
+        #[allow(dead_code, reason = "only launchers read it")]
+        has_aliases: bool,
     }
 }
 

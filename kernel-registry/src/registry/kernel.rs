@@ -138,7 +138,7 @@ impl Kernel {
     }
 
     /// Those that its launcher takes.
-    #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
+    #[cfg(feature = "__launch")]
     pub(crate) fn bound_args(&self) -> &'static [&'static Arg] {
         self.details().presumed.unwrap_or(self.args())
     }

@@ -94,7 +94,7 @@ impl Registry {
     }
 
     /// The one that [`kernels`](Self::kernels) has at this index.
-    #[cfg(any(feature = "opencl3-0_12", feature = "cudarc-0_19"))]
+    #[cfg(feature = "__launch")]
     pub(crate) fn kernel_at(&self, index: usize) -> &'static Kernel {
         let start = |bytes: &[u8; 4]| u32::from_le_bytes(*bytes) as usize;
         let module = self.starts.partition_point(|bytes| start(bytes) <= index) - 1;

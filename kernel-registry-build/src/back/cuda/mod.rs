@@ -5,7 +5,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::rust::tokens::call;
-use super::rust::{Argument, Case, Generics, Ident, Runner, Runtime, Types, docs, names};
+use super::rust::{Argument, Case, Generics, Ident, Place, Runner, Runtime, Types, docs, names};
 use crate::ir::{Arg, Kernel, Module, Passing, Shape, Type};
 
 pub const NAME: &str = "cuda";
@@ -25,6 +25,10 @@ impl Runtime for Cuda {
         quote!(cudarc_0_19 as cu)
     }
 
+    fn alias(&self) -> TokenStream {
+        quote!(cu)
+    }
+
     fn why_no_launcher(&self, kernel: &Kernel) -> Option<String> {
         if kernel.is_generic() {
             return Some("it is a template; name an instance of it in the build script".into());
@@ -36,8 +40,8 @@ impl Runtime for Cuda {
         Some(format!("the size of {name} is unknown; define it in the build script, or compile the module with nvcc"))
     }
 
-    fn launcher(&self) -> TokenStream {
-        quote! {
+    fn launcher(&self) -> Option<TokenStream> {
+        Some(quote! {
             /// Launches one CUDA kernel. Each kernel's module has an alias of it.
             pub struct Launcher<S>(cu::Launcher, ::core::marker::PhantomData<fn(S)>);
 
@@ -86,7 +90,7 @@ impl Runtime for Cuda {
                     self.0.fmt(f)
                 }
             }
-        }
+        })
     }
 
     fn handle(&self) -> TokenStream {
@@ -137,17 +141,16 @@ impl Runtime for Cuda {
         Argument { ty, value }
     }
 
-    fn runner(&self) -> Runner {
-        Runner {
-            alias: quote!(cu),
+    fn runner(&self) -> Option<Runner> {
+        Some(Runner {
             stream: quote!(::std::sync::Arc<cu::cudarc::driver::CudaStream>),
             generics: TokenStream::new(),
             result: quote!(()),
-        }
+        })
     }
 
     /// A `Symbol` for each variable that the host can reach.
-    fn module_items(&self, module: &Module, types: &Types<'_>) -> TokenStream {
+    fn module_items(&self, module: &Module, _: &Place<'_>, types: &Types<'_>) -> TokenStream {
         let variables: Vec<_> = module.variables.iter().enumerate().filter(|(_, it)| it.is_host_visible()).collect();
         if variables.is_empty() {
             return TokenStream::new();

@@ -27,6 +27,10 @@ impl Runtime for OpenCl {
         quote!(opencl3_0_12 as cl)
     }
 
+    fn alias(&self) -> TokenStream {
+        quote!(cl)
+    }
+
     fn why_no_launcher(&self, kernel: &Kernel) -> Option<String> {
         if !kernel.is_defined {
             return Some("this module has only its prototype".into());
@@ -41,8 +45,8 @@ impl Runtime for OpenCl {
         })
     }
 
-    fn launcher(&self) -> TokenStream {
-        quote! {
+    fn launcher(&self) -> Option<TokenStream> {
+        Some(quote! {
             /// Launches one OpenCL kernel. Each kernel's module has an alias of it.
             pub struct Launcher<S>(cl::Launcher, ::core::marker::PhantomData<fn(S)>);
 
@@ -95,7 +99,7 @@ impl Runtime for OpenCl {
                     self.0.fmt(f)
                 }
             }
-        }
+        })
     }
 
     fn handle(&self) -> TokenStream {
@@ -181,12 +185,11 @@ impl Runtime for OpenCl {
         quote!(::kernel_registry::__private::opencl3_0_12::ocl_type!(#name #vector);)
     }
 
-    fn runner(&self) -> Runner {
-        Runner {
-            alias: quote!(cl),
+    fn runner(&self) -> Option<Runner> {
+        Some(Runner {
             stream: quote!(impl cl::AsQueue<Via>),
             generics: quote!(<Via>),
             result: quote!(::core::option::Option<&cl::opencl3::event::Event>),
-        }
+        })
     }
 }

@@ -13,7 +13,7 @@ use super::names::{self, Case};
 use super::rows::Rows;
 use super::tables::Tables;
 use super::tree::{self, Level};
-use super::{Bindings, Code, NOTICE, Runtime, Types, bindings, docs};
+use super::{Code, NOTICE, Runtime, Types, bindings, docs};
 use crate::back::Settings;
 use crate::base::Threads;
 use crate::ir::{Model, Output, sources_folder};
@@ -22,7 +22,7 @@ pub fn write(model: &Model, settings: &Settings, runtimes: &[&dyn Runtime], outp
     let (rows, (writer, registry)) = Threads::All.join(
         || Rows::new(model),
         || {
-            let (types, lints) = (Types::new(model, &settings.bindings), Code::of(allowed_lints(&settings.bindings)));
+            let (types, lints) = (Types::new(model, &settings.bindings), Code::of(allowed_lints(runtimes)));
             let writer = Writer { model, paths: tree::paths(model), runtimes, types, lints };
             let registry = writer.registry();
             (writer, registry)
@@ -124,7 +124,7 @@ impl Writer<'_> {
     }
 
     fn registry(&self) -> Code {
-        let (mut code, lints) = (Code::default(), allowed_lints(self.types.bindings));
+        let (mut code, lints) = (Code::default(), allowed_lints(self.runtimes));
         if self.types.bindings.has_types() {
             code.open(quote! {
                 /// The types that the kernels take, with the device's layout.
@@ -159,16 +159,12 @@ impl Writer<'_> {
 }
 
 /// Lints that a consumer may have turned on, and that say nothing useful about generated code.
-fn allowed_lints(bindings: &Bindings) -> TokenStream {
-    // To allow `unsafe_code` is an error in a crate that forbids it, so only launchers do.
-    let for_launchers = quote!(
-        unused_variables,
-        unsafe_code,
-        missing_debug_implementations,
-        unnameable_types,
-        clippy::undocumented_unsafe_blocks,
-    );
-    let for_launchers = Some(for_launchers).filter(|_| !bindings.launchers.is_empty());
+fn allowed_lints(runtimes: &[&dyn Runtime]) -> TokenStream {
+    // To allow `unsafe_code` is an error in a crate that forbids it, so only launchers that have some do.
+    let for_unsafe = quote!(unsafe_code, clippy::undocumented_unsafe_blocks,);
+    let for_unsafe = runtimes.iter().any(|runtime| runtime.launcher().is_some()).then_some(for_unsafe);
+    let for_launchers = quote!(unused_variables, missing_debug_implementations, unnameable_types, #for_unsafe);
+    let for_launchers = Some(for_launchers).filter(|_| !runtimes.is_empty());
     quote! {
         #[allow(dead_code, unused_imports, unreachable_pub, unused_qualifications, nonstandard_style, #for_launchers
             clippy::all, clippy::pedantic, clippy::nursery)]

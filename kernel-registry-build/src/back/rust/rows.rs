@@ -224,6 +224,9 @@ fn arg(arg @ Arg { name, spelling, .. }: &Arg, ty: &TokenStream) -> TokenStream 
             call!(resource(it.set(), it.binding(), quote!(spirv::#descriptor), it.count(), it.is_read_only()));
         value = call!(with_resource(value, Ref(resource)));
     }
+    if !arg.aliases.is_empty() {
+        value = call!(with_aliases(value));
+    }
     if let Some(axis) = arg.extent { call!(with_extent(value, axis)) } else { value }
 }
 

@@ -29,7 +29,7 @@ pub fn of(entry: &Entry, index: &Index<'_>, types: &mut Types<'_>) -> Result<Vec
     }
     variables.sort_by_key(|variable| variable.word);
     let mut args: Vec<_> = variables.into_iter().filter_map(|variable| argument(variable, index, types)).collect();
-    args.sort_by_key(|arg| arg.resource.map_or((u32::MAX, u32::MAX), |resource| (resource.set(), resource.binding())));
+    args.sort_by_key(|arg| arg.binding().unwrap_or((u32::MAX, u32::MAX)));
     Ok(args)
 }
 
@@ -40,8 +40,16 @@ fn argument(variable: &Instruction<'_>, index: &Index<'_>, types: &mut Types<'_>
     let ty = types.get(declaration.operands[0], EXPLICIT);
     // A block without an instance name goes by its own.
     let name = index.name(if index.name(id).is_empty() { declaration.operands[0] } else { id }).to_owned();
+    let open_members = match &ty.shape {
+        crate::ir::Shape::Record(block) if index.name(id).is_empty() && !name.is_empty() => {
+            Some(block.fields.iter().map(|field| field.name.clone()).collect())
+        }
+        _ => None,
+    };
     if class == storage::PUSH_CONSTANT {
-        return Some(Arc::new(Arg::new(name, ty.name.clone(), ty, Passing::Value)));
+        let mut arg = Arg::new(name, ty.name.clone(), ty, Passing::Value);
+        arg.open_members = open_members;
+        return Some(Arc::new(arg));
     }
 
     let descriptor = descriptor(class, declaration, index)?;
@@ -68,7 +76,7 @@ fn argument(variable: &Instruction<'_>, index: &Index<'_>, types: &mut Types<'_>
     let set = index.decoration(id, decoration::DESCRIPTOR_SET).unwrap_or(0);
     let binding = index.decoration(id, decoration::BINDING)?;
     let mut arg = Arg::new(name, spelling, ty, passing);
-    arg.resource = Some(resource(set, binding, descriptor, count, is_const));
+    (arg.resource, arg.open_members) = (Some(resource(set, binding, descriptor, count, is_const)), open_members);
     Some(Arc::new(arg))
 }
 

@@ -25,6 +25,8 @@ struct Candidate<'a> {
     parts: Parts,
     /// Those of its variant's name.
     variant: Parts,
+    /// That of a family which has no words.
+    title: Option<&'a str>,
 }
 
 /// With all its types.
@@ -62,9 +64,12 @@ fn candidates<'a>(
     };
     let candidate = |(at, kernel): (usize, &'a Kernel)| {
         let (mut parts, mut variant) = Default::default();
-        vocabulary.add_name(kernel, module.language, titles, &mut parts);
+        let title = module.title_of_main(kernel);
+        if title.is_none() {
+            vocabulary.add_name(kernel, module.language, titles, &mut parts);
+        }
         module.variant.iter().for_each(|name| vocabulary.add_words(name, kernel, module.language, &mut variant));
-        Candidate { kernel, place: [index, at], parts, variant }
+        Candidate { kernel, place: [index, at], parts, variant, title }
     };
     module.kernels.iter().enumerate().filter(|(_, kernel)| is_known(kernel)).map(candidate).collect()
 }
@@ -149,8 +154,9 @@ fn family(all: Vec<&Candidate<'_>>) -> Option<Family> {
     }
     let words = first.parts.words.iter().chain(first.variant.words.iter().filter(|_| is_of_variants));
     let name = Vec::from_iter(words.flatten().map(String::as_str)).join("_");
+    let name = Some(name).filter(|name| !name.is_empty()).or(first.title.map(str::to_owned))?;
     let members = Vec::from_iter(members.into_iter().map(|(it, types)| Member { place: it.place, types }));
-    (!name.is_empty()).then_some(Family { name, parameters, members })
+    Some(Family { name, parameters, members })
 }
 
 /// Of `k<long>` and `k<long long>` either will do. Nothing tells whether `k_f32` or `k_float` is meant.
@@ -180,7 +186,9 @@ fn is_alike(a: &Kernel, b: &Kernel) -> bool {
             passing => (&arg.name, passing),
         }
     }
-    a.bound_args().iter().map(outline).eq(b.bound_args().iter().map(outline))
+    let kind = |arg: &Arg| arg.resource.map(|it| (it.descriptor(), it.count()));
+    let (a, b) = (a.bound_args(), b.bound_args());
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| outline(a) == outline(b) && kind(a) == kind(b))
 }
 
 /// `long` and `long long` may be one type to Rust.

@@ -2,6 +2,8 @@
 
 use cudarc::driver::LaunchConfig;
 
+use crate::launch::count::Count;
+
 /// A count in one, two or three dimensions: a `u32`, a `usize` or an `i32`, a tuple of them, or an array of `u32`.
 ///
 /// Outside an array, a literal without a suffix is an `i32`. A count that is negative, or too large for the driver, fails the launch.
@@ -72,29 +74,11 @@ impl Dim {
     }
 }
 
-/// An integer that counts along one axis.
-pub trait Count {
-    fn widen(self) -> i128;
+impl<X: Count> From<X> for Dim {
+    fn from(x: X) -> Self {
+        (x, 1, 1).into()
+    }
 }
-
-macro_rules! counts {
-    ($($integer:ty),*) => {$(
-        impl Count for $integer {
-            fn widen(self) -> i128 {
-                self as i128
-            }
-        }
-
-        impl From<$integer> for Dim {
-            fn from(x: $integer) -> Self {
-                (x, 1, 1).into()
-            }
-        }
-    )*};
-}
-
-// Once there are several to choose from, rustc makes a literal an `i32`.
-counts!(u32, usize, i32);
 
 // With one element type, rustc can infer it in `[width as _, height as _]`.
 impl From<[u32; 2]> for Dim {

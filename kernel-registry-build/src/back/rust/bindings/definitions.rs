@@ -10,6 +10,7 @@ use quote::{ToTokens, quote};
 use super::Runtime;
 use super::types::{self, Definition, Types};
 use crate::back::rust::{Case, Code, Expr, Ident, docs, names};
+use crate::base::Map;
 use crate::ir::{Enumerator, Layout, Record, Shape};
 
 /// Padding included.
@@ -30,6 +31,15 @@ pub fn write_all(types: &Types<'_>, runtimes: &[&dyn Runtime], code: &mut Code) 
         let message = format!("`{}` has {} {message}", ty.name, size.0);
         code.items(assertion(quote!(::core::mem::size_of::<#rust>() == #size), message));
         code.items(quote!(::kernel_registry::__private::any_bytes!(#rust);));
+    }
+    for (index, payloads) in types.aliases.iter().enumerate() {
+        // Several types of the shader may be one to Rust.
+        let all = payloads.iter().filter_map(|ty| types.rust(ty)).map(|rust| (rust.to_string(), rust));
+        let (marker, all) = (types::aliases_ident(index), Map::from_iter(all).into_values());
+        code.items(quote! {
+            #[doc(hidden)] pub enum #marker {}
+            #(impl ::kernel_registry::__private::Takes<#all> for #marker {})*
+        });
     }
     for definition @ Definition { ident: name, layout, ty, .. } in &types.definitions {
         let fields = match &ty.shape {

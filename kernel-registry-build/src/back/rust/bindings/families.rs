@@ -85,14 +85,12 @@ impl<'a> Families<'a> {
         let mut fields = TokenStream::new();
         let mut values = Vec::new();
         for ((arg, field), parameter) in kernel.bound_args().iter().zip(&idents).zip(&family.parameters) {
-            let launchers::Argument { ty, value } = match parameter {
-                // The first member's own type must not show through.
-                Some(index) => {
-                    let arg = arg.with_payload(Type::unknown(String::new()));
-                    self.runtime.argument(&arg, field, Some(parameters[*index].to_token_stream()))
-                }
-                None => self.runtime.argument(arg, field, types.qualified(arg.payload())),
+            // Neither the first member's own type must show through, nor the other blocks that it has on a binding.
+            let (payload, rust) = match parameter {
+                Some(index) => (Type::unknown(String::new()), Some(parameters[*index].to_token_stream())),
+                None => (arg.payload().clone(), types.qualified(arg.payload())),
             };
+            let launchers::Argument { ty, value } = self.runtime.argument(&arg.with_payload(payload), field, rust);
             fields.extend(quote!(pub #field: #ty,));
             values.push(value);
         }
@@ -109,14 +107,14 @@ impl<'a> Families<'a> {
 
     /// The private module, which stands in the file's.
     pub fn write_tables(&self, code: &mut Code) {
-        let (import, alias, root) = (self.runtime.import(), self.runtime.runner().alias, ancestor(self.depth + 1));
+        let (import, alias, root) = (self.runtime.import(), self.runtime.alias(), ancestor(self.depth + 1));
         code.open(quote!(mod __families));
         code.items(quote! {
             pub(super) use ::kernel_registry::__private::#import;
             use ::kernel_registry::__private::family as f;
             use #root types as ty;
         });
-        let markers = self.markers();
+        let (markers, bound) = (self.markers(), self.runtime.value_bound());
         for (number, Signature { parameters, generics, fields, launch }) in self.signatures.values().enumerate() {
             let ([types, args], mut tables) = (Signature::idents(number), Vec::new());
             for (it, marker) in self.all.iter().zip(&markers).filter(|(it, _)| it.signature == number) {
@@ -140,7 +138,7 @@ impl<'a> Families<'a> {
                     type List = #list;
                     fn families() -> &'static [f::Table] { &#table }
                 }
-                impl<#(#parameters: ::core::marker::Copy + 'static),*> #alias::FamilySignature for #types<#(#parameters),*> {
+                impl<#(#parameters: #bound + 'static),*> #alias::FamilySignature for #types<#(#parameters),*> {
                     type Args<'a> = #args #generics;
                     #launch
                 }
@@ -162,7 +160,7 @@ impl<'a> Families<'a> {
                 .unwrap_or_else(|| names(&format!("{} family", it.family.name)))
         });
         let is_variant = module.is_some_and(|index| self.model.modules[index].variant.is_some());
-        let (above, alias) = (ancestor(usize::from(is_variant)), self.runtime.runner().alias);
+        let (above, alias) = (ancestor(usize::from(is_variant)), self.runtime.alias());
         let private = quote!(#above __families);
         for ((it, marker), idents) in here.iter().zip(names::allocate(Case::Camel, &taken, wanted).chunks(3)) {
             let (Signature { parameters, generics, .. }, [types, args]) =

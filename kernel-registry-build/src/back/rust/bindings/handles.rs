@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::launchers::{Runner, Runtime};
+use super::launchers::Runtime;
 use super::signatures::module_name;
 use crate::back::rust::{Case, Code, Expr, Ident, names};
 
@@ -13,10 +13,28 @@ const RESERVED: [&str; 13] = [
     "fmt",
 ];
 
-/// The type beneath the handles of all modules. `M` is the index of a module.
+/// The types beneath the launchers and the handles of all modules. `M` is the index of a module.
 pub fn shared(runtime: &dyn Runtime) -> TokenStream {
-    let (Runner { alias, .. }, constructors) = (runtime.runner(), runtime.handle());
+    let (alias, constructors) = (runtime.alias(), runtime.handle());
+    let generated = |launcher| {
+        quote! {
+            #launcher
+
+            impl<S: #alias::Signature> #alias::FromProgram for Launcher<S> {
+                fn module() -> &'static ::kernel_registry::Module {
+                    #alias::kernel_of::<S>().module()
+                }
+
+                fn from_program(program: &#alias::Program) -> ::core::result::Result<Self, #alias::Error> {
+                    Self::new(program)
+                }
+            }
+        }
+    };
+    let launcher = runtime.launcher().map_or_else(|| quote!(pub use #alias::Launcher;), generated);
     quote! {
+        #launcher
+
         /// The program of one module, which gives its launchers. Threads can share it. Each module has an alias of it.
         #[derive(Debug)]
         pub struct Kernels<const M: usize>(#alias::Program);
@@ -28,16 +46,6 @@ pub fn shared(runtime: &dyn Runtime) -> TokenStream {
 
             fn deref(&self) -> &#alias::Program {
                 &self.0
-            }
-        }
-
-        impl<S: #alias::Signature> #alias::FromProgram for Launcher<S> {
-            fn module() -> &'static ::kernel_registry::Module {
-                #alias::kernel_of::<S>().module()
-            }
-
-            fn from_program(program: &#alias::Program) -> ::core::result::Result<Self, #alias::Error> {
-                Self::new(program)
             }
         }
 

@@ -25,17 +25,25 @@ pub trait Runtime: Sync {
     /// `module as alias`, for its part of the runtime crate's `__private`.
     fn import(&self) -> TokenStream;
 
+    fn alias(&self) -> TokenStream;
+
     /// Why a kernel whose arguments are all known can have no launcher, if it cannot.
     fn why_no_launcher(&self, kernel: &Kernel) -> Option<String>;
 
-    /// The type `Launcher<S>`, for any `S` that has the runtime's `Signature`. `REGISTRY` is in scope.
-    fn launcher(&self) -> TokenStream;
+    /// The type `Launcher<S>`, for any `S` that has the runtime's `Signature`. `REGISTRY` is in scope. `None` if
+    /// the runtime crate has it, so that the generated code needs no `unsafe`.
+    fn launcher(&self) -> Option<TokenStream>;
 
     /// `new` and `with` for `Kernels<M>(Program)`, the handle of the module at index `M` in `REGISTRY`.
     fn handle(&self) -> TokenStream;
 
     /// The functions of an `impl` of that trait, which hand over these values of a struct of the type `args`.
     fn signature_items(&self, generics: &Generics, args: TokenStream, values: &[TokenStream]) -> TokenStream;
+
+    /// The trait that a type needs to be passed by value.
+    fn value_bound(&self) -> TokenStream {
+        quote!(::core::marker::Copy)
+    }
 
     /// Whether the field for an argument has the lifetime `'a`.
     fn borrows(&self, arg: &Arg) -> bool;
@@ -48,10 +56,13 @@ pub trait Runtime: Sync {
     /// `payload` is the Rust type of what the host supplies, unless that is `void` or unknown.
     fn argument(&self, arg: &Arg, field: &Ident, payload: Option<TokenStream>) -> Argument;
 
-    fn runner(&self) -> Runner;
+    /// `None` if its languages have no pipelines.
+    fn runner(&self) -> Option<Runner> {
+        None
+    }
 
     /// What a module has beside its launchers.
-    fn module_items(&self, _: &Module, _: &Types<'_>) -> TokenStream {
+    fn module_items(&self, _: &Module, _: &Place<'_>, _: &Types<'_>) -> TokenStream {
         TokenStream::new()
     }
 
@@ -64,6 +75,14 @@ pub trait Runtime: Sync {
     fn type_items(&self, _: &Ident, _: &Type) -> TokenStream {
         TokenStream::new()
     }
+}
+
+/// Where a module's items stand.
+pub struct Place<'a> {
+    /// The module's, in the registry.
+    pub index: usize,
+    /// The names of the types that it has already.
+    pub taken: &'a [&'a str],
 }
 
 /// One field of a launcher's arguments.
@@ -99,7 +118,6 @@ impl Generics {
 
 /// What the runner of a pipeline is made of.
 pub struct Runner {
-    pub alias: TokenStream,
     pub stream: TokenStream,
     /// The type parameters that `stream` needs.
     pub generics: TokenStream,
@@ -148,7 +166,8 @@ pub fn write(items: &Items<'_>, idents: &[Ident], runtime: &dyn Runtime, code: &
             rest.extend(runner(launchable[index].0, [&plans[at], &runners[at], &args[index]], runtime));
         }
     }
-    rest.extend(runtime.module_items(module, types));
+    let taken = Vec::from_iter(aliases.iter().chain(&literal).chain(&runners).chain([&handle]).map(Ident::as_str));
+    rest.extend(runtime.module_items(module, &Place { index, taken: &taken }, types));
     if !rest.is_empty() {
         let (import, root) = (runtime.import(), ancestor(depth));
         code.items(quote!(use ::kernel_registry::__private::#import; use #root types as ty; #rest));
@@ -177,7 +196,8 @@ impl<'a> Names<'a> {
         let wanted = |suffix| stems.clone().map(move |(ident, _)| format!("{ident}{suffix}"));
         let literal = names::allocate(Case::Camel, &[], wanted("").chain(wanted(" args")));
         let all = &Titles::among(&module.kernels);
-        let titles = |suffix| launchable.iter().map(move |(kernel, ..)| Some(all.of(kernel)? + suffix));
+        let titles =
+            |suffix| launchable.iter().map(move |(kernel, ..)| Some(all.of_launcher(kernel, module)? + suffix));
         let aliases = names::replace(Case::Camel, literal.clone(), titles("").chain(titles(" args")));
         let (plans, taken) =
             (plans::idents(module, idents), Vec::from_iter(aliases.iter().chain(&literal).map(Ident::as_str)));
@@ -197,7 +217,8 @@ pub fn taken_names(module: &Module, launchers: &[Option<Launcher>]) -> Vec<Ident
 
 /// The typed call that runs a pipeline. The names are those of its static, its runner, and the arguments of `fused`.
 fn runner(fused: &Kernel, [item, runner, args]: [&Ident; 3], runtime: &dyn Runtime) -> TokenStream {
-    let (fields, Runner { alias, stream, generics, result }) = (names::arguments(fused), runtime.runner());
+    let Some(Runner { stream, generics, result }) = runtime.runner() else { return TokenStream::new() };
+    let (fields, alias) = (names::arguments(fused), runtime.alias());
     let values = fused.bound_args().iter().zip(&fields).map(|(arg, field)| runtime.argument(arg, field, None).value);
     let integers = fused.bound_args().iter().zip(&fields).map(|(arg, field)| match arg.ty.shape {
         // As a negative number it would mean no threads, or no iterations of a loop.

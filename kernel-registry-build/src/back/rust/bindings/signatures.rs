@@ -60,7 +60,11 @@ impl<'a> Signatures<'a> {
                 let runtime = runtime.filter(|&runtime| why_no_launcher(kernel, runtime).is_none())?;
                 let entry = found.entry((runtime.name(), rows.number(kernel.bound_args())));
                 let signature = entry.index();
-                entry.and_modify(|(.., only): &mut (_, _, _)| *only = None).or_insert((runtime, kernel, Some(place)));
+                entry.and_modify(|(.., only): &mut (_, _, _)| *only = None).or_insert((
+                    runtime,
+                    kernel,
+                    Some((module, place)),
+                ));
                 Some(Launcher { signature, place })
             };
             launchers.push(module.kernels.iter().zip(next..).map(launcher).collect());
@@ -69,14 +73,16 @@ impl<'a> Signatures<'a> {
         // rustc shows these names in its messages.
         let titles = Titles::among(found.values().map(|&(_, kernel, _)| kernel));
         let wanted = found.values().zip(0..).map(|((_, kernel, only), index)| match only {
-            Some(_) => format!("{} args", titles.of(kernel).as_deref().unwrap_or(&kernel.name)),
+            Some((module, _)) => {
+                format!("{} args", titles.of_launcher(kernel, module).as_deref().unwrap_or(&kernel.name))
+            }
             None => format!("args{index}"),
         });
         let names = names::allocate(Case::Camel, &[], wanted);
-        let signature = |((runtime, kernel, only_place), name): ((&'a dyn Runtime, _, _), Ident)| Signature {
+        let signature = |((runtime, kernel, only), name): ((&'a dyn Runtime, _, Option<_>), Ident)| Signature {
             runtime,
             kernel,
-            only_place,
+            only_place: only.map(|(_, place)| place),
             marker: Ident::numbered("Of_", &name),
             generics: runtime.generics(kernel, &[name.as_str()]),
             borrows: kernel.bound_args().iter().any(|arg| runtime.borrows(arg)),
@@ -120,7 +126,6 @@ impl<'a> Signatures<'a> {
             let (module, import) = (module_name(runtime), runtime.import());
             code.open(quote!(pub mod #module));
             code.items(quote!(use ::kernel_registry::__private::#import; use super::super::{REGISTRY, types as ty};));
-            code.items(runtime.launcher());
             code.items(handles::shared(runtime));
             code.items(runtime.table_items(model, types, rows));
             self.all.iter().filter(|it| it.runtime.name() == runtime.name()).for_each(|it| it.write(types, code));
@@ -132,10 +137,10 @@ impl<'a> Signatures<'a> {
 impl Signature<'_> {
     fn write(&self, types: &Types<'_>, code: &mut Code) {
         let Self { runtime, kernel, name, marker, generics, .. } = self;
-        let (alias, fields) = (runtime.runner().alias, names::arguments(kernel));
+        let (alias, fields) = (runtime.alias(), names::arguments(kernel));
         let arguments = kernel.bound_args().iter().zip(&fields).zip(0..).map(|((arg, field), index)| {
             let parameter = generics.parameter(index).map(Ident::to_token_stream);
-            let argument = runtime.argument(arg, field, parameter.or_else(|| types.qualified(arg.payload())));
+            let argument = runtime.argument(arg, field, parameter.or_else(|| types.payload(arg)));
             (argument.ty, argument.value)
         });
         let (field_types, values): (Vec<_>, Vec<_>) = arguments.unzip();

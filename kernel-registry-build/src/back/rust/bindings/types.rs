@@ -1,5 +1,7 @@
 //! Which Rust type stands for each device type. `definitions` writes the ones that have to be generated.
 
+use std::sync::Arc;
+
 use kernel_registry::__private::Word;
 use kernel_registry::{Language, Scalar, TypeKind};
 use proc_macro2::TokenStream;
@@ -8,7 +10,7 @@ use quote::{ToTokens, format_ident, quote};
 use super::settings::{Bindings, lane_name};
 use crate::back::rust::{Case, Expr, Ident, names};
 use crate::base::{Map, Set};
-use crate::ir::{Enumerator, Field, Layout, Member, Model, Module, Shape, Type};
+use crate::ir::{Arg, Enumerator, Field, Layout, Member, Model, Module, Shape, Type};
 
 pub struct Types<'a> {
     pub bindings: &'a Bindings,
@@ -20,6 +22,8 @@ pub struct Types<'a> {
     contents: Set<(String, Layout, TypeKind, Content<'a>)>,
     /// Those that a type of the user's stands for.
     pub mapped: Vec<&'a Type>,
+    /// The payloads of each binding that has several blocks.
+    pub aliases: Set<&'a [Arc<Type>]>,
 }
 
 pub struct Definition<'a> {
@@ -45,7 +49,9 @@ enum Content<'a> {
 impl<'a> Types<'a> {
     pub fn new(model: &'a Model, bindings: &'a Bindings) -> Self {
         let (definitions, indices, contents, mapped) = Default::default();
-        let mut types = Self { bindings, definitions, indices, contents, mapped };
+        let shaders = model.modules.iter().filter(|it| it.compiled.spirv.is_some()).flat_map(|it| &it.kernels);
+        let aliases = shaders.flat_map(|it| it.bound_args()).map(|arg| &*arg.aliases).filter(|all| !all.is_empty());
+        let mut types = Self { bindings, definitions, indices, contents, mapped, aliases: aliases.collect() };
         for module in model.modules.iter().filter(|_| bindings.has_types()) {
             roots(module).for_each(|(ty, name)| types.add(ty, name, module.language));
         }
@@ -127,6 +133,15 @@ impl<'a> Types<'a> {
         self.below(ty, &quote!(ty::))
     }
 
+    /// That of what the host supplies. For a binding with several blocks, it is a type that stands for them all.
+    pub fn payload(&self, arg: &Arg) -> Option<TokenStream> {
+        if arg.aliases.is_empty() {
+            return self.qualified(arg.payload());
+        }
+        let marker = aliases_ident(self.aliases.get_index_of(&*arg.aliases)?);
+        arg.aliases.iter().all(|ty| ty.layout.is_some()).then(|| quote!(ty::#marker))
+    }
+
     fn below(&self, ty: &Type, path: &TokenStream) -> Option<TokenStream> {
         let layout = ty.layout?;
         self.mapping(ty).or_else(|| match (&ty.shape, self.definition(ty)) {
@@ -189,10 +204,16 @@ impl<'a> Types<'a> {
 
 /// The types that the host supplies, each with the name of its argument or variable.
 fn roots(module: &Module) -> impl Iterator<Item = (&Type, &str)> {
-    let args = module.kernels.iter().flat_map(|kernel| kernel.bound_args()).map(|arg| (&**arg.payload(), &*arg.name));
+    // A shader has the same types with and without its launcher, which takes fewer.
+    let args = module.kernels.iter().flat_map(|it| if it.spirv.is_some() { &it.args } else { it.bound_args() });
+    let args = args.map(|arg| (&**arg.payload(), &*arg.name));
     let variables =
         module.variables.iter().filter(|variable| module.language != Language::OpenCl && variable.is_host_visible());
     args.chain(variables.map(|variable| (&*variable.ty, &*variable.name)))
+}
+
+pub fn aliases_ident(index: usize) -> Ident {
+    Ident::numbered("__Blocks", index)
 }
 
 /// A base class is named after its type, and an anonymous member after its place.

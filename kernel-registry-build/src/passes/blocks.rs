@@ -1,0 +1,51 @@
+//! The arguments that a shader's launcher takes: one for each binding, under the name that the shader's code uses.
+
+use std::sync::Arc;
+
+use kernel_registry::__private::resource;
+use kernel_registry::spirv::Descriptor;
+
+use crate::base::{Set, words};
+use crate::ir::{Arg, Module, Passing, Shape};
+
+pub fn bind(modules: &mut [Module]) {
+    for kernel in modules.iter_mut().flat_map(|module| &mut module.kernels).filter(|kernel| kernel.spirv.is_some()) {
+        let args = Vec::from_iter(kernel.args.iter().map(as_used));
+        let args = Vec::from_iter(args.chunk_by(can_join).map(join));
+        kernel.presumed = Some(args).filter(|args| *args != kernel.args);
+    }
+}
+
+/// A block without an instance name goes by its member if it has only one, and is then of that member's type.
+fn as_used(arg: &Arc<Arg>) -> Arc<Arg> {
+    let Some(members) = &arg.open_members else { return arg.clone() };
+    let [name] = &members[..] else { return arg.with_name(&words(&arg.name).to_lowercase()) };
+    let (payload, arg) = (arg.payload(), arg.with_name(name));
+    match &payload.shape {
+        // The elements of a run-time array have taken the block's place already.
+        Shape::Record(block) if payload.name == arg.spelling => match &block.fields[..] {
+            [only] if only.ty.size() == payload.size() => arg.with_payload(only.ty.clone()),
+            _ => arg,
+        },
+        _ => arg,
+    }
+}
+
+/// Uniform blocks are passed as values, of which a binding can have only one.
+fn can_join(a: &Arc<Arg>, b: &Arc<Arg>) -> bool {
+    let kind = |arg: &Arg| arg.resource.map(|it| (it.descriptor(), it.count()));
+    a.binding() == b.binding() && kind(a) == kind(b) && kind(a).is_some_and(|it| it.0 != Descriptor::UniformBuffer)
+}
+
+fn join(all: &[Arc<Arg>]) -> Arc<Arg> {
+    let ([first, _, ..], Some(it)) = (all, all[0].resource) else { return all[0].clone() };
+    let (mut joined, is_const) =
+        (Arg::clone(first), all.iter().flat_map(|arg| arg.resource).all(|it| it.is_read_only()));
+    joined.resource = Some(resource(it.set(), it.binding(), it.descriptor(), it.count(), is_const));
+    if let Passing::Pointer { is_const: own, .. } = &mut joined.passing {
+        *own = is_const;
+        let payloads = Set::from_iter(all.iter().map(|arg| arg.payload().clone()));
+        joined.aliases = if payloads.len() > 1 { payloads.into_iter().collect() } else { Vec::new() };
+    }
+    Arc::new(joined)
+}

@@ -1,0 +1,75 @@
+//! A module on a device.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use wgpu::{Device, Features, ShaderModule, ShaderModuleDescriptor, ShaderSource};
+
+use super::error::validated;
+use super::{Error, ErrorKind, needs};
+use crate::launch::shader::constants::Values;
+use crate::launch::shader::entry_point;
+use crate::spirv::{EntryPoint, SpecializationConstant};
+use crate::{Language, Module, Scalar};
+
+#[derive(Debug)]
+pub struct Shader {
+    pub device: Device,
+    pub raw: ShaderModule,
+}
+
+impl Shader {
+    pub fn takes(module: &Module) -> bool {
+        module.language() == Language::Wgsl || module.spirv().is_some()
+    }
+
+    pub fn new(device: &Device, module: &'static Module) -> Result<Self, Error> {
+        let fault = |cause: &str| Error::in_module(ErrorKind::Build, module, cause);
+        if !Self::takes(module) {
+            return Err(fault("it is neither WGSL nor SPIR-V"));
+        }
+        let needed =
+            module.kernels().iter().filter_map(|kernel| Some(needs::features(kernel, entry_point(kernel).ok()?)));
+        let lacking = needed.fold(Features::empty(), Features::union) - device.features();
+        if !lacking.is_empty() {
+            return Err(fault(&format!(
+                "the device was made without the features {lacking}; `Needs` tells what to ask for"
+            )));
+        }
+        let source = module
+            .spirv()
+            .map_or_else(|| ShaderSource::Wgsl(module.program().into()), |words| ShaderSource::SpirV(words.into()));
+        let create = || device.create_shader_module(ShaderModuleDescriptor { label: Some(module.path()), source });
+        Ok(Self { device: device.clone(), raw: validated(device, create, || fault("`wgpu` does not take it"))? })
+    }
+}
+
+/// As `wgpu` names them: by the id if there is one. It refuses one that the optimiser has removed.
+pub fn overrides(entry: &EntryPoint, values: &Values) -> Vec<(String, f64)> {
+    let key = |constant: &SpecializationConstant| match u16::try_from(constant.id()) {
+        Err(_) if entry.words().is_empty() => constant.name().into(),
+        _ => constant.id().to_string(),
+    };
+    let is_declared = |id| {
+        entry.words().is_empty()
+            || entry.words().windows(4).any(|it| matches!(*it, [DECORATE, _, SPEC_ID, own] if own == id))
+    };
+    let declared = values.of(entry).filter(|(constant, _)| is_declared(constant.id()));
+    declared.map(|(constant, bits)| (key(constant), number(constant.scalar(), bits))).collect()
+}
+
+/// The first word of an `OpDecorate` with one operand, and the decoration `SpecId`.
+const DECORATE: u32 = 4 << 16 | 71;
+const SPEC_ID: u32 = 1;
+
+fn number(scalar: Scalar, bits: u64) -> f64 {
+    let unused = 64u64.saturating_sub(8 * scalar.size());
+    match scalar {
+        Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64 => ((bits << unused).cast_signed() >> unused) as f64,
+        Scalar::F16 => half::f16::from_bits(bits as u16).into(),
+        Scalar::F32 => f32::from_bits(bits as u32).into(),
+        Scalar::F64 => f64::from_bits(bits),
+        _ => bits as f64,
+    }
+}

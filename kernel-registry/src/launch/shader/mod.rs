@@ -1,0 +1,28 @@
+//! What the back ends for compute shaders share: ranges, constants, and the types that differ only in their driver.
+
+pub mod constants;
+pub mod error;
+pub mod launchers;
+pub mod memory;
+pub mod range;
+
+use crate::spirv::{EntryPoint, Resource};
+use crate::{Arg, Kernel};
+
+/// The kernel's entry point, if it is a compute shader. The error is the cause.
+pub fn entry_point(kernel: &Kernel) -> Result<&'static EntryPoint, &'static str> {
+    let is_compute = |entry: &&EntryPoint| entry.model == crate::spirv::ExecutionModel::GL_COMPUTE;
+    kernel.entry_point.filter(is_compute).ok_or("it is no compute shader")
+}
+
+/// The arguments that the code still uses, each with its index. Without a resource it is the push constants.
+pub fn live_args(kernel: &Kernel) -> impl Iterator<Item = (usize, &'static Arg)> + Clone + use<> {
+    let dropped = kernel.entry_point.map_or(&[][..], |entry| entry.dropped);
+    let place = |resource: &Resource| (resource.set(), resource.binding());
+    kernel
+        .bound_args()
+        .iter()
+        .copied()
+        .enumerate()
+        .filter(move |(_, arg)| !dropped.contains(&arg.resource().map(place)))
+}
