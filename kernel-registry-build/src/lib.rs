@@ -37,5 +37,5 @@ mod passes;
 pub use api::Nvcc;
 #[cfg(feature = "spirv-grammar")]
 pub use api::grammar;
-pub use api::{Builder, Catalog, Error, Variant, Warning};
+pub use api::{Builder, Catalog, Error, Glslc, Variant, Warning};
 pub use kernel_registry::{Architecture, Language};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use kernel_registry_build::{Builder, Language, Warning};
+use kernel_registry_build::{Builder, Glslc, Language, Warning};
 
 /// Reads OpenCL C, CUDA C++, PTX and SPIR-V kernels as their compilers would.
 #[derive(Parser)]
@@ -157,7 +157,7 @@ pub struct Reading {
     /// Embed this header even if nothing includes it
     #[arg(long, value_name = "FILE")]
     header: Vec<PathBuf>,
-    /// Read files with this extension as `opencl`, `cuda`, `ptx` or `spirv`
+    /// Read files with this extension as `opencl`, `cuda`, `ptx`, `spirv` or `glsl`
     #[arg(long, value_name = "EXT=LANGUAGE", value_parser = extension)]
     extension: Vec<(String, Language)>,
     /// Keep only the modules whose path matches
@@ -181,6 +181,12 @@ pub struct Reading {
     /// Check SPIR-V modules against this `spirv.core.grammar.json`, and list their instructions
     #[arg(long, value_name = "FILE")]
     grammar: Option<PathBuf>,
+    /// Read `.comp` files too, and compile them with glslc
+    #[arg(long)]
+    glsl: bool,
+    /// Pass one argument to glslc
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true, requires = "glsl")]
+    glslc_flag: Vec<String>,
     /// Read `.wgsl` files too
     #[arg(long)]
     wgsl: bool,
@@ -225,6 +231,9 @@ impl Reading {
         builder = self.grammar.iter().fold(builder, Builder::spirv_grammar);
         builder = self.target.iter().fold(builder, Builder::target);
         builder = self.type_word.iter().fold(builder, |builder, (word, ty)| builder.type_word(word, ty));
+        if self.glsl {
+            builder = builder.glsl(self.glslc_flag.iter().fold(Glslc::new(), Glslc::flag));
+        }
         if self.wgsl {
             builder = builder.wgsl();
         }
@@ -267,8 +276,9 @@ fn extension(text: &str) -> Result<(String, Language), &'static str> {
         Some((extension, "opencl")) => Ok((extension.into(), Language::OpenCl)),
         Some((extension, "cuda")) => Ok((extension.into(), Language::Cuda)),
         Some((extension, "ptx")) => Ok((extension.into(), Language::Ptx)),
+        Some((extension, "glsl")) => Ok((extension.into(), Language::Glsl)),
         Some((extension, "spirv")) => Ok((extension.into(), Language::SpirV)),
-        _ => Err("expected an extension and `=opencl`, `=cuda`, `=ptx` or `=spirv`"),
+        _ => Err("expected an extension and `=opencl`, `=cuda`, `=ptx`, `=spirv` or `=glsl`"),
     }
 }
 

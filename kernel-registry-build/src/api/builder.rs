@@ -296,6 +296,13 @@ impl Builder {
         self
     }
 
+    /// Makes `.comp` files modules too, and compiles them with glslc. Of several calls, each module takes the first
+    /// whose paths match it. A file that none matches is no module.
+    pub fn glsl(mut self, settings: super::Glslc) -> Self {
+        self.options.front.glsl.glslc.push(settings);
+        self
+    }
+
     /// Makes `.wgsl` files modules too. naga reads and validates them.
     ///
     /// Needs the feature `wgsl`.
@@ -315,7 +322,7 @@ impl Builder {
         self.wgsl()
     }
 
-    /// Sets the folder that the registry is written to and that nvcc works in, in place of `OUT_DIR`.
+    /// Sets the folder that the registry is written to and that compilers work in, in place of `OUT_DIR`.
     pub fn out_dir(mut self, path: impl AsRef<Path>) -> Self {
         self.options.out_dir = Some(path.as_ref().into());
         self

@@ -14,3 +14,4 @@ pub use crate::base::Warning;
 pub use crate::front::Variant;
 #[cfg(feature = "nvcc")]
 pub use crate::front::cuda::Nvcc;
+pub use crate::front::glsl::Glslc;

@@ -18,7 +18,6 @@ pub trait Loader: Sync {
 
     /// A header in a folder that a compiler's flag names. `Some(None)` if it is there but is not read, as a library's is
     /// not unless it lies in one of the build script's folders.
-    #[cfg(feature = "nvcc")]
     fn load_in(&self, _folder: &std::path::Path, _name: &str, _is_library: bool) -> Option<Option<Arc<SourceFile>>> {
         None
     }

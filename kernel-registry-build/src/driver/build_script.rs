@@ -15,7 +15,7 @@ pub fn generate(mut options: Options) -> Result<(), Vec<Diagnostic>> {
     let runs_nvcc = !options.front.cuda.nvcc.is_empty();
     #[cfg(not(feature = "nvcc"))]
     let runs_nvcc = false;
-    cargo::watch_variables(runs_nvcc);
+    cargo::watch_variables(runs_nvcc, !options.front.glsl.glslc.is_empty());
     options.out_dir = Some(out_dir.clone());
     options.front.target = options.front.target.or_else(|| cargo::variable("TARGET"));
     options.front.cuda.compute_cap = cargo::variable("CUDA_COMPUTE_CAP");

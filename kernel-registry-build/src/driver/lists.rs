@@ -5,13 +5,15 @@ use crate::front::{self, FrontEnd};
 
 /// In the order in which they take their files: CUDA takes the PTX that lies beside its sources.
 pub fn front_ends(settings: &front::Settings) -> Vec<Box<dyn FrontEnd + '_>> {
-    #[allow(unused_mut)]
     let mut all: Vec<Box<dyn FrontEnd>> = vec![
         Box::new(front::opencl::OpenCl(settings)),
         Box::new(front::cuda::Cuda::new(settings)),
         Box::new(front::ptx::PtxFiles),
         Box::new(front::spirv::SpirV(settings)),
     ];
+    if !settings.glsl.glslc.is_empty() {
+        all.push(Box::new(front::glsl::Glsl::new(settings)));
+    }
     #[cfg(feature = "wgsl")]
     if settings.wgsl.is_on {
         all.push(Box::new(front::wgsl::Wgsl(settings)));

@@ -65,7 +65,7 @@ pub fn run(options: &Options) -> (Result<Checked, Vec<Diagnostic>>, Disk) {
 fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>> {
     let name = host::files::file_stem(options.back.name(), "a registry")?;
     let mut tools = Tools {
-        folder: options.out_dir.as_ref().map(|out_dir| out_dir.join(format!("{name}.nvcc"))),
+        stem: options.out_dir.as_ref().map(|out_dir| out_dir.join(name)),
         target: options.front.target.clone(),
         is_docs_build: options.is_docs_build,
         ..Tools::default()

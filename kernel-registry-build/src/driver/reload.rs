@@ -5,7 +5,7 @@ use kernel_registry::pipeline as built;
 
 use super::Options;
 use crate::base::{Diagnostic, Warning};
-use crate::front::{Define, DefineKind, Variant};
+use crate::front::{Define, DefineKind, Variant, glsl};
 use crate::host::Locations;
 use crate::ir::{Pipeline, Step};
 
@@ -27,6 +27,10 @@ pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<Str
     reading.front.defines.extend(options.front.defines.iter().filter(|it| it.kind != DefineKind::Given).cloned());
     reading.front.variants.push((module.path().into(), variant));
     reading.front.cuda.architectures.extend(module.targets().iter().map(ToString::to_string));
+    if module.language() == kernel_registry::Language::Glsl {
+        let glslc = options.front.glsl.glslc.iter().cloned().chain([glsl::Glslc::new()]).collect();
+        reading.front.glsl = glsl::Settings { glslc, skips_compiler: true };
+    }
     #[cfg(feature = "wgsl")]
     if module.language() == kernel_registry::Language::Wgsl {
         reading.front.wgsl = crate::front::wgsl::Settings { is_on: true, ..options.front.wgsl };

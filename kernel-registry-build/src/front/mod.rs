@@ -4,9 +4,11 @@
 pub mod c;
 mod comment;
 pub mod cuda;
+pub mod glsl;
 mod job;
 pub mod opencl;
 pub mod ptx;
+mod rule;
 mod settings;
 mod shader;
 pub mod spirv;

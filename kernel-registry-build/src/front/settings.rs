@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::cuda;
+use super::{cuda, glsl};
 use crate::base::Patterns;
 #[cfg(feature = "nvcc")]
 use crate::ir::nvcc::Argument;
@@ -17,6 +17,7 @@ pub struct Settings {
     /// The host's triple.
     pub target: Option<String>,
     pub cuda: cuda::Settings,
+    pub glsl: glsl::Settings,
     #[cfg(feature = "spirv-grammar")]
     pub spirv_grammar: Option<std::path::PathBuf>,
     #[cfg(feature = "wgsl")]

@@ -10,9 +10,10 @@ use super::{Watched, reruns};
 pub const NVCC_SETTINGS: [&str; 3] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"];
 
 /// Asks for another run when a variable changes that bears on the result.
-pub fn watch_variables(runs_nvcc: bool) {
+pub fn watch_variables(runs_nvcc: bool, runs_glslc: bool) {
     let for_nvcc = ["NVCC", "CUDA_PATH", "CUDA_HOME", "CXX", "DOCS_RS"].into_iter().chain(NVCC_SETTINGS);
-    for name in ["CUDA_COMPUTE_CAP"].into_iter().chain(for_nvcc.filter(|_| runs_nvcc)) {
+    let for_glslc = ["GLSLC", "VULKAN_SDK", "DOCS_RS"].into_iter().filter(|_| runs_glslc);
+    for name in ["CUDA_COMPUTE_CAP"].into_iter().chain(for_nvcc.filter(|_| runs_nvcc)).chain(for_glslc) {
         directive(&format!("rerun-if-env-changed={name}"));
     }
 }

@@ -288,7 +288,6 @@ impl Loader for Mutex<&mut Disk> {
         Some(if disk.takes_strings(from, is_cpp) { found } else { found.and_then(|file| disk.without_wrapper(file)) })
     }
 
-    #[cfg(feature = "nvcc")]
     fn load_in(&self, folder: &Path, name: &str, is_library: bool) -> Option<Option<Arc<SourceFile>>> {
         let path = folder.join(name.replace('\\', "/"));
         let location = parent(path.is_file().then_some(&path)?).canonicalize().ok()?.join(path.file_name()?);

@@ -28,10 +28,13 @@ pub fn fills(template: &str, text: &[u8]) -> bool {
     str::from_utf8(text).is_ok_and(|text| Regex::new(&pattern).is_ok_and(|pattern| pattern.is_match(text)))
 }
 
-/// Whether a path has the name of an embedded source, or of a folder that nvcc works in.
+/// Whether a path has the name of an embedded source, of a folder that nvcc works in, or of a result of glslc.
 pub fn is_working_file(path: &Path) -> bool {
     path.file_stem().and_then(as_hash).is_some()
-        && path.parent().and_then(Path::extension).is_some_and(|kind| kind == "sources" || kind == "nvcc")
+        && path
+            .parent()
+            .and_then(Path::extension)
+            .is_some_and(|kind| ["sources", "nvcc", "glslc"].iter().any(|it| kind == *it))
 }
 
 const HASH_DIGITS: usize = 16;

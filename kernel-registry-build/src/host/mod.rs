@@ -3,9 +3,11 @@
 #[cfg(feature = "cc")]
 pub mod c_table;
 pub mod cargo;
+mod compiler;
 mod depfile;
 mod disk;
 pub mod files;
+mod glslc;
 mod guard;
 mod keys;
 mod lock;

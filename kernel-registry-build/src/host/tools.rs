@@ -6,18 +6,18 @@ use std::process::Command;
 #[cfg(feature = "nvcc")]
 use super::nvcc;
 use crate::base::{Diagnostic, Set};
-use crate::ir::Compiler;
 #[cfg(feature = "nvcc")]
 use crate::ir::{
     Architecture, Built,
     nvcc::{Argument, Flags, Task},
 };
+use crate::ir::{Compiler, glslc};
 
 #[derive(Default)]
 #[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
 pub struct Tools {
-    /// Where nvcc works.
-    pub folder: Option<PathBuf>,
+    /// The registry's path without an extension. Each compiler works in a folder that adds its own name to that.
+    pub stem: Option<PathBuf>,
     /// The host's triple.
     pub target: Option<String>,
     /// Whether only the API is wanted, as on docs.rs, which has no toolkit.
@@ -33,7 +33,17 @@ pub struct Tools {
     pub toolkit: std::cell::OnceCell<Result<nvcc::Toolkit, Diagnostic>>,
 }
 
+impl Tools {
+    pub(super) fn folder(&self, compiler: &str) -> Option<PathBuf> {
+        Some(self.stem.as_ref()?.with_extension(compiler))
+    }
+}
+
 impl Compiler for Tools {
+    fn compile_glsl(&mut self, tasks: &[glslc::Task]) -> Result<Vec<Option<glslc::Built>>, Vec<Diagnostic>> {
+        super::glslc::compile(tasks, self)
+    }
+
     #[cfg(feature = "nvcc")]
     fn compile(&mut self, tasks: &[Task]) -> Result<Vec<Built>, Vec<Diagnostic>> {
         if tasks.is_empty() || self.is_docs_build { Ok(Vec::new()) } else { nvcc::compile(tasks, self) }

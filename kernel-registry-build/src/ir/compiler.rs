@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::glslc;
 #[cfg(feature = "nvcc")]
 use super::{Architecture, nvcc};
 use crate::base::{Diagnostic, SourceFile};
@@ -10,6 +11,9 @@ pub trait Compiler {
     /// One result for each task, or none at all in a build for docs.
     #[cfg(feature = "nvcc")]
     fn compile(&mut self, tasks: &[nvcc::Task]) -> Result<Vec<Built>, Vec<Diagnostic>>;
+
+    /// One result for each task. In a build for docs it may be missing.
+    fn compile_glsl(&mut self, tasks: &[glslc::Task]) -> Result<Vec<Option<glslc::Built>>, Vec<Diagnostic>>;
 
     /// The compute capabilities of this machine's GPUs, one on each line. `None` in a build for docs.
     fn probe_gpus(&self) -> Result<Option<String>, Diagnostic>;

@@ -5,6 +5,7 @@ mod compiled;
 mod compiler;
 mod family;
 mod gcn;
+pub mod glslc;
 #[cfg(feature = "spirv-grammar")]
 pub mod grammar;
 mod kernel;

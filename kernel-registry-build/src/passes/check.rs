@@ -1,5 +1,7 @@
 //! What can only be judged on the whole model.
 
+use kernel_registry::Language;
+
 use crate::base::{Diagnostic, Set, Warning};
 use crate::ir::{Kernel, Model, Module};
 
@@ -34,7 +36,8 @@ fn unknowns(kernel: &Kernel, warnings: &mut Vec<Diagnostic>) {
 fn duplicates(model: &Model) -> Vec<Diagnostic> {
     let (all, mut warnings) = (model.kernels_by_name(), Vec::new());
     for namesakes in all.chunk_by(|(a, _), (b, _)| a.name == b.name).filter(|namesakes| namesakes.len() > 1) {
-        let own_names = namesakes.iter().filter(|(kernel, _)| has_name_of_its_own(kernel));
+        let own_names =
+            namesakes.iter().filter(|(kernel, [module, _])| has_name_of_its_own(&model.modules[*module], kernel));
         let kernels: Vec<_> = own_names.map(|&(kernel, [module, _])| (&model.modules[module], kernel)).collect();
         let Some(&(module, chosen @ Kernel { name, .. })) = kernels.first() else { continue };
         let in_same_file = kernels.iter().filter(|(other, _)| other.file.key == module.file.key);
@@ -54,8 +57,8 @@ fn duplicates(model: &Model) -> Vec<Diagnostic> {
 
 /// Every shader is called `main`, an instance is the same wherever its template is, and no one looks up a helper of
 /// a pipeline.
-fn has_name_of_its_own(kernel: &Kernel) -> bool {
-    let is_shader = kernel.spirv.is_some() && &*kernel.name == "main";
+fn has_name_of_its_own(module: &Module, kernel: &Kernel) -> bool {
+    let is_shader = (kernel.spirv.is_some() || module.language == Language::Glsl) && &*kernel.name == "main";
     kernel.is_defined
         && !is_shader
         && !kernel.name.starts_with("kgen_")

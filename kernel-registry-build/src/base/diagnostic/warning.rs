@@ -58,6 +58,9 @@ kinds! {
     /// nvcc, or a tool that it runs, has warned.
     /// To deny [`All`](Self::All) leaves this one a warning, since each toolkit and host compiler has its own.
     Nvcc = "nvcc",
+    /// glslc has warned, or is missing in a build for docs.
+    /// To deny [`All`](Self::All) leaves this one a warning, since each version has its own.
+    Glslc = "glslc",
 }
 
 impl fmt::Display for Warning {
@@ -90,7 +93,8 @@ impl Levels {
 
     fn denies(&self, kind: Warning) -> Option<bool> {
         let (named, is_denied) = *self.0.iter().rfind(|(named, _)| [kind, Warning::All].contains(named))?;
-        (!is_denied || named == kind || !matches!(kind, Warning::DoubtfulMacro | Warning::Nvcc)).then_some(is_denied)
+        (!is_denied || named == kind || !matches!(kind, Warning::DoubtfulMacro | Warning::Nvcc | Warning::Glslc))
+            .then_some(is_denied)
     }
 }
 
@@ -123,10 +127,12 @@ pub fn group(warnings: Vec<Diagnostic>, levels: &Levels) -> Vec<WarningGroup> {
 }
 
 impl WarningGroup {
-    /// As Cargo shows a build script's warnings. Ours are one line, but nothing else would list the rest of nvcc's.
+    /// As Cargo shows a build script's warnings. Ours are one line, but nothing else would list the rest of a compiler's.
     pub fn lines(&self) -> Vec<String> {
         match self.kind {
-            Warning::Nvcc => self.causes.iter().map(|cause| format!("[{}] {}", self.kind, describe(cause))).collect(),
+            Warning::Nvcc | Warning::Glslc => {
+                self.causes.iter().map(|cause| format!("[{}] {}", self.kind, describe(cause))).collect()
+            }
             _ => vec![self.summary()],
         }
     }

@@ -21,6 +21,7 @@ pub use preprocess::{LAYOUT_FLAGS, is_system_header};
 pub use preprocess::{is_cuda_header, quote};
 pub use program::minify;
 pub use read::{Reader, Scope};
+pub use setup::definition;
 // What the phases share.
 use declarations::{Data, Environment, Head, Parser};
 use expression::{Arithmetic, Context, Failure, Integer, IntegerType, Outcome, Value, Widths, string_length};

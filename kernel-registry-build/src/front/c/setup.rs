@@ -50,7 +50,7 @@ pub fn setup(defines: &[Define], job: &Job, dialect: &Dialect) -> Result<Setup, 
 }
 
 /// The `#define` line, if nothing in the name or the value can reach beyond it.
-fn definition(define: &Define) -> Result<String, Diagnostic> {
+pub fn definition(define: &Define) -> Result<String, Diagnostic> {
     let Define { name, value, .. } = define;
     let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     let (word, parameters) = name.split_at(define.macro_name().len());

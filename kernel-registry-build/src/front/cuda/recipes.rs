@@ -5,8 +5,9 @@ use std::sync::{Mutex, PoisonError};
 
 use super::headers::{FORCED, Flagged, Policy};
 use super::{Nvcc, architectures, checks, constants, dialect};
-use crate::base::{Diagnostic, Filter, Loader, Map};
+use crate::base::{Diagnostic, Loader, Map};
 use crate::front::c::{self, LAYOUT_FLAGS, Target};
+use crate::front::rule::Rule;
 use crate::front::{CommandLine, Define, DefineKind, Host, Job, Settings};
 use crate::ir::nvcc::{Argument, Flags, Headers, Macro, Task};
 use crate::ir::{Architecture, Artifact, Compiler, Module};
@@ -17,7 +18,7 @@ const OPTIONAL_MACROS: &str = "__CUDACC_RDC__ __CUDACC_EWP__ __CUDACC_DEBUG__ __
 
 pub struct Recipes<'a> {
     settings: &'a Settings,
-    rules: Vec<Rule<'a>>,
+    rules: Vec<(Rule<'a>, &'a Artifact)>,
     all: Map<(Vec<Argument>, &'a Artifact), Recipe>,
     /// The index of each module's, by its path and its variant.
     by_module: Map<(String, Option<String>), usize>,
@@ -32,13 +33,6 @@ struct Recipe {
     architectures: Vec<Architecture>,
 }
 
-/// One `Nvcc` with its patterns compiled.
-struct Rule<'a> {
-    artifact: &'a Artifact,
-    paths: Filter,
-    flags: Vec<(Filter, &'a str)>,
-}
-
 impl<'a> Recipes<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         let (rules, all, by_module, policies) = Default::default();
@@ -46,7 +40,8 @@ impl<'a> Recipes<'a> {
     }
 
     pub fn compile_patterns(&mut self) -> Result<(), Diagnostic> {
-        self.rules = self.settings.cuda.nvcc.iter().map(Rule::new).collect::<Result<_, _>>()?;
+        let rule = |nvcc: &'a Nvcc| Ok((Rule::new(&nvcc.paths, &nvcc.flags)?, &nvcc.artifact));
+        self.rules = self.settings.cuda.nvcc.iter().map(rule).collect::<Result<_, Diagnostic>>()?;
         Ok(())
     }
 
@@ -58,18 +53,18 @@ impl<'a> Recipes<'a> {
         nvcc: &dyn Compiler,
     ) -> Result<Option<Vec<Job>>, Diagnostic> {
         let path = &job.file.key;
-        let Some(rule) = self.rules.iter().find(|rule| rule.paths.accepts(path)) else { return Ok(None) };
-        let flags = rule.flags.iter().filter(|(paths, _)| paths.accepts(path));
-        let mut arguments = Vec::from_iter(flags.map(|&(_, flag)| Argument::Flag(flag.into())));
+        let found = self.rules.iter().find_map(|(rule, artifact)| Some((rule.flags(path)?, *artifact)));
+        let Some((flags, artifact)) = found else { return Ok(None) };
+        let mut arguments = Vec::from_iter(flags.into_iter().map(|flag| Argument::Flag(flag.into())));
         let mut variants = self.settings.variants.iter().filter(|(module, _)| module == path);
         if let Some((_, variant)) = variants.find(|(_, variant)| Some(&variant.name) == job.variant.as_ref()) {
             arguments.extend_from_slice(&variant.arguments);
         }
-        let key = (arguments, rule.artifact);
+        let key = (arguments, artifact);
         let index = match self.all.get_index_of(&key) {
             Some(index) => index,
             None => {
-                let recipe = Recipe::new(nvcc.flags(&key.0, path)?, rule.artifact, self.settings, chosen, nvcc)?;
+                let recipe = Recipe::new(nvcc.flags(&key.0, path)?, artifact, self.settings, chosen, nvcc)?;
                 self.all.insert_full(key, recipe).0
             }
         };
@@ -229,11 +224,4 @@ fn own_macros(flags: &Flags) -> &[Macro] {
 
 fn version(flags: &Flags) -> Option<(u32, u32)> {
     flags.toolkit.as_ref()?.version
-}
-
-impl<'a> Rule<'a> {
-    fn new(Nvcc { artifact, paths, flags }: &'a Nvcc) -> Result<Self, Diagnostic> {
-        let flags = flags.iter().map(|(pattern, flag)| Ok((Filter::any_of(std::slice::from_ref(pattern))?, &**flag)));
-        Ok(Self { artifact, paths: Filter::any_of(paths)?, flags: flags.collect::<Result<_, Diagnostic>>()? })
-    }
 }

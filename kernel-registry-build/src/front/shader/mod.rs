@@ -7,6 +7,8 @@ use kernel_registry::Scalar::{self, *};
 
 use crate::ir::{Field, Layout, Naming, Record, Shape, Type};
 
+pub const UNNAMED: &str = "struct (unnamed)";
+
 /// A struct whose fields have their offsets. It takes at least `end` bytes, if that is known.
 pub fn structure(name: String, mut fields: Vec<Field>, end: Option<u64>, mut align: u64) -> Arc<Type> {
     fields.sort_by_key(|field| field.offset);
@@ -31,8 +33,7 @@ pub fn end_of(field: &Field) -> Option<u64> {
 fn record(name: String, layout: Option<Layout>, mut fields: Vec<Field>) -> Arc<Type> {
     fields.iter_mut().for_each(|field| field.offset = field.offset.filter(|_| layout.is_some()));
     let record = Record { is_union: false, fields, data_size: None, is_pod: Some(true), empty_classes: Vec::new() };
-    let (name, naming) =
-        if name.is_empty() { ("struct (unnamed)".into(), Naming::Unnamed) } else { (name, Naming::Spelled) };
+    let (name, naming) = if name.is_empty() { (UNNAMED.into(), Naming::Unnamed) } else { (name, Naming::Spelled) };
     Type::with_naming(name, naming, layout, Shape::Record(record))
 }
 

@@ -15,7 +15,7 @@ pub struct Index<'a> {
     pub pointer_size: u64,
     pub entries: Vec<Entry>,
     /// By function: each mode with its operands.
-    pub modes: Map<u32, Vec<&'a [u32]>>,
+    modes: Map<u32, Vec<&'a [u32]>>,
     pub strings: Vec<String>,
     pub types: Map<u32, Instruction<'a>>,
     /// Constants and global variables.
@@ -150,6 +150,20 @@ impl<'a> Index<'a> {
             instruction.operands.get(range.start..range.end.min(instruction.operands.len())).unwrap_or_default();
         function.uses.extend(operands.iter().filter(|id| self.values.get(*id).is_some_and(is_variable)).copied());
         Ok(())
+    }
+
+    /// The global variables that an entry point or a function it calls names.
+    pub fn variables_of(&self, entry: &Entry) -> impl Iterator<Item = &Instruction<'a>> {
+        let (mut open, mut seen) = (vec![entry.function], Set::default());
+        while let Some(id) = open.pop() {
+            open.extend(self.functions.get(&id).iter().flat_map(|it| &it.uses).filter(|&&used| seen.insert(used)));
+        }
+        seen.into_iter().filter_map(|id: u32| self.values.get(&id)).filter(|value| is_variable(value))
+    }
+
+    /// The operands of an execution mode that has three.
+    pub fn mode(&self, entry: &Entry, wanted: u32) -> Option<[u32; 3]> {
+        self.modes.get(&entry.function)?.iter().find_map(|mode| mode.strip_prefix(&[wanted])?.try_into().ok())
     }
 
     pub fn name(&self, id: u32) -> &str {

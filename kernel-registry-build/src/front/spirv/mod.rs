@@ -2,9 +2,11 @@
 
 mod arguments;
 mod binary;
+mod constants;
 #[cfg(feature = "spirv-grammar")]
 pub mod grammar;
 mod index;
+mod local;
 mod numbers;
 mod resources;
 mod types;
@@ -16,11 +18,11 @@ use kernel_registry::spirv::ExecutionModel;
 
 use self::binary::Fault;
 use self::index::{Entry, Index};
-use self::numbers::{decoration, mode, op};
+use self::numbers::{decoration, mode};
 use self::types::Types;
 use crate::base::{Diagnostic, SourceFile, Span, hash};
 use crate::front::{FileType, FrontEnd, Host, Job, Settings, read_each};
-use crate::ir::{Binary, EntryPoint, Kernel, Module, Name, SpecializationConstant};
+use crate::ir::{Binary, EntryPoint, Kernel, Module, Name};
 
 #[cfg_attr(not(feature = "spirv-grammar"), expect(dead_code))]
 pub struct SpirV<'a>(pub &'a Settings);
@@ -52,7 +54,20 @@ impl FrontEnd for SpirV<'_> {
 type Inspector<'a> = &'a dyn Fn(u16, &[u32]) -> Result<String, String>;
 
 fn read(file: &Arc<SourceFile>, inspector: Option<Inspector<'_>>) -> Result<Module, Fault> {
-    let words = binary::words(&file.bytes)?;
+    let (kernels, binary) = reflect(&file.bytes, file, inspector)?;
+    let mut module = Module::without_source(file, Language::SpirV, kernels);
+    module.hash = hash::mix_bytes(0, &binary.bytes);
+    module.compiled.spirv = Some(binary);
+    Ok(module)
+}
+
+/// The entry points of a binary that is this file, or was made from it.
+pub fn reflect(
+    bytes: &[u8],
+    file: &Arc<SourceFile>,
+    inspector: Option<Inspector<'_>>,
+) -> Result<(Vec<Kernel>, Binary), Fault> {
+    let words = binary::words(bytes)?;
     let mut instructions = Vec::new();
     if let Some(inspect) = inspector {
         for instruction in binary::instructions(&words) {
@@ -66,12 +81,9 @@ fn read(file: &Arc<SourceFile>, inspector: Option<Inspector<'_>>) -> Result<Modu
     let kernels =
         index.entries.iter().map(|entry| kernel(entry, file, &index, &mut types)).collect::<Result<_, _>>()?;
     let capabilities = index.capabilities.clone();
-    let constants = specialization_constants(&index);
-    let bytes: Arc<[u8]> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    let mut module = Module::without_source(file, Language::SpirV, kernels);
-    module.hash = hash::mix_bytes(0, &bytes);
-    module.compiled.spirv = Some(Binary { bytes, capabilities, constants, instructions });
-    Ok(module)
+    let constants = constants::of(&index);
+    let bytes = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    Ok((kernels, Binary { bytes, capabilities, constants, instructions }))
 }
 
 fn kernel(entry: &Entry, file: &Arc<SourceFile>, index: &Index<'_>, types: &mut Types<'_>) -> Result<Kernel, Fault> {
@@ -81,38 +93,24 @@ fn kernel(entry: &Entry, file: &Arc<SourceFile>, index: &Index<'_>, types: &mut 
     let (name, (size, size_ids)) = (&entry.name, work_group_size(entry, index));
     let plain = Kernel::new(Name::plain(name), Some(name.clone()), Span::new(file, 0, 0), args);
     let work_group_size = if let [Some(x), Some(y), Some(z)] = size { Some([x, y, z]) } else { None };
-    let entry_point = EntryPoint { model, size_ids, size, local_bytes: 0, dropped: Vec::new() };
+    let entry_point =
+        EntryPoint { model, size_ids, size, local_bytes: local::bytes(entry, index), dropped: Vec::new() };
     Ok(Kernel { work_group_size, spirv: Some(entry_point), ..plain })
 }
 
-/// The default size, and the specialisation constants that can change it. The built-in overrides the execution modes.
+/// The default size, and the specialisation constants that can change it.
 fn work_group_size(entry: &Entry, index: &Index<'_>) -> ([Option<u32>; 3], [Option<u32>; 3]) {
-    let modes = || index.modes.get(&entry.function).into_iter().flatten();
-    let operands = |wanted| modes().find_map(|mode| <[u32; 3]>::try_from(mode.strip_prefix(&[wanted])?).ok());
-    let has_groups = matches!(entry.model, 5 | 6 | 5267 | 5268 | 5364 | 5365);
-    let built_in = index.work_group_size.filter(|_| has_groups).and_then(|id| index.values.get(&id));
-    let built_in = built_in.and_then(|value| <[u32; 3]>::try_from(value.operands.get(2..)?).ok());
-    let Some(ids) = built_in.or_else(|| operands(mode::LOCAL_SIZE_ID)) else {
-        return (operands(mode::LOCAL_SIZE).map_or([None; 3], |size| size.map(Some)), [None; 3]);
+    let Some(ids) = size_constants(entry, index) else {
+        return (index.mode(entry, mode::LOCAL_SIZE).map_or([None; 3], |size| size.map(Some)), [None; 3]);
     };
     let size = ids.map(|id| index.default_bits(id).and_then(|bits| u32::try_from(bits).ok()));
     (size, ids.map(|id| index.decoration(id, decoration::SPEC_ID)))
 }
 
-fn specialization_constants(index: &Index<'_>) -> Vec<SpecializationConstant> {
-    let specializable =
-        index.values.iter().filter(|(_, value)| (op::SPEC_CONSTANT_TRUE..=op::SPEC_CONSTANT).contains(&value.opcode));
-    let constant = |(&id, value): (&u32, &binary::Instruction<'_>)| {
-        Some(SpecializationConstant {
-            id: index.decoration(id, decoration::SPEC_ID)?,
-            name: index.name(id).to_owned(),
-            scalar: types::scalar(index.types.get(&value.operands[0])?)?,
-            default_bits: Some(index.default_bits(id)?),
-        })
-    };
-    let mut constants: Vec<_> = specializable.filter_map(constant).collect();
-    // A compiler may declare one id twice: once under its name, and once for the work-group size.
-    constants.sort_by(|a, b| (a.id, &b.name, a.default_bits).cmp(&(b.id, &a.name, b.default_bits)));
-    constants.dedup_by_key(|constant| constant.id);
-    constants
+/// The constant for each axis, unless the size is a literal. The built-in overrides the execution modes.
+fn size_constants(entry: &Entry, index: &Index<'_>) -> Option<[u32; 3]> {
+    let has_groups = matches!(entry.model, 5 | 6 | 5267 | 5268 | 5364 | 5365);
+    let built_in = index.work_group_size.filter(|_| has_groups).and_then(|id| index.values.get(&id));
+    let built_in = built_in.and_then(|value| <[u32; 3]>::try_from(value.operands.get(2..)?).ok());
+    built_in.or_else(|| index.mode(entry, mode::LOCAL_SIZE_ID))
 }

@@ -39,7 +39,7 @@ pub mod op {
 
 pub mod decoration {
     numbers! { u32:
-        SPEC_ID = 1, BUFFER_BLOCK = 3, ROW_MAJOR = 4, ARRAY_STRIDE = 6, MATRIX_STRIDE = 7, C_PACKED = 10,
+        SPEC_ID = 1, BLOCK = 2, BUFFER_BLOCK = 3, ROW_MAJOR = 4, ARRAY_STRIDE = 6, MATRIX_STRIDE = 7, C_PACKED = 10,
         BUILT_IN = 11, NON_WRITABLE = 24, NON_READABLE = 25, BINDING = 33, DESCRIPTOR_SET = 34, OFFSET = 35,
         PARAMETER_ATTRIBUTE = 38, ALIGNMENT = 44,
     }
@@ -56,7 +56,7 @@ pub mod attribute {
 pub mod storage {
     numbers! { u32:
         UNIFORM_CONSTANT = 0, UNIFORM = 2, WORKGROUP = 4, CROSS_WORKGROUP = 5, GENERIC = 8, PUSH_CONSTANT = 9,
-        STORAGE_BUFFER = 12,
+        STORAGE_BUFFER = 12, PHYSICAL_STORAGE_BUFFER = 5349,
     }
 }
 

@@ -6,14 +6,17 @@ use kernel_registry::Scalar::{self, *};
 
 use super::binary::Instruction;
 use super::index::Index;
-use super::numbers::{decoration, op};
+use super::numbers::{decoration, op, storage};
 use crate::base::Map;
 use crate::front::shader::{self, end_of, scalar_name, scalar_type, strided};
 use crate::ir::{Field, Layout, Shape, Type};
 
 pub struct Types<'a> {
     index: &'a Index<'a>,
-    known: Map<(u32, Rules), Arc<Type>>,
+    /// By id and rules, and by the number of references that lead to it.
+    known: Map<(u32, Rules, usize), Arc<Type>>,
+    /// The blocks that those references point to.
+    open: Vec<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,15 +30,16 @@ pub const EXPLICIT: Rules = Rules::Explicit(None, false);
 
 impl<'a> Types<'a> {
     pub fn new(index: &'a Index<'a>) -> Self {
-        Self { index, known: Map::default() }
+        Self { index, known: Map::default(), open: Vec::new() }
     }
 
     pub fn get(&mut self, id: u32, rules: Rules) -> Arc<Type> {
-        if let Some(known) = self.known.get(&(id, rules)) {
+        let key = (id, rules, self.open.len());
+        if let Some(known) = self.known.get(&key) {
             return known.clone();
         }
         let ty = self.index.types.get(&id).and_then(|declaration| self.convert(declaration, rules));
-        self.known.entry((id, rules)).or_insert(ty.unwrap_or_else(|| Type::unknown(format!("%{id}")))).clone()
+        self.known.entry(key).or_insert(ty.unwrap_or_else(|| Type::unknown(format!("%{id}")))).clone()
     }
 
     fn convert(&mut self, declaration: &Instruction<'_>, rules: Rules) -> Option<Arc<Type>> {
@@ -56,6 +60,7 @@ impl<'a> Types<'a> {
                 Type::array(element, length, "")
             }
             op::TYPE_STRUCT => self.structure(operands[0], &operands[1..], rules),
+            op::TYPE_POINTER if operands[1] == storage::PHYSICAL_STORAGE_BUFFER => self.reference(operands[2]),
             // What a member points to is left out, since it may be the struct itself.
             op::TYPE_POINTER => Type::void_pointer(index.pointer_size),
             op::TYPE_IMAGE | op::TYPE_SAMPLED_IMAGE => {
@@ -66,6 +71,22 @@ impl<'a> Types<'a> {
             _ if index.name(operands[0]).is_empty() => Type::sizeless("opaque", Shape::Opaque),
             _ => Type::sizeless(index.name(operands[0]), Shape::Opaque),
         })
+    }
+
+    /// A buffer reference. A block that it leads back to is only named, as an incomplete struct is in C.
+    fn reference(&mut self, block: u32) -> Arc<Type> {
+        const LONGEST_CHAIN: usize = 8;
+        let (name, size) = (self.index.name(block), self.index.pointer_size);
+        let pointee = if self.open.contains(&block) || self.open.len() >= LONGEST_CHAIN {
+            Type::sizeless(if name.is_empty() { shader::UNNAMED } else { name }, Shape::Opaque)
+        } else {
+            self.open.push(block);
+            let pointee = shader::content(self.get(block, EXPLICIT));
+            self.open.pop();
+            pointee
+        };
+        // A pointee that is beyond the limits must not cost the pointer its size.
+        Some(Type::pointer(pointee, size)).filter(|it| it.layout.is_some()).unwrap_or_else(|| Type::void_pointer(size))
     }
 
     /// An array of its columns, or of its rows if it is stored by rows.

@@ -13,12 +13,12 @@ mod unit;
 mod words;
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 pub use self::toolkit::Toolkit;
 use self::unit::{Outcome, Unit};
 use super::Tools;
-use crate::base::{Diagnostic, Threads};
+use super::compiler::{self, cannot_use};
+use crate::base::Diagnostic;
 use crate::ir::nvcc::{Argument, Flags, Task};
 use crate::ir::{Architecture, Built, architecture_named};
 
@@ -27,13 +27,9 @@ pub fn compile(tasks: &[Task], tools: &mut Tools) -> Result<Vec<Built>, Vec<Diag
     let _turn = super::lock::folder(&home);
     let (toolkit, names) = (toolkit(tools, &home)?.clone(), prelude::Names::default());
     let units: Vec<_> = tasks.iter().map(|task| Unit::new(task, &toolkit, &home)).collect();
-    let results = Threads::All.map(units.len(), || |index| units[index].build(&names));
-    let errors: Vec<_> = results.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
-    if !errors.is_empty() {
-        return Err(errors);
-    }
+    let results = compiler::build_all(&units, |unit| unit.build(&names))?;
     let mut all = Vec::new();
-    for (Task { flags, .. }, Outcome { built, headers, warnings }) in tasks.iter().zip(results.into_iter().flatten()) {
+    for (Task { flags, .. }, Outcome { built, headers, warnings }) in tasks.iter().zip(results) {
         let homes = Vec::from_iter(flags.toolkit.iter().flat_map(|facts| &facts.homes));
         let is_own = |path: &PathBuf| !path.starts_with("/usr") && !homes.iter().any(|home| path.starts_with(home));
         tools.watched.extend(headers.into_iter().chain(folders::searched(flags)).filter(is_own));
@@ -41,11 +37,7 @@ pub fn compile(tasks: &[Task], tools: &mut Tools) -> Result<Vec<Built>, Vec<Diag
         tools.warnings.extend(warnings);
         all.push(built);
     }
-    for stale in home.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
-        if cache::is_ours(&stale) && !units.iter().any(|unit| unit.folder == stale) {
-            let _ = fs::remove_dir_all(stale);
-        }
-    }
+    compiler::remove_stale(&home, |path| cache::is_ours(path) && !units.iter().any(|unit| unit.folder == path));
     tools.links = link::libraries(&units, &toolkit, &home, &mut tools.warnings)?;
     Ok(all)
 }
@@ -81,12 +73,8 @@ fn toolkit<'a>(tools: &'a Tools, home: &Path) -> Result<&'a Toolkit, Diagnostic>
 }
 
 fn work_folder(tools: &Tools) -> Result<PathBuf, Diagnostic> {
-    let folder = tools.folder.as_ref().ok_or_else(|| {
+    let folder = tools.folder("nvcc").ok_or_else(|| {
         Diagnostic::error("nvcc needs a folder to work in").help("outside a build script, call `.out_dir(…)`")
     })?;
-    fs::create_dir_all(folder).and_then(|()| std::path::absolute(folder)).map_err(|error| cannot_use(folder, &error))
-}
-
-fn cannot_use(folder: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot work in `{}`: {error}", folder.display()))
+    compiler::work_folder(&folder)
 }

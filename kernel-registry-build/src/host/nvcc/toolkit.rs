@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::arguments;
 use crate::base::Diagnostic;
-use crate::host::cargo;
+use crate::host::{cargo, compiler};
 use crate::ir::nvcc::Flags;
 
 #[derive(Clone)]
@@ -86,13 +86,5 @@ fn bare(nvcc: &Path) -> Command {
 
 /// Gives what it printed.
 pub fn run(command: &mut Command, what: &str) -> Result<String, Diagnostic> {
-    let output = command.output().map_err(|error| Diagnostic::error(format!("cannot run nvcc for {what}: {error}")))?;
-    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    if output.status.success() {
-        return Ok(said);
-    }
-    let mut error = Diagnostic::error(format!("nvcc cannot compile {what}\n{}", said.trim_end()));
-    let words = [command.get_program()].into_iter().chain(command.get_args());
-    error.notes.push(format!("the command was {}", Vec::from_iter(words.map(|word| format!("{word:?}"))).join(" ")));
-    Err(error)
+    compiler::run("nvcc", command, "", what).map(|output| compiler::said(&output))
 }

@@ -69,6 +69,9 @@ impl<'a> Types<'a> {
                 pointees.for_each(|ty| types.add(ty, &arg.name, Language::Cuda));
             }
         }
+        for module in model.modules.iter().filter(|_| bindings.has_types()) {
+            referenced(module).into_iter().for_each(|(ty, name)| types.add(ty, name, module.language));
+        }
         types.name_all();
         types
     }
@@ -189,7 +192,10 @@ impl<'a> Types<'a> {
 
     /// The types that the host supplies to these modules, and those that their Rust types hold.
     fn reached<'m>(&self, modules: impl IntoIterator<Item = &'m Module>) -> Set<&'m Type> {
-        let roots = modules.into_iter().flat_map(roots).take_while(|_| self.bindings.has_types());
+        let roots = modules
+            .into_iter()
+            .flat_map(|module| roots(module).chain(referenced(module)))
+            .take_while(|_| self.bindings.has_types());
         let (mut open, mut seen) = (Vec::from_iter(roots.map(|(ty, _)| ty)), Set::default());
         while let Some(ty) = open.pop() {
             if seen.insert(ty) && self.bindings.mapping(ty).is_none() {
@@ -214,6 +220,25 @@ fn roots(module: &Module) -> impl Iterator<Item = (&Type, &str)> {
 
 pub fn aliases_ident(index: usize) -> Ident {
     Ident::numbered("__Blocks", index)
+}
+
+/// What the buffer references of a shader point to, each with the name of its member. The host fills those too.
+fn referenced(module: &Module) -> Vec<(&Type, &str)> {
+    let mut open = Vec::from_iter(roots(module).take_while(|_| module.compiled.spirv.is_some()));
+    let (mut seen, mut found) = (Set::default(), Vec::new());
+    while let Some((ty, name)) = open.pop() {
+        match &ty.shape {
+            _ if !seen.insert(ty) => {}
+            Shape::Record(record) => open.extend(record.fields.iter().rev().map(|it| (&*it.ty, &*it.name))),
+            Shape::Array(element, _) => open.push((element, name)),
+            Shape::Pointer(pointee) => {
+                found.push((&**pointee, name));
+                open.push((pointee, name));
+            }
+            _ => {}
+        }
+    }
+    found
 }
 
 /// A base class is named after its type, and an anonymous member after its place.

@@ -1,0 +1,95 @@
+//! Whether the compiler comes to a directive: surely, surely not, or perhaps.
+//!
+//! Only which macros are defined is followed. That settles guards, so that includes in a circle come to an end.
+
+use super::outline::Test;
+use crate::base::Map;
+
+/// `None` is perhaps.
+type Answer = Option<bool>;
+
+#[derive(Default)]
+pub struct Branches {
+    /// Whether each is defined. One that is not here is not.
+    macros: Map<u64, Answer>,
+    /// Each change, with the answer before it.
+    changes: Vec<(u64, Answer)>,
+    open: Vec<Conditional>,
+}
+
+struct Conditional {
+    /// Whether the compiler comes to the current branch.
+    is_reached: Answer,
+    /// Whether the test of that branch or of an earlier one holds.
+    is_settled: Answer,
+    /// The first change in that branch.
+    first_change: usize,
+    /// The macro of an `#ifndef` that has no other branch.
+    guard: Option<u64>,
+}
+
+impl Branches {
+    pub fn is_reached(&self) -> Answer {
+        self.open.last().map_or(Some(true), |last| last.is_reached)
+    }
+
+    pub fn depth(&self) -> usize {
+        self.open.len()
+    }
+
+    pub fn set(&mut self, name: u64, is_defined: bool) {
+        if self.is_reached() != Some(false) {
+            self.changes.push((name, self.macros.insert(name, Some(is_defined)).unwrap_or(Some(false))));
+        }
+    }
+
+    pub fn begin(&mut self, test: Test) {
+        self.enter(test, Some(false), if let Test::Defined(name, false) = test { Some(name) } else { None });
+    }
+
+    pub fn go_on(&mut self, test: Test) {
+        if let Some(earlier) = self.leave() {
+            self.enter(test, earlier.is_settled, None);
+        }
+    }
+
+    pub fn end(&mut self) {
+        // A guard that its branch defines is defined after it, whether or not the branch was taken.
+        let guard = self.open.last().and_then(|last| last.guard).filter(|&name| self.is_defined(name) == Some(true));
+        self.leave();
+        self.macros.extend(guard.map(|name| (name, Some(true))));
+    }
+
+    fn enter(&mut self, test: Test, was_settled: Answer, guard: Option<u64>) {
+        let holds = match test {
+            Test::Constant(value) => Some(value),
+            Test::Defined(name, is_wanted) => self.is_defined(name).map(|it| it == is_wanted),
+            Test::Other => None,
+        };
+        let is_reached = and(self.is_reached(), and(not(was_settled), holds));
+        let is_settled = not(and(not(was_settled), not(holds)));
+        // What a branch changes is as sure as the branch around it, if its own test is.
+        let first_change = if and(not(was_settled), holds).is_some() { usize::MAX } else { self.changes.len() };
+        self.open.push(Conditional { is_reached, is_settled, first_change, guard });
+    }
+
+    fn leave(&mut self) -> Option<Conditional> {
+        let left = self.open.pop()?;
+        for &(name, before) in self.changes.get(left.first_change..).unwrap_or_default() {
+            self.macros.entry(name).and_modify(|now| *now = now.filter(|_| *now == before));
+        }
+        Some(left)
+    }
+
+    fn is_defined(&self, name: u64) -> Answer {
+        self.macros.get(&name).copied().unwrap_or(Some(false))
+    }
+}
+
+fn and(a: Answer, b: Answer) -> Answer {
+    if a == Some(false) || b == Some(false) { Some(false) } else { a.and(b) }
+}
+
+fn not(a: Answer) -> Answer {
+    a.map(|it| !it)
+}
