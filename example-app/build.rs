@@ -11,5 +11,11 @@ fn main() -> Result<(), Error> {
         .pipelines()
         .opencl_launchers()
         .deny(Warning::All);
-    if cfg!(feature = "cuda") { builder.cuda_launchers() } else { builder }.generate()
+    #[cfg(feature = "cuda")]
+    let builder = builder.cuda_launchers();
+    #[cfg(feature = "ash")]
+    let builder = builder.glsl(kernel_registry_build::Glslc::new().paths("^shaders/")).ash_launchers();
+    #[cfg(feature = "wgpu")]
+    let builder = builder.wgsl().wgpu_launchers();
+    builder.generate()
 }

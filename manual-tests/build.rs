@@ -32,7 +32,11 @@ fn main() -> Result<(), Error> {
     write(&out.join("examples.rs"), examples.as_bytes());
     println!("cargo::rerun-if-changed=given");
     Grammar::load("given/grammar.json")?.generate()?;
-    Builder::new()
+    let builder = Builder::new();
+    #[cfg(feature = "shaders")]
+    let builder =
+        builder.glsl(kernel_registry_build::Glslc::new().paths("^shaders/")).ash_launchers().wgsl().wgpu_launchers();
+    builder
         .dir(out.join("kernels"))
         .variant("blas/scale.cl", Variant::new("f32").define("REAL", "float"))
         .pipelines()
@@ -52,7 +56,8 @@ fn example(page: &str, number: usize, code: &str) -> String {
         _ if code.contains("fn main(") => code.to_owned(),
         _ => format!("use crate::*;\nfn example() -> Outcome {{\n{given}let _ = {{\n{code}\n}};\nOk(())\n}}"),
     };
-    format!("mod {}_{number} {{\n{items}\n}}\n", page.to_lowercase().replace('-', "_"))
+    let only = if page == "shaders" { "#[cfg(feature = \"shaders\")]" } else { "" };
+    format!("{only} mod {}_{number} {{\n{items}\n}}\n", page.to_lowercase().replace('-', "_"))
 }
 
 fn files(path: &str) -> impl Iterator<Item = PathBuf> {

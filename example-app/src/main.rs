@@ -1,11 +1,15 @@
 //! Prints the registry of `kernels/`, then runs its kernels and checks each against Rust.
 
+#[cfg(feature = "ash")]
+mod ash;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod kernels {
     include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
 mod opencl;
+#[cfg(feature = "wgpu")]
+mod wgpu;
 
 use std::process::ExitCode;
 
@@ -31,6 +35,10 @@ fn main() -> ExitCode {
     };
     #[cfg(feature = "cuda")]
     let outcome = outcome.and_then(|()| cuda::run_all());
+    #[cfg(feature = "wgpu")]
+    let outcome = outcome.and_then(|()| wgpu::run_all());
+    #[cfg(feature = "ash")]
+    let outcome = outcome.and_then(|()| ash::run_all());
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 

@@ -33,3 +33,12 @@ fn every_opencl_kernel_agrees_with_rust() {
         assert!(text.contains(&format!("  {kernel}: ok\n")), "{text}");
     }
 }
+
+#[test]
+#[cfg(all(feature = "ash", feature = "wgpu"))]
+#[ignore = "needs Vulkan and its validation layers"]
+fn both_shaders_agree_with_rust() {
+    let mut example = Command::new(env!("CARGO_BIN_EXE_example-app"));
+    let text = output(example.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"));
+    assert!(text.contains("  axpy: ok\n") && text.contains("  power: ok\n") && !text.contains("Validation"), "{text}");
+}

@@ -35,6 +35,7 @@ mod program;
 mod ptx;
 mod release;
 mod reruns;
+mod shader_launchers;
 mod spirv;
 mod stale_ptx;
 mod support;

@@ -1,0 +1,18 @@
+//! Generates one registry with `wgpu` launchers and one with `ash` launchers.
+
+#[cfg(feature = "vulkan")]
+fn main() -> Result<(), kernel_registry_build::Error> {
+    use kernel_registry_build::{Builder, Glslc, Variant, Warning};
+    let typed = |builder: Builder, path: &str, types: [&str; 2]| {
+        let variant = |builder: Builder, (name, ty)| builder.variant(path, Variant::new(name).define("T", ty));
+        ["f32", "i32"].into_iter().zip(types).fold(builder, variant).families().deny(Warning::All)
+    };
+    let glsl = Builder::new().dir("glsl").glsl(Glslc::new());
+    typed(glsl.clone(), "shift.comp", ["float", "int"]).name("on_ash").ash_launchers().generate()?;
+    glsl.include_paths("saxpy").name("glsl_on_wgpu").wgpu_launchers().generate()?;
+    let wgsl = Builder::new().dir("wgsl").preprocess_wgsl();
+    typed(wgsl, "shift.wgsl", ["f32", "i32"]).name("on_wgpu").wgpu_launchers().generate()
+}
+
+#[cfg(not(feature = "vulkan"))]
+fn main() {}
