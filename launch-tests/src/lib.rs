@@ -7,6 +7,8 @@ use kernel_registry::Module;
 use kernel_registry::opencl::opencl3::command_queue::CommandQueue;
 use kernel_registry::opencl::opencl3::context::Context;
 use kernel_registry::opencl::opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, ClMem};
+use kernel_registry::opencl::opencl3::platform::Platform;
+use kernel_registry::opencl::opencl3::program::Program as ClProgram;
 use kernel_registry::opencl::{Program, default_device};
 
 /// The generated code.
@@ -29,15 +31,25 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Opens the default device.
+    /// Opens the default device, which under `scripts/on-driver` must be that driver's.
     pub fn open() -> Self {
-        let context = Context::from_device(&default_device().unwrap()).unwrap();
+        let device = default_device().unwrap();
+        if let Ok(expected) = std::env::var("EXPECTED_OPENCL_PLATFORM") {
+            assert_eq!(Platform::new(device.platform().unwrap()).name().unwrap(), expected);
+        }
+        let context = Context::from_device(&device).unwrap();
         Self { queue: CommandQueue::create_default(&context, 0).unwrap(), context }
     }
 
     /// Builds a module, with confirmation.
     pub fn build(&self, module: &'static Module) -> Program {
         Program::build(&self.context, module).unwrap()
+    }
+
+    /// Whether the driver's compiler defines a macro with these options, asked with no code of ours.
+    pub fn defines(&self, name: &str, options: &str) -> bool {
+        let source = format!("#ifdef {name}\nkernel void yes(void) {{}}\n#else\nkernel void no(void) {{}}\n#endif\n");
+        ClProgram::create_and_build_from_source(&self.context, &source, options).unwrap().kernel_names() == "yes"
     }
 
     /// A buffer with this content.

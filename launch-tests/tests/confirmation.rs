@@ -7,7 +7,7 @@ mod driver;
 
 use kernel_registry::Module;
 use kernel_registry::data::Half;
-use kernel_registry::opencl::{Error, ErrorKind, Local, Null, Program, default_device};
+use kernel_registry::opencl::{Error, ErrorKind, Local, Null, Program};
 use launch_tests::Gpu;
 use launch_tests::kernels::{
     arguments, awkward, computed, device_macro, extensions, generic, hidden, late, pasted, pasted_undefined, pointee,
@@ -293,7 +293,8 @@ fn the_device_decides_on_an_extension_that_was_defined_for_the_reader() {
     let gpu = Gpu::open();
     let (program, mut out) = (gpu.build(&MODULE), gpu.upload(&[0]));
     unsafe { HasHalf::new(&program).unwrap().launch(&gpu.queue, 1, HasHalfArgs { out: &mut out }) }.unwrap();
-    let has_half = default_device().unwrap().extensions().unwrap().contains("cl_khr_fp16");
+    // Oclgrind's compiler has the macro, although its device does not list the extension.
+    let has_half = gpu.defines("cl_khr_fp16", "");
     assert_eq!(gpu.download(&out), [i32::from(has_half)]);
     assert_eq!(WithHalf::new(&program).err().map(|error| error.kind()), (!has_half).then_some(ErrorKind::Load));
     WithDouble::new(&program).unwrap();

@@ -3,8 +3,10 @@
 // Each launch below stays inside the buffers that its test makes.
 #![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
 use half::f16;
-use kernel_registry::opencl::opencl3::command_queue::CommandQueue;
 use kernel_registry::opencl::opencl3::event::{self, Event};
 use kernel_registry::opencl::opencl3::svm::SvmVec;
 use kernel_registry::opencl::{Cast, ErrorKind, Local, Null, Program, Range, Shared, Svm, default_device};
@@ -156,15 +158,22 @@ fn shared_virtual_memory_is_passed_whole_or_from_a_pointer() {
 #[ignore = "needs OpenCL"]
 fn a_launch_waits_for_its_list_and_returns_its_event() {
     let (gpu, program) = open();
-    let (other_queue, mut out) = (CommandQueue::create_default(&gpu.context, 0).unwrap(), gpu.upload(&[0]));
-    let gate = Event::new(event::create_user_event(gpu.context.get()).unwrap());
+    let (mut fill, mut out) = (Fill::new(&program).unwrap(), gpu.upload(&[0]));
+    // The first launch may compile, which would pass for waiting.
+    unsafe { fill.launch(&gpu.queue, 1, FillArgs { value: 0, out: &mut out }) }.unwrap().wait().unwrap();
+    let (gate, is_open) = (Event::new(event::create_user_event(gpu.context.get()).unwrap()), AtomicBool::new(false));
     let args = FillArgs { value: 9, out: &mut out };
-    let done =
-        unsafe { Fill::new(&program).unwrap().launch(&other_queue, Range::new(1).after(&[gate.get()]), args) }.unwrap();
-    other_queue.flush().unwrap();
-    assert_eq!(gpu.download(&out), [0]);
-    event::set_user_event_status(gate.get(), event::CL_COMPLETE).unwrap();
-    done.wait().unwrap();
+    let done = unsafe { fill.launch(&gpu.queue, Range::new(1).after(&[gate.get()]), args) }.unwrap();
+    // Another thread opens the gate, since a driver may run its queue in the thread that flushes it.
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(Duration::from_millis(300));
+            is_open.store(true, Ordering::SeqCst);
+            event::set_user_event_status(gate.get(), event::CL_COMPLETE).unwrap();
+        });
+        done.wait().unwrap();
+        assert!(is_open.load(Ordering::SeqCst));
+    });
     assert_eq!(gpu.download(&out), [9]);
 }
 
@@ -232,7 +241,11 @@ fn a_variant_is_built_with_its_options() {
         .unwrap();
     unsafe { relaxed::Report::new(&other).unwrap().launch(&gpu.queue, 1, relaxed::ReportArgs { out: &mut second }) }
         .unwrap();
-    assert_eq!((gpu.download(&first), gpu.download(&second)), (vec![10], vec![41]));
+    // A driver is free to ignore this option, and Oclgrind does.
+    let is_relaxed = gpu.defines("__FAST_RELAXED_MATH__", "-cl-fast-relaxed-math");
+    assert_eq!((gpu.download(&first), gpu.download(&second)), (vec![10], vec![40 + i32::from(is_relaxed)]));
+    let given = other.as_raw().get_build_options(gpu.context.default_device()).unwrap();
+    assert!(given.contains("-cl-fast-relaxed-math"), "{given}");
 
     let error = relaxed::Report::new(&program).unwrap_err();
     assert!(error.to_string().ends_with("built from another module, options.cl (variant `plain`)"), "{error}");
@@ -244,7 +257,8 @@ fn errors_name_the_file_the_line_and_the_argument() {
     let (gpu, program) = open();
     let error = Program::build(&gpu.context, &broken::MODULE).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Build);
-    assert!(error.build_log().unwrap().contains("broken.cl:4:15: no member named 'no_such_member'"), "{error}");
+    let is_the_message = |line: &str| line.contains("broken.cl:4:15: ") && line.contains("'no_such_member'");
+    assert!(error.build_log().unwrap().lines().any(is_the_message), "{error}");
     assert_eq!(Program::builder(&MODULE).option("-D\0").build(&gpu.context).unwrap_err().kind(), ErrorKind::Build);
 
     let args = ReverseGroupArgs { data: &mut Null, scratch: Local::new(0) };

@@ -26,7 +26,8 @@ fn kernels_between_blocks_run_and_keep_their_lines() {
     let gpu = Gpu::open();
     assert_eq!((count(&gpu, &gpu.build(&MODULE)), MODULE.gcn_blocks().len()), (1, 2));
     let error = Program::builder(&MODULE).option("-DBREAK").build(&gpu.context).unwrap_err();
-    assert!(error.build_log().unwrap().contains("mixed.cl:12:5: use of undeclared identifier"), "{error}");
+    let is_the_message = |line: &str| line.contains("mixed.cl:12:5: ") && line.contains("'no_such_variable'");
+    assert!(error.build_log().unwrap().lines().any(is_the_message), "{error}");
 }
 
 #[test]

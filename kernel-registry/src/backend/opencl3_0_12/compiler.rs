@@ -52,8 +52,8 @@ impl Compiler {
         match object.build(&Vec::from_iter(self.devices.iter().map(Device::id)), &self.options) {
             Ok(()) => Ok(object),
             Err(code) => {
-                let mut logs: Vec<_> =
-                    self.devices.iter().filter_map(|device| object.get_build_log(device.id()).ok()).collect();
+                let logs = self.devices.iter().filter_map(|device| object.get_build_log(device.id()).ok());
+                let mut logs: Vec<_> = logs.map(|log| super::log::relocated(&log, source)).collect();
                 logs.dedup();
                 Err(failed(code.0).with_log(logs.join("\n").trim().into()))
             }

@@ -37,6 +37,7 @@ pub(crate) mod family;
 pub(crate) mod handles;
 pub(crate) mod kernels;
 pub(crate) mod launcher;
+mod log;
 mod memory;
 mod program;
 mod range;
