@@ -1,4 +1,6 @@
 //! Prints the registry of `kernels/`, then runs its kernels and checks each against Rust.
+//!
+//! `--no-ray-tracer` leaves out the one kernel that is too much work for a simulator such as Oclgrind.
 
 #[cfg(feature = "ash")]
 mod ash;
@@ -18,6 +20,14 @@ use kernel_registry::opencl::default_device;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
+    let traces_rays = match &Vec::from_iter(std::env::args_os().skip(1))[..] {
+        [] => true,
+        [flag] if flag == "--no-ray-tracer" => false,
+        _ => {
+            eprintln!("usage: example-app [--no-ray-tracer]");
+            return ExitCode::from(2);
+        }
+    };
     for module in kernels::REGISTRY.modules() {
         let variant = module.variant().map(|name| format!(" [{name}]")).unwrap_or_default();
         println!("{}{variant}", module.path());
@@ -27,7 +37,7 @@ fn main() -> ExitCode {
     }
     println!();
     let outcome = match default_device() {
-        Ok(device) => opencl::run_all(device),
+        Ok(device) => opencl::run_all(device, traces_rays),
         Err(error) => {
             println!("The OpenCL kernels were not run: {error}");
             Ok(())

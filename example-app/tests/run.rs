@@ -25,13 +25,30 @@ fn without_a_platform_it_prints_the_registry_and_says_how_to_get_one() {
     );
 }
 
+/// Under `scripts/on-driver` it must have run on that driver.
+fn output_with_opencl(args: &[&str]) -> String {
+    let text = output(Command::new(env!("CARGO_BIN_EXE_example-app")).args(args));
+    if let Ok(platform) = std::env::var("EXPECTED_OPENCL_PLATFORM") {
+        assert!(text.contains(&format!(" ({platform}):\n")), "{text}");
+    }
+    text
+}
+
 #[test]
 #[ignore = "needs OpenCL"]
 fn every_opencl_kernel_agrees_with_rust() {
-    let text = output(&mut Command::new(env!("CARGO_BIN_EXE_example-app")));
-    for kernel in ["saxpy", "scale [f32]", "scale [f64]", "box_blur", "partial_sums", "advance", "trace"] {
+    let text = output_with_opencl(&["--no-ray-tracer"]);
+    for kernel in ["saxpy", "scale [f32]", "scale [f64]", "box_blur", "partial_sums", "advance"] {
         assert!(text.contains(&format!("  {kernel}: ok\n")), "{text}");
     }
+    assert!(!text.contains("  trace: ok\n"), "{text}");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn both_forms_of_the_ray_tracer_give_the_same_picture() {
+    let text = output_with_opencl(&[]);
+    assert!(text.contains("  trace: ok\n"), "{text}");
 }
 
 #[test]

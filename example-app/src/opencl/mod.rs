@@ -7,6 +7,7 @@ mod render;
 
 use kernel_registry::opencl::opencl3::device::Device;
 use kernel_registry::opencl::opencl3::memory::{CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST, Sampler};
+use kernel_registry::opencl::opencl3::platform::Platform;
 use kernel_registry::opencl::{Local, Program};
 
 use self::device::Gpu;
@@ -15,8 +16,8 @@ use crate::{Result, check};
 
 const N: usize = 1000;
 
-pub fn run_all(device: Device) -> Result {
-    println!("OpenCL on {}:", device.name()?);
+pub fn run_all(device: Device, traces_rays: bool) -> Result {
+    println!("OpenCL on {} ({}):", device.name()?, Platform::new(device.platform()?).name()?);
     let gpu = Gpu::new(&device)?;
     saxpy(&gpu)?;
     scale_f32(&gpu)?;
@@ -28,7 +29,7 @@ pub fn run_all(device: Device) -> Result {
     }
     sum(&gpu)?;
     advance(&gpu)?;
-    render::run(&gpu)
+    if traces_rays { render::run(&gpu) } else { Ok(()) }
 }
 
 fn ramp() -> Vec<f32> {
