@@ -12,7 +12,7 @@ use kernel_registry::opencl::opencl3::svm::SvmVec;
 use kernel_registry::opencl::{Cast, ErrorKind, Local, Null, Program, Range, Shared, Svm, default_device};
 use launch_tests::Gpu;
 use launch_tests::kernels::arguments::*;
-use launch_tests::kernels::{broken, options, structs, types};
+use launch_tests::kernels::{broken, options, structs, tiles, types};
 
 fn open() -> (Gpu, Program) {
     let gpu = Gpu::open();
@@ -86,6 +86,49 @@ fn the_required_work_group_size_is_the_default() {
     assert_eq!(error.kind(), ErrorKind::Launch);
     assert!(error.to_string().starts_with("kernel `group_shape` (arguments.cl:23): the driver refused"), "{error}");
     assert!(error.to_string().contains("work-groups of [4, 2, 1]"), "{error}");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_range_with_fewer_axes_does_not_escape_the_required_work_group_size() {
+    let (gpu, program) = open();
+    let (mut kernel, mut out) = (GroupShape::new(&program).unwrap(), gpu.upload(&[0; 2]));
+    for range in [Range::new(8), Range::new(8).local(4)] {
+        let error = unsafe { kernel.launch(&gpu.queue, range, GroupShapeArgs { out: &mut out }) }.unwrap_err();
+        assert!(error.kind() == ErrorKind::Launch && error.to_string().contains("work-groups of [4, 2, 1]"), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn an_empty_work_group_is_refused_unless_the_range_is_empty() {
+    let (gpu, program) = open();
+    let mut nothing = Nothing::new(&program).unwrap();
+    let mut launch = |range| unsafe { nothing.launch(&gpu.queue, range, NothingArgs {}) };
+    for size in [[0, 0], [0, 4], [4, 0]] {
+        let error = launch(Range::new([8, 8]).local(size)).unwrap_err();
+        let expected = format!("a work-group cannot be empty; the global size is [8, 8], the work-group size {size:?}");
+        assert!(error.kind() == ErrorKind::Launch && error.to_string().ends_with(&expected), "{error}");
+    }
+    launch(Range::new(0).local(0)).unwrap().wait().unwrap();
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn the_local_arrays_of_a_kernel_count_along_with_its_arguments() {
+    let (gpu, most) = (Gpu::open(), default_device().unwrap().local_mem_size().unwrap() as usize);
+    let launch = |own: usize, given: usize| {
+        let program = Program::builder(&tiles::MODULE).define("OWN", own).build(&gpu.context).unwrap();
+        let mut out = gpu.upload(&[0]);
+        let args = tiles::TwoTilesArgs { given: Local::new(given), out: &mut out };
+        unsafe { tiles::TwoTiles::new(&program).unwrap().launch(&gpu.queue, 1, args) }.map(|_| gpu.download(&out))
+    };
+    assert_eq!(launch(most / 2, most / 4).unwrap(), [3]);
+    for (own, given) in [(most / 2, most), (2 * most, 1)] {
+        let error = launch(own, given).unwrap_err();
+        let expected = format!("take {} bytes of local memory, and the device has {most}", own + given);
+        assert!(error.kind() == ErrorKind::Launch && error.to_string().ends_with(&expected), "{error}");
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ use opencl3::memory::{ClMem, Sampler};
 use super::confirm::Generic;
 use super::handles::{self, sealed};
 use super::range::Sizes;
-use super::refusal::{Attempt, explain_local};
+use super::refusal::{Attempt, empty_work_group, explain_local};
 use super::work_groups::WorkGroups;
 use super::{AsQueue, Bound, Error, ErrorKind, Local, Program, Range, Result};
 use crate::Kernel;
@@ -29,6 +29,8 @@ pub struct Launcher {
     groups: WorkGroups,
     /// The most bytes of local memory that any of the program's devices has.
     local_memory: u64,
+    /// The bytes of it that the kernel takes without its arguments.
+    own_local_memory: u64,
 }
 
 /// All that differs between the launchers of two kernels.
@@ -190,7 +192,9 @@ impl Launcher {
         let object = program.load(kernel, generics)?;
         let groups = WorkGroups::of(&object, program.devices());
         let local_memory = program.devices().iter().map(|device| device.local_mem_size().unwrap_or(u64::MAX)).max();
-        Ok(Self { object, kernel, groups, local_memory: local_memory.unwrap_or(u64::MAX) })
+        let own = program.devices().iter().map(|device| object.get_local_mem_size(device.id()).unwrap_or(0)).min();
+        let (local_memory, own_local_memory) = (local_memory.unwrap_or(u64::MAX), own.unwrap_or(0));
+        Ok(Self { object, kernel, groups, local_memory, own_local_memory })
     }
 
     /// # Safety
@@ -203,7 +207,7 @@ impl Launcher {
         range: Range<'_>,
         values: &[Value<'_>],
     ) -> Result<Event> {
-        let mut local_bytes = 0u64;
+        let mut local_bytes = self.own_local_memory;
         for (index, value) in values.iter().enumerate() {
             // SAFETY: the caller vouches for the value.
             unsafe { self.set(index as u32, value.0) }
@@ -217,6 +221,10 @@ impl Launcher {
             return Err(self.lacks_local_memory(local_bytes));
         }
         let sizes = range.sizes(&self.groups);
+        // Given this, PoCL may never return, and Oclgrind divides by zero.
+        if sizes.local.is_some_and(|size| size.contains(&0)) {
+            return Err(empty_work_group(self.kernel, sizes));
+        }
         let pointer = |extent: &Option<[usize; 3]>| extent.as_ref().map_or(ptr::null(), |extent| extent.as_ptr());
         let (kernel, dimensions) = (self.object.get(), sizes.dimensions as u32);
         let (offset, global, local) = (pointer(&sizes.offset), sizes.global.as_ptr(), pointer(&sizes.local));
@@ -234,8 +242,9 @@ impl Launcher {
                 Raw::Handle(handle) => self.object.set_arg(index, &handle),
                 Raw::Svm(pointer) => self.object.set_arg_svm_pointer(index, pointer),
                 Raw::Local(elements, size) => {
-                    let bytes = elements.checked_mul(size).ok_or(ClError(CL_INVALID_ARG_SIZE))?;
-                    self.object.set_arg_local_buffer(index, bytes)
+                    // OpenCL forbids an empty array, but some drivers take it.
+                    let bytes = elements.checked_mul(size).filter(|&bytes| bytes > 0);
+                    self.object.set_arg_local_buffer(index, bytes.ok_or(ClError(CL_INVALID_ARG_SIZE))?)
                 }
             }
         }

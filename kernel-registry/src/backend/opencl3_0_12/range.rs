@@ -72,16 +72,20 @@ impl Range<'_> {
     #[inline]
     pub(super) fn sizes(&self, groups: &WorkGroups) -> Sizes {
         let extents = [Some(self.global), self.local, self.offset];
-        let (mut global, mut local) =
-            (self.global.filled(1), self.local.map(|size| size.filled(1)).or(groups.required));
+        let mut global = self.global.filled(1);
+        // An empty range has no work-groups, so theirs may be empty too.
+        let given = self.local.map(|size| size.filled(1)).filter(|size| !size.contains(&0) || !global.contains(&0));
+        let mut local = given.or(groups.required);
         if self.is_rounded_up {
             let local = local.get_or_insert_with(|| [groups.usual_size(), 1, 1]);
             // The driver refuses what cannot be rounded.
             global =
                 core::array::from_fn(|axis| global[axis].checked_next_multiple_of(local[axis]).unwrap_or(global[axis]));
         }
+        // Some drivers compare only the axes that they are given, and would run work-groups of another shape.
+        let least = groups.required.map_or(1, |[_, y, z]| if z > 1 { 3 } else { y.clamp(1, 2) });
         Sizes {
-            dimensions: extents.iter().flatten().map(|extent| extent.dimensions).max().unwrap_or(1),
+            dimensions: extents.iter().flatten().map(|extent| extent.dimensions).fold(least, usize::max),
             global,
             local,
             offset: self.offset.map(|offset| offset.filled(0)),

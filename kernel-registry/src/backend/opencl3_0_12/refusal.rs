@@ -6,10 +6,12 @@ use alloc::vec::Vec;
 
 use opencl3::command_queue::CommandQueue;
 use opencl3::device::Device;
-use opencl3::error_codes::{CL_INVALID_WORK_GROUP_SIZE, CL_INVALID_WORK_ITEM_SIZE, CL_OUT_OF_RESOURCES};
+use opencl3::error_codes::{CL_INVALID_WORK_GROUP_SIZE, CL_INVALID_WORK_ITEM_SIZE, CL_OUT_OF_RESOURCES, ClError};
 use opencl3::kernel::Kernel as ClKernel;
 
 use super::range::Sizes;
+use super::{Error, ErrorKind};
+use crate::Kernel;
 
 /// What was asked of the driver.
 pub struct Attempt<'a> {
@@ -22,11 +24,7 @@ pub struct Attempt<'a> {
 impl Attempt<'_> {
     /// The sizes, and then each rule that they break or that the code points to.
     pub fn explain(&self, code: i32) -> String {
-        let Sizes { dimensions, global, local, offset } = self.sizes;
-        let mut asked = format!("the global size is {:?}", &global[..dimensions]);
-        asked.extend(local.map(|local| format!(", the work-group size {:?}", &local[..dimensions])));
-        asked.extend(offset.map(|offset| format!(", the offset {:?}", &offset[..dimensions])));
-        let mut parts = Vec::from([asked]);
+        let mut parts = Vec::from([describe(self.sizes)]);
         parts.extend(self.shape(code));
         if let Ok(device) = self.queue.device().map(Device::new) {
             parts
@@ -78,4 +76,18 @@ pub fn explain_local(queue: &CommandQueue, elements: usize, element_size: usize)
     let most = queue.device().and_then(|device| Device::new(device).local_mem_size());
     let most = most.map(|most| format!(", and the device has {most}")).unwrap_or_default();
     format!("{elements} elements take {bytes} bytes of local memory{most}")
+}
+
+/// The error for a work-group size with a zero, which no driver is trusted to refuse.
+#[cold]
+pub fn empty_work_group(kernel: &'static Kernel, sizes: Sizes) -> Error {
+    let cause = format!("a work-group cannot be empty; {}", describe(sizes));
+    Error::in_kernel(ErrorKind::Launch, kernel, None, cause).with_code(ClError(CL_INVALID_WORK_GROUP_SIZE))
+}
+
+fn describe(Sizes { dimensions, global, local, offset }: Sizes) -> String {
+    let mut text = format!("the global size is {:?}", &global[..dimensions]);
+    text.extend(local.map(|local| format!(", the work-group size {:?}", &local[..dimensions])));
+    text.extend(offset.map(|offset| format!(", the offset {:?}", &offset[..dimensions])));
+    text
 }
