@@ -5,11 +5,12 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 use std::{ptr, thread};
 
 use kernel_registry::opencl::opencl3::memory::{self, Buffer, Image, Sampler};
 use kernel_registry::opencl::opencl3::types::{cl_image_desc, cl_image_format};
-use kernel_registry::opencl::{ErrorKind, Kernels, Range, Shared, share};
+use kernel_registry::opencl::{ErrorKind, Kernels, Range, Shared, default_device, share};
 use launch_tests::Gpu;
 use launch_tests::kernels::handy::{self, BrightenArgs, MeasureArgs, ShiftArgs};
 use launch_tests::kernels::{REGISTRY, arguments, defaulted, typed};
@@ -77,6 +78,23 @@ fn all_modules_are_built_at_once_and_the_first_failure_is_told() {
     assert!(kernels.build_all().unwrap_err().to_string().starts_with("cannot build defaulted.cl"));
     kernels.program(&launch_tests::shared::handy::MODULE).unwrap();
     assert_eq!(count.load(Ordering::Relaxed), 2);
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn builds_overlap_unless_the_driver_is_oclgrind_which_would_crash() {
+    let (gpu, counts) = (Gpu::open(), Arc::new(Mutex::new(Vec::new())));
+    let (log, started) = (counts.clone(), AtomicUsize::new(0));
+    let kernels = Kernels::with(&gpu.context, &launch_tests::shared::REGISTRY, move |builder| {
+        started.fetch_add(1, Ordering::SeqCst);
+        thread::sleep(Duration::from_secs(1));
+        log.lock().unwrap().push(started.load(Ordering::SeqCst));
+        builder
+    });
+    kernels.unwrap().build_all().unwrap();
+    let is_oclgrind = default_device().unwrap().name().unwrap() == "Oclgrind Simulator";
+    let takes_turns = is_oclgrind || thread::available_parallelism().unwrap().get() == 1;
+    assert_eq!(*counts.lock().unwrap(), if takes_turns { [1, 2] } else { [2, 2] });
 }
 
 #[test]

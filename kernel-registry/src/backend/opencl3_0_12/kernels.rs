@@ -1,10 +1,12 @@
 //! One handle for all OpenCL modules of a registry.
 
 use alloc::boxed::Box;
+use std::sync::Mutex;
 
 use opencl3::context::Context;
 
 use super::launcher::{Signature, kernel_of};
+use super::threads::is_thread_safe;
 use super::{AsContext, AsQueue, Error, ErrorKind, Program, ProgramBuilder, Range, handles};
 use crate::launch::programs::{Programs, kernels_methods};
 use crate::{Language, Module, Registry};
@@ -62,6 +64,8 @@ impl Kernels {
     }
 
     fn build(&self, module: &'static Module) -> Result<Program, Error> {
+        static TURN: Mutex<()> = Mutex::new(());
+        let _alone = (!is_thread_safe(self.context.devices().iter().copied())).then(|| TURN.lock());
         (self.options)(Program::builder(module)).build(&self.context)
     }
 

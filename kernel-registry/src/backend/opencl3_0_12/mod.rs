@@ -46,6 +46,7 @@ pub(crate) mod runner;
 pub(crate) mod share;
 mod symbols;
 mod text;
+mod threads;
 mod work_groups;
 
 use alloc::vec::Vec;
