@@ -9,7 +9,7 @@ mod pipelines {
 
 use std::sync::LazyLock;
 
-use kernel_registry::opencl::Program;
+use kernel_registry::opencl::{Program, default_device};
 use kernel_registry::pipeline::Form;
 use launch_tests::Gpu;
 use pipelines::all::*;
@@ -20,8 +20,11 @@ static DEVICE: LazyLock<(Gpu, Program)> = LazyLock::new(|| {
     (gpu, program)
 });
 
-/// No multiple of a work-group, and then larger, so that the scratch buffers have to grow.
-const SIZES: [[u32; 3]; 2] = [[5, 3, 2], [67, 9, 5]];
+/// No multiple of a work-group, and then larger, so that the scratch buffers have to grow. A simulator gets less work.
+static SIZES: LazyLock<[[u32; 3]; 2]> = LazyLock::new(|| {
+    let is_simulated = default_device().unwrap().name().unwrap() == "Oclgrind Simulator";
+    [[5, 3, 2], if is_simulated { [13, 5, 5] } else { [67, 9, 5] }]
+});
 
 fn input(length: u32) -> Vec<u32> {
     (0..length).map(|i| i * 7919 + 13).collect()
