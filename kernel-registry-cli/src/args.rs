@@ -157,7 +157,7 @@ pub struct Reading {
     /// Embed this header even if nothing includes it
     #[arg(long, value_name = "FILE")]
     header: Vec<PathBuf>,
-    /// Read files with this extension as `opencl`, `cuda`, `ptx`, `spirv` or `glsl`
+    /// Read files with this extension as `opencl`, `cuda`, `ptx`, `spirv`, `glsl` or `wgsl`
     #[arg(long, value_name = "EXT=LANGUAGE", value_parser = extension)]
     extension: Vec<(String, Language)>,
     /// Keep only the modules whose path matches
@@ -278,7 +278,8 @@ fn extension(text: &str) -> Result<(String, Language), &'static str> {
         Some((extension, "ptx")) => Ok((extension.into(), Language::Ptx)),
         Some((extension, "glsl")) => Ok((extension.into(), Language::Glsl)),
         Some((extension, "spirv")) => Ok((extension.into(), Language::SpirV)),
-        _ => Err("expected an extension and `=opencl`, `=cuda`, `=ptx`, `=spirv` or `=glsl`"),
+        Some((extension, "wgsl")) => Ok((extension.into(), Language::Wgsl)),
+        _ => Err("expected an extension and `=opencl`, `=cuda`, `=ptx`, `=spirv`, `=glsl` or `=wgsl`"),
     }
 }
 

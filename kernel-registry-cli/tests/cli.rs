@@ -27,6 +27,23 @@ fn run(folder: &TempDir, arguments: &str) -> (Option<i32>, String, String) {
 const OPTIONS: &str = "-I include -DREAL=double -D NAME(x)=x##_2";
 
 #[test]
+fn wgsl_is_read_on_request() {
+    let folder = tempfile::tempdir().unwrap();
+    let shader = "override gain = 1.0;\n@group(1) @binding(0) var<storage, read_write> x: array<REAL>;\n\
+        @compute @workgroup_size(64) fn scale() { x[0] *= gain; }\n";
+    fs::write(folder.path().join("m.wgsl"), shader).unwrap();
+    assert!(run(&folder, "inspect .").1.contains("0 kernels"));
+    let (status, _, error) = run(&folder, "inspect . --wgsl -DREAL=f32");
+    assert!(status == Some(1) && error.contains("m.wgsl:2:"), "{error}");
+    assert_eq!(run(&folder, "program . m.wgsl --preprocess-wgsl -DREAL=f32").1, shader.replace("REAL", "f32"));
+    assert_eq!(
+        run(&folder, "inspect . --preprocess-wgsl -DREAL=f32").1,
+        "m.wgsl\n  scale  (GLCompute, line 3, work-group 64x1x1)\n    x  array<f32>  set 1, binding 0, storage_buffer\n  \
+         gain: override, f32\n\n1 kernel in 1 module\n"
+    );
+}
+
+#[test]
 fn inspect_prints_a_table() {
     let (code, table, messages) = run(&folder(), &format!("inspect k {OPTIONS}"));
     assert_eq!((code, &*messages), (Some(0), ""));

@@ -2,6 +2,8 @@
 
 use std::sync::Mutex;
 
+use kernel_registry::__private::Word;
+
 use super::{Options, lists};
 use crate::base::{Diagnostic, Errors, Filter, Threads};
 use crate::front::{FrontEnd, Host, Job, Sources};
@@ -35,6 +37,12 @@ pub fn plan<'a>(options: &'a Options, disk: &mut Disk, tools: &Tools) -> Result<
     for mut front_end in front_ends {
         let jobs = front_end.plan(&mut sources, tools).map_err(|error| disk.diagnostics.push(error));
         languages.push(Language { front_end, jobs: jobs.unwrap_or_default(), modules: Vec::new() });
+    }
+    // An extension may name a language that is opt-in.
+    if let Some((file, language)) = sources.0.iter().find(|(_, it)| types.iter().all(|on| on.language != *it)) {
+        let (path, word) = (file.path.display(), language.word());
+        let error = Diagnostic::error(format!("`{path}` is in a language that is not turned on"));
+        disk.diagnostics.push(error.help(format!("call the builder's `{word}`, or give `--{word}` to the CLI")));
     }
     if errors(disk).is_empty() {
         disk.diagnostics.extend(check_variants(options, &languages));

@@ -8,7 +8,7 @@ use std::path::Path;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 const LAYERS: [&[&str]; 5] = [&["api"], &["driver"], &["host", "front", "passes", "back"], &["ir"], &["base"]];
-const LANGUAGES: [&str; 5] = ["opencl", "cuda", "spirv", "ptx", "glsl"];
+const LANGUAGES: [&str; 6] = ["opencl", "cuda", "spirv", "ptx", "glsl", "wgsl"];
 
 fn rank(layer: &str) -> Option<usize> {
     LAYERS.iter().position(|peers| peers.contains(&layer))

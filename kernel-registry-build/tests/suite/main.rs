@@ -44,5 +44,7 @@ mod unknowns;
 mod variants;
 mod walking;
 mod warnings;
+#[cfg(feature = "wgsl")]
+mod wgsl;
 mod work;
 mod wrapped;

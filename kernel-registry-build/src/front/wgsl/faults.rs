@@ -34,7 +34,7 @@ pub fn of_validator(error: &WithSpan<ValidationError>, program: &Program, outlin
     let places = error.spans().filter_map(|(span, _)| Some((program.span(span.to_range()?), "")));
     labelled(message, Vec::from_iter(places).into_iter().rev()).unwrap_or_else(|diagnostic| {
         diagnostic.at(match error.as_inner() {
-            ValidationError::EntryPoint { name, .. } => outline.function(name, program).0,
+            ValidationError::EntryPoint { name, .. } => outline.span(name, program),
             _ => program.start(),
         })
     })

@@ -1,6 +1,7 @@
 //! WGSL, which naga parses and validates. Its entry points get the form that those of SPIR-V have.
 
 mod capabilities;
+mod depth;
 mod entry;
 mod faults;
 mod outline;
@@ -79,13 +80,14 @@ fn module(job: &Job, settings: &front::Settings, loader: &dyn Loader) -> Result<
 /// Adds what naga finds in the module's program.
 fn reflect(mut module: Module) -> Result<Module, Diagnostic> {
     let program = Program::of(&module);
+    depth::check(&program)?;
     let shader = naga::front::wgsl::parse_str(&program.text).map_err(|error| faults::of_parser(&error, &program))?;
-    let outline = Outline::new(&program.text);
+    let mut outline = Outline::new(&program.text);
     let (info, capabilities) = capabilities::validate(&shader, outline.directives)
         .map_err(|error| faults::of_validator(&error, &program, &outline))?;
     let (types, overrides) = (Types::new(&shader), overrides::list(&shader));
     let kernel = |(index, entry): (usize, &naga::EntryPoint)| {
-        let (span, doc) = outline.function(&entry.name, &program);
+        let (span, doc) = (outline.span(&entry.name, &program), outline.doc(&entry.name, &program));
         entry::kernel(entry, info.get_entry_point(index), span, doc, &overrides, &types)
     };
     module.kernels = shader.entry_points.iter().enumerate().map(kernel).collect();

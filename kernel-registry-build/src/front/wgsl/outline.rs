@@ -12,6 +12,8 @@ pub struct Outline<'a> {
     pub directives: &'a str,
     /// Where each function's attributes begin, and its name.
     functions: Map<&'a str, (usize, Range<usize>)>,
+    /// By the hash of their file.
+    comments: Map<u64, Vec<(u32, u32)>>,
 }
 
 impl<'a> Outline<'a> {
@@ -33,7 +35,7 @@ impl<'a> Outline<'a> {
             }
             previous = &text[range];
         }
-        Self { directives, functions }
+        Self { directives, functions, comments: Map::default() }
     }
 
     /// Its rank among the functions.
@@ -41,16 +43,19 @@ impl<'a> Outline<'a> {
         self.functions.get_index_of(name)
     }
 
-    /// The place of its name, and the comment above it.
-    pub fn function(&self, name: &str, program: &Program) -> (Span, String) {
-        let Some((start, name)) = self.functions.get(name) else { return (program.start(), String::new()) };
-        (program.span(name.clone()), doc(&program.span(*start..*start)))
+    /// The place of its name.
+    pub fn span(&self, name: &str, program: &Program) -> Span {
+        self.functions.get(name).map_or_else(|| program.start(), |(_, name)| program.span(name.clone()))
     }
-}
 
-fn doc(Span { file, start, .. }: &Span) -> String {
-    let before = &file.text[..*start as usize];
-    let comments = pieces(before).filter(|(kind, _)| *kind == Kind::Comment);
-    let comments = Vec::from_iter(comments.map(|(_, range)| (range.start as u32, range.end as u32)));
-    comment::text(comment::above(&file.text, &comments, before.len()))
+    /// The comment above it, in the file that it was written in.
+    pub fn doc(&mut self, name: &str, program: &Program) -> String {
+        let Some(&(start, _)) = self.functions.get(name) else { return String::new() };
+        let Span { file, start, .. } = program.span(start..start);
+        let comments = self.comments.entry(file.hash).or_insert_with(|| {
+            let comments = pieces(&file.text).filter(|(kind, _)| *kind == Kind::Comment);
+            comments.map(|(_, range)| (range.start as u32, range.end as u32)).collect()
+        });
+        comment::text(comment::above(&file.text, comments, start as usize))
+    }
 }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::base::{Map, SourceFile, Span, hash};
+use crate::base::{Map, Set, SourceFile, Span, hash};
 use crate::front::c::{Assembly, Dialect, Kind, LexedFile, Scanner, Symbols, flag};
 use crate::ir::{Edit, Model, Text};
 
@@ -26,8 +26,18 @@ pub fn minify(model: &mut Model, mut dialects: Vec<&Dialect>) {
             module.hash = hash::mix(module.hash, module.text.hash);
         }
     }
+    // The headers of another language stay whole, since C's lexer may misread them.
+    let others = model.modules.iter().filter(|module| dialects.iter().all(|it| it.language != module.language));
+    let (mut open, mut kept) = (Vec::from_iter(others.flat_map(|it| [&it.prelude, &it.text])), Map::default());
+    while let Some(text) = open.pop() {
+        let includes = text.edits.iter().filter_map(|edit| edit.include.as_ref());
+        open.extend(includes.filter(|it| kept.insert(it.hash, &it.file.key).is_none()));
+    }
+    let kept = Set::from_iter(kept.into_values());
     for (_, file) in model.headers.iter_mut().chain(&mut model.template_headers) {
-        *file = minifier.file(file, dialects[0]).file.clone();
+        if !kept.contains(&file.key) {
+            *file = minifier.file(file, dialects[0]).file.clone();
+        }
     }
 }
 

@@ -8,7 +8,7 @@ mod mask;
 use kernel_registry::Language;
 
 use self::mask::Masks;
-use crate::base::{Errors, Loader, hash};
+use crate::base::{Diagnostic, Errors, Loader, Span, hash, limits};
 use crate::front::c::{self, Expanded, Run, Word};
 use crate::front::{Define, DefineKind, Job};
 use crate::ir::Module;
@@ -27,6 +27,10 @@ pub fn module(job: &Job, defines: &[Define], loader: &dyn Loader) -> Result<Modu
     let text =
         |file, runs: Vec<Run>| edits::text(file, runs.into_iter().map(|run| without_subgroups(masks.restore_run(run))));
     let (prelude, text) = (text(&loader.forced_includes(), forced), text(&job.file, own));
+    if prelude.length + text.length > limits::PROGRAM_SIZE {
+        let message = format!("with its includes, this module is larger than {} MiB", limits::PROGRAM_SIZE >> 20);
+        return Err(Diagnostic::error(message).at(Span::new(&job.file, 0, 0)).into());
+    }
     let hash = options.iter().fold(hash::mix(prelude.hash, text.hash), |hash, option| hash::mix_str(hash, option));
     let plain = Module::without_source(&job.file, Language::Wgsl, Vec::new());
     Ok(Module { options, prelude, text, hash, ..plain })
