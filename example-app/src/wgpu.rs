@@ -1,14 +1,15 @@
 //! Runs the WGSL kernel on any adapter of `wgpu`.
 
 use kernel_registry::wgpu::Buffer;
-use kernel_registry::wgpu::wgpu::Instance;
+use kernel_registry::wgpu::wgpu::{Instance, InstanceDescriptor};
 use pollster::block_on;
 
 use crate::kernels::shaders::axpy::{AxpyArgs, Kernels};
 use crate::{Result, check};
 
 pub fn run_all() -> Result {
-    let Ok(adapter) = block_on(Instance::default().request_adapter(&Default::default())) else {
+    let instance = Instance::new(InstanceDescriptor::new_without_display_handle_from_env());
+    let Ok(adapter) = block_on(instance.request_adapter(&Default::default())) else {
         println!("The WGSL kernel was not run: `wgpu` finds no adapter.");
         return Ok(());
     };

@@ -56,6 +56,7 @@ fn both_forms_of_the_ray_tracer_give_the_same_picture() {
 #[ignore = "needs Vulkan and its validation layers"]
 fn both_shaders_agree_with_rust() {
     let mut example = Command::new(env!("CARGO_BIN_EXE_example-app"));
-    let text = output(example.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"));
+    // With its debugging on, `wgpu` takes the layers' messages, and they are not printed.
+    let text = output(example.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation").env("WGPU_DEBUG", "0"));
     assert!(text.contains("  axpy: ok\n") && text.contains("  power: ok\n") && !text.contains("Validation"), "{text}");
 }

@@ -7,11 +7,8 @@ use std::cell::RefCell;
 use std::ffi::c_void;
 
 use kernel_registry::__private::bytemuck::Pod;
-use kernel_registry::ash::ash::ext::debug_utils;
 use kernel_registry::ash::ash::{self, vk};
 use kernel_registry::ash::{Buffer, Context};
-
-use crate::messages::{self, Watch};
 
 /// Vulkan on the CPU. The layers report whatever has not been destroyed when it is dropped.
 pub struct Gpu {
@@ -20,22 +17,10 @@ pub struct Gpu {
     /// The device.
     pub device: ash::Device,
     instance: ash::Instance,
-    entry: ash::Entry,
-    messenger: vk::DebugUtilsMessengerEXT,
+    _library: ash::Entry,
     pool: vk::CommandPool,
     /// Each with the address that it is mapped at.
     buffers: RefCell<Vec<(vk::Buffer, vk::DeviceMemory, *mut c_void)>>,
-    _watch: Watch,
-}
-
-unsafe extern "system" fn report(
-    _: vk::DebugUtilsMessageSeverityFlagsEXT,
-    _: vk::DebugUtilsMessageTypeFlagsEXT,
-    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
-    _: *mut c_void,
-) -> vk::Bool32 {
-    messages::add(format!("{:?}", unsafe { (*data).message_as_c_str() }));
-    vk::FALSE
 }
 
 impl Gpu {
@@ -46,20 +31,12 @@ impl Gpu {
 
     /// A benchmark does without them.
     pub fn with_layers(has_layers: bool) -> Self {
-        use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_2);
         let layers = Vec::from_iter(has_layers.then_some(c"VK_LAYER_KHRONOS_validation".as_ptr()));
-        let (extensions, checks) =
-            ([debug_utils::NAME.as_ptr()], [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
-        let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
-        let info = vk::InstanceCreateInfo::default().application_info(&application).push_next(&mut checks);
-        let reports = vk::DebugUtilsMessengerCreateInfoEXT::default().pfn_user_callback(Some(report));
-        let reports = reports.message_severity(Severity::WARNING | Severity::ERROR).message_type(Kind::VALIDATION);
+        let info = vk::InstanceCreateInfo::default().application_info(&application).enabled_layer_names(&layers);
         unsafe {
-            let entry = ash::Entry::load().unwrap();
-            let info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions);
-            let instance = entry.create_instance(&info, None).unwrap();
-            let messenger = debug_utils::Instance::new(&entry, &instance).create_debug_utils_messenger(&reports, None);
+            let library = ash::Entry::load().unwrap();
+            let instance = library.create_instance(&info, None).unwrap();
             let is_cpu =
                 |&it: &_| instance.get_physical_device_properties(it).device_type == vk::PhysicalDeviceType::CPU;
             let physical = instance.enumerate_physical_devices().unwrap().into_iter().find(is_cpu).unwrap();
@@ -70,10 +47,9 @@ impl Gpu {
             let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
             let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut all);
             let device = instance.create_device(physical, &info, None).unwrap();
-            let (context, pool) =
-                (Context::new(&instance, physical, &device), device.create_command_pool(&Default::default(), None));
-            let (messenger, pool) = (messenger.unwrap(), pool.unwrap());
-            Self { context, device, instance, entry, messenger, pool, buffers: RefCell::default(), _watch: Watch }
+            let context = Context::new(&instance, physical, &device);
+            let pool = device.create_command_pool(&Default::default(), None).unwrap();
+            Self { context, device, instance, _library: library, pool, buffers: RefCell::default() }
         }
     }
 
@@ -131,7 +107,6 @@ impl Drop for Gpu {
             }
             self.device.destroy_command_pool(self.pool, None);
             self.device.destroy_device(None);
-            debug_utils::Instance::new(&self.entry, &self.instance).destroy_debug_utils_messenger(self.messenger, None);
             self.instance.destroy_instance(None);
         }
     }

@@ -5,47 +5,24 @@ use kernel_registry::Kernel;
 use kernel_registry::wgpu::wgpu::{self, InstanceFlags};
 use kernel_registry::wgpu::{Buffer, Needs};
 
-use crate::messages::{self, Watch};
-
 /// Vulkan on the CPU.
 pub struct Gpu {
     /// Its queue.
     pub queue: wgpu::Queue,
     /// The device.
     pub device: wgpu::Device,
-    _watch: Watch,
-}
-
-/// `wgpu` passes on what the layers say as a log.
-struct Log;
-
-impl log::Log for Log {
-    fn enabled(&self, metadata: &log::Metadata<'_>) -> bool {
-        metadata.level() <= log::Level::Warn
-    }
-
-    fn log(&self, record: &log::Record<'_>) {
-        let text = record.args().to_string();
-        if self.enabled(record.metadata())
-            && (text.contains("VALIDATION") || text.contains("VK_LAYER_KHRONOS_validation"))
-        {
-            messages::add(text);
-        }
-    }
-
-    fn flush(&self) {}
 }
 
 impl Gpu {
     /// With what these kernels need.
     pub fn open<'a>(kernels: impl IntoIterator<Item = &'a Kernel>) -> Self {
-        Self::with(InstanceFlags::VALIDATION | InstanceFlags::DEBUG, &Needs::of(kernels))
+        // It fails if the layers are missing, where `wgpu` would do without them.
+        drop(crate::ash::Gpu::open());
+        Self::with(InstanceFlags::VALIDATION, &Needs::of(kernels))
     }
 
     /// The flags say whether the layers are on.
     pub fn with(flags: InstanceFlags, needs: &Needs) -> Self {
-        _ = log::set_logger(&Log);
-        log::set_max_level(log::LevelFilter::Warn);
         let usual = wgpu::InstanceDescriptor::new_without_display_handle();
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor { backends: wgpu::Backends::VULKAN, flags, ..usual });
@@ -54,7 +31,7 @@ impl Gpu {
         let (required_features, required_limits) = (needs.features(), needs.limits());
         let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-        Self { queue, device, _watch: Watch }
+        Self { queue, device }
     }
 
     /// A buffer with this content.

@@ -19,10 +19,15 @@ fn saxpy_takes_two_lines() {
 }
 
 #[test]
-#[should_panic = "has not been destroyed"]
 fn a_message_of_the_layers_fails_a_test() {
-    let gpu = Gpu::open();
-    std::mem::forget(saxpy::Kernels::new(&gpu.context));
+    if std::env::var_os("LEAK").is_some() {
+        let gpu = Gpu::open();
+        return std::mem::forget(saxpy::Kernels::new(&gpu.context));
+    }
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    let output = again.arg("a_message_of_the_layers").env("LEAK", "").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(!output.status.success() && said.contains("has not been destroyed"), "{said}");
 }
 
 #[test]
@@ -63,7 +68,7 @@ fn a_binding_takes_the_type_of_any_of_its_blocks_and_constants_have_defaults() {
     let constants = blocks::Constants { local_size_x: 3, WIDE: true, BIAS: 5 };
     assert_eq!(run(constants, &gpu.upload(&[Vec2::from([1.0, 2.0]); 3])), [35.0; 3]);
     let names = Vec::from_iter(blocks::MAIN.args().iter().map(|arg| arg.name()));
-    assert_eq!(names, ["Single", "Wide", "Unused", "LineSettings", "extra", "Sums"]);
+    assert_eq!(names, ["Wide", "Single", "Unused", "LineSettings", "extra", "Sums"]);
 }
 
 #[test]

@@ -157,6 +157,7 @@ fn textures_and_samplers_are_arguments() {
         format: wgpu::TextureFormat::Rgba8Unorm,
         usage: TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
+        texture_binding_view_dimension: None,
     });
     let (view, nearest) = (texture.create_view(&Default::default()), gpu.device.create_sampler(&Default::default()));
     let mut colour = Buffer::zeros(&gpu.device, 1).unwrap();

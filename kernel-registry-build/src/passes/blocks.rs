@@ -37,8 +37,10 @@ fn can_join(a: &Arc<Arg>, b: &Arc<Arg>) -> bool {
     a.binding() == b.binding() && kind(a) == kind(b) && kind(a).is_some_and(|it| it.0 != Descriptor::UniformBuffer)
 }
 
+/// The shortest name is taken, as `data` among `data_v4` and its kin: a compiler lists them in the order of their use.
 fn join(all: &[Arc<Arg>]) -> Arc<Arg> {
-    let ([first, _, ..], Some(it)) = (all, all[0].resource) else { return all[0].clone() };
+    let first = all.iter().min_by_key(|arg| (arg.name.len(), &arg.name)).unwrap_or(&all[0]);
+    let Some(it) = first.resource.filter(|_| all.len() > 1) else { return first.clone() };
     let (mut joined, is_const) =
         (Arg::clone(first), all.iter().flat_map(|arg| arg.resource).all(|it| it.is_read_only()));
     joined.resource = Some(resource(it.set(), it.binding(), it.descriptor(), it.count(), is_const));
