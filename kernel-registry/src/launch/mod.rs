@@ -1,5 +1,7 @@
 //! What all back ends share. Nothing here knows a driver.
 
+#[cfg(feature = "__cache")]
+pub mod cache;
 #[cfg(any(feature = "cudarc-0_19", feature = "__shader"))]
 pub mod count;
 pub mod failure;

@@ -3,6 +3,9 @@
  * SHIM_CLANG        a command that must accept each program too, and whose messages become the build log
  * SHIM_NO_ARG_INFO  says nothing of a kernel's arguments, like a driver for OpenCL 1.1
  * SHIM_BUILDS       a file that gets a byte for each build
+ * SHIM_VERSION      the driver's version
+ * SHIM_NO_LOADING   refuses each binary
+ * SHIM_BINARIES     a file that gets a byte for each request for binaries, which waits while there is a SHIM_GATE file
  */
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120
@@ -55,6 +58,32 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program
     if (size) *size = strlen(refusal) + 1;
     if (value) strncpy(value, refusal, room);
     return CL_SUCCESS;
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, void* value, size_t* size) {
+    const char* version = getenv("SHIM_VERSION");
+    if (what != CL_DRIVER_VERSION || !version) return REAL(clGetDeviceInfo)(device, what, room, value, size);
+    if (size) *size = strlen(version) + 1;
+    if (value) strncpy(value, version, room);
+    return CL_SUCCESS;
+}
+
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id* devices, const size_t* sizes,
+                                     const unsigned char** binaries, cl_int* statuses, cl_int* status) {
+    if (!getenv("SHIM_NO_LOADING"))
+        return REAL(clCreateProgramWithBinary)(context, count, devices, sizes, binaries, statuses, status);
+    *status = CL_INVALID_BINARY;
+    return NULL;
+}
+
+cl_int clGetProgramInfo(cl_program program, cl_program_info what, size_t room, void* value, size_t* size) {
+    if (what == CL_PROGRAM_BINARIES && getenv("SHIM_BINARIES")) {
+        while (getenv("SHIM_GATE") && access(getenv("SHIM_GATE"), F_OK) == 0) usleep(1000);
+        FILE* requests = fopen(getenv("SHIM_BINARIES"), "a");
+        fputc('.', requests);
+        fclose(requests);
+    }
+    return REAL(clGetProgramInfo)(program, what, room, value, size);
 }
 
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info what, size_t room, void* value, size_t* size) {

@@ -5,10 +5,12 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::Display;
 
+use super::cache::Cache;
 use super::compiler::Compiler;
 use super::confirm::Confirmation;
 use super::{AsContext, Error, Program, handles};
 use crate::Module;
+use crate::launch::cache::{Settings, cache_methods};
 
 /// Options for building a [`Program`].
 #[derive(Clone, Debug)]
@@ -21,6 +23,8 @@ pub struct ProgramBuilder {
     defines: Vec<(String, String)>,
     confirms: bool,
     isolates: bool,
+    cache: Settings,
+    fills_later: bool,
 }
 
 impl ProgramBuilder {
@@ -28,7 +32,8 @@ impl ProgramBuilder {
         // The defines are in the program's text.
         let options = module.options().iter().filter(|option| !option.starts_with("-D"));
         let options = options.map(|&option| option.into()).collect();
-        Self { module, source: None, options, defines: Vec::new(), confirms: true, isolates: false }
+        let (defines, cache) = Default::default();
+        Self { module, source: None, options, defines, confirms: true, isolates: false, cache, fills_later: false }
     }
 
     /// The module that it builds.
@@ -68,6 +73,15 @@ impl ProgramBuilder {
         Self { isolates, ..self }
     }
 
+    cache_methods!();
+
+    /// Lets [`build`](Self::build) return before the cache is filled, which takes some drivers far longer than to
+    /// compile. One thread then fills it, a program at a time. A process that exits waits for the program in hand and
+    /// leaves the others to its next run, unless it calls [`wait_for_cache`](super::wait_for_cache).
+    pub fn cache_in_background(self, fills_later: bool) -> Self {
+        Self { fills_later, ..self }
+    }
+
     /// Compiles the module for all devices of the context.
     ///
     /// # Errors
@@ -79,13 +93,14 @@ impl ProgramBuilder {
         let mut compiler = Compiler::new(context, self.module, self.options.join(" "))?;
         compiler.source.clone_from(&self.source);
         compiler.defines = definitions(&self.defines).map_err(|cause| Error::build(self.module, cause))?;
-        let (object, confirmation) = if self.confirms {
-            let (object, confirmation) = Confirmation::build(&mut compiler, self.isolates)?;
-            (object, Some(confirmation))
+        compiler.cache = Cache::open(&self.cache, &compiler.devices, self.fills_later);
+        let (built, confirmation) = if self.confirms {
+            let (built, confirmation) = Confirmation::build(&mut compiler, self.isolates)?;
+            (built, Some(confirmation))
         } else {
-            (compiler.compile(&compiler.program())?, None)
+            (compiler.build(&compiler.program())?, None)
         };
-        Ok(Program::new(object, compiler, confirmation))
+        Ok(Program::new(built, compiler, confirmation))
     }
 }
 

@@ -30,8 +30,10 @@
 
 mod bound;
 mod builder;
+mod cache;
 mod compiler;
 pub(crate) mod confirm;
+mod description;
 mod error;
 pub(crate) mod family;
 pub(crate) mod handles;
@@ -54,6 +56,7 @@ use std::sync::Mutex;
 
 pub use bound::Bound;
 pub use builder::ProgramBuilder;
+pub use cache::wait_for_cache;
 pub use error::{Error, ErrorKind};
 pub use family::Family;
 pub use handles::{AsContext, AsQueue};

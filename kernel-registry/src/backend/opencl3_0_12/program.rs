@@ -10,7 +10,7 @@ use opencl3::error_codes::{CL_INVALID_KERNEL_NAME, ClError};
 use opencl3::kernel::Kernel as ClKernel;
 use opencl3::program::Program as ClProgram;
 
-use super::compiler::Compiler;
+use super::compiler::{Built, Compiler};
 use super::confirm::{Confirmation, Generic};
 use super::launcher::{Launcher, Signature, kernel_of};
 use super::symbols::Symbols;
@@ -20,6 +20,7 @@ use crate::{Kernel, Module};
 /// A compiled module, from which any number of launchers can be made, on any thread.
 pub struct Program {
     object: ClProgram,
+    is_from_cache: bool,
     compiler: Compiler,
     /// `None` if it is turned off.
     confirmation: Option<Confirmation>,
@@ -38,9 +39,10 @@ impl Program {
         Self::builder(module).build(context)
     }
 
-    pub(super) fn new(object: ClProgram, compiler: Compiler, confirmation: Option<Confirmation>) -> Self {
+    pub(super) fn new(built: Built, compiler: Compiler, confirmation: Option<Confirmation>) -> Self {
+        let (object, is_from_cache) = (built.object, built.recorded.is_some());
         let launchers = compiler.module.kernels().iter().map(|_| Mutex::new(None)).collect();
-        Self { object, compiler, confirmation, symbols: OnceLock::new(), launchers }
+        Self { object, is_from_cache, compiler, confirmation, symbols: OnceLock::new(), launchers }
     }
 
     /// For a build with options.
@@ -51,6 +53,11 @@ impl Program {
     /// The module that it was built from.
     pub fn module(&self) -> &'static Module {
         self.compiler.module
+    }
+
+    /// Whether it was loaded from the [cache](ProgramBuilder::cache), and not compiled.
+    pub fn is_from_cache(&self) -> bool {
+        self.is_from_cache
     }
 
     /// The driver's object, for binaries, logs and kernels that have no launcher.

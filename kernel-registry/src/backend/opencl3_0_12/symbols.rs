@@ -14,6 +14,7 @@ use core::{ptr, slice};
 use opencl3::program::Program as ClProgram;
 
 use super::compiler::{Compiler, kernel_names};
+use super::description::{Description, Detail};
 use super::text::{AFTER_MODULE, PREFIX, pasted, words};
 use crate::Kernel;
 
@@ -25,7 +26,7 @@ impl Symbols {
         let (kernels, program) = (compiler.module.kernels(), compiler.program());
         let wanted = Vec::from_iter(kernels.iter().copied().filter(|kernel| kernel.symbol().is_none()));
         let probes = Probes::new(&program, &wanted);
-        let ask = |steps: &[usize]| compiler.compile(&probes.source(steps));
+        let ask = |steps: &[usize]| compiler.describe(&probes.source(steps), Detail::Names);
         let steps = Vec::from_iter(0..=probes.undefined.len());
         // At some step a macro may stand for what cannot be part of a name, such as `unsigned int`.
         let answers = ask(&steps).map_or_else(
@@ -34,7 +35,7 @@ impl Symbols {
         );
         let names_of = |index: usize| {
             let prefix = format!("{PREFIX}name_{index}_");
-            let names = answers.iter().flat_map(kernel_names).filter_map(|name| name.strip_prefix(&prefix));
+            let names = answers.iter().flat_map(Description::names).filter_map(|name| name.strip_prefix(&prefix));
             let names = names.filter_map(|rest| Some(rest.split_once('_')?.1));
             let mut names: BTreeSet<_> = names.filter(|&name| kernel_names(built).any(|it| it == name)).collect();
             // The module may have given the macro another value, to make a kernel that is known by its name.

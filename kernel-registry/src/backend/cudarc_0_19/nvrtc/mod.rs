@@ -1,7 +1,10 @@
 //! Compiling a module's embedded program at run time.
 
+mod cache;
+mod dependencies;
 mod headers;
 mod integers;
+mod request;
 mod session;
 mod target;
 
@@ -15,10 +18,12 @@ use std::{env, format};
 
 use cudarc::driver::CudaContext;
 
+use self::cache::Cache;
 use self::integers::Integers;
-use self::session::Session;
+use self::request::{Output, Request};
 use self::target::{Choice, Reading};
 use super::{Error, ErrorKind, Program, program};
+use crate::launch::cache::{Settings, cache_methods};
 use crate::{AddressSpace, Architecture, Kernel, Language, Module, Variable};
 
 /// Options for compiling a module with NVRTC, which needs no nvcc at build time and no GPU.
@@ -30,6 +35,7 @@ pub struct Nvrtc {
     options: Vec<String>,
     include_dirs: Vec<PathBuf>,
     kernels: Option<Vec<&'static Kernel>>,
+    cache: Settings,
 }
 
 /// A cubin or PTX from NVRTC, with the symbols that it gave the kernels. [`Program::from_image`] loads it.
@@ -38,6 +44,7 @@ pub struct Image {
     pub(super) module: &'static Module,
     bytes: Vec<u8>,
     is_cubin: bool,
+    is_from_cache: bool,
     pub(super) target: Architecture,
     /// By the index of a kernel, and by the name of a variable.
     pub(super) kernels: Vec<Option<String>>,
@@ -55,6 +62,11 @@ impl Image {
         self.is_cubin
     }
 
+    /// Whether it was read from the [cache](Nvrtc::cache), and nothing was compiled.
+    pub fn is_from_cache(&self) -> bool {
+        self.is_from_cache
+    }
+
     /// The symbol of a kernel that was compiled.
     pub fn symbol(&self, kernel: &Kernel) -> Option<&str> {
         self.kernels[self.module.kernels().iter().position(|&own| ptr::eq(own, kernel))?].as_deref()
@@ -67,7 +79,7 @@ impl Nvrtc {
         // The defines are in the program's text, and flags that were for nvcc would be refused.
         let is_own = |option: &&&str| !option.starts_with("-D") && module.architectures().is_empty();
         let options = module.options().iter().filter(is_own).map(|&option| option.into()).collect();
-        Self { module, source: None, options, include_dirs: Vec::new(), kernels: None }
+        Self { module, source: None, options, include_dirs: Vec::new(), kernels: None, cache: Settings::default() }
     }
 
     /// Adds one option, such as `--use_fast_math`. A `-D` overrides the build script's.
@@ -93,6 +105,8 @@ impl Nvrtc {
     pub fn kernels(self, kernels: &[&'static Kernel]) -> Self {
         Self { kernels: Some(kernels.into()), ..self }
     }
+
+    cache_methods!();
 
     /// Compiles for the context's device, and loads the result.
     ///
@@ -129,12 +143,17 @@ impl Nvrtc {
         options.extend(folders.map(|folder| format!("--include-path={}", folder.display())));
         options.extend_from_slice(&self.options);
 
+        let cache = Cache::open(&self.cache);
         let attempt = |reading| {
-            let with = |integers| self.compile_as(reading, integers, checks, &options, is_cubin);
+            let with = |integers| self.compile_as(reading, integers, checks, &options, is_cubin, &cache);
             with(Integers::Nvidia)
                 .or_else(|error| Integers::FALLBACKS.iter().find_map(|&it| with(it).ok()).ok_or(error))
         };
-        readings[1..].iter().fold(attempt(readings[0]), |outcome, &next| outcome.or_else(|_| attempt(next)))
+        let image =
+            readings[1..].iter().fold(attempt(readings[0]), |outcome, &next| outcome.or_else(|_| attempt(next)))?;
+        let is_from_cache = !cache.has_compiled();
+        cache.keep();
+        Ok(Image { is_from_cache, ..image })
     }
 
     fn compile_as(
@@ -144,6 +163,7 @@ impl Nvrtc {
         checks: &str,
         options: &[String],
         is_cubin: bool,
+        cache: &Cache,
     ) -> Result<Image, Error> {
         let (module, Reading { target, may_lack_kernels }) = (self.module, reading);
         let (checks, options) =
@@ -163,21 +183,22 @@ impl Nvrtc {
             switches += &checks;
             let program = self.source.clone().unwrap_or_else(|| module.program());
             let source = program + if confirms_data { "\n#define KERNEL_REGISTRY_DATA" } else { "" };
-            let session = Session::new(&(source + &switches), module.path(), headers::STANDARD)
+            let addresses = kernels.iter().flatten().map(|it| &**it).chain(variables.iter().flatten().map(|it| &**it));
+            let (source, addresses) = (&(source + &switches), addresses.collect());
+            let outcome = cache
+                .compile(&Request { source, path: module.path(), options: &options, is_cubin, addresses })
                 .ok_or_else(|| Error::in_module(ErrorKind::Build, module, "NVRTC does not take the source"))?;
-            kernels.iter().flatten().for_each(|address| session.ask_for(address));
-            variables.iter().flatten().for_each(|address| session.ask_for(address));
-            match session.compile(&options, is_cubin) {
-                Ok(bytes) => {
+            match outcome {
+                Ok(Output { bytes, symbols }) => {
                     let symbol = |(kernel, address): (&&Kernel, Option<Cow<'_, str>>)| {
-                        Some(integers::own_instance(kernel, session.lowered(&address?)?, &bytes))
+                        Some(integers::own_instance(kernel, symbols.get(&*address?)?.clone(), &bytes))
                     };
                     let kernels = module.kernels().iter().zip(kernels).map(symbol).collect();
                     let lowered = |(variable, address): (&Variable, Option<String>)| {
-                        Some((variable.name(), session.lowered(&address?)?))
+                        Some((variable.name(), symbols.get(&address?)?.clone()))
                     };
                     let variables = named.into_iter().zip(variables).filter_map(lowered).collect();
-                    return Ok(Image { module, bytes, is_cubin, target, kernels, variables });
+                    return Ok(Image { module, bytes, is_cubin, is_from_cache: false, target, kernels, variables });
                 }
                 Err(log) if may_lack_kernels && self.kernels.is_none() && forget_refused(&mut kernels, &log) => {}
                 Err(log) if forget_refused(&mut variables, &log) => confirms_data = false,

@@ -8,8 +8,9 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use opencl3::kernel::{CL_KERNEL_ARG_TYPE_CONST, CL_KERNEL_ARG_TYPE_VOLATILE, Kernel as ClKernel};
+use opencl3::kernel::{CL_KERNEL_ARG_TYPE_CONST, CL_KERNEL_ARG_TYPE_VOLATILE};
 
+use crate::opencl::description::Parameters;
 use crate::opencl::text::{pasted, words};
 use crate::{Access, AddressSpace, Arg, ArgKind, Kernel, Type, TypeKind};
 
@@ -42,15 +43,15 @@ impl<'a> Signature<'a> {
     }
 
     /// With each unknown type as the driver names it, where it does.
-    pub fn compiled(kernel: &'static Kernel, symbol: &'a str, object: &ClKernel) -> Self {
+    pub fn compiled(kernel: &'static Kernel, symbol: &'a str, parameters: &Parameters) -> Self {
         let mut this = Self { macros: Macros::Drivers, ..Self::written(kernel, symbol) };
         for (index, arg) in
             kernel.bound_args().iter().enumerate().filter(|(_, it)| is_unknown(it) && payload(it).is_some())
         {
-            let whole = object.get_arg_type_name(index as u32).unwrap_or_default();
-            let name = if arg.kind() == ArgKind::Pointer { whole.strip_suffix('*') } else { Some(&*whole) };
+            let whole = &parameters.at(index).type_name;
+            let name = if arg.kind() == ArgKind::Pointer { whole.strip_suffix('*') } else { Some(&**whole) };
             if let Some(name) = name.map(str::trim).filter(|name| !name.is_empty()) {
-                let qualifiers = object.get_arg_type_qualifier(index as u32).unwrap_or(0);
+                let qualifiers = parameters.at(index).qualifiers;
                 this.spellings[index] = with_payload(arg, name, qualifiers);
                 this.reported[index] = Some(name.into());
             }
