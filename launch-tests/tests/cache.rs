@@ -355,3 +355,15 @@ fn a_process_may_exit_at_any_time_of_the_fill() {
         assert!(program.build(&gpu.context).unwrap().is_from_cache());
     }
 }
+
+#[test]
+#[ignore = "needs OpenCL and a C compiler"]
+fn a_driver_that_calls_exit_during_the_fill_does_not_wait_for_itself() {
+    let Some(folder) = given_folder() else {
+        return assert_eq!(shimmed(tempdir().unwrap(), &[("SHIM_FATAL", "1")]), 0);
+    };
+    let gpu = Gpu::open();
+    let _program = cached(folder).cache_in_background(true).build(&gpu.context).unwrap();
+    wait_for_cache();
+    panic!("the process has not ended");
+}

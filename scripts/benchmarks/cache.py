@@ -5,7 +5,6 @@ import os
 import re
 import statistics
 import subprocess
-import time
 from pathlib import Path
 from typing import Iterator
 
@@ -19,6 +18,7 @@ BUILD = """fn main() {
 }"""
 MAIN = """use kernel_registry::opencl::{Program, default_device, opencl3::context::Context};
 mod kernels { include!(concat!(env!("OUT_DIR"), "/kernels.rs")); }
+unsafe extern "C" { safe fn clock() -> std::ffi::c_long; }
 fn main() {
     let context = Context::from_device(&default_device().unwrap()).unwrap();
     let build = |module| {
@@ -26,25 +26,33 @@ fn main() {
         let builder = if let Some(folder) = std::env::args_os().nth(1) { builder.cache_dir(folder) } else { builder };
         builder.build(&context).unwrap()
     };
+    let (started, microseconds) = (std::time::Instant::now(), clock());
     %s
+    println!("{} {}", started.elapsed().as_secs_f64(), (clock() - microseconds) as f64 / 1e6);
 }"""
-ROUNDS = 5
+LIST = """mod kernels { include!(concat!(env!("OUT_DIR"), "/kernels.rs")); }
+fn main() {
+    for module in kernels::REGISTRY.modules() {
+        let names = module.kernels().iter().filter(|it| it.is_active()).map(|it| it.name());
+        println!("{} {}", module.path(), Vec::from_iter(names).join(" "));
+    }
+}"""
+ROUNDS = 9
 
 
 def start(scratch: Path) -> Iterator[Figure]:
     program, modules, launchers = consumer(scratch / "consumer")
     cache, pocl = scratch / "cache", scratch / "pocl"
-    cold = seconds([program], pocl)
-    fill = seconds([program, cache], pocl)
+    cold, fill = all_cpu_seconds([program], pocl), all_cpu_seconds([program, cache], pocl)
     # They alternate, so that a slow spell of the machine falls on both alike.
     rounds = [(*seconds([program], pocl), *seconds([program, cache], pocl)) for _ in range(ROUNDS)]
     theirs, their_cpu, ours, our_cpu = map(statistics.median, zip(*rounds))
     what = f"darktable's {modules} modules and {launchers} launchers"
     yield Figure(f"{what}, time over that with PoCL's cache", ours / theirs, 0.2, f"{ours:.2f} s against {theirs:.2f} s")
     yield Figure("the same in CPU time", our_cpu / their_cpu, 0.2, f"{our_cpu:.2f} s against {their_cpu:.2f} s")
-    yield Figure("CPU seconds with neither cache", cold[1], None, f"{cold[0]:.0f} s by the clock")
+    yield Figure("CPU seconds of a run with neither cache", cold, None, "which fills PoCL's")
     size = sum(entry.stat().st_size for entry in cache.iterdir())
-    yield Figure("CPU seconds to fill ours", fill[1], None, f"{fill[0]:.0f} s by the clock, {size / 1e6:.1f} MB")
+    yield Figure("CPU seconds of the run that fills ours", fill, None, f"{size / 1e6:.1f} MB")
 
 
 def consumer(home: Path) -> tuple[Path, int, int]:
@@ -54,7 +62,7 @@ def consumer(home: Path) -> tuple[Path, int, int]:
         kernel-registry = {{ path = "{REPOSITORY}/kernel-registry", features = ["opencl3-0_12"] }}
         [build-dependencies]
         kernel-registry-build = {{ path = "{REPOSITORY}/kernel-registry-build" }}"""
-    crate(home, dependencies, {"build.rs": BUILD % json.dumps(str(folder)), "src/main.rs": MAIN % LIST})
+    crate(home, dependencies, {"build.rs": BUILD % json.dumps(str(folder)), "src/main.rs": LIST})
     target = REPOSITORY / "target/benchmark"
     program, cargo = target / "debug/consumer", ["cargo", "build", f"--target-dir={target}"]
     run(cargo, home)
@@ -64,14 +72,6 @@ def consumer(home: Path) -> tuple[Path, int, int]:
     (home / "src/main.rs").write_text(MAIN % "\n".join(loads(*names) for names in listed))
     run(cargo, home)
     return program, len(listed), sum(len(names) - 1 for names in listed)
-
-
-LIST = """for module in kernels::REGISTRY.modules() {
-    let names = module.kernels().iter().filter(|it| it.is_active()).map(|it| it.name());
-    println!("{} {}", module.path(), Vec::from_iter(names).join(" "));
-}
-return;
-build(&kernels::basic::MODULE);"""
 
 
 def loads(path: str, *kernels: str) -> str:
@@ -85,9 +85,15 @@ def launcher(kernel: str) -> str:
 
 
 def seconds(command: list[Path], pocl: Path) -> tuple[float, float]:
-    """Of the whole process, by the clock and on the CPU."""
-    before, started = os.times(), time.perf_counter()
-    run(["env", f"POCL_CACHE_DIR={pocl}", *command])
+    """From the first build to the last launcher, by the clock and on the CPU."""
+    report = subprocess.check_output(command, env={**os.environ, "POCL_CACHE_DIR": str(pocl)}, text=True)
+    by_clock, on_cpu = map(float, report.split())
+    return by_clock, on_cpu
+
+
+def all_cpu_seconds(command: list[Path], pocl: Path) -> float:
+    """Of the whole process and of the linkers that PoCL starts."""
+    before = os.times()
+    seconds(command, pocl)
     after = os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    return time.perf_counter() - started, cpu
+    return after.children_user + after.children_system - before.children_user - before.children_system

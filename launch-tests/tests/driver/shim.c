@@ -5,6 +5,7 @@
  * SHIM_BUILDS       a file that gets a byte for each build
  * SHIM_VERSION      the driver's version
  * SHIM_NO_LOADING   refuses each binary
+ * SHIM_FATAL        ends the process with status 0 when it is asked for binaries
  * SHIM_BINARIES     a file that gets a byte for each request for binaries, which waits while there is a SHIM_GATE file
  */
 #define _GNU_SOURCE
@@ -77,6 +78,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 }
 
 cl_int clGetProgramInfo(cl_program program, cl_program_info what, size_t room, void* value, size_t* size) {
+    if (what == CL_PROGRAM_BINARIES && getenv("SHIM_FATAL")) exit(0);
     if (what == CL_PROGRAM_BINARIES && getenv("SHIM_BINARIES")) {
         while (getenv("SHIM_GATE") && access(getenv("SHIM_GATE"), F_OK) == 0) usleep(1000);
         FILE* requests = fopen(getenv("SHIM_BINARIES"), "a");

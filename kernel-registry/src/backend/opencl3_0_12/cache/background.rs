@@ -50,6 +50,7 @@ fn work() {
         exit::register();
         // On a thread of its own, so that this one can keep time, and outlives a panic.
         let _ = thread::Builder::new().name("kernel cache".into()).stack_size(STACK).spawn(move || {
+            exit::IS_JOB.set(true);
             job();
             drop(alive);
         });
@@ -72,11 +73,17 @@ fn queue() -> MutexGuard<'static, Queue> {
 }
 
 mod exit {
+    use core::cell::Cell;
     use core::sync::atomic::{AtomicU32, Ordering};
     use std::process;
 
     /// The process that has the worker. A child of `fork` has the handlers, and nobody to wait for.
     static OWNER: AtomicU32 = AtomicU32::new(0);
+
+    std::thread_local! {
+        /// A driver may call `exit` itself on a fatal error, and its thread must not wait for itself.
+        pub static IS_JOB: Cell<bool> = const { Cell::new(false) };
+    }
 
     pub fn guard_this_thread() {
         struct Guard;
@@ -99,7 +106,7 @@ mod exit {
     }
 
     extern "C" fn close() {
-        if OWNER.load(Ordering::Relaxed) == process::id() {
+        if OWNER.load(Ordering::Relaxed) == process::id() && !IS_JOB.get() {
             super::queue().is_closed = true;
             super::wait_for_cache();
         }
