@@ -91,7 +91,7 @@ fn the_program_its_defines_and_its_options_are_in_the_key() {
     let plain = || cached(folder.path().join("made/on/demand"));
     let builders = [
         plain(),
-        plain().option("-cl-fast-relaxed-math"),
+        plain().option("-DBASE=11"),
         plain().define("BASE", 20),
         plain().source(MODULE.program().replace("BASE 10", "BASE 30")),
         plain().confirm(false),
@@ -103,7 +103,7 @@ fn the_program_its_defines_and_its_options_are_in_the_key() {
 
 #[test]
 #[ignore = "needs OpenCL"]
-fn the_users_folder_serves_another_process_unless_a_drivers_variable_differs() {
+fn on_pocl_the_users_folder_serves_another_process_unless_a_drivers_variable_differs() {
     if given_folder().is_some() {
         return println!("{:?}", base(&Program::builder(&MODULE).cache()));
     }
@@ -302,7 +302,7 @@ fn a_program_that_asks_the_time_is_not_kept() {
 
 #[test]
 #[ignore = "needs OpenCL"]
-fn a_context_of_several_devices_is_compiled_for_each() {
+fn on_pocl_a_context_of_several_devices_is_compiled_for_each() {
     let Some(folder) = given_folder() else {
         return assert_reports(again(tempdir().unwrap().path()).env("POCL_DEVICES", "pthread basic"), " 1 passed");
     };
@@ -333,7 +333,7 @@ fn in_the_background_the_binary_is_made_once_and_after_the_launch() {
 
 #[test]
 #[ignore = "needs OpenCL"]
-fn a_process_may_exit_at_any_time_of_the_fill() {
+fn in_the_background_the_fill_lets_a_process_exit_at_any_time() {
     if let Some(folder) = given_folder() {
         let gpu = Gpu::open();
         for module in [&late::MODULE, &MODULE] {
@@ -358,7 +358,7 @@ fn a_process_may_exit_at_any_time_of_the_fill() {
 
 #[test]
 #[ignore = "needs OpenCL and a C compiler"]
-fn a_driver_that_calls_exit_during_the_fill_does_not_wait_for_itself() {
+fn in_the_background_a_driver_that_calls_exit_does_not_wait_for_itself() {
     let Some(folder) = given_folder() else {
         return assert_eq!(shimmed(tempdir().unwrap(), &[("SHIM_FATAL", "1")]), 0);
     };

@@ -36,10 +36,11 @@ const READ_BY_DRIVERS: [&str; 22] = [
 ];
 
 /// Those of them that pick a driver or a device, or set up the driver's own cache or log.
-const HARMLESS: [&str; 7] = [
+const HARMLESS: [&str; 8] = [
     "GPU_DEVICE_ORDINAL",
     "MESA_SHADER_CACHE_",
     "OCL_ICD_",
+    "OCLGRIND_LOG",
     "POCL_CACHE_DIR",
     "POCL_DEBUG",
     "POCL_DEVICES",

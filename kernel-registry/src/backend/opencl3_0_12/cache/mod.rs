@@ -22,6 +22,7 @@ use self::record::Record;
 use super::compiler::{Built, Compiler};
 use super::description::{Description, Detail};
 use super::text::PREFIX;
+use super::threads::is_thread_safe;
 use super::{Error, Result};
 use crate::launch::cache::{Key, Settings, Store};
 
@@ -41,6 +42,7 @@ impl Cache {
     pub fn open(settings: &Settings, devices: &[Device], fills_later: bool) -> Option<Self> {
         let (store, variables) = (settings.store()?, identity::variables());
         let identity = identity::of(devices).ok()?.with_all(variables.as_flattened());
+        let fills_later = fills_later && is_thread_safe(devices.iter().map(Device::id));
         Some(Self { store, identity, variables, fills_later, is_self_contained: OnceLock::new() })
     }
 
