@@ -3,7 +3,6 @@
 use core::fmt;
 use std::boxed::Box;
 use std::format;
-use std::string::String;
 
 use cudarc::driver::DriverError;
 

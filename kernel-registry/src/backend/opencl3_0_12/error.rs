@@ -2,7 +2,6 @@
 
 use alloc::boxed::Box;
 use alloc::format;
-use alloc::string::String;
 use core::fmt;
 
 use opencl3::error_codes::{ClError, DLOPEN_RUNTIME_LOAD_FAILED};
