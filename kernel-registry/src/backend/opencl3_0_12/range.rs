@@ -16,6 +16,7 @@ pub struct Extent {
 /// ```
 /// # use kernel_registry::opencl::Range;
 /// let tiles = Range::new([1920, 1080]).local([16, 8]).offset([0, 8]);
+/// std::thread::spawn(move || tiles);
 /// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use]
@@ -26,6 +27,11 @@ pub struct Range<'a> {
     is_rounded_up: bool,
     pub(super) wait_list: &'a [cl_event],
 }
+
+// SAFETY: an event's handle belongs to no thread, and a range only reads its list.
+unsafe impl Send for Range<'_> {}
+// SAFETY: the same.
+unsafe impl Sync for Range<'_> {}
 
 /// A range as the driver takes it.
 #[derive(Clone, Copy)]
