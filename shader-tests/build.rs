@@ -8,8 +8,9 @@ fn main() -> Result<(), kernel_registry_build::Error> {
         ["f32", "i32"].into_iter().zip(types).fold(builder, variant).families().deny(Warning::All)
     };
     let glsl = Builder::new().dir("glsl").glsl(Glslc::new());
-    typed(glsl.clone(), "shift.comp", ["float", "int"]).name("on_ash").ash_launchers().generate()?;
-    glsl.include_paths("saxpy").name("glsl_on_wgpu").wgpu_launchers().generate()?;
+    let adapted = glsl.clone().read_only("main", ["Table"]).map_type("uvec2", "[u32; 2]");
+    typed(adapted, "shift.comp", ["float", "int"]).name("on_ash").ash_launchers().generate()?;
+    glsl.include_paths("saxpy|rounded|sized").name("glsl_on_wgpu").wgpu_launchers().generate()?;
     let wgsl = Builder::new().dir("wgsl").preprocess_wgsl();
     typed(wgsl, "shift.wgsl", ["f32", "i32"]).name("on_wgpu").wgpu_launchers().generate()
 }

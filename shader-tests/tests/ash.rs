@@ -7,7 +7,7 @@ use kernel_registry::ash::ash::vk;
 use kernel_registry::ash::{ErrorKind, Kernels, OneOf};
 use shader_tests::ash::Gpu;
 use shader_tests::on_ash::saxpy::{self, SaxpyArgs};
-use shader_tests::on_ash::{REGISTRY, blocks, images, shift};
+use shader_tests::on_ash::{REGISTRY, blocks, images, kinds, shift};
 
 #[test]
 fn saxpy_takes_two_lines() {
@@ -69,6 +69,20 @@ fn a_binding_takes_the_type_of_any_of_its_blocks_and_constants_have_defaults() {
     assert_eq!(run(constants, &gpu.upload(&[Vec2::from([1.0, 2.0]); 3])), [35.0; 3]);
     let names = Vec::from_iter(blocks::MAIN.args().iter().map(|arg| arg.name()));
     assert_eq!(names, ["Wide", "Single", "Unused", "LineSettings", "extra", "Sums"]);
+}
+
+#[test]
+fn constants_of_every_type_have_their_defaults() {
+    let kinds::Constants { tiny, r#type, lowest, highest, small, endless, self_ } = Default::default();
+    assert_eq!((tiny, r#type, lowest, highest), (i8::MIN, u16::MAX, i64::MIN, u64::MAX));
+    assert_eq!((small.0, endless, self_), (0x3e00, f32::NEG_INFINITY, -1e300));
+}
+
+#[test]
+fn the_builder_adapts_blocks_whose_names_the_launcher_does_not_have() {
+    let gpu = Gpu::open();
+    let (mut pairs, table) = (gpu.upload(&[[0u32; 2]; 2]), gpu.upload(&[0]));
+    _ = kinds::KindsArgs { words: &mut pairs, table: &table };
 }
 
 #[test]

@@ -8,7 +8,8 @@ use crate::ir::{Model, Shape, Type};
 pub fn check(model: &Model, bindings: &Bindings) -> Result<(), Diagnostic> {
     let (mut used, mut next) = (Set::<&Type>::default(), 0);
     for module in model.modules.iter().filter(|_| !bindings.mapped.is_empty()) {
-        used.extend(module.kernels.iter().flat_map(|kernel| kernel.bound_args()).map(|arg| &*arg.ty));
+        let args = module.kernels.iter().flat_map(|kernel| kernel.bound_args());
+        used.extend(args.flat_map(|arg| arg.aliases.iter().chain([&arg.ty])).map(|ty| &**ty));
         let functions = module.linked_functions().iter();
         used.extend(functions.flat_map(|it| it.head.args.iter().chain(&it.result)).map(|arg| &*arg.ty));
         used.extend(module.variables.iter().map(|variable| &*variable.ty));
