@@ -20,6 +20,10 @@ impl Context {
     ///
     /// The device must have been made from this physical device of this instance, and must outlive every program and
     /// launcher that is made with the context, since they destroy their objects when they are dropped.
+    ///
+    /// Making those is safe, though a driver does not check the code that it is given. So each module that they are made
+    /// of must be valid for the device: it has the version of SPIR-V, and the features and extensions that the module's
+    /// capabilities need. The values of constants must keep it valid, and its shared memory within the device's limit.
     pub unsafe fn new(instance: &ash::Instance, physical: vk::PhysicalDevice, device: &ash::Device) -> Self {
         // SAFETY: the caller vouches for the handles.
         let (properties, memory) = unsafe {

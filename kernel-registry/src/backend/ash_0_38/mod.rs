@@ -13,11 +13,13 @@
 //!
 //! - the command buffer is of the context's device and of a queue that computes, is being recorded outside a render
 //!   pass, and no other thread uses it;
-//! - the device was made with the features and extensions that the shader's capabilities need;
 //! - every buffer, view and sampler is of that device, has the usage, the layout and the length that it is given with,
 //!   and lives until the commands have run. So does the launcher or its program, and it is not reset before;
 //! - for this range and these values the shader stays inside its buffers, and every device address is valid;
 //! - barriers order it with whatever else uses its memory. [`Context::barrier`] records one.
+//!
+//! [`Context::new`] has what the device must be able to do. A launch leaves its own pipeline, descriptor sets and push
+//! constants bound, so bind yours again before a dispatch of your own.
 
 mod buffer;
 mod context;

@@ -70,7 +70,7 @@ impl Block {
         // Whatever has been made when a call fails is destroyed with it.
         let mut this = Self { context, length, pool, sets, buffer, memory, mapped: ptr::null_mut() };
         let size =
-            |(_, it): &(_, _)| vk::DescriptorPoolSize { ty: descriptor_type(*it), descriptor_count: length as u32 };
+            |&(_, it): &(_, _)| vk::DescriptorPoolSize { ty: descriptor_type(it), descriptor_count: length as u32 };
         let (sizes, layouts) = (Vec::from_iter(layout.resources.iter().map(size)), layout.sets.repeat(length));
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(layouts.len() as u32).pool_sizes(&sizes);
         // SAFETY: the device is alive, and the pool has room for these sets.
