@@ -19,7 +19,7 @@ pub mod on_wgpu {
     include!(concat!(env!("OUT_DIR"), "/on_wgpu.rs"));
 }
 
-/// One of `glsl/`.
+/// Some of `glsl/`.
 pub mod glsl_on_wgpu {
     include!(concat!(env!("OUT_DIR"), "/glsl_on_wgpu.rs"));
 }

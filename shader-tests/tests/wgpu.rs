@@ -2,10 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+use kernel_registry::data::Half;
 use kernel_registry::wgpu::wgpu::{self, BufferUsages, Features, TextureUsages};
 use kernel_registry::wgpu::{Buffer, Cast, Error, ErrorKind, Kernels, Needs, Range, Shared};
 use shader_tests::on_wgpu::saxpy::{self, SaxpyArgs};
-use shader_tests::on_wgpu::{REGISTRY, greedy, images, mixed, shift};
+use shader_tests::on_wgpu::{REGISTRY, edges, greedy, images, mixed, shift};
 use shader_tests::wgpu::Gpu;
 
 fn open() -> (Gpu, Kernels) {
@@ -100,7 +101,7 @@ fn a_range_is_rounded_up_on_each_axis_and_checked_against_the_device() {
     };
     assert_eq!(threads((3, 3, 9).into()).unwrap(), 2 * 3 * 24);
     assert_eq!(threads(Range::groups([3, 2])).unwrap(), 6 * 24);
-    assert_eq!(threads((5, 0).into()).unwrap(), 0);
+    assert_eq!(threads((u32::MAX, 0).into()).unwrap(), 0);
     refusal(
         threads((1, 3 * 65535 + 1).into()),
         ErrorKind::Launch,
@@ -191,4 +192,69 @@ fn a_launcher_refuses_the_program_of_another_module() {
         ErrorKind::Mismatch,
         "`paint`",
     );
+}
+
+#[test]
+fn a_block_with_a_tail_needs_room_for_one_element() {
+    let (gpu, kernels) = open();
+    let launch = |floats: &Buffer<f32>| kernels.launch(&gpu.queue, 1, edges::TailArgs { list: &mut Cast(floats) });
+    refusal(
+        launch(&gpu.upload(&[0.5; 7])),
+        ErrorKind::Argument,
+        "argument `list`: it has 28 bytes, and the shader needs at least 32",
+    );
+    let floats = gpu.upload(&[0.5; 8]);
+    launch(&floats).unwrap();
+    assert_eq!(gpu.read(&floats)[4], 4.5);
+}
+
+#[test]
+fn blocks_of_glsl_have_padding_at_their_end_and_push_constants_may_begin_late() {
+    use shader_tests::glsl_on_wgpu::rounded::{Kernels, MAIN, RoundedArgs, types};
+    let gpu = Gpu::open([&MAIN]);
+    let kernels = Kernels::new(&gpu.device).unwrap();
+    let (late, wide) = (types::Late::new(1.0), types::Wide::new(Default::default(), 2.0));
+    let launch =
+        |floats: &Buffer<f32>| kernels.launch(&gpu.queue, 1, RoundedArgs { late, wide, point: &mut Cast(floats) });
+    refusal(launch(&gpu.upload(&[0.0; 3])), ErrorKind::Argument, "`point`: it has 12 bytes");
+    let floats = gpu.upload(&[0.0; 4]);
+    launch(&floats).unwrap();
+    assert_eq!(gpu.read(&floats)[..3], [1.0, 2.0, -3.0]);
+}
+
+#[test]
+fn overrides_of_each_type_keep_their_bits() {
+    let (gpu, _) = open();
+    let run = |constants| {
+        let mut words = gpu.upload(&[0; 4]);
+        let kernels = edges::Kernels::with(&gpu.device, constants).unwrap();
+        kernels.launch(&gpu.queue, 1, edges::ConstantsArgs { words: &mut words }).unwrap();
+        gpu.read(&words)
+    };
+    assert_eq!(run(Default::default()), [u32::MAX, 1 << 31, 3, 6]);
+    assert_eq!(run(edges::Constants2 { large: 7, small: -1, half: Half(0x4000), r#box: 0.0 }), [7, u32::MAX, 4, 0]);
+}
+
+#[test]
+fn a_kernel_needs_the_features_of_its_whole_module() {
+    let gpu = Gpu::open([&mixed::THREADS]);
+    mixed::Kernels::new(&gpu.device).unwrap().threads().unwrap();
+}
+
+#[test]
+fn immediates_need_no_more_room_than_wgpu_gives_them() {
+    assert_eq!(Needs::of([&shader_tests::glsl_on_wgpu::saxpy::MAIN]).limits().max_immediate_size, 4);
+}
+
+#[test]
+fn a_kernel_may_only_name_its_resources_or_have_none() {
+    let (gpu, kernels) = open();
+    kernels.launch(&gpu.queue, 1, edges::PhonyArgs { idle: &gpu.upload(&[0]), r: Default::default() }).unwrap();
+    kernels.launch(&gpu.queue, 1, edges::NothingArgs {}).unwrap();
+}
+
+#[test]
+fn a_module_that_wgpu_cannot_translate_is_refused_with_the_reason() {
+    let gpu = Gpu::open([]);
+    refusal(shader_tests::glsl_on_wgpu::sized::Kernels::new(&gpu.device), ErrorKind::Build, "Constant [");
 }

@@ -31,7 +31,14 @@ pub(super) fn validated<T>(
     }
     let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal].map(|kind| device.push_error_scope(kind));
     let made = work();
-    let answers = scopes.into_iter().rev().map(|scope| pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())));
-    let said = answers.fold(None, |first, answer| first.or(if let Poll::Ready(error) = answer { error } else { None }));
+    let said = scopes.into_iter().rev().map(|scope| at_once(scope.pop()).flatten()).fold(None, Option::or);
     said.map_or(Ok(made), |error| Err(fault().with_log(error.to_string())))
+}
+
+/// Outside a browser, the futures of `wgpu` that report on a call are ready when it returns.
+pub(super) fn at_once<T>(future: impl Future<Output = T>) -> Option<T> {
+    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(answer) => Some(answer),
+        Poll::Pending => None,
+    }
 }

@@ -17,6 +17,7 @@ pub(crate) mod launchers;
 mod needs;
 mod pipeline;
 mod shader;
+mod size;
 mod target;
 pub(crate) mod value;
 

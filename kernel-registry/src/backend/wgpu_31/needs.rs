@@ -5,10 +5,11 @@ use alloc::string::String;
 
 use wgpu::{Features, Limits};
 
-use crate::Kernel;
+use super::size;
 use crate::launch::shader::constants::Values;
 use crate::launch::shader::{entry_point, live_args};
 use crate::spirv::{Descriptor, EntryPoint};
+use crate::{Kernel, Module};
 
 /// What to ask of a device, so that it can run some kernels with the defaults of their constants.
 ///
@@ -39,11 +40,11 @@ const FEATURES: [(&[u32], Features); 9] = [
 ];
 
 impl Needs {
-    /// Kernels that are no compute shaders need nothing.
+    /// A kernel needs the features of its whole module. Kernels that are no compute shaders need nothing.
     pub fn of<'a>(kernels: impl IntoIterator<Item = &'a Kernel>) -> Self {
         let mut needs = Self { features: Features::empty(), limits: Limits::default() };
         for (kernel, entry) in kernels.into_iter().filter_map(|kernel| Some((kernel, entry_point(kernel).ok()?))) {
-            needs.features |= features(kernel, entry);
+            needs.features |= features(kernel.module());
             for (_, limit, needed) in limits(kernel, entry, &Values::default(), &mut needs.limits) {
                 *limit = needed.max(*limit);
             }
@@ -62,9 +63,14 @@ impl Needs {
     }
 }
 
-pub(super) fn features(kernel: &Kernel, entry: &EntryPoint) -> Features {
-    let is_declared = |(numbers, _): &&(&[u32], Features)| numbers.iter().any(|it| entry.capabilities().contains(it));
-    let immediates = live_args(kernel).any(|(_, arg)| arg.resource().is_none()).then_some(Features::IMMEDIATES);
+/// `wgpu` validates all of a module, whichever entry point is wanted.
+pub(super) fn features(module: &Module) -> Features {
+    let shaders = module.kernels().iter().filter(|kernel| kernel.entry_point.is_some());
+    let capabilities =
+        shaders.clone().find_map(|kernel| kernel.entry_point).map_or(&[][..], |entry| entry.capabilities());
+    let is_declared = |(numbers, _): &&(&[u32], Features)| numbers.iter().any(|it| capabilities.contains(it));
+    let mut args = shaders.flat_map(|kernel| live_args(kernel));
+    let immediates = args.any(|(_, arg)| arg.resource().is_none()).then_some(Features::IMMEDIATES);
     FEATURES
         .iter()
         .filter(is_declared)
@@ -87,10 +93,11 @@ fn limits<'l>(
     entry: &EntryPoint,
     values: &Values,
     limits: &'l mut Limits,
-) -> [(&'static str, &'l mut u32, u32); 13] {
+) -> [(&'static str, &'l mut u32, u32); 14] {
     let resources = live_args(kernel).filter_map(|(_, arg)| arg.resource());
     let count = |kind| resources.clone().filter(|resource| resource.descriptor() == kind).count() as u32;
-    let immediates = live_args(kernel).find(|(_, arg)| arg.resource().is_none()).and_then(|(_, arg)| arg.size());
+    let immediates =
+        live_args(kernel).find(|(_, arg)| arg.resource().is_none()).map(|(_, arg)| size::least(kernel, arg));
     let [x, y, z] = values.work_group_size(entry).map(|size| size.unwrap_or(1));
     macro_rules! named {
         ($($limit:ident: $needed:expr,)*) => { [$((stringify!($limit), &mut limits.$limit, $needed)),*] };
@@ -101,11 +108,12 @@ fn limits<'l>(
         max_compute_workgroup_size_z: z,
         max_compute_invocations_per_workgroup: x.saturating_mul(y).saturating_mul(z),
         max_compute_workgroup_storage_size: entry.local_bytes,
-        max_immediate_size: immediates.map_or(0, |size| size.next_multiple_of(16).try_into().unwrap_or(u32::MAX)),
+        max_immediate_size: immediates.map_or(0, |size| size.next_multiple_of(4).try_into().unwrap_or(u32::MAX)),
         max_bind_groups: resources.clone().map(|resource| resource.set().saturating_add(1)).max().unwrap_or(0),
         max_bindings_per_bind_group: resources.clone().map(|resource| resource.binding().saturating_add(1)).max().unwrap_or(0),
         max_storage_buffers_per_shader_stage: count(Descriptor::StorageBuffer),
         max_uniform_buffers_per_shader_stage: count(Descriptor::UniformBuffer),
+        max_buffers_and_acceleration_structures_per_shader_stage: count(Descriptor::StorageBuffer) + count(Descriptor::UniformBuffer),
         max_sampled_textures_per_shader_stage: count(Descriptor::SampledImage),
         max_storage_textures_per_shader_stage: count(Descriptor::StorageImage),
         max_samplers_per_shader_stage: count(Descriptor::Sampler),

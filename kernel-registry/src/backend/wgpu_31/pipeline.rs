@@ -13,7 +13,7 @@ use wgpu::{
 use super::error::validated;
 use super::shader::{Shader, overrides};
 use super::value::Raw;
-use super::{Error, ErrorKind, Range, Target, Value, needs};
+use super::{Error, ErrorKind, Range, Target, Value, needs, size};
 use crate::launch::shader::constants::Values;
 use crate::launch::shader::{entry_point, live_args, memory};
 use crate::spirv::Descriptor;
@@ -38,8 +38,16 @@ pub struct Pipeline {
 struct Group {
     index: u32,
     layout: BindGroupLayout,
-    /// The index of each argument, and its binding.
-    entries: Vec<(usize, u32)>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    /// That of its argument.
+    index: usize,
+    binding: u32,
+    /// The fewest bytes, if it is a buffer.
+    least: u64,
 }
 
 impl Pipeline {
@@ -71,7 +79,11 @@ impl Pipeline {
         let groups = resources.chunk_by(|(_, a), (_, b)| a.set() == b.set()).map(|all| Group {
             index: all[0].1.set(),
             layout: raw.get_bind_group_layout(all[0].1.set()),
-            entries: all.iter().map(|(index, resource)| (*index, resource.binding())).collect(),
+            entries: Vec::from_iter(all.iter().map(|&(index, resource)| Entry {
+                index,
+                binding: resource.binding(),
+                least: size::least(kernel, kernel.bound_args()[index]),
+            })),
         });
         Ok(Self {
             groups: groups.collect(),
@@ -94,9 +106,9 @@ impl Pipeline {
         else {
             return Ok(());
         };
-        for &(index, _) in self.groups.iter().flat_map(|group| &group.entries) {
+        for &Entry { index, least, .. } in self.groups.iter().flat_map(|group| &group.entries) {
             let arg = self.kernel.bound_args()[index];
-            self.check(arg, values[index].0, values)
+            self.check(arg, least, values[index].0, values)
                 .map_err(|cause| Error::in_kernel(ErrorKind::Argument, self.kernel, Some(arg), cause))?;
         }
         target.with_pass(&self.device, |pass| {
@@ -110,16 +122,16 @@ impl Pipeline {
         Ok(())
     }
 
-    fn check(&self, arg: &Arg, value: Raw<'_>, all: &[Value<'_>]) -> Result<(), String> {
+    fn check(&self, arg: &Arg, least: u64, value: Raw<'_>, all: &[Value<'_>]) -> Result<(), String> {
         let is_uniform = arg.resource().is_some_and(|resource| resource.descriptor() == Descriptor::UniformBuffer);
         let (bounds, usage) =
             if is_uniform { (self.bounds[1], BufferUsages::UNIFORM) } else { (self.bounds[0], BufferUsages::STORAGE) };
         let (buffer, extent @ [_, size]) = match value {
             Raw::Buffer(buffer, extent) => (buffer, extent),
-            Raw::Bytes(bytes) => return memory::check(arg, [0, bytes.len() as u64], bounds),
+            Raw::Bytes(_) => return memory::check_at_least(least, [0, least], bounds),
             Raw::Texture(_) | Raw::Sampler(_) => return Ok(()),
         };
-        memory::check(arg, extent, bounds)?;
+        memory::check_at_least(least, extent, bounds)?;
         if !buffer.usage().contains(usage) {
             return Err(format!("its buffer lacks the usage {usage:?}"));
         }
@@ -139,12 +151,12 @@ impl Pipeline {
     }
 
     fn bind(&self, Group { layout, entries, .. }: &Group, values: &[Value<'_>]) -> BindGroup {
-        let upload = |&(index, _): &(usize, u32)| {
-            if let Raw::Bytes(bytes) = values[index].0 { Some(self.upload(bytes)) } else { None }
+        let upload = |&Entry { index, least, .. }: &Entry| {
+            if let Raw::Bytes(bytes) = values[index].0 { Some(self.upload(bytes, least)) } else { None }
         };
         let uniforms = Vec::from_iter(entries.iter().filter_map(upload));
         let mut uniforms = uniforms.iter();
-        let entry = |&(index, binding): &(usize, u32)| {
+        let entry = |&Entry { index, binding, .. }: &Entry| {
             let resource = match values[index].0 {
                 Raw::Bytes(_) => uniforms.next()?.as_entire_binding(),
                 Raw::Buffer(buffer, [offset, size]) => {
@@ -160,17 +172,16 @@ impl Pipeline {
     }
 
     /// Each dispatch has a buffer of its own, since many may be recorded before the first runs.
-    fn upload(&self, bytes: &[u8]) -> wgpu::Buffer {
+    fn upload(&self, bytes: &[u8], least: u64) -> wgpu::Buffer {
         use wgpu::util::{BufferInitDescriptor, DeviceExt};
-        // To `wgpu`, a block of SPIR-V has padding at its end.
-        let contents = &padded(bytes, 16);
+        let contents = &padded(bytes, least.next_multiple_of(16) as usize);
         self.device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage: BufferUsages::UNIFORM })
     }
 }
 
 fn padded(bytes: &[u8], multiple: usize) -> Cow<'_, [u8]> {
     let mut padded = Cow::Borrowed(bytes);
-    if bytes.len() % multiple != 0 {
+    if !bytes.len().is_multiple_of(multiple) {
         padded.to_mut().resize(bytes.len().next_multiple_of(multiple), 0);
     }
     padded

@@ -4,12 +4,11 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use wgpu::{Device, Features, ShaderModule, ShaderModuleDescriptor, ShaderSource};
+use wgpu::{CompilationInfo, Device, ShaderModule, ShaderModuleDescriptor, ShaderSource};
 
-use super::error::validated;
+use super::error::{at_once, validated};
 use super::{Error, ErrorKind, needs};
 use crate::launch::shader::constants::Values;
-use crate::launch::shader::entry_point;
 use crate::spirv::{EntryPoint, SpecializationConstant};
 use crate::{Language, Module, Scalar};
 
@@ -29,9 +28,7 @@ impl Shader {
         if !Self::takes(module) {
             return Err(fault("it is neither WGSL nor SPIR-V"));
         }
-        let needed =
-            module.kernels().iter().filter_map(|kernel| Some(needs::features(kernel, entry_point(kernel).ok()?)));
-        let lacking = needed.fold(Features::empty(), Features::union) - device.features();
+        let lacking = needs::features(module) - device.features();
         if !lacking.is_empty() {
             return Err(fault(&format!(
                 "the device was made without the features {lacking}; `Needs` tells what to ask for"
@@ -40,9 +37,22 @@ impl Shader {
         let source = module
             .spirv()
             .map_or_else(|| ShaderSource::Wgsl(module.program().into()), |words| ShaderSource::SpirV(words.into()));
-        let create = || device.create_shader_module(ShaderModuleDescriptor { label: Some(module.path()), source });
-        Ok(Self { device: device.clone(), raw: validated(device, create, || fault("`wgpu` does not take it"))? })
+        let mut report = None;
+        let create = || {
+            let raw = device.create_shader_module(ShaderModuleDescriptor { label: Some(module.path()), source });
+            report = at_once(raw.get_compilation_info());
+            raw
+        };
+        let refusal = || fault("`wgpu` does not take it");
+        let made = validated(device, create, refusal);
+        // The error itself only points to the report.
+        let raw = made.map_err(|error| report.and_then(messages).map_or(error, |log| refusal().with_log(log)))?;
+        Ok(Self { device: device.clone(), raw })
     }
+}
+
+fn messages(report: CompilationInfo) -> Option<String> {
+    report.messages.into_iter().map(|it| it.message.trim().to_string()).reduce(|all, next| all + "\n" + &next)
 }
 
 /// As `wgpu` names them: by the id if there is one. It refuses one that the optimiser has removed.

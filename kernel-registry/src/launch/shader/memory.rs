@@ -73,13 +73,19 @@ pub fn part(range: impl core::ops::RangeBounds<usize>, length: usize) -> (usize,
 
 /// Whether a binding of this many bytes at this offset suits the argument and the device. The error is the cause.
 #[inline]
-pub(crate) fn check(
-    arg: &crate::Arg,
+#[cfg(feature = "ash-0_38")]
+pub(crate) fn check(arg: &crate::Arg, extent: [u64; 2], bounds: [u64; 2]) -> Result<(), alloc::string::String> {
+    // Another block on the binding may have smaller elements, which is for the driver to judge.
+    check_at_least(arg.element_size().filter(|_| !arg.has_aliases).unwrap_or(1).max(1), extent, bounds)
+}
+
+/// Whether a binding has the bytes that the shader needs, and suits the device. The error is the cause.
+#[inline]
+pub(crate) fn check_at_least(
+    least: u64,
     [offset, size]: [u64; 2],
     [alignment, limit]: [u64; 2],
 ) -> Result<(), alloc::string::String> {
-    // Another block on the binding may have smaller elements, which is for the driver to judge.
-    let least = arg.element_size().filter(|_| !arg.has_aliases).unwrap_or(1).max(1);
     Err(match () {
         () if size < least => alloc::format!("it has {size} bytes, and the shader needs at least {least}"),
         () if size > limit => alloc::format!("it has {size} bytes, and the device binds at most {limit}"),

@@ -23,6 +23,9 @@ impl Range {
     /// The work-groups along each axis, or `None` if there are none. The error is the cause.
     #[inline]
     pub(crate) fn to_groups(self, size: [Option<u32>; 3], limits: [u32; 3]) -> Result<Option<[u32; 3]>, String> {
+        if self.counts.into_iter().min() == Some(0) {
+            return Ok(None);
+        }
         let mut groups = [0; 3];
         for (axis, name) in ['x', 'y', 'z'].into_iter().enumerate() {
             let (count, limit) = (self.counts[axis], limits[axis]);
@@ -36,7 +39,7 @@ impl Range {
                 format!("the range takes {wanted} work-groups along {name}, and the device allows {limit}")
             })?;
         }
-        Ok(Some(groups).filter(|groups| !groups.contains(&0)))
+        Ok(Some(groups))
     }
 }
 
