@@ -146,20 +146,37 @@ fn what_the_device_lacks_is_named_and_needs_asks_for_it() {
     assert_eq!(gpu.read(&out), [5]);
 }
 
-#[test]
-fn textures_and_samplers_are_arguments() {
-    let (gpu, kernels) = open();
-    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+fn texture(gpu: &Gpu, format: wgpu::TextureFormat, usage: TextureUsages) -> wgpu::Texture {
+    gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: 2, height: 2, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba8Unorm,
-        usage: TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING,
+        format,
+        usage,
         view_formats: &[],
         texture_binding_view_dimension: None,
-    });
+    })
+}
+
+#[test]
+fn a_texture_that_does_not_suit_is_refused() {
+    let (gpu, kernels) = open();
+    let paint = |format, usage| {
+        let canvas = &texture(&gpu, format, usage).create_view(&Default::default());
+        kernels.launch(&gpu.queue, 1, images::PaintArgs { canvas })
+    };
+    let outcome = paint(wgpu::TextureFormat::Rgba8Unorm, TextureUsages::TEXTURE_BINDING);
+    refusal(outcome, ErrorKind::Argument, "argument `canvas`: its texture lacks the usage");
+    refusal(paint(wgpu::TextureFormat::R32Float, TextureUsages::STORAGE_BINDING), ErrorKind::Argument, "R32Float");
+}
+
+#[test]
+fn textures_and_samplers_are_arguments() {
+    let (gpu, kernels) = open();
+    let usage = TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING;
+    let texture = texture(&gpu, wgpu::TextureFormat::Rgba8Unorm, usage);
     let (view, nearest) = (texture.create_view(&Default::default()), gpu.device.create_sampler(&Default::default()));
     let mut colour = Buffer::zeros(&gpu.device, 1).unwrap();
     kernels.launch(&gpu.queue, [2, 2], images::PaintArgs { canvas: &view }).unwrap();

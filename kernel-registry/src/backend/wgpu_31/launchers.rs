@@ -20,7 +20,7 @@ impl<S: Signature> Launcher<S> {
     /// # Errors
     ///
     /// [`Launch`](ErrorKind::Launch) if the range is too large for the device, and [`Argument`](ErrorKind::Argument) if
-    /// a buffer's size, offset or usage does not suit it. Nothing has been recorded then.
+    /// a buffer's size, offset or usage, a texture or a sampler does not suit it. Nothing has been recorded then.
     pub fn launch(&self, target: impl Target, range: impl Into<Range>, args: S::Args<'_>) -> Result<(), Error> {
         self.0.launch_listed(target, range.into(), |launch| S::launch(launch, &args))
     }

@@ -8,6 +8,7 @@ use core::num::NonZero;
 
 use wgpu::{
     BindGroup, BindGroupEntry, BindGroupLayout, BindingResource, BufferBinding, BufferUsages, ComputePipeline, Device,
+    TextureUsages,
 };
 
 use super::error::validated;
@@ -111,9 +112,14 @@ impl Pipeline {
             self.check(arg, least, values[index].0, values)
                 .map_err(|cause| Error::in_kernel(ErrorKind::Argument, self.kernel, Some(arg), cause))?;
         }
+        let bind = || Vec::from_iter(self.groups.iter().map(|group| self.bind(group, values)));
+        let unfit = || Error::in_kernel(ErrorKind::Argument, self.kernel, None, "`wgpu` does not take its resources");
+        // Only `wgpu` knows whether a view or a sampler suits the shader.
+        let has_objects = values.iter().any(|value| matches!(value.0, Raw::Texture(_) | Raw::Sampler(_)));
+        let bound = if has_objects { validated(&self.device, bind, unfit)? } else { bind() };
         target.with_pass(&self.device, |pass| {
             pass.set_pipeline(&self.raw);
-            self.groups.iter().for_each(|group| pass.set_bind_group(group.index, &self.bind(group, values), &[]));
+            self.groups.iter().zip(&bound).for_each(|(group, bound)| pass.set_bind_group(group.index, bound, &[]));
             if let Some(Raw::Bytes(bytes)) = self.immediates.map(|index| values[index].0) {
                 pass.set_immediates(0, &padded(bytes, 4));
             }
@@ -129,7 +135,8 @@ impl Pipeline {
         let (buffer, extent @ [_, size]) = match value {
             Raw::Buffer(buffer, extent) => (buffer, extent),
             Raw::Bytes(_) => return memory::check_at_least(least, [0, least], bounds),
-            Raw::Texture(_) | Raw::Sampler(_) => return Ok(()),
+            Raw::Texture(view) => return check_texture(arg, view.texture().usage()),
+            Raw::Sampler(_) => return Ok(()),
         };
         memory::check_at_least(least, extent, bounds)?;
         if !buffer.usage().contains(usage) {
@@ -177,6 +184,12 @@ impl Pipeline {
         let contents = &padded(bytes, least.next_multiple_of(16) as usize);
         self.device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage: BufferUsages::UNIFORM })
     }
+}
+
+fn check_texture(arg: &Arg, usage: TextureUsages) -> Result<(), String> {
+    let is_storage = arg.resource().is_some_and(|resource| resource.descriptor() == Descriptor::StorageImage);
+    let needed = if is_storage { TextureUsages::STORAGE_BINDING } else { TextureUsages::TEXTURE_BINDING };
+    if usage.contains(needed) { Ok(()) } else { Err(format!("its texture lacks the usage {needed:?}")) }
 }
 
 fn padded(bytes: &[u8], multiple: usize) -> Cow<'_, [u8]> {
