@@ -6,7 +6,7 @@ use kernel_registry::data::Half;
 use kernel_registry::wgpu::wgpu::{self, BufferUsages, Features, TextureUsages};
 use kernel_registry::wgpu::{Buffer, Cast, Error, ErrorKind, Kernels, Needs, Range, Shared};
 use shader_tests::on_wgpu::saxpy::{self, SaxpyArgs};
-use shader_tests::on_wgpu::{REGISTRY, edges, greedy, images, mixed, shift};
+use shader_tests::on_wgpu::{REGISTRY, edges, greedy, images, mixed, names, shift};
 use shader_tests::wgpu::Gpu;
 
 fn open() -> (Gpu, Kernels) {
@@ -274,4 +274,11 @@ fn a_kernel_may_only_name_its_resources_or_have_none() {
 fn a_module_that_wgpu_cannot_translate_is_refused_with_the_reason() {
     let gpu = Gpu::open([]);
     refusal(shader_tests::glsl_on_wgpu::sized::Kernels::new(&gpu.device), ErrorKind::Build, "Constant [");
+}
+
+#[test]
+fn a_family_leaves_the_constants_their_name() {
+    let (gpu, _) = open();
+    names::ConstantsFamily::<u32>::new(&names::Kernels::with(&gpu.device, names::Constants::default()).unwrap())
+        .unwrap();
 }

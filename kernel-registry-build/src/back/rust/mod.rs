@@ -18,7 +18,9 @@ mod tables;
 pub(super) mod tokens;
 mod tree;
 
-pub use bindings::{Argument, Bindings, Generics, Place, Runner, Runtime, Types, rust_scalar, shared_vector};
+pub use bindings::{
+    Argument, Bindings, Generics, Place, Runner, Runtime, Types, constants_name, rust_scalar, shared_vector,
+};
 pub use code::Code;
 pub use names::{Case, Ident};
 pub use rows::Rows;

@@ -4,7 +4,7 @@ use kernel_registry::Scalar;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
-use crate::back::rust::{Case, Expr, Ident, Place, docs, names, rust_scalar};
+use crate::back::rust::{Case, Expr, Ident, Place, constants_name, docs, names, rust_scalar};
 use crate::ir::{Module, SpecializationConstant};
 
 /// `library` is the module among the tables that has the handles.
@@ -12,7 +12,7 @@ pub fn write(module: &Module, place: &Place<'_>, library: &Ident) -> TokenStream
     let Some(all) = module.compiled.spirv.as_ref().map(|it| &it.constants).filter(|all| !all.is_empty()) else {
         return TokenStream::new();
     };
-    let (name, index) = (names::allocate(Case::Camel, place.taken, ["constants"]).remove(0), Expr(place.index));
+    let (name, index) = (constants_name(place.taken), Expr(place.index));
     let fields = names::allocate(Case::Field, &[], all.iter().map(|it| field_name(it, module)));
     let (types, defaults): (Vec<_>, Vec<_>) = all.iter().map(type_and_default).unzip();
     let docs = all.iter().zip(&defaults).map(|(it, default)| match it.default_bits {

@@ -212,7 +212,16 @@ impl<'a> Names<'a> {
 pub fn taken_names(module: &Module, launchers: &[Option<Launcher>]) -> Vec<Ident> {
     let idents = kernel_idents(module);
     let Names { aliases, literal, runners, handle, .. } = Names::new(module, &idents, launchers);
-    [aliases, literal, runners, vec![handle]].concat()
+    let mut taken = [aliases, literal, runners, vec![handle]].concat();
+    if module.compiled.spirv.as_ref().is_some_and(|it| !it.constants.is_empty()) {
+        taken.push(constants_name(&Vec::from_iter(taken.iter().map(Ident::as_str))));
+    }
+    taken
+}
+
+/// That of the struct of a shader's constants.
+pub fn constants_name(taken: &[&str]) -> Ident {
+    names::allocate(Case::Camel, taken, ["constants"]).remove(0)
 }
 
 /// The typed call that runs a pipeline. The names are those of its static, its runner, and the arguments of `fused`.
