@@ -22,7 +22,7 @@ use kernel_registry::opencl::opencl3::platform::Platform;
 use kernel_registry::opencl::{Error, ErrorKind, Program, ProgramBuilder, default_device, wait_for_cache};
 use launch_tests::Gpu;
 use launch_tests::kernels::options::plain::{MODULE, Report, ReportArgs};
-use launch_tests::kernels::{awkward, generic, hidden, late, pasted, pointee, undefined_late};
+use launch_tests::kernels::{arguments, awkward, generic, hidden, late, pasted, pointee, undefined_late};
 use tempfile::tempdir;
 
 fn cached(folder: impl AsRef<Path>) -> ProgramBuilder {
@@ -178,6 +178,18 @@ fn a_warm_start_compiles_nothing_and_is_as_strict_though_the_driver_names_no_arg
 
 #[test]
 #[ignore = "needs OpenCL"]
+fn a_kernel_from_the_cache_keeps_its_required_work_group_size() {
+    let (gpu, folder) = (Gpu::open(), tempdir().unwrap());
+    for is_warm in [false, true] {
+        let kernels = arguments::Kernels::with(&gpu.context, |it| it.cache_dir(&folder)).unwrap();
+        let mut out = gpu.upload(&[0, 0]);
+        unsafe { kernels.launch(&gpu.queue, [8, 4], arguments::GroupShapeArgs { out: &mut out }) }.unwrap();
+        assert_eq!((gpu.download(&out), kernels.is_from_cache()), (vec![4, 2], is_warm));
+    }
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
 fn what_was_built_without_confirmation_does_not_pass_for_confirmed() {
     let (gpu, folder) = (Gpu::open(), tempdir().unwrap());
     let builder = Program::builder(&late::MODULE).option("-DCOUNT=3").cache_dir(&folder);
@@ -284,11 +296,13 @@ fn a_program_is_kept_only_if_the_driver_reads_no_file_for_it() {
             .source(format!("{lines}\n{}", MODULE.program()))
     };
     let asks = with("#if __has_include(<base.h>)\n#define BASE 20\n#endif");
-    assert_eq!(base(&asks), (10, false));
+    let renames = with("#define HAS __has_include\n#if HAS(\"base.h\")\n#define BASE 20\n#endif");
+    assert_eq!([&asks, &renames].map(base), [(10, false); 2]);
     let (reached, skipped) = (with("#include <base.h>"), with("#ifdef __METAL__\n#include <base.h>\n#endif"));
     for (number, is_warm) in [(20, false), (30, true)] {
         fs::write(&header, format!("#define BASE {number}\n")).unwrap();
-        assert_eq!([&asks, &reached, &skipped].map(base), [(20, false), (number, false), (10, is_warm)]);
+        assert_eq!([&asks, &renames].map(base), [(20, false); 2]);
+        assert_eq!([&reached, &skipped].map(base), [(number, false), (10, is_warm)]);
     }
 }
 
@@ -315,6 +329,18 @@ fn on_pocl_a_context_of_several_devices_is_compiled_for_each() {
         let program = cached(&folder).build(&gpu.context).unwrap();
         assert_eq!((launch(&gpu, &program), program.is_from_cache()), (10, false));
     }
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn oclgrind_fills_the_cache_at_once_since_a_second_thread_would_crash_it() {
+    let (gpu, folder) = (Gpu::open(), tempdir().unwrap());
+    let build = || cached(&folder).cache_in_background(true).build(&gpu.context).unwrap().is_from_cache();
+    assert!(!build());
+    if default_device().unwrap().name().unwrap() != "Oclgrind Simulator" {
+        wait_for_cache();
+    }
+    assert!(size(only_file(&folder)) > 0 && build());
 }
 
 #[test]

@@ -14,7 +14,7 @@ pub fn is_self_contained(compiler: &Compiler, variables: &[[String; 2]], compile
     let found = mentions(&program);
     if flags.any(|flags| flags.split_whitespace().any(names_a_file) || is_doubtful(flags))
         || is_doubtful(&compiler.defines)
-        || asks_the_time(&program)
+        || is_doubtful(&program)
         || found.iter().any(|mention| !mention.is_directive)
     {
         return false;
@@ -33,8 +33,9 @@ fn names_a_file(flag: &str) -> bool {
         || flag.starts_with('-') && starts.iter().any(|start| flag.trim_start_matches('-').starts_with(start))
 }
 
-fn is_doubtful(macros: &str) -> bool {
-    asks_the_time(macros) || macros.contains("__has_include")
+/// A macro may stand for an operator alone, which then has no `(` after it.
+fn is_doubtful(text: &str) -> bool {
+    asks_the_time(text) || ["__has_include", "__has_embed"].iter().any(|operator| text.contains(operator))
 }
 
 /// PoCL takes none of these flags, so no launch can show it.
