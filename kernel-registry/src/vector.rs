@@ -38,8 +38,6 @@ macro_rules! vector {
         crate::__private::pod!($name: [$lane; size_of::<$name>() / size_of::<$lane>()]);
         #[cfg(feature = "cudarc-0_19")]
         crate::__private::cudarc_0_19::device_repr!($name);
-        #[cfg(feature = "ocl-0_19")]
-        crate::__private::opencl3_0_12::ocl_type!($name);
     };
 }
 
@@ -52,6 +50,17 @@ macro_rules! vectors {
         vector!($v8, $lane, 8, $a8, s0 s1 s2 s3 s4 s5 s6 s7);
         vector!($v16, $lane, 16, $a16, s0 s1 s2 s3 s4 s5 s6 s7 s8 s9 sa sb sc sd se sf);
         vector!($cuda3, $lane, 3, $a1, x y z);
+
+        #[cfg(feature = "ocl-0_19")]
+        const _: () = {
+            use crate::__private::opencl3_0_12::ocl_type;
+            ocl_type!($v2, $v2, [$lane; 2]);
+            ocl_type!($v3, $v3, [$lane; 3]);
+            ocl_type!($v4, $v4, [$lane; 4]);
+            ocl_type!($v8, $v8, [$lane; 8]);
+            ocl_type!($v16, $v16, [$lane; 16]);
+            ocl_type!($cuda3);
+        };
     )*};
 }
 

@@ -8,6 +8,8 @@ fn main() -> Result<(), Error> {
     pipelines::generate()?;
     let shared = Builder::new().name("shared").file("kernels/handy.cl").file("kernels/defaulted.cl");
     shared.opencl_launchers().vector_types("kernel_registry::vector").generate()?;
+    let with_prm = Builder::new().name("with_prm").file("kernels/structs.cl");
+    with_prm.opencl_launchers().vector_types("kernel_registry::opencl::ocl::prm").generate()?;
     Builder::new()
         .dir("kernels")
         .define("REAL", "float")

@@ -14,3 +14,5 @@ kernel void brighten(read_only image2d_t source, sampler_t nearest, write_only i
 }
 
 kernel void turn(global float3* v) { v[0] = v[0].zxy; }
+
+kernel void reverse(global uint8* v) { v[0] = v[0].s76543210; }

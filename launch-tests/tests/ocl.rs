@@ -14,6 +14,11 @@ use kernel_registry::opencl::{Kernels, Range, share};
 use launch_tests::kernels::handy::{self, BrightenArgs, ShiftArgs, TurnArgs};
 use launch_tests::kernels::{REGISTRY, arguments, types};
 
+#[allow(dead_code)]
+mod with_prm {
+    include!(concat!(env!("OUT_DIR"), "/with_prm.rs"));
+}
+
 fn open() -> (Context, Queue) {
     // `ocl` has no guard against PoCL's race in setting up its devices.
     let device = kernel_registry::opencl::default_device().unwrap();
@@ -61,6 +66,43 @@ fn buffers_hold_either_crates_vectors() -> ocl::Result<()> {
     unsafe { turn.launch(&queue, 1, TurnArgs { v: &mut theirs }) }?;
     unsafe { turn.launch(&queue, 1, TurnArgs { v: &mut ours }) }?;
     assert_eq!([download(&theirs)[0].into(), download(&ours)[0]], [types::Float3::new(3.0, 1.0, 2.0); 2]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn its_vectors_pass_for_those_of_the_runtime_crate() -> ocl::Result<()> {
+    use kernel_registry::vector::Float3;
+    use launch_tests::shared::handy::{Kernels, TurnArgs};
+    let (context, queue) = open();
+    let mut v = upload::<prm::Float3>(&queue, &[Float3::new(1.0, 2.0, 3.0).into()]);
+    unsafe { Kernels::new(&context)?.launch(&queue, 1, TurnArgs { v: &mut v }) }?;
+    assert_eq!(Float3::from(download(&v)[0]), Float3::new(3.0, 1.0, 2.0));
+    Ok(())
+}
+
+/// A kernel that takes a `uint8` must not keep a registry from compiling.
+#[test]
+fn a_uint8_is_an_element_though_ocl_has_none_of_that_size() {
+    fn size<T: OclPrm>() -> usize {
+        size_of::<T>()
+    }
+    assert_eq!([size::<types::Uint8>(), size::<kernel_registry::vector::Uint8>(), size::<prm::Uint8>()], [32, 32, 8]);
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn its_vectors_can_be_members_though_they_are_less_aligned() -> ocl::Result<()> {
+    use with_prm::structs::{Kernels, UnpackArgs};
+    use with_prm::types::{Body, Either, Outer};
+    let ((context, queue), mut outer) = (open(), Outer::default());
+    outer.body.position = prm::Float3::new(0.0, 0.0, 2.0);
+    let either = Either::from_lanes(prm::Float4::new(0.0, 3.0, 0.0, 0.0));
+    let (mut out, mut bodies) = (upload(&queue, &[0.0; 11]), upload(&queue, &[Body::default(); 2]));
+    let args = UnpackArgs { outer, either, out: &mut out, bodies: &mut bodies };
+    unsafe { Kernels::new(&context)?.launch(&queue, 1, args) }?;
+    let out = download(&out);
+    assert_eq!((out[1], out[10], download(&bodies)[1].position), (2.0, 3.0, outer.body.position));
     Ok(())
 }
 

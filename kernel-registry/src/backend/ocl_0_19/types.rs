@@ -4,6 +4,10 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __ocl_type {
+    // The `Uint8` of `ocl` has lanes of `i8`, by mistake.
+    ($name:ty, Uint8, $lanes:ty) => {
+        $crate::__ocl_type!($name);
+    };
     ($name:ty $(, $vector:ident, $lanes:ty)?) => {
         // SAFETY: it is `repr(C)` with the device's layout, and any bytes are a valid value of it.
         unsafe impl $crate::opencl::ocl::OclPrm for $name {}
