@@ -233,8 +233,46 @@ fn a_launcher_takes_another_kernel_only_with_the_same_parameters() {
     assert_eq!(error.kind(), ErrorKind::Mismatch);
     assert_eq!(
         error.to_string(),
-        "kernel `scale_f64` (recorded/other.cu:3): its parameters are not those of `scale_f32`"
+        "kernel `scale_f64` (recorded/other.cu:3): its parameters are not those of `scale_f32`: \
+         parameter 1 is `double by` here, and `float by` there"
     );
+    let longer = calls::Idle::for_kernel(&program, &other::SCALE_F64).unwrap_err().to_string();
+    assert!(longer.ends_with("parameter 1 is `double by` here, and missing there"), "{longer}");
+    let shorter = other::ScaleF32::for_kernel(&program, &other::ELSEWHERE).unwrap_err().to_string();
+    assert!(shorter.ends_with("parameter 1 is missing here, and `float by` there"), "{shorter}");
+}
+
+#[test]
+fn generic_code_finds_a_familys_kernel_through_the_handle() {
+    fn scale<T: Copy + 'static>(all: &cuda::Kernels, driver: &Driver, by: T) -> Result<(), cuda::Error> {
+        let launcher = all.find::<other::Scale<T>>()?;
+        unsafe { launcher.launch(&driver.context.default_stream(), Grid::new(1, 1), other::ScaleArgs { by }) }
+    }
+    let Some(driver) = Driver::start(&[]) else { return };
+    let all = cuda::Kernels::new(&driver.context, &cuda_tests::kernels::REGISTRY).unwrap();
+    assert_eq!(
+        scale(&all, &driver, 2_u8).unwrap_err().to_string(),
+        "recorded/other.cu: the family `scale` has no kernel for `u8`; it has scale_f32, scale_f64, scale_i8, \
+         scale_i16, scale_i32, scale_i64, scale_u16, scale_u32 and 1 more"
+    );
+    assert_eq!(driver.take(), NOTHING);
+    scale(&all, &driver, 2_f32).unwrap();
+    scale(&all, &driver, 2_f64).unwrap();
+    let launches = ["launch scale_f32 1x1x1 1x1x1 0 00000040", "launch scale_f64 1x1x1 1x1x1 0 0000000000000040"];
+    assert_eq!(driver.take(), ["load .target sm_80", launches[0], launches[1]]);
+}
+
+#[test]
+fn an_inactive_kernel_names_its_condition() {
+    let Some(driver) = Driver::start(&[]) else { return };
+    assert_eq!(
+        other::Scale::<i32>::new(&driver.load(&other::MODULE)).unwrap_err().to_string(),
+        "kernel `scale_i32` (recorded/other.cu:6): it is inactive on the architectures [80], since it needs \
+         `defined(WITH_INTEGERS)`"
+    );
+    let generated = include_str!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+    assert!(generated.contains("scale_i32, inactive unless defined"));
+    assert!(!generated.contains("scale_f32, inactive"));
 }
 
 #[test]

@@ -59,6 +59,7 @@ fn a_registrys_handle_builds_each_module_once_when_it_is_first_used() {
     });
     kernels.get::<arguments::Add>().unwrap();
     kernels.get::<typed::Plus<i64>>().unwrap();
+    kernels.find::<typed::Plus<i64>>().unwrap();
     assert_eq!(launches.into_inner(), 3);
     assert_eq!(*built.lock().unwrap(), [("arguments.cl", None), ("typed.cl", Some("whole"))]);
     let foreign = launch_tests::shared::REGISTRY.modules()[0];

@@ -329,6 +329,42 @@ fn ptx_a_fatbin_and_a_library_come_from_one_build_script() {
 }
 
 #[test]
+#[ignore = "needs nvcc and NVRTC"]
+fn a_module_of_a_library_says_so_if_nvrtc_refuses_it() {
+    let calls = r#".dir("k").cuda_launchers()
+        .nvcc(kernel_registry_build::Nvcc::static_library("linked").paths("^linked").flags(["-D", "T=short"]))"#;
+    let main = r#"
+        fn main() {
+            use kernel_registry::cuda::{self, Program};
+            let context = cuda::context(0).unwrap();
+            assert_eq!(kernels::linked_host::OWN.to_string(), "own(short x)");
+            for module in [&kernels::linked_host::MODULE, &kernels::source::MODULE] {
+                let error = Program::load(&context, module).unwrap_err();
+                assert!(error.build_log().unwrap().contains("host functions are not allowed"), "{error}");
+                println!("{}", error.to_string().lines().next().unwrap());
+            }
+            let program = Program::load(&context, &kernels::linked_pure::MODULE).unwrap();
+            kernels::linked_pure::Pure::new(&program).unwrap();
+            println!("{}", kernels::linked_pure::Off::new(&program).unwrap_err());
+        }"#;
+    let files = [
+        ("k/linked_host.cu", "__global__ void own(T x) {}\nint answer() { return 42; }"),
+        ("k/linked_pure.cu", "__global__ void pure() {}\n#ifdef ON\n__global__ void off() {}\n#endif"),
+        ("k/source.cu", "__global__ void plain() {}\nint answer() { return 42; }"),
+        ("src/main.rs", &format!("{INCLUDE}{main}")),
+    ];
+    let output = recorded(&consumer("library_and_nvrtc", calls, &files), &[("_Z4purev", "")]);
+    for line in [
+        "linked_host.cu: NVRTC cannot compile it; the module was compiled into a static library, has no PTX, and is \
+         called through its host functions\n",
+        "source.cu: NVRTC cannot compile it\n",
+        "(linked_pure.cu:3): it is inactive, since it needs `defined(ON)`, so NVRTC was not asked for it",
+    ] {
+        assert!(output.contains(line), "{output}");
+    }
+}
+
+#[test]
 #[ignore = "needs NVRTC"]
 fn nvrtc_compiles_the_embedded_program_and_confirms_it() {
     let main = r#"

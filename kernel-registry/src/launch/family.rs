@@ -51,6 +51,9 @@ pub(crate) fn known<S: Types, F: Named + Has<S>>() -> &'static Kernel {
     S::families()[<F as Named>::INDEX].1[<F as Has<S>>::INDEX].1
 }
 
+/// How many members an error names.
+const LISTED: usize = 8;
+
 pub(crate) fn find<S: Types>(Table(name, members): &Table) -> Result<&'static Kernel, String> {
     members.iter().find(|member| member.0() == TypeId::of::<S>()).map(|member| member.1).ok_or_else(|| {
         let (file, types) = (members[0].1.module().path(), type_name::<S::List>());
@@ -60,8 +63,9 @@ pub(crate) fn find<S: Types>(Table(name, members): &Table) -> Result<&'static Ke
                 .variant()
                 .map_or(kernel.name().into(), |variant| format!("{} in `{variant}`", kernel.name()))
         };
-        let all = Vec::from_iter(members.iter().map(title)).join(", ");
-        format!("{file}: the family `{name}` has no kernel for `{types}`; it has {all}")
+        let first = Vec::from_iter(members.iter().take(LISTED).map(title)).join(", ");
+        let rest = if members.len() > LISTED { format!(" and {} more", members.len() - LISTED) } else { String::new() };
+        format!("{file}: the family `{name}` has no kernel for `{types}`; it has {first}{rest}")
     })
 }
 
@@ -143,6 +147,13 @@ macro_rules! family_methods {
 
             fn from_program(program: &Program) -> Result<Self, Error> {
                 Self::new(program)
+            }
+        }
+
+        impl<S: FamilySignature, F: family::Named> FromKernels for Family<S, F> {
+            fn from_kernels(kernels: &Kernels) -> Result<Self, Error> {
+                let kernel = Self::find_kernel()?;
+                Self::of(kernels.program(kernel.module())?, kernel)
             }
         }
 

@@ -89,6 +89,16 @@ macro_rules! kernels_methods {
             fn from_program(program: &Program) -> Result<Self, Error>;
         }
 
+        /// A family's launcher, whose kernel is looked up at run time.
+        #[diagnostic::on_unimplemented(
+            message = "`{Self}` is not the launcher of one family",
+            note = "`get` makes the launcher of a kernel"
+        )]
+        pub trait FromKernels: Sized {
+            /// As its own `find`, with the program of the kernel that is found.
+            fn from_kernels(kernels: &Kernels) -> Result<Self, Error>;
+        }
+
         impl Kernels {
             /// The program of a module, which is made now if it has not been.
             ///
@@ -107,6 +117,15 @@ macro_rules! kernels_methods {
             /// Those of [`program`](Self::program), and of the launcher's `new`.
             pub fn get<L: FromProgram>(&self) -> Result<L, Error> {
                 L::from_program(self.program(L::module())?)
+            }
+
+            /// A family's launcher in generic code, which cannot show that there is a kernel: `kernels.find::<Add<T>>()`.
+            ///
+            /// # Errors
+            ///
+            /// Those of [`get`](Self::get), and [`Load`](ErrorKind::Load), naming the family and the types, if there is none.
+            pub fn find<L: FromKernels>(&self) -> Result<L, Error> {
+                L::from_kernels(self)
             }
 
             /// Makes the program of each module that has kernels for this back end now, on all cores.

@@ -45,6 +45,11 @@ impl Error {
         Self(Failure::in_kernel(kind, kernel, None, cause))
     }
 
+    pub(super) fn with_remark(mut self, remark: &str) -> Self {
+        self.0.message += &format!("; {remark}");
+        self
+    }
+
     pub(super) fn with_code(mut self, code: DriverError) -> Self {
         self.0.message += &format!(": {:?}", code.0);
         self.0.code = Some(code);

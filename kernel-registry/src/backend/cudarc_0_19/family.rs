@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use cudarc::driver::{CudaFunction, CudaStream};
 
-use super::kernels::FromProgram;
+use super::kernels::{FromKernels, FromProgram, Kernels};
 use super::launcher::{Launch, Launched, Launcher};
 use super::{Error, ErrorKind, Grid, Program};
 use crate::launch::family::{self, family_methods};

@@ -173,15 +173,24 @@ impl Program {
 
     fn look_up(&self, kernel: &'static Kernel) -> Result<CudaFunction> {
         let fault = |cause: core::fmt::Arguments<'_>| Error::in_kernel(ErrorKind::Load, kernel, cause);
+        let inactive = || kernel.condition().filter(|_| kernel.architectures().is_empty());
         let symbol = match &self.symbols {
             Symbols::Registry => kernel.symbol().filter(|_| kernel.is_in(self.target)).ok_or_else(|| {
+                if let Some(condition) = inactive() {
+                    let all = list(self.module.targets().iter());
+                    return fault(format_args!(
+                        "it is inactive on the architectures {all}, since it needs `{condition}`"
+                    ));
+                }
                 let own = list(self.module.targets().iter().filter(|&&target| kernel.is_in(target)));
                 let what = "it is compiled for the architectures";
                 fault(format_args!("{what} {own}, and this device runs the code for {}", self.target))
             })?,
-            Symbols::Lowered { kernels, .. } => kernels[kernel.index as usize]
-                .as_deref()
-                .ok_or_else(|| fault(format_args!("NVRTC was not asked for it; list it in `Nvrtc::kernels`")))?,
+            Symbols::Lowered { kernels, .. } => kernels[kernel.index as usize].as_deref().ok_or_else(|| {
+                let why =
+                    inactive().map(|it| std::format!("it is inactive, since it needs `{it}`, so ")).unwrap_or_default();
+                fault(format_args!("{why}NVRTC was not asked for it; list it in `Nvrtc::kernels`"))
+            })?,
         };
         self.context
             .bind_to_thread()
@@ -264,11 +273,19 @@ pub fn load_with(
     module: &'static Module,
     options: impl FnOnce(Nvrtc) -> Nvrtc,
 ) -> Result<Program> {
-    match module.fatbin().is_none() && module.ptx().is_none() {
-        true => options(Nvrtc::new(module)).load(context),
-        false => Program::load_compiled(context, module),
+    if module.fatbin().is_some() || module.ptx().is_some() {
+        return Program::load_compiled(context, module);
     }
+    // Only a module of a static library is compiled and yet has no code. NVRTC takes one that has no host code.
+    let is_in_library = !module.architectures().is_empty();
+    options(Nvrtc::new(module)).load(context).map_err(|error| match error.kind() {
+        ErrorKind::Build if is_in_library => error.with_remark(IN_LIBRARY),
+        _ => error,
+    })
 }
+
+const IN_LIBRARY: &str =
+    "the module was compiled into a static library, has no PTX, and is called through its host functions";
 
 const MISSING: &str = "is not in the loaded code";
 

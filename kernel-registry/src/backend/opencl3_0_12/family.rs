@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::kernels::FromProgram;
+use super::kernels::{FromKernels, FromProgram, Kernels};
 use super::launcher::{Launch, Launched, Launcher};
 use super::{AsQueue, Bound, Error, ErrorKind, Program, Range};
 use crate::launch::family::{self, family_methods};

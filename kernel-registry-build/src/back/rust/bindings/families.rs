@@ -190,8 +190,10 @@ impl<'a> Families<'a> {
         let row = |Member { place, types }: &Member| {
             let types = Vec::from_iter(types.iter().map(|ty| &*ty.name)).join(", ");
             let variant = self.model.modules[place[0]].variant.iter().map(|name| format!(" in {name}"));
-            let name = format!("{}{}", self.model.kernel(*place).name, String::from_iter(variant));
-            format!("\n- {}: {}", docs::escape(&types), docs::escape(&name))
+            let kernel = self.model.kernel(*place);
+            let name = format!("{}{}", kernel.name, String::from_iter(variant));
+            let inactive = kernel.shown_condition().map(|it| format!(", inactive unless {}", docs::escape(&it)));
+            format!("\n- {}: {}{}", docs::escape(&types), docs::escape(&name), inactive.unwrap_or_default())
         };
         let rows = String::from_iter(family.members.iter().map(row));
         format!("Launches the kernel of the family {} for these types.\n{rows}", docs::escape(&family.name))
