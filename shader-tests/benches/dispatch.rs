@@ -1,4 +1,5 @@
-//! A typed dispatch of saxpy against the same calls by hand. What is timed is the host's side: recording, without layers.
+//! A typed dispatch of saxpy against the same calls by hand. It is timed without layers: recording alone, and
+//! from the first call until the device is done.
 
 // Each range fits its buffers, and all is on one device and waited for.
 #![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
@@ -21,11 +22,22 @@ fn time(launch: impl FnMut(usize)) -> f64 {
 }
 
 /// The rounds of the two take turns, and each has its median.
+/// A round gives the time of its recording.
 fn compare(name: &str, mut round: impl FnMut(bool) -> f64) {
-    let (typed, by_hand): (Vec<_>, Vec<_>) = (0..ROUNDS).map(|_| (round(true), round(false))).unzip();
-    let [typed, by_hand] =
-        [typed, by_hand].map(|mut times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1);
-    println!("{name}: typed {typed:.0} ns, by hand {by_hand:.0} ns for each dispatch: {:.3} times", typed / by_hand);
+    let mut timed = |is_typed| {
+        let start = Instant::now();
+        [round(is_typed), start.elapsed().as_nanos() as f64 / LAUNCHES as f64]
+    };
+    let rounds = Vec::from_iter((0..ROUNDS).map(|_| [timed(true), timed(false)]));
+    for (part, what) in ["recorded", "recorded and run"].into_iter().enumerate() {
+        let [typed, by_hand] = [0, 1].map(|side| {
+            *Vec::from_iter(rounds.iter().map(|it| it[side][part])).select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
+        });
+        println!(
+            "{name}, {what}: typed {typed:.0} ns, by hand {by_hand:.0} ns for each dispatch: {:.3} times",
+            typed / by_hand
+        );
+    }
 }
 
 fn with_wgpu() {

@@ -37,7 +37,7 @@ impl<S: Signature> Launcher<S> {
     ///
     /// The same.
     pub unsafe fn reset(&self) {
-        self.0.slots().reset();
+        self.0.reset();
     }
 }
 
@@ -68,7 +68,7 @@ impl<S: FamilySignature, F> Family<S, F> {
     ///
     /// The same.
     pub unsafe fn reset(&self) {
-        self.0.slots().reset();
+        self.0.reset();
     }
 }
 
@@ -99,7 +99,7 @@ impl Program {
     ///
     /// The commands of those launches must have run or been discarded, and are not to be submitted again.
     pub unsafe fn reset(&self) {
-        self.pipelines.iter().filter_map(OnceLock::get).for_each(|pipeline| pipeline.slots().reset());
+        self.pipelines.iter().filter_map(OnceLock::get).for_each(|pipeline| pipeline.reset());
     }
 }
 

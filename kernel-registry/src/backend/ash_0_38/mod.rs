@@ -30,6 +30,7 @@ mod pipeline;
 mod shader;
 mod slots;
 pub(crate) mod value;
+mod writes;
 
 pub use ash;
 pub use buffer::{Buffer, Cast, Elements, Memory, OneOf, Shared};

@@ -2,21 +2,22 @@
 
 use alloc::ffi::CString;
 use alloc::vec::Vec;
-use core::slice;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ash::prelude::VkResult;
 use ash::vk;
 
-use super::layout::{self, Layout, descriptor_type};
+use super::layout::{self, Layout};
 use super::shader::Shader;
 use super::slots::Slots;
 use super::value::Raw;
+use super::writes::{Info, Writes};
 use super::{Error, ErrorKind, Range, Value};
 use crate::launch::shader::constants::Values;
-use crate::launch::shader::{entry_point, memory};
-use crate::spirv::{Descriptor, EntryPoint};
-use crate::{Kernel, Scalar};
+use crate::launch::shader::entry_point;
+use crate::launch::shader::memory::Bounds;
+use crate::spirv::{Descriptor, EntryPoint, Resource};
+use crate::{Arg, Kernel, Scalar};
 
 const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
 
@@ -25,7 +26,9 @@ pub struct Pipeline {
     raw: vk::Pipeline,
     kernel: &'static Kernel,
     size: [Option<u32>; 3],
-    slots: Mutex<Slots>,
+    /// For each resource of the layout.
+    bounds: Vec<Bounds>,
+    descriptors: Mutex<(Slots, Writes)>,
     layout: Layout,
 }
 
@@ -38,7 +41,18 @@ impl Pipeline {
         let refused = |code| fault("the driver cannot make its pipeline").with_code(code);
         let layout = Layout::new(&shader.context, kernel).map_err(refused)?;
         let raw = create(shader, kernel, entry, values, layout.raw).map_err(refused)?;
-        Ok(Self { raw, kernel, size, slots: Mutex::default(), layout })
+        let bounds = layout
+            .resources
+            .iter()
+            .map(|&(index, it)| bounds(kernel.bound_args()[index], it, &shader.context.0.limits));
+        Ok(Self {
+            raw,
+            kernel,
+            size,
+            bounds: bounds.collect(),
+            descriptors: Mutex::new((Slots::default(), Writes::new(&layout))),
+            layout,
+        })
     }
 
     /// # Safety
@@ -63,15 +77,13 @@ impl Pipeline {
         unsafe {
             device.cmd_bind_pipeline(commands, COMPUTE, self.raw);
             if let Some(Raw::Bytes(bytes)) = layout.pushed.map(|index| values[index].0) {
-                let push = |at: usize, words| {
-                    device.cmd_push_constants(commands, layout.raw, vk::ShaderStageFlags::COMPUTE, at as u32, words)
+                let push = |words: &[u8]| {
+                    device.cmd_push_constants(commands, layout.raw, vk::ShaderStageFlags::COMPUTE, 0, words)
                 };
-                let ((words, rest), mut last) = (bytes.split_at(bytes.len() & !3), [0; 4]);
-                last[..rest.len()].copy_from_slice(rest);
-                [(0, words), (words.len(), &last[..rest.len().next_multiple_of(4)])]
-                    .into_iter()
-                    .filter(|(_, bytes)| !bytes.is_empty())
-                    .for_each(|(at, bytes)| push(at, bytes));
+                match bytes.len() % 4 {
+                    0 => push(bytes),
+                    rest => push(&[bytes, &[0; 4][rest..]].concat()),
+                }
             }
             device.cmd_dispatch(commands, x, y, z);
         }
@@ -80,8 +92,8 @@ impl Pipeline {
 
     /// Gives the bytes that the uniform blocks take.
     fn check(&self, values: &[Value<'_>]) -> Result<usize, Error> {
-        let (limits, mut room) = (&self.layout.context.0.limits, 0);
-        for &(index, resource) in &self.layout.resources {
+        let mut room = 0;
+        for (&(index, _), bounds) in self.layout.resources.iter().zip(&self.bounds) {
             let extent = match values[index].0 {
                 Raw::Buffer(info) => [info.offset, info.range],
                 Raw::Bytes(bytes) => {
@@ -90,15 +102,10 @@ impl Pipeline {
                 }
                 Raw::Image(_) | Raw::Texels(_) => continue,
             };
-            let bounds = match resource.descriptor() {
-                Descriptor::UniformBuffer => {
-                    [limits.min_uniform_buffer_offset_alignment, limits.max_uniform_buffer_range.into()]
-                }
-                _ => [limits.min_storage_buffer_offset_alignment, limits.max_storage_buffer_range.into()],
+            let unfit = |cause| {
+                Error::in_kernel(ErrorKind::Argument, self.kernel, Some(self.kernel.bound_args()[index]), cause)
             };
-            let arg = self.kernel.bound_args()[index];
-            memory::check(arg, extent, bounds)
-                .map_err(|cause| Error::in_kernel(ErrorKind::Argument, self.kernel, Some(arg), cause))?;
+            bounds.check(extent).map_err(unfit)?;
         }
         Ok(room)
     }
@@ -111,40 +118,46 @@ impl Pipeline {
     ///
     /// As for `launch`, and `room` must be what `check` gave for these values.
     unsafe fn bind(&self, commands: vk::CommandBuffer, values: &[Value<'_>], room: usize) -> VkResult<()> {
-        let (layout, device, mut slots) = (&self.layout, self.layout.context.device(), self.slots());
+        let (layout, mut descriptors) = (&self.layout, self.descriptors());
+        let (slots, writes) = &mut *descriptors;
         let (slot, mut used) = (slots.take(layout, room)?, 0);
-        let uploaded = |&(index, _): &(usize, _)| match values[index].0 {
+        let fill = |index: usize, info: &mut Info| match values[index].0 {
+            Raw::Buffer(buffer) => info.buffer = buffer,
+            Raw::Image(image) => info.image = image,
+            Raw::Texels(view) => info.texels = view,
             Raw::Bytes(bytes) => {
                 // SAFETY: the slot has `room` bytes, and is this launch's alone.
                 unsafe { slot.mapped.add(used).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
                 let (offset, range) = (slot.offset + used as u64, bytes.len().next_multiple_of(16) as u64);
+                info.buffer = vk::DescriptorBufferInfo { buffer: slot.buffer, offset, range };
                 used += self.room_for(bytes);
-                Raw::Buffer(vk::DescriptorBufferInfo { buffer: slot.buffer, offset, range })
             }
-            other => other,
         };
-        let infos = Vec::from_iter(layout.resources.iter().map(uploaded));
-        let writes = layout.resources.iter().zip(&infos).map(|((_, resource), info)| {
-            let write = vk::WriteDescriptorSet::default().dst_set(slot.sets[resource.set() as usize]);
-            let write = write.dst_binding(resource.binding()).descriptor_type(descriptor_type(resource));
-            match info {
-                Raw::Buffer(info) => write.buffer_info(slice::from_ref(info)),
-                Raw::Image(info) => write.image_info(slice::from_ref(info)),
-                Raw::Texels(view) => write.texel_buffer_view(slice::from_ref(view)),
-                Raw::Bytes(_) => unreachable!("they have been uploaded"),
-            }
-        });
         // SAFETY: no commands use the slot's sets, and the caller vouches for the rest.
         unsafe {
-            device.update_descriptor_sets(&Vec::from_iter(writes), &[]);
-            device.cmd_bind_descriptor_sets(commands, COMPUTE, layout.raw, 0, slot.sets, &[]);
+            writes.update(layout, slot.sets, fill);
+            layout.context.device().cmd_bind_descriptor_sets(commands, COMPUTE, layout.raw, 0, slot.sets, &[]);
         }
         Ok(())
     }
 
-    pub fn slots(&self) -> MutexGuard<'_, Slots> {
-        self.slots.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn reset(&self) {
+        self.descriptors().0.reset();
     }
+
+    fn descriptors(&self) -> MutexGuard<'_, (Slots, Writes)> {
+        self.descriptors.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn bounds(arg: &Arg, resource: &Resource, limits: &vk::PhysicalDeviceLimits) -> Bounds {
+    let (alignment, most) = match resource.descriptor() {
+        Descriptor::UniformBuffer => (limits.min_uniform_buffer_offset_alignment, limits.max_uniform_buffer_range),
+        _ => (limits.min_storage_buffer_offset_alignment, limits.max_storage_buffer_range),
+    };
+    // Another block on the binding may have smaller elements.
+    let least = arg.element_size().filter(|_| !arg.has_aliases).unwrap_or(1).max(1);
+    Bounds { least, most: most.into(), alignment }
 }
 
 fn create(

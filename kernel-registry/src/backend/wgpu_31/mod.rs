@@ -12,6 +12,7 @@
 #![forbid(unsafe_code)]
 
 mod buffer;
+mod entry;
 mod error;
 pub(crate) mod launchers;
 mod needs;

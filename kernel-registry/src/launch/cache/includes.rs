@@ -18,10 +18,13 @@ pub struct Mention {
     pub file: Option<String>,
 }
 
-/// Joins the lines that end in a backslash, which may cut a word in two.
+/// Joins the lines that end in a backslash, which may cut a word in two. Compilers allow blanks after it.
 pub fn spliced(source: &str) -> String {
-    let source = source.trim_start_matches('\u{feff}');
-    ["\\\n", "\\\r\n", "??/\n", "??/\r\n"].iter().fold(source.into(), |text, splice| text.replace(splice, ""))
+    fn joined(line: &str) -> &str {
+        let text = line.trim_end_matches([' ', '\t', '\r', '\n']);
+        text.strip_suffix('\\').or_else(|| text.strip_suffix("??/")).unwrap_or(line)
+    }
+    source.trim_start_matches('\u{feff}').split_inclusive('\n').map(joined).collect()
 }
 
 /// In the order of a text that has been [`spliced`].
@@ -33,7 +36,10 @@ pub fn mentions(text: &str) -> Vec<Mention> {
         let operand = after.trim_start_matches([' ', '\t']);
         let (is_directive, operand) = match &text[word.clone()] {
             "include" | "include_next" | "import" | "embed" if opens_directive(before) => (true, operand),
-            "__has_include" | "__has_include_next" | "__has_embed" => (false, operand.strip_prefix('(')?.trim_start()),
+            "__has_include" | "__has_include_next" | "__has_embed" if !is_tested(before) => {
+                // A macro may stand for the operator alone.
+                (false, operand.strip_prefix('(').map_or("", str::trim_start))
+            }
             _ => return None,
         };
         let line = operand.lines().next().unwrap_or_default();
@@ -56,4 +62,18 @@ fn opens_directive(before: &str) -> bool {
     let line = before.rsplit(['\n', '\r']).next().unwrap_or_default().trim();
     let start = ["#", "%:", "??="].iter().find_map(|hash| line.strip_suffix(hash)).map(str::trim_end);
     start.map_or(line.ends_with("*/"), |start| start.is_empty() || start.ends_with("*/"))
+}
+
+/// Whether the next word is only asked to be defined.
+fn is_tested(before: &str) -> bool {
+    ["defined", "ifdef", "ifndef"].iter().any(|word| before.trim_end_matches([' ', '\t', '(']).ends_with(word))
+}
+
+#[cfg(test)]
+#[test]
+fn a_cut_directive_and_an_operator_behind_a_macro_are_found() {
+    let files = |text| Vec::from_iter(mentions(&spliced(text)).into_iter().map(|mention| mention.file));
+    assert_eq!(files("#inc\\ \t\r\nlude <a.h>"), [Some("a.h".into())]);
+    assert_eq!(files("#define HAS __has_include\n#if HAS(<a.h>)"), [None]);
+    assert_eq!(files("#if defined(__has_include) && __has_include(<a.h>)"), [Some("a.h".into())]);
 }

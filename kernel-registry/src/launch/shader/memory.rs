@@ -1,5 +1,8 @@
 //! What can be passed for a storage buffer.
 
+use alloc::format;
+use alloc::string::String;
+
 /// Says that a binding with several blocks, which `Self` stands for, has one with elements of type `T`.
 #[diagnostic::on_unimplemented(message = "none of the blocks on this binding has elements of type `{T}`")]
 pub trait Takes<T> {}
@@ -71,27 +74,30 @@ pub fn part(range: impl core::ops::RangeBounds<usize>, length: usize) -> (usize,
     (length - units[(bounds.0, core::ops::Bound::Unbounded)].len(), units[bounds].len())
 }
 
-/// Whether a binding of this many bytes at this offset suits the argument and the device. The error is the cause.
-#[inline]
-#[cfg(feature = "ash-0_38")]
-pub(crate) fn check(arg: &crate::Arg, extent: [u64; 2], bounds: [u64; 2]) -> Result<(), alloc::string::String> {
-    // Another block on the binding may have smaller elements, which is for the driver to judge.
-    check_at_least(arg.element_size().filter(|_| !arg.has_aliases).unwrap_or(1).max(1), extent, bounds)
+/// What the shader and the device want of a binding, in bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounds {
+    pub least: u64,
+    pub most: u64,
+    /// Of its offset. It is a power of two.
+    pub alignment: u64,
 }
 
-/// Whether a binding has the bytes that the shader needs, and suits the device. The error is the cause.
-#[inline]
-pub(crate) fn check_at_least(
-    least: u64,
-    [offset, size]: [u64; 2],
-    [alignment, limit]: [u64; 2],
-) -> Result<(), alloc::string::String> {
-    Err(match () {
-        () if size < least => alloc::format!("it has {size} bytes, and the shader needs at least {least}"),
-        () if size > limit => alloc::format!("it has {size} bytes, and the device binds at most {limit}"),
-        () if offset % alignment != 0 => {
-            alloc::format!("it begins at byte {offset}, and the device needs a multiple of {alignment}")
+impl Bounds {
+    /// The error is the cause.
+    #[inline]
+    pub fn check(&self, extent @ [offset, size]: [u64; 2]) -> Result<(), String> {
+        let suits = (self.least..=self.most).contains(&size) && offset & (self.alignment - 1) == 0;
+        if suits { Ok(()) } else { Err(self.cause(extent)) }
+    }
+
+    #[cold]
+    fn cause(self, [offset, size]: [u64; 2]) -> String {
+        let Self { least, most, alignment } = self;
+        match () {
+            () if size < least => format!("it has {size} bytes, and the shader needs at least {least}"),
+            () if size > most => format!("it has {size} bytes, and the device binds at most {most}"),
+            () => format!("it begins at byte {offset}, and the device needs a multiple of {alignment}"),
         }
-        () => return Ok(()),
-    })
+    }
 }

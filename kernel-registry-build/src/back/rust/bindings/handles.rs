@@ -8,9 +8,22 @@ use super::signatures::module_name;
 use crate::back::rust::{Case, Code, Expr, Ident, names};
 
 /// Its own methods, and those of the program that it derefs to.
-const RESERVED: [&str; 13] = [
-    "new", "with", "deref", "launch", "module", "as_raw", "context", "target", "function", "read", "write", "variable",
+const RESERVED: [&str; 15] = [
+    "new",
+    "with",
+    "deref",
+    "launch",
+    "module",
+    "as_raw",
+    "context",
+    "target",
+    "function",
+    "read",
+    "write",
+    "variable",
     "fmt",
+    "is_from_cache",
+    "into",
 ];
 
 /// The types beneath the launchers and the handles of all modules. `M` is the index of a module.
