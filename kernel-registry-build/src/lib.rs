@@ -1,4 +1,5 @@
-//! Reads OpenCL C, CUDA C++, PTX and SPIR-V kernels in a build script, embeds their sources, and generates a registry of them.
+//! Reads OpenCL C, CUDA C++, PTX, GLSL, WGSL and SPIR-V kernels in a build script, embeds their sources, and generates a
+//! registry of them.
 //!
 //! ```no_run
 //! // build.rs

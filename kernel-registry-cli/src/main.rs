@@ -35,7 +35,7 @@ fn run(command: Command) -> Result<String, Box<dyn std::error::Error>> {
         }
         Command::Generate { paths, out_dir, writing, reading } => {
             // The process ends sooner than a large catalog is freed.
-            ManuallyDrop::new(read(writing.apply(reading.builder(&paths)))?).write(out_dir)?;
+            ManuallyDrop::new(read(writing.apply(reading.builder(&paths).out_dir(&out_dir)))?).write(out_dir)?;
             Ok(String::new())
         }
         Command::Program { dir, module, reading } => {

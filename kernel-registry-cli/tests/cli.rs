@@ -184,3 +184,36 @@ fn ptx_is_printed_with_a_record_that_finds_it_stale() {
     let (code, _, messages) = run(&folder, "inspect .");
     assert!(code == Some(0) && messages.contains("`m.cu` has changed since `m.ptx` was made from it"), "{messages}");
 }
+
+#[test]
+#[ignore = "needs glslc"]
+fn glsl_is_inspected_generated_and_printed_when_it_is_asked_for() {
+    let folder = tempfile::tempdir().unwrap();
+    let shader = "#version 450\nlayout(binding = 3) buffer B { REAL b[]; } out_;\nvoid main() { out_.b[0] = 1; }\n";
+    fs::write(folder.path().join("a.comp"), shader).unwrap();
+    assert!(run(&folder, "inspect .").2.contains("no kernel was found"));
+    assert!(run(&folder, "inspect . --glsl -DREAL=float --glslc-flag -O").1.contains("out_  B  set 0, binding 3"));
+    assert!(run(&folder, "program . a.comp --glsl -DREAL=int").1.contains("\n#define REAL int\n"));
+    assert_eq!(run(&folder, "generate a.comp --glsl -DREAL=int --out-dir out").0, Some(0));
+    assert_eq!(fs::read_dir(folder.path().join("out/kernels.glslc")).unwrap().count(), 1);
+    let (code, _, error) = run(&folder, "inspect . --glsl");
+    assert!(code == Some(1) && error.contains("\na.comp:2: error: "), "{error}");
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs glslc"]
+fn glslc_is_found_in_the_sdk_unless_another_is_named() {
+    let (folder, path) = (tempfile::tempdir().unwrap(), std::env::var_os("PATH").unwrap());
+    let glslc = std::env::split_paths(&path).map(|it| it.join("glslc")).find(|it| it.is_file()).unwrap();
+    fs::create_dir(folder.path().join("bin")).unwrap();
+    std::os::unix::fs::symlink(glslc, folder.path().join("bin/glslc")).unwrap();
+    fs::write(folder.path().join("a.comp"), "#version 450\nvoid main() {}\n").unwrap();
+    let succeeds = |sdk: &str, named: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_kernel-registry"));
+        command.current_dir(&folder).args(["inspect", ".", "--glsl"]).env("PATH", "none");
+        command.env("VULKAN_SDK", sdk).env("GLSLC", named).output().unwrap().status.success()
+    };
+    let outcomes = [succeeds("", ""), succeeds(".", ""), succeeds(".", "none"), succeeds("", "bin/glslc")];
+    assert_eq!(outcomes, [false, true, false, true]);
+}

@@ -11,6 +11,7 @@ mod cuda;
 mod families;
 mod gcn;
 mod generated;
+mod glsl;
 mod grammar;
 mod growth;
 mod host_functions;

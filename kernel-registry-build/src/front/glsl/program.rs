@@ -58,7 +58,8 @@ impl Program {
         let outline = walk.outline(file);
         let version = outline.directives.first().filter(|first| matches!(first.kind, Kind::Version));
         let (at, line) = version.map_or((0, 1), |version| (version.end, file.line(version.end) + 1));
-        let mut edits = vec![insertion(at, format!("\n#extension {LINE_NAMES} : enable\n{defines}"))];
+        let mut edits =
+            vec![insertion(at, format!("\n#extension {LINE_NAMES} : enable\n#line 1 \"<defines>\"\n{defines}"))];
         let (forced, mut settings) = (loader.forced_includes(), hash::mix_str(0, &defines));
         for directive in &Outline::new(&forced.text).directives {
             let Kind::Include { name, .. } = &directive.kind else { continue };

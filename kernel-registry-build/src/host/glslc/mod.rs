@@ -20,7 +20,7 @@ pub fn compile(tasks: &[Task], tools: &mut Tools) -> Result<Vec<Option<Built>>, 
     let glslc: unit::Lazy = LazyLock::new(Glslc::find);
     let units = Vec::from_iter(tasks.iter().map(|task| Unit::new(task, home.as_deref(), &glslc, tools.is_docs_build)));
     let outcomes = compiler::build_all(&units, Unit::build);
-    tools.watched.extend(units.iter().flat_map(Unit::inputs).filter(|path| path.exists()));
+    tools.watched.extend(units.iter().flat_map(Unit::inputs));
     let outcomes = outcomes.map_err(without_repeats)?;
     if let Some(home) = &home {
         let current = Set::from_iter(units.iter().filter_map(|unit| unit.path.as_deref()));

@@ -70,9 +70,10 @@ impl<'a> Unit<'a> {
             Some(level) if level != "-O0" => (glslc.run(task, &program, &["-O0"])?.0, code),
             _ => (code, Vec::new()),
         };
-        let Expansion { files, main } = Expansion::of(&glslc.run(task, &program, &["-E"])?.0);
+        let expansion = glslc.run(task, &program, &["-E"]).ok().map(|(output, _)| Expansion::of(&output));
         // With `-g` the code has the whole program in it.
-        let has_all = task.arguments.iter().any(|argument| argument == "-g");
+        let has_all = expansion.is_none() || task.arguments.iter().any(|argument| argument == "-g");
+        let Expansion { files, main } = expansion.unwrap_or_default();
         let is_read = |(index, (name, _)): &(usize, (&String, _))| *index == 0 || has_all || files.contains(*name);
         let files = task.files.iter().enumerate().filter(is_read).map(|(_, (name, hash))| (name.clone(), *hash));
         Ok(Entry { key, files: files.collect(), messages, built: Built { plain, optimised, main } })
