@@ -39,13 +39,31 @@ fn record(name: String, layout: Option<Layout>, mut fields: Vec<Field>) -> Arc<T
 
 /// In scalar layout, what follows a struct may begin in the padding at its end. The struct then does without that.
 fn fitted(ty: &Arc<Type>, room: u64) -> Arc<Type> {
-    let (Shape::Record(inner), Some(Layout { size, align })) = (&ty.shape, ty.layout) else { return ty.clone() };
-    let ends_in_room = |field: &Field| end_of(field).is_some_and(|end| end <= room);
-    if room == 0 || size <= room || !inner.fields.iter().all(ends_in_room) {
-        return ty.clone();
+    cut(ty, room).unwrap_or_else(|| ty.clone())
+}
+
+/// `None` if more than padding would be lost.
+fn cut(ty: &Arc<Type>, room: u64) -> Option<Arc<Type>> {
+    let Layout { size, align } = ty.layout.filter(|_| room > 0)?;
+    let layout = Some(Layout { size: room, align: align.min(1 << room.trailing_zeros()) });
+    match &ty.shape {
+        _ if size <= room => Some(ty.clone()),
+        Shape::Record(inner) => {
+            let mut inner = inner.clone();
+            let last = inner.fields.last_mut()?;
+            last.ty = cut(&last.ty, room.checked_sub(last.offset?)?)?;
+            Some(ty.reshaped(layout, Shape::Record(inner)))
+        }
+        Shape::Array(element, Some(1)) => Some(Type::array(cut(element, room)?, Some(1), "")),
+        // Only the last element is shorter, which no array can say.
+        Shape::Array(element, Some(length @ 2..)) => {
+            let (head, start) = (Type::array(element.clone(), Some(length - 1), ""), size - element.size()?);
+            let last = Field { name: "last".into(), ty: cut(element, room.checked_sub(start)?)?, offset: Some(start) };
+            let fields = vec![Field { name: "head".into(), ty: head, offset: Some(0) }, last];
+            Some(record(format!("split {}", ty.name), layout, fields))
+        }
+        _ => None,
     }
-    let layout = Layout { size: room, align: align.min(1 << room.trailing_zeros()) };
-    ty.reshaped(Some(layout), ty.shape.clone())
 }
 
 /// The element with the padding that a stride gives it.

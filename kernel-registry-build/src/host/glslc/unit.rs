@@ -81,6 +81,6 @@ impl<'a> Unit<'a> {
 }
 
 fn undocumented() -> Diagnostic {
-    Diagnostic::warning(Warning::Glslc, "there is no glslc, so shaders are documented without arguments or launchers")
-        .help("publish their code with the package: see `Glslc::keep_in`")
+    let message = "there is no glslc, so shaders are documented without arguments or launchers; see `Glslc::keep_in`";
+    Diagnostic::warning(Warning::Glslc, message)
 }

@@ -38,7 +38,9 @@ fn an_edit_of_a_header_compiles_only_the_variants_that_include_it() {
     let (consumer, tools) = (consumer("glsl_cache", "", ""), Tree::new(&[]));
     let script = "#!/bin/sh\ncase \"$*\" in --version) cat \"$0.version\" ;; *-E*) ;; *) echo >> \"$0.log\" ;; esac\n\
         exec glslc \"$@\"\n";
-    [("spy", script), ("spy.version", "1")].iter().for_each(|(path, text)| tools.write(path, text));
+    tools.write("spy", script);
+    // The cache of the last run of this test is still there.
+    tools.write("spy.version", tools.root().to_str().unwrap());
     fs::set_permissions(tools.path("spy"), fs::Permissions::from_mode(0o755)).unwrap();
     let compiled_after = |path: &str, text: &str| {
         consumer.tree.write(path, text);
@@ -49,7 +51,7 @@ fn an_edit_of_a_header_compiles_only_the_variants_that_include_it() {
     assert_eq!(compiled_after("k/unused.glsl", ""), 3);
     assert_eq!(compiled_after("k/all.glsl", FILES[2].1), 0);
     assert_eq!(compiled_after("far/one.glsl", "#define ONE\n\n"), 1);
-    assert_eq!(compiled_after("near/one.glsl", "#define ONE\n\n"), 1);
+    assert_eq!(compiled_after("near/one.glsl", "#define NEAR\n"), 1);
     assert_eq!(compiled_after("k/all.glsl", "struct Item { float a; };"), 2);
     tools.write("spy.version", "2");
     assert_eq!(compiled_after("k/unused.glsl", ""), 3);

@@ -32,34 +32,59 @@ fn shader(random: &mut Random) -> String {
     text.extend((0..STRUCTS).map(|index| format!("struct S{index} {{ {}}};\n", members(random, index, false))));
     for index in 0..3 * BLOCKS {
         let (rules, members) = (["std140", "std430", "scalar"][index % 3], members(random, STRUCTS, true));
-        text += &format!("layout(binding = {index}, {rules}) buffer B{index} {{ {members}uint last; }} b{index};\n");
+        text += &format!("layout(binding = {index}, {rules}) buffer B{index} {{ {members}uint end; }} b{index};\n");
     }
-    let uses = String::from_iter((0..3 * BLOCKS).map(|index| format!("b{index}.last = 0; ")));
+    // Chance seldom puts a member in the padding of an array's last element.
+    let last = 3 * BLOCKS;
+    text += &format!(
+        "struct Tail {{ double a; float b; }}; struct Outer {{ Tail f0[2][3]; }};\n\
+         layout(binding = {last}, scalar) buffer B{last} {{ Outer f0[2]; uint end; }} b{last};\n"
+    );
+    let uses = String::from_iter((0..=last).map(|index| format!("b{index}.end = 0; ")));
     format!("{text}void main() {{ {uses}}}\n")
 }
 
-/// The place and the offset of each member, of the last element of each array, and of each matrix's second vector.
-fn places(types: &Value, id: &Value, (outer, start): (&str, u64), all: &mut Vec<(String, u64)>) {
-    for member in types[id.as_str().unwrap()]["members"].as_array().unwrap() {
-        let mut place = format!("{outer}.{}", member["name"].as_str().unwrap());
-        let (mut offset, mut stride) = (start + member["offset"].as_u64().unwrap(), member["array_stride"].as_u64());
-        all.push((place.clone(), offset));
+/// Rust that goes from the struct at `p`, which lies at `start`, to each member, to the last element of each array, and
+/// to each matrix's second vector. What follows the struct begins at `limit`.
+fn checks(types: &Value, id: &Value, start: u64, limit: u64) -> String {
+    let (members, mut code) = (types[id.as_str().unwrap()]["members"].as_array().unwrap(), String::new());
+    let offset_of = |member: &Value| start + member["offset"].as_u64().unwrap();
+    let step = |path: &str, offset: u64| format!("let p = step!(v, (*p){path}, {offset});\n");
+    for (index, member) in members.iter().enumerate() {
+        let (mut offset, limit) = (offset_of(member), members.get(index + 1).map_or(limit, offset_of));
+        code += &format!("{{ {}", step(&format!(".{}", member["name"].as_str().unwrap()), offset));
         // The innermost comes first, and only the outermost's stride is given.
         let mut lengths = Vec::from_iter(member["array"].as_array().into_iter().flatten().filter_map(Value::as_u64));
+        let mut size = member["array_stride"].as_u64().unwrap_or(0) * lengths.last().unwrap_or(&0);
         while let Some(length) = lengths.pop() {
-            (place, offset) = (format!("{place}[{}]", length - 1), offset + (length - 1) * stride.unwrap());
-            all.push((place.clone(), offset));
-            stride = lengths.last().map(|inner| stride.unwrap() / inner);
+            let path = if length > 1 && offset + size > limit { ".last".into() } else { format!("[{}]", length - 1) };
+            size /= length;
+            offset += (length - 1) * size;
+            code += &step(&path, offset);
         }
-        if let Some(stride) =
-            member["matrix_stride"].as_u64().filter(|_| !types[member["type"].as_str().unwrap()].is_object())
-        {
-            all.push((format!("{place}[1]"), offset + stride));
-        } else if types[member["type"].as_str().unwrap()].is_object() {
-            places(types, &member["type"], (&place, offset), all);
+        if types[member["type"].as_str().unwrap()].is_object() {
+            code += &checks(types, &member["type"], offset, limit);
+        } else if let Some(stride) = member["matrix_stride"].as_u64() {
+            code += &step("[1]", offset + stride);
         }
+        code += "}\n";
     }
+    code
 }
+
+/// A step asserts where a part lies, and looks through an `Unaligned` around it.
+const STEP: &str = "#![allow(unused)]
+struct Part<T>(*const T);
+impl<T: Copy> Part<kernel_registry::data::Unaligned<T>> { fn inner(self) -> *const T { self.0.cast() } }
+trait Plain<T> { fn inner(self) -> *const T; }
+impl<T> Plain<T> for Part<T> { fn inner(self) -> *const T { self.0 } }
+#[track_caller] fn is_at(whole: usize, part: usize, offset: usize) { assert_eq!(part - whole, offset) }
+macro_rules! step { ($v:ident, $place:expr, $offset:expr) => {{
+    let part = unsafe { &raw const $place };
+    is_at($v, part as usize, $offset);
+    Part(part).inner()
+}} }
+";
 
 #[test]
 #[ignore = "needs glslc and spirv-cross"]
@@ -70,19 +95,16 @@ fn random_blocks_have_the_offsets_that_glslc_gives_them() {
     let tree = &consumer.tree;
     tree.write("m.spv", super::by_hand(tree, "--target-env=vulkan1.2 k/m.comp"));
     let reflection = run(Command::new("spirv-cross").arg(tree.path("m.spv")).arg("--reflect"));
-    let (reflection, mut main, mut count) = (serde_json::from_str::<Value>(&reflection).unwrap(), String::new(), 0);
+    let (reflection, mut main) = (serde_json::from_str::<Value>(&reflection).unwrap(), String::new());
     for block in reflection["ssbos"].as_array().unwrap() {
-        let (name, size, mut all) = (block["name"].as_str().unwrap(), &block["block_size"], Vec::new());
-        places(&reflection["types"], &block["type"], ("v", 0), &mut all);
-        main += &format!("{{ let v = kernels::m::types::{name}::default(); assert!(size_of_val(&v) >= {size});\n");
-        for (place, offset) in &all {
-            main += &format!("is_at(&v, &raw const {place}, {offset}, \"{name} {place}\");\n");
-        }
-        (main, count) = (main + "}\n", count + all.len());
+        let (name, size) = (block["name"].as_str().unwrap(), &block["block_size"]);
+        main += &format!(
+            "(|| {{ let block = kernels::m::types::{name}::default(); assert!(size_of_val(&block) >= {size});\n\
+             let p = &raw const block; let v = p as usize;\n{}}})();\n",
+            checks(&reflection["types"], &block["type"], 0, u64::MAX)
+        );
     }
-    assert!(count > 500, "{count}");
-    let is_at = "fn is_at<T, U>(whole: *const T, part: *const U, offset: usize, what: &str) {\n\
-        assert_eq!(part.addr() - whole.addr(), offset, \"{what}\"); }";
-    tree.write("src/main.rs", format!("{INCLUDE}{is_at}\nfn main() {{\n{main}}}"));
+    assert!(main.matches("step!").count() > 500 && main.contains("(*p).last"));
+    tree.write("src/main.rs", format!("{STEP}{INCLUDE}fn main() {{\n{main}}}"));
     consumer.succeed(&["run"]);
 }
