@@ -30,7 +30,7 @@ fn build_with(source: &str, nvcc: Nvcc, more: impl Fn(Builder) -> Builder) -> Bu
     };
     let kernels = json["modules"][0]["kernels"].as_array().unwrap().iter().filter(|it| !it["symbol"].is_null());
     let aliases = code.lines().filter_map(|line| line.trim().strip_prefix("pub type ")?.split([' ', '<']).next());
-    let launchers = aliases.filter(|name| !name.ends_with("Args")).map(str::to_owned).collect();
+    let launchers = aliases.filter(|&name| !name.ends_with("Args") && name != "Kernels").map(str::to_owned).collect();
     Built { kernels: kernels.map(describe).collect(), launchers, code }
 }
 

@@ -10,8 +10,8 @@ const WGSL: &str = "
     @group(0) @binding(0) var<uniform> a: f32;
     @group(0) @binding(1) var<storage> x: array<f32>;
     @group(0) @binding(2) var<storage, read_write> y: array<f32>;
-    override Self: f32 = -1.5;
-    @compute @workgroup_size(1) fn main() { y[0] = a * x[0] * Self; }
+    override Ok: f32 = -1.5;
+    @compute @workgroup_size(1) fn main() { y[0] = a * x[0] * Ok; }
     @compute @workgroup_size(1) fn constants() {}
     @fragment fn paint() {}";
 

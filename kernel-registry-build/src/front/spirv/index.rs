@@ -153,12 +153,20 @@ impl<'a> Index<'a> {
     }
 
     /// The global variables that an entry point or a function it calls names.
-    pub fn variables_of(&self, entry: &Entry) -> impl Iterator<Item = &Instruction<'a>> {
-        let (mut open, mut seen) = (vec![entry.function], Set::default());
+    pub fn variables_of(&self, entry: &Entry) -> Result<Vec<&Instruction<'a>>, Fault> {
+        let (mut open, mut seen, mut variables) = (vec![entry.function], Set::default(), Vec::new());
         while let Some(id) = open.pop() {
-            open.extend(self.functions.get(&id).iter().flat_map(|it| &it.uses).filter(|&&used| seen.insert(used)));
+            match (self.functions.get(&id), self.values.get(&id)) {
+                (Some(function), _) => open.extend(function.uses.iter().filter(|&&used| seen.insert(used))),
+                (None, Some(value)) if is_variable(value) => variables.push(value),
+                _ => {
+                    let cause = format!("the entry point calls %{id}, which is missing: the file is cut short");
+                    return Err(Fault { word: entry.word, cause });
+                }
+            }
         }
-        seen.into_iter().filter_map(|id: u32| self.values.get(&id)).filter(|value| is_variable(value))
+        variables.sort_by_key(|variable| variable.word);
+        Ok(variables)
     }
 
     /// The operands of an execution mode that has three.
@@ -211,6 +219,6 @@ impl<'a> Index<'a> {
 /// The depth of an id that a type has used and nothing has declared yet.
 const EARLY: usize = 1 << 20;
 
-pub fn is_variable(value: &Instruction<'_>) -> bool {
+fn is_variable(value: &Instruction<'_>) -> bool {
     matches!(value.opcode, op::VARIABLE | op::UNTYPED_VARIABLE)
 }

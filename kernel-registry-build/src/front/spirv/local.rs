@@ -6,7 +6,9 @@ use crate::base::Map;
 
 pub fn bytes(entry: &Entry, index: &Index<'_>) -> u32 {
     let (mut sizes, mut plain, mut blocks) = (Map::default(), 0u32, 0);
-    for variable in index.variables_of(entry).filter(|variable| variable.operands[2] == storage::WORKGROUP) {
+    for variable in
+        index.variables_of(entry).into_iter().flatten().filter(|variable| variable.operands[2] == storage::WORKGROUP)
+    {
         let pointer = index.types.get(&variable.operands[0]).filter(|it| it.opcode == op::TYPE_POINTER);
         let Some(id) = pointer.map(|pointer| pointer.operands[2]) else { continue };
         match (size(id, index, &mut sizes), index.decoration(id, decoration::BLOCK)) {

@@ -7,27 +7,15 @@ use kernel_registry::spirv::Descriptor;
 use kernel_registry::{Access, AddressSpace};
 
 use super::binary::{Fault, Instruction};
-use super::index::{Entry, Index, is_variable};
+use super::index::{Entry, Index};
 use super::numbers::{decoration, dimension, op, storage};
 use super::types::{EXPLICIT, Types};
-use crate::base::Set;
 use crate::front::shader::content;
-use crate::ir::{Arg, Passing, Type};
+use crate::ir::{Arg, Passing, Shape, Type};
 
 /// By set and binding, and then the push constants.
 pub fn of(entry: &Entry, index: &Index<'_>, types: &mut Types<'_>) -> Result<Vec<Arc<Arg>>, Fault> {
-    let (mut open, mut seen, mut variables) = (vec![entry.function], Set::default(), Vec::new());
-    while let Some(id) = open.pop() {
-        match (index.functions.get(&id), index.values.get(&id)) {
-            (Some(function), _) => open.extend(function.uses.iter().filter(|&&used| seen.insert(used))),
-            (None, Some(value)) if is_variable(value) => variables.push(value),
-            _ => {
-                let cause = format!("the entry point calls %{id}, which is missing: the file is cut short");
-                return Err(Fault { word: entry.word, cause });
-            }
-        }
-    }
-    variables.sort_by_key(|variable| variable.word);
+    let variables = index.variables_of(entry)?;
     let mut args: Vec<_> = variables.into_iter().filter_map(|variable| argument(variable, index, types)).collect();
     args.sort_by_key(|arg| arg.binding().unwrap_or((u32::MAX, u32::MAX)));
     Ok(args)
@@ -41,7 +29,7 @@ fn argument(variable: &Instruction<'_>, index: &Index<'_>, types: &mut Types<'_>
     // A block without an instance name goes by its own.
     let name = index.name(if index.name(id).is_empty() { declaration.operands[0] } else { id }).to_owned();
     let open_members = match &ty.shape {
-        crate::ir::Shape::Record(block) if index.name(id).is_empty() && !name.is_empty() => {
+        Shape::Record(block) if index.name(id).is_empty() && !name.is_empty() => {
             Some(block.fields.iter().map(|field| field.name.clone()).collect())
         }
         _ => None,

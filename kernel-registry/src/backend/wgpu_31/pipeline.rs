@@ -1,5 +1,6 @@
 //! One entry point, and the calls that dispatch it.
 
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::num::NonZero;
 
@@ -18,7 +19,7 @@ use crate::launch::shader::{entry_point, live_args};
 use crate::{ArgKind, Kernel};
 
 /// A list of what a launch binds, which seldom needs the heap.
-type Few<T> = SmallVec<[T; 8]>;
+type Few<T> = SmallVec<[T; 4]>;
 
 #[derive(Debug)]
 pub struct Pipeline {
@@ -103,7 +104,7 @@ impl Pipeline {
             pass.set_pipeline(&self.raw);
             self.groups.iter().zip(&bound).for_each(|(group, bound)| pass.set_bind_group(group.index, bound, &[]));
             if let Some(Raw::Bytes(bytes)) = self.immediates.map(|index| values[index].0) {
-                pass.set_immediates(0, &padded(bytes, 4));
+                pass.set_immediates(0, &padded(bytes, bytes.len().next_multiple_of(4)));
             }
             pass.dispatch_workgroups(x, y, z);
         });
@@ -134,13 +135,15 @@ impl Pipeline {
     /// Each dispatch has a buffer of its own, since many may be recorded before the first runs.
     fn upload(&self, bytes: &[u8], least: u64) -> wgpu::Buffer {
         use wgpu::util::{BufferInitDescriptor, DeviceExt};
-        let contents = &padded(bytes, least.next_multiple_of(16) as usize);
+        let contents = &padded(bytes, least.next_multiple_of(4) as usize);
         self.device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage: BufferUsages::UNIFORM })
     }
 }
 
-fn padded(bytes: &[u8], multiple: usize) -> SmallVec<[u8; 256]> {
-    let mut padded = SmallVec::from_slice(bytes);
-    padded.resize(bytes.len().next_multiple_of(multiple), 0);
+fn padded(bytes: &[u8], least: usize) -> Cow<'_, [u8]> {
+    let mut padded = Cow::Borrowed(bytes);
+    if bytes.len() < least {
+        padded.to_mut().resize(least, 0);
+    }
     padded
 }
