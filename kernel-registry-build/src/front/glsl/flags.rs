@@ -16,7 +16,11 @@ impl Flags {
     /// From the builder's defines, the flags of its `Glslc`, and the variant, in that order.
     pub fn new(settings: &Settings, given: &[&str], job: &Job) -> Result<Self, Diagnostic> {
         let mut line = CommandLine { defines: settings.defines.clone(), ..CommandLine::default() };
-        given.iter().for_each(|flag| line.push(flag));
+        for &flag in given {
+            // To glslc a macro without a value is empty, and not 1.
+            let is_bare = flag.starts_with("-D") && !flag.contains('=');
+            line.push(&[flag, if is_bare { "=" } else { "" }].concat());
+        }
         line.defines.extend_from_slice(&job.command_line.defines);
         line.flags.extend(job.command_line.flags.iter().flat_map(|option| arguments(option)));
         let (mut flags, mut rest) = (Self { defines: vec![], folders: vec![], others: vec![] }, line.flags.into_iter());

@@ -173,9 +173,9 @@ fn test(condition: &str) -> Test {
     }
 }
 
-/// The compiler may define the names that GLSL reserves. C++'s own is none of them, and shared headers ask for it.
+/// GLSL reserves all names with `__` too, but the compiler defines only three, and guards often have others.
 fn defined(name: &str, is_wanted: bool) -> Test {
-    let is_reserved = name.starts_with("GL_") || name == "VULKAN" || (name.contains("__") && name != "__cplusplus");
+    let is_reserved = name.starts_with("GL_") || matches!(name, "VULKAN" | "__VERSION__" | "__LINE__" | "__FILE__");
     if is_reserved { Test::Other } else { Test::Defined(macro_key(name), is_wanted) }
 }
 

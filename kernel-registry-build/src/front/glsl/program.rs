@@ -96,7 +96,7 @@ impl Walk<'_> {
             let resume = || insertion(directive.end, resumption(file, file.line(directive.end) + 1));
             match directive.kind {
                 Kind::Version => {}
-                Kind::Stage => self.names_stage = true,
+                Kind::Stage => self.names_stage |= self.branches.is_reached() != Some(false),
                 Kind::Define(name) => self.branches.set(name, true),
                 Kind::Undefine(name) => self.branches.set(name, false),
                 Kind::If(test) => {

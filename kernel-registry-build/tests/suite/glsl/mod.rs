@@ -72,6 +72,20 @@ fn optimised_code_is_embedded_with_the_names_of_its_source() {
     assert_eq!((&main["line"], &main["doc"]), (&json!(10), &json!("Scales by the block.")));
 }
 
+#[test]
+#[ignore = "needs glslc"]
+fn bare_defines_reserved_guards_and_skipped_pragmas_mean_what_they_do_to_glslc() {
+    let header = |guard| {
+        format!("#ifndef {guard}\n#define {guard}\n#include \"x.h\"\n#include \"y.h\"\n#include \"z.h\"\n#endif\n")
+    };
+    let shader = "#version 450\n#include \"x.h\"\n#ifdef VERTEX\n#pragma shader_stage(vertex)\n#endif\n\
+        layout(local_size_x = BARE + 4) in;\nvoid main() {}\n";
+    let [x, y, z] = ["__X__", "__Y__", "__Z__"].map(header);
+    let tree = Tree::new(&[("a.glsl", shader), ("x.h", &x), ("y.h", &y), ("z.h", &z)]);
+    let builder = tree.builder().extension("glsl", Language::Glsl).glsl(Glslc::new().flag("-DBARE"));
+    assert_eq!(embedded(&builder), by_hand(&tree, "-DBARE -fshader-stage=comp a.glsl"));
+}
+
 /// The operands of the entry point in the generated code, without white space.
 fn entry_point(tree: &Tree, builder: &Builder) -> String {
     builder.read().unwrap().write(tree.path(".out")).unwrap();
