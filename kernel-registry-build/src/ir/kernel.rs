@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use kernel_registry::spirv::Resource;
+use kernel_registry::spirv::{Descriptor, Resource};
 use kernel_registry::{Access, AddressSpace, ArgKind};
 
 use super::{
@@ -207,6 +207,11 @@ impl Arg {
     /// The set and the binding of a resource.
     pub fn binding(&self) -> Option<(u32, u32)> {
         self.resource.map(|resource| (resource.set(), resource.binding()))
+    }
+
+    /// The kind and the number of a resource's descriptors.
+    pub fn descriptors(&self) -> Option<(Descriptor, Option<u32>)> {
+        self.resource.map(|resource| (resource.descriptor(), resource.count()))
     }
 
     pub fn points_to_const(&self) -> bool {

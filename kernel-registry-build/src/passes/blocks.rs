@@ -33,8 +33,9 @@ fn as_used(arg: &Arc<Arg>) -> Arc<Arg> {
 
 /// Uniform blocks are passed as values, of which a binding can have only one.
 fn can_join(a: &Arc<Arg>, b: &Arc<Arg>) -> bool {
-    let kind = |arg: &Arg| arg.resource.map(|it| (it.descriptor(), it.count()));
-    a.binding() == b.binding() && kind(a) == kind(b) && kind(a).is_some_and(|it| it.0 != Descriptor::UniformBuffer)
+    a.binding() == b.binding()
+        && a.descriptors() == b.descriptors()
+        && a.descriptors().is_some_and(|it| it.0 != Descriptor::UniformBuffer)
 }
 
 /// The shortest name is taken, as `data` among `data_v4` and its kin: a compiler lists them in the order of their use.

@@ -186,9 +186,8 @@ fn is_alike(a: &Kernel, b: &Kernel) -> bool {
             passing => (&arg.name, passing),
         }
     }
-    let kind = |arg: &Arg| arg.resource.map(|it| (it.descriptor(), it.count()));
     let (a, b) = (a.bound_args(), b.bound_args());
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| outline(a) == outline(b) && kind(a) == kind(b))
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| outline(a) == outline(b) && a.descriptors() == b.descriptors())
 }
 
 /// `long` and `long long` may be one type to Rust.

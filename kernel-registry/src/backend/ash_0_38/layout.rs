@@ -9,7 +9,7 @@ use ash::vk;
 
 use super::Context;
 use crate::Kernel;
-use crate::launch::shader::live_args;
+use crate::launch::shader::{pushed, resources};
 use crate::spirv::{Descriptor, EntryPoint, Resource};
 
 const STAGE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
@@ -33,8 +33,8 @@ pub fn descriptor_type(resource: &Resource) -> vk::DescriptorType {
 impl Layout {
     /// The kernel must have passed [`check`].
     pub fn new(context: &Context, kernel: &Kernel) -> VkResult<Self> {
-        let resources = Vec::from_iter(live_args(kernel).filter_map(|(index, arg)| Some((index, arg.resource()?))));
-        let pushed = live_args(kernel).find(|(_, arg)| arg.resource().is_none()).map(|(index, _)| index);
+        let resources = Vec::from_iter(resources(kernel));
+        let pushed = pushed(kernel).map(|(index, _)| index);
         // Whatever has been made when a call fails is destroyed with it.
         let mut this =
             Self { context: context.clone(), raw: vk::PipelineLayout::null(), sets: Vec::new(), resources, pushed };
@@ -71,12 +71,12 @@ impl Drop for Layout {
 }
 
 fn set_count(kernel: &Kernel) -> u32 {
-    live_args(kernel).filter_map(|(_, arg)| Some(arg.resource()?.set().saturating_add(1))).max().unwrap_or(0)
+    resources(kernel).map(|(_, it)| it.set().saturating_add(1)).max().unwrap_or(0)
 }
 
 /// In whole words.
 fn pushed_bytes(kernel: &Kernel) -> u32 {
-    let size = live_args(kernel).find(|(_, arg)| arg.resource().is_none()).and_then(|(_, arg)| arg.size());
+    let size = pushed(kernel).and_then(|(_, arg)| arg.size());
     size.map_or(0, |size| size.next_multiple_of(4).try_into().unwrap_or(u32::MAX))
 }
 
@@ -88,7 +88,7 @@ pub fn check(
     limits: &vk::PhysicalDeviceLimits,
 ) -> Result<(), String> {
     use Descriptor::*;
-    let kinds = live_args(kernel).filter_map(|(_, arg)| Some(arg.resource()?.descriptor()));
+    let kinds = resources(kernel).map(|(_, it)| it.descriptor());
     let count = |wanted: &[Descriptor]| kinds.clone().filter(|kind| wanted.contains(kind)).count() as u32;
     let [x, y, z] = size.map(|size| size.unwrap_or(1));
     if [x, y, z].contains(&0) {

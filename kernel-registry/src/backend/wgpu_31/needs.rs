@@ -7,7 +7,7 @@ use wgpu::{Features, Limits};
 
 use super::size;
 use crate::launch::shader::constants::Values;
-use crate::launch::shader::{entry_point, live_args};
+use crate::launch::shader::{entry_point, live_args, pushed};
 use crate::spirv::{Descriptor, EntryPoint};
 use crate::{Kernel, Module};
 
@@ -96,8 +96,7 @@ fn limits<'l>(
 ) -> [(&'static str, &'l mut u32, u32); 14] {
     let resources = live_args(kernel).filter_map(|(_, arg)| arg.resource());
     let count = |kind| resources.clone().filter(|resource| resource.descriptor() == kind).count() as u32;
-    let immediates =
-        live_args(kernel).find(|(_, arg)| arg.resource().is_none()).map(|(_, arg)| size::least(kernel, arg));
+    let immediates = pushed(kernel).map(|(_, arg)| size::least(kernel, arg));
     let [x, y, z] = values.work_group_size(entry).map(|size| size.unwrap_or(1));
     macro_rules! named {
         ($($limit:ident: $needed:expr,)*) => { [$((stringify!($limit), &mut limits.$limit, $needed)),*] };

@@ -15,7 +15,7 @@ use super::shader::{Shader, overrides};
 use super::value::Raw;
 use super::{Error, ErrorKind, Range, Target, Value, needs};
 use crate::launch::shader::constants::Values;
-use crate::launch::shader::{entry_point, live_args};
+use crate::launch::shader::{entry_point, live_args, pushed, resources};
 use crate::{ArgKind, Kernel};
 
 /// A list of what a launch binds, which seldom needs the heap.
@@ -67,7 +67,7 @@ impl Pipeline {
             || device.create_compute_pipeline(&descriptor),
             || fault("`wgpu` cannot make its pipeline"),
         )?;
-        let resources = Vec::from_iter(live_args(kernel).filter_map(|(index, arg)| Some((index, arg.resource()?))));
+        let resources = Vec::from_iter(resources(kernel));
         let groups = resources.chunk_by(|(_, a), (_, b)| a.set() == b.set()).map(|all| Group {
             index: all[0].1.set(),
             layout: raw.get_bind_group_layout(all[0].1.set()),
@@ -79,7 +79,7 @@ impl Pipeline {
             device: device.clone(),
             kernel,
             size: values.work_group_size(entry),
-            immediates: live_args(kernel).find(|(_, arg)| arg.resource().is_none()).map(|(index, _)| index),
+            immediates: pushed(kernel).map(|(index, _)| index),
             most_groups: limits.max_compute_workgroups_per_dimension,
             has_objects: live_args(kernel).any(|(_, arg)| matches!(arg.kind(), ArgKind::Image | ArgKind::Sampler)),
         })

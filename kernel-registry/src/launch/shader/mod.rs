@@ -26,3 +26,13 @@ pub fn live_args(kernel: &Kernel) -> impl Iterator<Item = (usize, &'static Arg)>
         .enumerate()
         .filter(move |(_, arg)| !dropped.contains(&arg.resource().map(place)))
 }
+
+/// Those of them that are bound, by set and binding.
+pub fn resources(kernel: &Kernel) -> impl Iterator<Item = (usize, &'static Resource)> + Clone + use<> {
+    live_args(kernel).filter_map(|(index, arg)| Some((index, arg.resource()?)))
+}
+
+/// The one that has the push constants, or the immediates.
+pub fn pushed(kernel: &Kernel) -> Option<(usize, &'static Arg)> {
+    live_args(kernel).find(|(_, arg)| arg.resource().is_none())
+}
