@@ -46,6 +46,8 @@ impl Consumer {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.current_dir(self.tree.root()).env("CARGO_TARGET_DIR", target_dir()).env("CARGO_TERM_COLOR", "never");
+        // Each links the generator into its build script, which is many times larger with debug information.
+        cargo.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
         cargo.env("RUSTDOCFLAGS", "-Dwarnings").args(arguments);
         cargo
     }
