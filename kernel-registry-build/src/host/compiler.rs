@@ -19,13 +19,24 @@ pub fn build_all<U: Sync, T: Send + Sync>(
 
 /// Runs the compiler of this name, with a text on its standard input. A failure has all that it printed.
 pub fn run(name: &str, command: &mut Command, input: &str, what: &str) -> Result<Output, Diagnostic> {
+    run_quoting(said, name, command, input, what)
+}
+
+/// The same, where a failure has only this part of what it printed.
+pub fn run_quoting(
+    part: fn(&Output) -> String,
+    name: &str,
+    command: &mut Command,
+    input: &str,
+    what: &str,
+) -> Result<Output, Diagnostic> {
     let output =
         finish(command, input).map_err(|error| Diagnostic::error(format!("cannot run {name} for {what}: {error}")))?;
     if output.status.success() {
         return Ok(output);
     }
     // One that has crashed may have said nothing.
-    let said = Some(said(&output)).filter(|said| !said.trim().is_empty()).unwrap_or(output.status.to_string());
+    let said = Some(part(&output)).filter(|said| !said.trim().is_empty()).unwrap_or(output.status.to_string());
     let mut error = Diagnostic::error(format!("{name} cannot compile {what}\n{}", said.trim_end()));
     let words = [command.get_program()].into_iter().chain(command.get_args());
     error.notes.push(format!("the command was {}", Vec::from_iter(words.map(|word| format!("{word:?}"))).join(" ")));

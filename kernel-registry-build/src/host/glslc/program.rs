@@ -1,7 +1,7 @@
 //! Finding glslc, and running it.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use crate::base::{Diagnostic, hash};
 use crate::host::{cargo, compiler};
@@ -37,9 +37,17 @@ impl Glslc {
     pub fn run(&self, task: &Task, program: &str, more: &[&str]) -> Result<(Vec<u8>, String), Diagnostic> {
         let mut command = Command::new(&self.path);
         command.args(&task.arguments).args(more).args(["-o", "-", "-"]);
-        match compiler::run("glslc", &mut command, program, &task.title()) {
-            Ok(output) => Ok((output.stdout, String::from_utf8_lossy(&output.stderr).replace(UNNAMED, &task.module))),
+        match compiler::run_quoting(messages, "glslc", &mut command, program, &task.title()) {
+            Ok(output) => {
+                let warnings = messages(&output).replace(UNNAMED, &task.module);
+                Ok((output.stdout, warnings))
+            }
             Err(error) => Err(Diagnostic { message: error.message.replace(UNNAMED, &task.module), ..error }),
         }
     }
+}
+
+/// The standard output has none. For a `#version` that is missing or too old, it has all of glslang's built-ins.
+fn messages(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
 }

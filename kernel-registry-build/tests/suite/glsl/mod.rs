@@ -217,3 +217,14 @@ fn a_flag_that_changes_the_output_and_a_define_of_two_lines_are_refused() {
     assert_eq!(with("-I"), "error: the flag `-I` for a.comp lacks its folder");
     assert!(with("-DA=1\n#error").starts_with("error: cannot define \"A\""));
 }
+
+#[test]
+#[ignore = "needs glslc"]
+fn a_missing_or_old_version_is_a_short_error() {
+    for version in ["", "#version 140\n"] {
+        let tree = Tree::new(&[("a.comp", &format!("{version}void main() {{}}"))]);
+        let error = tree.error(&glsl(&tree));
+        assert!(error.len() < 1000, "{} bytes", error.len());
+        assert!(error.starts_with("error: glslc cannot compile a.comp\na.comp: error: #version: "), "{error}");
+    }
+}
