@@ -122,14 +122,13 @@ fn module(job: &Job, flags: &Flags, program: &Program) -> Module {
 
 fn task(module: &Module, flags: &Flags, glslc: &Glslc, program: &Program) -> Task {
     const STAGES: &str = "vert frag tesc tese geom comp rgen rahit rchit rmiss rint rcall task mesh";
-    // glslc would go by the extension, and gets no file. A flag of the user's comes later, and holds.
     let stage = STAGES.split(' ').find(|stage| module.file.path.extension().is_some_and(|it| it == *stage));
-    let stage = stage.or((!program.names_stage).then_some("comp")).map(|stage| format!("-fshader-stage={stage}"));
     Task {
         module: module.file.key.clone(),
         variant: module.variant.clone(),
         program: program.text.clone(),
-        arguments: stage.into_iter().chain(flags.others.iter().cloned()).collect(),
+        stage: stage.unwrap_or("comp"),
+        arguments: flags.others.clone(),
         settings: program.settings,
         files: program.files.iter().map(|(name, (_, hash))| (name.clone(), *hash)).collect(),
         folders: flags.folders.clone(),

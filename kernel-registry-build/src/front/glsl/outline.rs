@@ -20,7 +20,6 @@ pub struct Directive {
 /// Macros go by a hash of their names.
 pub enum Kind {
     Version,
-    Stage,
     Include {
         name: String,
         is_quoted: bool,
@@ -147,7 +146,6 @@ fn kind(text: &str) -> Option<Kind> {
     let (verb, rest) = word(text);
     Some(match verb {
         "version" => Kind::Version,
-        "pragma" if word(rest).0 == "shader_stage" => Kind::Stage,
         "include" => {
             let between = |open, close| rest.strip_prefix(open)?.strip_suffix(close).filter(|it| !it.contains(close));
             let name = between('"', '"').or(between('<', '>'))?;

@@ -22,8 +22,6 @@ pub struct Program {
     pub files: Map<String, (Arc<SourceFile>, u64)>,
     /// A hash of the defines and the forced includes.
     pub settings: u64,
-    /// Whether it has a `#pragma shader_stage`.
-    pub names_stage: bool,
 }
 
 /// By path. The modules that one thread reads share them.
@@ -39,7 +37,6 @@ struct Walk<'a> {
     inclusions: usize,
     open: Vec<Arc<SourceFile>>,
     files: Map<String, (Arc<SourceFile>, u64)>,
-    names_stage: bool,
 }
 
 impl Program {
@@ -49,8 +46,8 @@ impl Program {
         loader: &dyn Loader,
         outlines: &mut Outlines,
     ) -> Result<Self, Diagnostic> {
-        let (branches, counts, inclusions, open, files, names_stage) = Default::default();
-        let mut walk = Walk { loader, outlines, flags, branches, counts, inclusions, open, files, names_stage };
+        let (branches, counts, inclusions, open, files) = Default::default();
+        let mut walk = Walk { loader, outlines, flags, branches, counts, inclusions, open, files };
         walk.files.insert(line_name(file), (file.clone(), file.hash));
         let defines = flags.defines.iter().map(c::definition).collect::<Result<String, _>>()?;
         flags.defines.iter().for_each(|define| walk.branches.set(macro_key(define.macro_name()), true));
@@ -74,7 +71,7 @@ impl Program {
                 format!("with its includes in place, the module is larger than {} MiB", limits::PROGRAM_SIZE >> 20);
             return Err(Diagnostic::error(message).at(Span::new(file, 0, 0)));
         }
-        Ok(Self { text, files: walk.files, settings, names_stage: walk.names_stage })
+        Ok(Self { text, files: walk.files, settings })
     }
 }
 
@@ -96,7 +93,6 @@ impl Walk<'_> {
             let resume = || insertion(directive.end, resumption(file, file.line(directive.end) + 1));
             match directive.kind {
                 Kind::Version => {}
-                Kind::Stage => self.names_stage |= self.branches.is_reached() != Some(false),
                 Kind::Define(name) => self.branches.set(name, true),
                 Kind::Undefine(name) => self.branches.set(name, false),
                 Kind::If(test) => {

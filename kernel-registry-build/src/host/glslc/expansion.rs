@@ -8,6 +8,8 @@ pub struct Expansion {
     pub files: Set<String>,
     /// The file and the line of the name in the definition of `main`.
     pub main: Option<(String, u32)>,
+    /// Whether it has a `#pragma shader_stage`.
+    pub names_stage: bool,
 }
 
 impl Expansion {
@@ -20,6 +22,7 @@ impl Expansion {
                 found.main = Some((file.to_owned(), number));
             }
             (number, offset) = (number.saturating_add(1), offset + line.len());
+            found.names_stage |= line.trim().starts_with("#pragma shader_stage");
             if let Some(operands) = line.trim().strip_prefix("#line ") {
                 let (next, name) = operands.split_once(' ').unwrap_or((operands, ""));
                 number = next.parse().unwrap_or(number);

@@ -33,9 +33,16 @@ impl Glslc {
             .help("put it on the PATH, or set GLSLC or VULKAN_SDK"))
     }
 
-    /// Gives what it makes, and its warnings.
-    pub fn run(&self, task: &Task, program: &str, more: &[&str]) -> Result<(Vec<u8>, String), Diagnostic> {
+    /// Gives what it makes, and its warnings. A stage among the task's arguments comes later than this one, and holds.
+    pub fn run(
+        &self,
+        task: &Task,
+        program: &str,
+        stage: Option<&str>,
+        more: &[&str],
+    ) -> Result<(Vec<u8>, String), Diagnostic> {
         let mut command = Command::new(&self.path);
+        command.args(stage.map(|stage| format!("-fshader-stage={stage}")));
         command.args(&task.arguments).args(more).args(["-o", "-", "-"]);
         match compiler::run_quoting(messages, "glslc", &mut command, program, &task.title()) {
             Ok(output) => {

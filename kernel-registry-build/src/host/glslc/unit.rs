@@ -65,15 +65,17 @@ impl<'a> Unit<'a> {
     fn compile(&self, glslc: &Glslc, key: u64) -> Result<Entry, Diagnostic> {
         let (task, mut program) = (self.task, String::new());
         task.program.write(&mut program);
-        let (code, messages) = glslc.run(task, &program, &[])?;
+        let expansion = glslc.run(task, &program, None, &["-E"]).ok().map(|(output, _)| Expansion::of(&output));
+        // As a flag, the stage would override the pragma.
+        let stage = Some(task.stage).filter(|_| !expansion.as_ref().is_some_and(|it| it.names_stage));
+        let (code, messages) = glslc.run(task, &program, stage, &[])?;
         let (plain, optimised) = match task.arguments.iter().rfind(|argument| argument.starts_with("-O")) {
-            Some(level) if level != "-O0" => (glslc.run(task, &program, &["-O0"])?.0, code),
+            Some(level) if level != "-O0" => (glslc.run(task, &program, stage, &["-O0"])?.0, code),
             _ => (code, Vec::new()),
         };
-        let expansion = glslc.run(task, &program, &["-E"]).ok().map(|(output, _)| Expansion::of(&output));
         // With `-g` the code has the whole program in it.
         let has_all = expansion.is_none() || task.arguments.iter().any(|argument| argument == "-g");
-        let Expansion { files, main } = expansion.unwrap_or_default();
+        let Expansion { files, main, .. } = expansion.unwrap_or_default();
         let is_read = |(index, (name, _)): &(usize, (&String, _))| *index == 0 || has_all || files.contains(*name);
         let files = task.files.iter().enumerate().filter(is_read).map(|(_, (name, hash))| (name.clone(), *hash));
         Ok(Entry { key, files: files.collect(), messages, built: Built { plain, optimised, main } })

@@ -228,3 +228,24 @@ fn a_missing_or_old_version_is_a_short_error() {
         assert!(error.starts_with("error: glslc cannot compile a.comp\na.comp: error: #version: "), "{error}");
     }
 }
+
+#[test]
+#[ignore = "needs glslc"]
+fn a_pragma_that_is_reached_overrides_the_extension_and_a_flag_overrides_both() {
+    let shader = "#version 450\n#if N > 1\n#include \"stage.h\"\n#endif\nvoid main() {}";
+    for (name, flags, stage) in [
+        ("a.comp", "-DN=2", "Vertex"),
+        ("a.comp", "-DN=1", "GLCompute"),
+        ("a.frag", "-DN=2", "Vertex"),
+        ("a.frag", "-DN=1", "Fragment"),
+        ("a.comp", "-DN=2 -fshader-stage=frag", "Fragment"),
+    ] {
+        let tree = Tree::new(&[(name, shader), ("stage.h", "# pragma shader_stage ( vertex )\n")]);
+        let builder = tree.builder().extension("frag", Language::Glsl);
+        let builder = builder.glsl(flags.split(' ').fold(Glslc::new(), Glslc::flag));
+        assert_eq!(main_of(&builder)["execution_model"], stage, "{name} {flags}");
+        assert_eq!(embedded(&builder), by_hand(&tree, &format!("{flags} {name}")));
+    }
+    let tree = Tree::new(&[("a.glsl", shader), ("stage.h", "#pragma shader_stage(vertex)\n")]);
+    assert_eq!(main_of(&glsl(&tree).extension("glsl", Language::Glsl))["execution_model"], "GLCompute");
+}
