@@ -11,6 +11,8 @@ pub struct Task {
     pub variant: Option<String>,
     /// It has the defines and the headers in it, so glslc looks for no file.
     pub program: Arc<Text>,
+    /// The same without the user's own `#line`s, if it has any. They hide where `main` is written.
+    pub with_true_lines: Option<Arc<Text>>,
     /// That of the extension, which glslc does not see. A `#pragma shader_stage` or an argument overrides it.
     pub stage: &'static str,
     pub arguments: Vec<String>,

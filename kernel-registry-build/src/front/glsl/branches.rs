@@ -33,6 +33,11 @@ impl Branches {
         self.open.last().map_or(Some(true), |last| last.is_reached)
     }
 
+    /// Whether only the compiler can tell if it takes the current branch, once it has come to its conditional.
+    pub fn is_in_doubt(&self) -> bool {
+        self.open.last().is_some_and(|last| last.first_change != usize::MAX)
+    }
+
     pub fn depth(&self) -> usize {
         self.open.len()
     }

@@ -39,7 +39,7 @@ fn note_changes(kernel: &mut Kernel, optimised: &Kernel) {
     entry.local_bytes = actual.local_bytes;
 }
 
-/// The start of a line, unless the user's own `#line` has made it one that the file lacks.
+/// The start of a line, if the file has it.
 fn place(file: &Arc<SourceFile>, line: u32) -> Option<Span> {
     let range = (1..=file.line(file.text.len() as u32)).contains(&line).then(|| file.line_range(line))?;
     Some(Span::new(file, range.start as u32, range.start as u32))

@@ -4,6 +4,7 @@ mod branches;
 mod compiled;
 mod flags;
 mod glslc;
+mod numbering;
 mod outline;
 mod program;
 
@@ -127,6 +128,7 @@ fn task(module: &Module, flags: &Flags, glslc: &Glslc, program: &Program) -> Tas
         module: module.file.key.clone(),
         variant: module.variant.clone(),
         program: program.text.clone(),
+        with_true_lines: program.with_true_lines.clone(),
         stage: stage.unwrap_or("comp"),
         arguments: flags.others.clone(),
         settings: program.settings,

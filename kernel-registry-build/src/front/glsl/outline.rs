@@ -20,6 +20,8 @@ pub struct Directive {
 /// Macros go by a hash of their names.
 pub enum Kind {
     Version,
+    /// Without operands if only the compiler can work them out.
+    Line(Option<Line>),
     Include {
         name: String,
         is_quoted: bool,
@@ -30,6 +32,12 @@ pub enum Kind {
     /// `#elif`, or `#else` with a test that holds.
     Else(Test),
     Endif,
+}
+
+pub struct Line {
+    pub number: u32,
+    /// A number, or a name with its quotes.
+    pub source: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -146,6 +154,7 @@ fn kind(text: &str) -> Option<Kind> {
     let (verb, rest) = word(text);
     Some(match verb {
         "version" => Kind::Version,
+        "line" => Kind::Line(line(rest)),
         "include" => {
             let between = |open, close| rest.strip_prefix(open)?.strip_suffix(close).filter(|it| !it.contains(close));
             let name = between('"', '"').or(between('<', '>'))?;
@@ -160,6 +169,14 @@ fn kind(text: &str) -> Option<Kind> {
         "endif" => Kind::Endif,
         _ => return None,
     })
+}
+
+fn line(operands: &str) -> Option<Line> {
+    let (number, source) = word(operands);
+    let is_octal = number.len() > 1 && number.starts_with('0');
+    let is_plain = source.starts_with('"') || source.bytes().all(|byte| byte.is_ascii_digit());
+    let number = number.parse().ok().filter(|_| is_plain && !is_octal)?;
+    Some(Line { number, source: (!source.is_empty()).then(|| source.to_owned()) })
 }
 
 fn test(condition: &str) -> Test {

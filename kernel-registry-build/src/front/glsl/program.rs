@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::branches::Branches;
 use super::flags::Flags;
+use super::numbering::{Numbering, line_name, plain};
 use super::outline::{Directive, Kind, Outline, macro_key};
 use crate::base::{Diagnostic, Loader, Map, Search, SourceFile, Span, hash, limits};
 use crate::front::c;
@@ -18,6 +19,8 @@ const MOST_INCLUSIONS: usize = 20_000;
 
 pub struct Program {
     pub text: Arc<Text>,
+    /// The same without the user's own `#line`s, if it has any.
+    pub with_true_lines: Option<Arc<Text>>,
     /// Each with a hash of its text and of the paths that its includes lead to. The module's own is the first.
     pub files: Map<String, (Arc<SourceFile>, u64)>,
     /// A hash of the defines and the forced includes.
@@ -37,6 +40,14 @@ struct Walk<'a> {
     inclusions: usize,
     open: Vec<Arc<SourceFile>>,
     files: Map<String, (Arc<SourceFile>, u64)>,
+    lines: Lines,
+}
+
+/// What becomes of the user's own `#line`s.
+#[derive(Clone, Copy)]
+enum Lines {
+    Kept,
+    Dropped,
 }
 
 impl Program {
@@ -46,8 +57,23 @@ impl Program {
         loader: &dyn Loader,
         outlines: &mut Outlines,
     ) -> Result<Self, Diagnostic> {
+        let mut program = Self::with(Lines::Kept, file, flags, loader, outlines)?;
+        let outlines_of_files = program.files.values().filter_map(|(file, _)| outlines.get(&file.key));
+        if outlines_of_files.flat_map(|outline| &outline.directives).any(|it| matches!(it.kind, Kind::Line(_))) {
+            program.with_true_lines = Some(Self::with(Lines::Dropped, file, flags, loader, outlines)?.text);
+        }
+        Ok(program)
+    }
+
+    fn with(
+        lines: Lines,
+        file: &Arc<SourceFile>,
+        flags: &Flags,
+        loader: &dyn Loader,
+        outlines: &mut Outlines,
+    ) -> Result<Self, Diagnostic> {
         let (branches, counts, inclusions, open, files) = Default::default();
-        let mut walk = Walk { loader, outlines, flags, branches, counts, inclusions, open, files };
+        let mut walk = Walk { loader, outlines, flags, branches, counts, inclusions, open, files, lines };
         walk.files.insert(line_name(file), (file.clone(), file.hash));
         let defines = flags.defines.iter().map(c::definition).collect::<Result<String, _>>()?;
         flags.defines.iter().for_each(|define| walk.branches.set(macro_key(define.macro_name()), true));
@@ -64,14 +90,14 @@ impl Program {
             settings = hash::mix_str(settings, name);
             edits.push(Edit { include: Some(walk.header(&header?)?), ..insertion(at, String::new()) });
         }
-        edits.push(insertion(at, resumption(file, line) + if version.is_some() { "" } else { "\n" }));
+        edits.push(insertion(at, Numbering::new(file).resumption(line) + if version.is_some() { "" } else { "\n" }));
         let text = walk.text(file, edits)?;
         if text.length > limits::PROGRAM_SIZE {
             let message =
                 format!("with its includes in place, the module is larger than {} MiB", limits::PROGRAM_SIZE >> 20);
             return Err(Diagnostic::error(message).at(Span::new(file, 0, 0)));
         }
-        Ok(Self { text, files: walk.files, settings })
+        Ok(Self { text, with_true_lines: None, files: walk.files, settings })
     }
 }
 
@@ -82,17 +108,28 @@ impl Walk<'_> {
     fn header(&mut self, file: &Arc<SourceFile>) -> Result<Arc<Text>, Diagnostic> {
         self.inclusions += 1;
         self.files.entry(line_name(file)).or_insert((file.clone(), file.hash));
-        self.text(file, vec![insertion(0, resumption(file, 1) + "\n")])
+        self.text(file, vec![insertion(0, Numbering::new(file).resumption(1) + "\n")])
     }
 
     /// One inclusion of a file, which begins with these edits.
     fn text(&mut self, file: &Arc<SourceFile>, mut edits: Vec<Edit>) -> Result<Arc<Text>, Diagnostic> {
         self.open.push(file.clone());
-        for directive in &self.outline(file).directives {
+        let outline = self.outline(file);
+        let mut numbering = Numbering::new(file);
+        for directive in &outline.directives {
+            if matches!(self.lines, Lines::Kept) {
+                numbering.follow(directive, &self.branches);
+            }
             let earlier = self.branches.depth().checked_sub(1).map(|last| self.counts[last]);
-            let resume = || insertion(directive.end, resumption(file, file.line(directive.end) + 1));
+            let resume = || insertion(directive.end, numbering.resumption(file.line(directive.end) + 1));
             match directive.kind {
-                Kind::Version => {}
+                Kind::Line(_) if matches!(self.lines, Lines::Dropped) => {
+                    // Its line ends stay, since they count in a skipped branch too.
+                    let replacement =
+                        file.text[directive.start as usize..directive.end as usize].matches('\n').collect();
+                    edits.push(Edit { start: directive.start, end: directive.end, replacement, include: None });
+                }
+                Kind::Version | Kind::Line(_) => {}
                 Kind::Define(name) => self.branches.set(name, true),
                 Kind::Undefine(name) => self.branches.set(name, false),
                 Kind::If(test) => {
@@ -192,18 +229,4 @@ fn unreadable(name: &str) -> Diagnostic {
 
 fn insertion(at: u32, replacement: String) -> Edit {
     Edit { start: at, end: at, replacement, include: None }
-}
-
-/// What makes the next line this one of the file.
-fn resumption(file: &SourceFile, line: u32) -> String {
-    format!("\n#line {line} \"{}\"", line_name(file))
-}
-
-fn line_name(file: &SourceFile) -> String {
-    plain(&file.key)
-}
-
-/// Versions of glslc differ in what escapes a string has.
-fn plain(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || c == '"' || c == '\\', "?")
 }

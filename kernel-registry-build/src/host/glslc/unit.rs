@@ -8,6 +8,7 @@ use super::expansion::Expansion;
 use super::program::Glslc;
 use crate::base::{Diagnostic, Warning, hash};
 use crate::host::{compiler, text};
+use crate::ir::Text;
 use crate::ir::glslc::{Built, Task};
 
 /// A result that is kept needs no glslc.
@@ -63,9 +64,10 @@ impl<'a> Unit<'a> {
     }
 
     fn compile(&self, glslc: &Glslc, key: u64) -> Result<Entry, Diagnostic> {
-        let (task, mut program) = (self.task, String::new());
-        task.program.write(&mut program);
-        let expansion = glslc.run(task, &program, None, &["-E"]).ok().map(|(output, _)| Expansion::of(&output));
+        let (task, program) = (self.task, written(&self.task.program));
+        let expand =
+            |program: &str| glslc.run(task, program, None, &["-E"]).ok().map(|(output, _)| Expansion::of(&output));
+        let expansion = expand(&program);
         // As a flag, the stage would override the pragma.
         let stage = Some(task.stage).filter(|_| !expansion.as_ref().is_some_and(|it| it.names_stage));
         let (code, messages) = glslc.run(task, &program, stage, &[])?;
@@ -76,10 +78,17 @@ impl<'a> Unit<'a> {
         // With `-g` the code has the whole program in it.
         let has_all = expansion.is_none() || task.arguments.iter().any(|argument| argument == "-g");
         let Expansion { files, main, .. } = expansion.unwrap_or_default();
+        let main = task.with_true_lines.as_ref().map_or(main, |text| expand(&written(text))?.main);
         let is_read = |(index, (name, _)): &(usize, (&String, _))| *index == 0 || has_all || files.contains(*name);
         let files = task.files.iter().enumerate().filter(is_read).map(|(_, (name, hash))| (name.clone(), *hash));
         Ok(Entry { key, files: files.collect(), messages, built: Built { plain, optimised, main } })
     }
+}
+
+fn written(text: &Text) -> String {
+    let mut program = String::new();
+    text.write(&mut program);
+    program
 }
 
 fn undocumented() -> Diagnostic {

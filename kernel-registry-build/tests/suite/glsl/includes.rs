@@ -145,3 +145,38 @@ fn a_header_that_cannot_be_put_in_place_is_an_error_at_its_line() {
         assert!(error.to_string().contains(expected) && tree.holds_the_places_of(&error), "{error}");
     }
 }
+
+#[test]
+#[ignore = "needs glslc"]
+fn a_line_directive_holds_beyond_includes() {
+    let tree =
+        Tree::new(&[("h", "b[b[0]] = __LINE__;\n#line 40\n#include \"empty\"\nb[b[0]] = __LINE__;"), ("empty", "")]);
+    for (lines, place) in [
+        ("#line 100", "a.comp:102"),
+        ("#line 0", "a.comp:2"),
+        ("#line 100 7", "7:102"),
+        ("#line 5 \"made.py\"\n# line /* a\n */ 100 // b", "made.py:102"),
+        ("#line 100\n#ifdef NONE\n#line 200\n#include \"h\"\n#endif", "a.comp:106"),
+        ("#ifndef NONE\n#line 100\n#endif", "a.comp:103"),
+        ("#line 100\n#if N > 1\n#line 200\n#include \"h\"\n#endif", "a.comp:106"),
+        ("#line 100\n#if N < 1\n#include \"h\"\n#endif", "a.comp:105"),
+    ] {
+        let shader = format!("{HEAD}void main() {{\n{lines}\n#include \"h\"\nb[b[0]] = __LINE__;\n");
+        tree.write("a.comp", format!("{shader}}}"));
+        assert!(optimised(&tree) == by_hand(&tree, "-O a.comp"), "{lines}");
+        tree.write("a.comp", format!("{shader}late; }}"));
+        let error = tree.error(&glsl(&tree));
+        assert!(error.contains(&format!("\n{place}: error: 'late'")), "{lines}: {error}");
+    }
+}
+
+#[test]
+#[ignore = "needs glslc"]
+fn a_line_directive_does_not_move_the_kernel_or_its_doc() {
+    for line in ["#line 0", "#line 4", "#line 900 \"made.py\"", "#line 2 \"h\"", "#line 4 7", "#line __LINE__ - 2"] {
+        let shader =
+            format!("#version 450\n#include \"h\"\n// Other.\nvoid f() {{}}\n{line}\n// Own.\nvoid main() {{}}");
+        let main = main_of(&glsl(&Tree::new(&[("a.comp", &shader), ("h", "// Header.\nint h;\n")])));
+        assert_eq!(json!([main["file"], main["line"], main["doc"]]), json!(["a.comp", 7, "Own."]), "{line}");
+    }
+}
