@@ -2,6 +2,9 @@
 
 use crate::base::hash;
 
+/// The extension that lets `#line` name a file.
+pub const LINE_NAMES: &str = "GL_GOOGLE_cpp_style_line_directive";
+
 #[derive(Default)]
 pub struct Outline {
     pub directives: Vec<Directive>,
@@ -20,6 +23,8 @@ pub struct Directive {
 /// Macros go by a hash of their names.
 pub enum Kind {
     Version,
+    /// An `#extension` that makes it a warning or an error for `#line` to name a file.
+    LineNames,
     /// Without operands if only the compiler can work them out.
     Line(Option<Line>),
     Include {
@@ -154,6 +159,14 @@ fn kind(text: &str) -> Option<Kind> {
     let (verb, rest) = word(text);
     Some(match verb {
         "version" => Kind::Version,
+        "extension" => match word(rest) {
+            ("all" | "GL_GOOGLE_include_directive" | LINE_NAMES, behaviour)
+                if behaviour.ends_with("warn") || behaviour.ends_with("disable") =>
+            {
+                Kind::LineNames
+            }
+            _ => return None,
+        },
         "line" => Kind::Line(line(rest)),
         "include" => {
             let between = |open, close| rest.strip_prefix(open)?.strip_suffix(close).filter(|it| !it.contains(close));

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::branches::Branches;
 use super::flags::Flags;
 use super::numbering::{Numbering, line_name, plain};
-use super::outline::{Directive, Kind, Outline, macro_key};
+use super::outline::{Directive, Kind, LINE_NAMES, Outline, macro_key};
 use crate::base::{Diagnostic, Loader, Map, Search, SourceFile, Span, hash, limits};
 use crate::front::c;
 use crate::ir::{Edit, Text};
@@ -35,8 +35,10 @@ struct Walk<'a> {
     outlines: &'a mut Outlines,
     flags: &'a Flags,
     branches: Branches,
-    /// For each open conditional, the number of inclusions before it.
+    /// For each open conditional, the number of insertions before it.
     counts: Vec<usize>,
+    /// How often lines have been put in that the user did not write there.
+    insertions: usize,
     inclusions: usize,
     open: Vec<Arc<SourceFile>>,
     files: Map<String, (Arc<SourceFile>, u64)>,
@@ -72,8 +74,8 @@ impl Program {
         loader: &dyn Loader,
         outlines: &mut Outlines,
     ) -> Result<Self, Diagnostic> {
-        let (branches, counts, inclusions, open, files) = Default::default();
-        let mut walk = Walk { loader, outlines, flags, branches, counts, inclusions, open, files, lines };
+        let (branches, counts, insertions, inclusions, open, files) = Default::default();
+        let mut walk = Walk { loader, outlines, flags, branches, counts, insertions, inclusions, open, files, lines };
         walk.files.insert(line_name(file), (file.clone(), file.hash));
         let defines = flags.defines.iter().map(c::definition).collect::<Result<String, _>>()?;
         flags.defines.iter().for_each(|define| walk.branches.set(macro_key(define.macro_name()), true));
@@ -101,9 +103,6 @@ impl Program {
     }
 }
 
-/// The extension that lets `#line` name a file.
-const LINE_NAMES: &str = "GL_GOOGLE_cpp_style_line_directive";
-
 impl Walk<'_> {
     fn header(&mut self, file: &Arc<SourceFile>) -> Result<Arc<Text>, Diagnostic> {
         self.inclusions += 1;
@@ -130,17 +129,23 @@ impl Walk<'_> {
                     edits.push(Edit { start: directive.start, end: directive.end, replacement, include: None });
                 }
                 Kind::Version | Kind::Line(_) => {}
+                Kind::LineNames | Kind::Include { .. } if self.branches.is_reached() == Some(false) => {}
+                // glslc would complain of each `#line` of ours.
+                Kind::LineNames => {
+                    self.insertions += 1;
+                    edits.extend([insertion(directive.end, format!("\n#extension {LINE_NAMES} : enable")), resume()]);
+                }
                 Kind::Define(name) => self.branches.set(name, true),
                 Kind::Undefine(name) => self.branches.set(name, false),
                 Kind::If(test) => {
                     self.counts.truncate(self.branches.depth());
-                    self.counts.push(self.inclusions);
+                    self.counts.push(self.insertions);
                     self.branches.begin(test);
                 }
                 Kind::Else(test) => self.branches.go_on(test),
                 Kind::Endif => self.branches.end(),
-                Kind::Include { .. } if self.branches.is_reached() == Some(false) => {}
                 Kind::Include { ref name, is_quoted } => {
+                    self.insertions += 1;
                     edits.extend([self.include(name, is_quoted, directive, file)?, resume()]);
                 }
             }
@@ -148,8 +153,8 @@ impl Walk<'_> {
                 let message = format!("conditionals are nested more than {} deep", limits::CONDITIONAL_NESTING);
                 return Err(Diagnostic::error(message).at(Span::new(file, directive.start, directive.end)));
             }
-            // A `#line` in a skipped branch does nothing, so the count is set right after each branch with a header.
-            if matches!(directive.kind, Kind::Else(_) | Kind::Endif) && earlier.is_some_and(|it| it < self.inclusions) {
+            // A `#line` in a skipped branch does nothing, so the count is set right after each branch with one.
+            if matches!(directive.kind, Kind::Else(_) | Kind::Endif) && earlier.is_some_and(|it| it < self.insertions) {
                 edits.push(resume());
             }
         }

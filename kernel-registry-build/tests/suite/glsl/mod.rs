@@ -249,3 +249,19 @@ fn a_pragma_that_is_reached_overrides_the_extension_and_a_flag_overrides_both() 
     let tree = Tree::new(&[("a.glsl", shader), ("stage.h", "#pragma shader_stage(vertex)\n")]);
     assert_eq!(main_of(&glsl(&tree).extension("glsl", Language::Glsl))["execution_model"], "GLCompute");
 }
+
+#[test]
+#[ignore = "needs glslc"]
+fn the_extension_that_names_files_is_in_no_message() {
+    for name in ["all", "GL_GOOGLE_include_directive", "GL_GOOGLE_cpp_style_line_directive"] {
+        for behaviour in ["warn", "disable"] {
+            let shader = format!(
+                "#version 450\n#extension {name} : {behaviour}\n#extension GL_none : warn\n\
+                #if N > 1\n#include \"h\"\n#endif\nvoid main() {{}}"
+            );
+            let tree = Tree::new(&[("a.comp", &shader), ("h", "")]);
+            let expected = "warning[glslc]: a.comp:3: warning: '#extension' : extension not supported: GL_none";
+            assert_eq!(tree.warnings(&glsl(&tree)), [expected], "{shader}");
+        }
+    }
+}
