@@ -2,11 +2,14 @@
 //!
 //! Only which macros are defined is followed. That settles guards, so that includes in a circle come to an end.
 
-use super::outline::Test;
+use super::condition::Test;
 use crate::base::Map;
 
 /// `None` is perhaps.
 type Answer = Option<bool>;
+
+/// How many macros of a test are tried as its guard, each at the cost of the whole test.
+const MOST_GUARDS: usize = 16;
 
 #[derive(Default)]
 pub struct Branches {
@@ -15,6 +18,8 @@ pub struct Branches {
     /// Each change, with the answer before it.
     changes: Vec<(u64, Answer)>,
     open: Vec<Conditional>,
+    /// Whether a macro has an `||` outside parentheses, so that `0 && MACRO` may hold.
+    has_loose_macro: bool,
 }
 
 struct Conditional {
@@ -24,7 +29,7 @@ struct Conditional {
     is_settled: Answer,
     /// The first change in that branch.
     first_change: usize,
-    /// The macro of an `#ifndef` that has no other branch.
+    /// A macro that is defined if the conditional's only branch is not taken, as that of an `#ifndef` is.
     guard: Option<u64>,
 }
 
@@ -42,17 +47,21 @@ impl Branches {
         self.open.len()
     }
 
-    pub fn set(&mut self, name: u64, is_defined: bool) {
-        if self.is_reached() != Some(false) {
-            self.changes.push((name, self.macros.insert(name, Some(is_defined)).unwrap_or(Some(false))));
-        }
+    pub fn define(&mut self, name: u64, is_loose: bool) {
+        self.has_loose_macro |= is_loose && self.is_reached() != Some(false);
+        self.set(name, true);
     }
 
-    pub fn begin(&mut self, test: Test) {
-        self.enter(test, Some(false), if let Test::Defined(name, false) = test { Some(name) } else { None });
+    pub fn undefine(&mut self, name: u64) {
+        self.set(name, false);
     }
 
-    pub fn go_on(&mut self, test: Test) {
+    pub fn begin(&mut self, test: &Test) {
+        let is_guard = |&name: &u64| self.is_defined(name).is_none() && self.holds(test, Some(name)) == Some(true);
+        self.enter(test, Some(false), test.macros().into_iter().take(MOST_GUARDS).find(is_guard));
+    }
+
+    pub fn go_on(&mut self, test: &Test) {
         if let Some(earlier) = self.leave() {
             self.enter(test, earlier.is_settled, None);
         }
@@ -65,12 +74,29 @@ impl Branches {
         self.macros.extend(guard.map(|name| (name, Some(true))));
     }
 
-    fn enter(&mut self, test: Test, was_settled: Answer, guard: Option<u64>) {
-        let holds = match test {
-            Test::Constant(value) => Some(value),
-            Test::Defined(name, is_wanted) => self.is_defined(name).map(|it| it == is_wanted),
+    fn set(&mut self, name: u64, is_defined: bool) {
+        if self.is_reached() != Some(false) {
+            self.changes.push((name, self.macros.insert(name, Some(is_defined)).unwrap_or(Some(false))));
+        }
+    }
+
+    /// Supposing that this macro, if any, is not defined.
+    fn holds(&self, test: &Test, absent: Option<u64>) -> Answer {
+        let holds = |test| self.holds(test, absent);
+        match test {
+            Test::Constant(value) => Some(*value),
+            Test::Defined(name) if absent == Some(*name) => Some(false),
+            Test::Defined(name) => self.is_defined(*name),
+            Test::Not(test) => not(holds(test)),
+            Test::All(tests) if self.has_loose_macro && tests.iter().any(Test::is_open) => None,
+            Test::All(tests) => tests.iter().map(holds).fold(Some(true), and),
+            Test::Any(tests) => not(tests.iter().map(holds).map(not).fold(Some(true), and)),
             Test::Other => None,
-        };
+        }
+    }
+
+    fn enter(&mut self, test: &Test, was_settled: Answer, guard: Option<u64>) {
+        let holds = self.holds(test, None);
         let is_reached = and(self.is_reached(), and(not(was_settled), holds));
         let is_settled = not(and(not(was_settled), not(holds)));
         // What a branch changes is as sure as the branch around it, if its own test is.

@@ -2,6 +2,7 @@
 
 mod branches;
 mod compiled;
+mod condition;
 mod flags;
 mod glslc;
 mod numbering;

@@ -1,5 +1,6 @@
 //! The directives and comments of one file. glslc reads the rest.
 
+use super::condition::{Test, is_loose};
 use crate::base::hash;
 
 /// The extension that lets `#line` name a file.
@@ -31,7 +32,10 @@ pub enum Kind {
         name: String,
         is_quoted: bool,
     },
-    Define(u64),
+    Define {
+        name: u64,
+        is_loose: bool,
+    },
     Undefine(u64),
     If(Test),
     /// `#elif`, or `#else` with a test that holds.
@@ -43,15 +47,6 @@ pub struct Line {
     pub number: u32,
     /// A number, or a name with its quotes.
     pub source: Option<String>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Test {
-    Constant(bool),
-    /// Holds if the macro's being defined is as given.
-    Defined(u64, bool),
-    /// Only the compiler can tell.
-    Other,
 }
 
 impl Outline {
@@ -173,11 +168,12 @@ fn kind(text: &str) -> Option<Kind> {
             let name = between('"', '"').or(between('<', '>'))?;
             Kind::Include { name: name.to_owned(), is_quoted: rest.starts_with('"') }
         }
-        "define" => Kind::Define(macro_key(word(rest).0)),
+        "define" => Kind::Define { name: macro_key(word(rest).0), is_loose: is_loose(rest) },
         "undef" => Kind::Undefine(macro_key(word(rest).0)),
-        "ifdef" | "ifndef" => Kind::If(defined(word(rest).0, verb == "ifdef")),
-        "if" => Kind::If(test(rest)),
-        "elif" => Kind::Else(test(rest)),
+        "ifdef" => Kind::If(Test::defined(word(rest).0)),
+        "ifndef" => Kind::If(Test::Not(Box::new(Test::defined(word(rest).0)))),
+        "if" => Kind::If(Test::new(rest)),
+        "elif" => Kind::Else(Test::new(rest)),
         "else" => Kind::Else(Test::Constant(true)),
         "endif" => Kind::Endif,
         _ => return None,
@@ -192,27 +188,12 @@ fn line(operands: &str) -> Option<Line> {
     Some(Line { number, source: (!source.is_empty()).then(|| source.to_owned()) })
 }
 
-fn test(condition: &str) -> Test {
-    let (verb, operand) = word(condition.strip_prefix('!').unwrap_or(condition));
-    match word(operand.strip_prefix('(').and_then(|it| it.strip_suffix(')')).unwrap_or(operand)) {
-        (name, "") if verb == "defined" => defined(name, !condition.starts_with('!')),
-        _ if matches!(condition, "0" | "1") => Test::Constant(condition == "1"),
-        _ => Test::Other,
-    }
-}
-
-/// GLSL reserves all names with `__` too, but the compiler defines only three, and guards often have others.
-fn defined(name: &str, is_wanted: bool) -> Test {
-    let is_reserved = name.starts_with("GL_") || matches!(name, "VULKAN" | "__VERSION__" | "__LINE__" | "__FILE__");
-    if is_reserved { Test::Other } else { Test::Defined(macro_key(name), is_wanted) }
-}
-
 pub fn macro_key(name: &str) -> u64 {
     hash::mix_str(0, name)
 }
 
 /// The first word, and what follows it.
-fn word(text: &str) -> (&str, &str) {
+pub fn word(text: &str) -> (&str, &str) {
     let text = text.trim();
     let (word, rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len()));
     (word, rest.trim_start())

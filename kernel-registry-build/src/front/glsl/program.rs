@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::branches::Branches;
+use super::condition::is_loose;
 use super::flags::Flags;
 use super::numbering::{Numbering, line_name, plain};
 use super::outline::{Directive, Kind, LINE_NAMES, Outline, macro_key};
@@ -78,7 +79,9 @@ impl Program {
         let mut walk = Walk { loader, outlines, flags, branches, counts, insertions, inclusions, open, files, lines };
         walk.files.insert(line_name(file), (file.clone(), file.hash));
         let defines = flags.defines.iter().map(c::definition).collect::<Result<String, _>>()?;
-        flags.defines.iter().for_each(|define| walk.branches.set(macro_key(define.macro_name()), true));
+        for define in &flags.defines {
+            walk.branches.define(macro_key(define.macro_name()), is_loose(&define.value));
+        }
 
         let outline = walk.outline(file);
         let version = outline.directives.first().filter(|first| matches!(first.kind, Kind::Version));
@@ -135,14 +138,14 @@ impl Walk<'_> {
                     self.insertions += 1;
                     edits.extend([insertion(directive.end, format!("\n#extension {LINE_NAMES} : enable")), resume()]);
                 }
-                Kind::Define(name) => self.branches.set(name, true),
-                Kind::Undefine(name) => self.branches.set(name, false),
-                Kind::If(test) => {
+                Kind::Define { name, is_loose } => self.branches.define(name, is_loose),
+                Kind::Undefine(name) => self.branches.undefine(name),
+                Kind::If(ref test) => {
                     self.counts.truncate(self.branches.depth());
                     self.counts.push(self.insertions);
                     self.branches.begin(test);
                 }
-                Kind::Else(test) => self.branches.go_on(test),
+                Kind::Else(ref test) => self.branches.go_on(test),
                 Kind::Endif => self.branches.end(),
                 Kind::Include { ref name, is_quoted } => {
                     self.insertions += 1;

@@ -180,3 +180,45 @@ fn a_line_directive_does_not_move_the_kernel_or_its_doc() {
         assert_eq!(json!([main["file"], main["line"], main["doc"]]), json!(["a.comp", 7, "Own."]), "{line}");
     }
 }
+
+#[test]
+#[ignore = "needs glslc"]
+fn headers_may_include_one_another_under_compound_guards() {
+    for (guard, count) in [
+        ("!defined(@) && !defined(OFF)", 9),
+        ("!(defined @ || defined(OFF)) && (1 || N)", 9),
+        ("(!defined(@)) || 0", 9),
+        ("!defined(@) && __VERSION__ >= 450", 5),
+        ("(N < 1 || defined(GL_none)) && !defined(@)", 5),
+    ] {
+        let includes = String::from_iter((0..count).map(|file| format!("#include \"{file}.h\"\n")));
+        let main = format!("{HEAD}void main() {{\n#if N < 1\n{includes}#endif\n{includes}}}");
+        let tree = Tree::new(&[("a.comp", &main)]);
+        for file in 0..count {
+            let test = guard.replace('@', &format!("G{file}"));
+            tree.write(
+                &format!("{file}.h"),
+                format!("#if {test}\n#define G{file}\n{includes}b[b[0]] = {file};\n#endif\n"),
+            );
+        }
+        assert!(optimised(&tree) == by_hand(&tree, "-O a.comp"), "{guard}");
+    }
+}
+
+#[test]
+#[ignore = "needs glslc"]
+fn a_condition_that_only_looks_false_keeps_its_header() {
+    let deep = format!("{}1{}", "(".repeat(500), ")".repeat(500));
+    for (macros, test) in [
+        ("#define EITHER 0 || 1", "defined(NONE) && EITHER"),
+        ("#define SAME(x) x", "defined(NONE) && SAME(0 || 1)"),
+        ("", "defined(NONE) && 1 || 1"),
+        ("", "!(1) == (0)"),
+        ("", "(0) + (1)"),
+        ("", &deep),
+    ] {
+        let main = format!("{HEAD}{macros}\nvoid main() {{\n#if {test}\n#include \"h\"\n#endif\n}}");
+        let tree = Tree::new(&[("a.comp", &main), ("h", "b[0] = 1;\n")]);
+        assert!(optimised(&tree) == by_hand(&tree, "-O a.comp"), "{test}");
+    }
+}
