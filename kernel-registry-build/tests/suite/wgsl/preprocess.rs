@@ -105,3 +105,14 @@ fn errors_are_where_the_user_wrote_them() {
         assert!(!header.contains("// given") || error.contains("// given"), "{error}");
     }
 }
+
+#[test]
+fn a_comment_documents_only_the_call_that_is_right_below_it() {
+    let text = "#define ONE(a) @compute @workgroup_size(1) fn a() {}\n#define TWO(a, b) ONE(a) ONE(b)\n\
+        #define FIXED ONE(fixed)\n#define VALUE const value = 1;\n#define NONE\n\
+        // A.\nONE(a)\nONE(b)\n// C.\nONE(c)\n// Both.\nTWO(d,\n e)\nTWO(f, g)\n// Fixed.\nFIXED ONE(h)\n\
+        // Value.\nVALUE\n@compute @workgroup_size(1) fn i() {}\n// J.\nNONE\nONE(j)";
+    let all = json(&Tree::new(&[("m.wgsl", text)]).builder().preprocess_wgsl());
+    let docs = json!(["A.", "", "C.", "Both.", "Both.", "", "", "Fixed.", "", "", "J."]);
+    assert_eq!(column(&all["modules"][0]["kernels"], "doc"), docs);
+}
