@@ -29,7 +29,7 @@ fn macros_are_replaced_and_tokens_stay_apart() {
         ("alias A = array<T>;", "alias A = array<vec2<f32>>;"),
         ("const a = 1-LESS;", "const a = 1- -1;"),
         ("const a = 1 OP N; // N", "const a = 1 < 3; // N"),
-        ("const a = 0xfe+N + MASK;", "const a = 0xfe+3 + 0xfe-3;"),
+        ("const a = 0xfe+N + MASK;", "const a = 0xfe+3 + 0xfe -3;"),
         ("ID(const)ID(a)NONE=SWAP(N,\n größe);", "const a=( 2 - 3);"),
         ("const CAT(a, N) = CAT(1, u) >> 1u;", "const aN = 1u >> 1u;"),
         ("const a = LONG;", "const a = 1 + 2 + 3;"),
@@ -115,4 +115,18 @@ fn a_comment_documents_only_the_call_that_is_right_below_it() {
     let all = json(&Tree::new(&[("m.wgsl", text)]).builder().preprocess_wgsl());
     let docs = json!(["A.", "", "C.", "Both.", "Both.", "", "", "Fixed.", "", "", "J."]);
     assert_eq!(column(&all["modules"][0]["kernels"], "doc"), docs);
+}
+
+#[test]
+fn a_sign_after_a_hexadecimal_number_is_an_operator_everywhere() {
+    let text = "#define N 2\n#define OWN 0xE-N\n#include \"h\"\nconst a = 0x1.e+N;\n\
+        #if 0xfe+1 == 255 && OWN == 12 && GIVEN == 32\n@compute @workgroup_size(GIVEN, OWN, 0xe-N-b) fn main() {}\n#endif";
+    let tree = Tree::new(&[("m.wgsl", text), ("h", "const b = 0xe-0xe+N;")]);
+    let builder = tree.builder().preprocess_wgsl().define("GIVEN", "0xe+1");
+    let builder = builder.variant("m.wgsl", Variant::new("one").define("GIVEN", "0x1e+N"));
+    let module = &json(&builder)["modules"][0];
+    assert_eq!(module["options"], json!(["-DGIVEN=0x1e+N"]));
+    assert_eq!(module["kernels"][0]["work_group_size"], json!([32, 12, 10]));
+    tree.write("h", "const b = 0xe+0xe+0xe+0xe+1;\n#error\n");
+    assert!(tree.error(&builder).contains("--> h:2:1\n"), "{}", tree.error(&builder));
 }

@@ -1,4 +1,5 @@
-//! Copies of WGSL files that C's lexer cuts as WGSL's would. Each byte keeps its offset.
+//! Copies of WGSL files that C's lexer cuts as WGSL's would. Each byte keeps its offset, but for the
+//! blanks that part a number from a sign.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -6,16 +7,19 @@ use crate::base::{Diagnostic, Loader, Search, Set, SourceFile, Span};
 use crate::front::c::Run;
 use crate::front::wgsl::scan::{Kind, block_comment, pieces};
 
-/// What stands for a sign that C would take for part of a number, as in `0xfe+N`.
-const SIGNS: [(&str, &str); 2] = [("+", "\u{1}"), ("-", "\u{2}")];
-
 /// A loader that gives the copies.
 pub struct Masks<'a> {
     loader: &'a dyn Loader,
     /// The macros that the build script gives.
     given: Set<String>,
-    /// Each file with its copy.
-    files: Mutex<Vec<[Arc<SourceFile>; 2]>>,
+    files: Mutex<Vec<Masked>>,
+}
+
+struct Masked {
+    original: Arc<SourceFile>,
+    copy: Arc<SourceFile>,
+    /// The offsets in the copy of the blanks that it has gained.
+    blanks: Vec<u32>,
 }
 
 impl<'a> Masks<'a> {
@@ -25,41 +29,42 @@ impl<'a> Masks<'a> {
 
     pub fn of(&self, file: &Arc<SourceFile>) -> Arc<SourceFile> {
         let mut files = self.files();
-        if let Some([_, copy]) = files.iter().find(|[known, _]| Arc::ptr_eq(known, file)) {
+        if let Some(Masked { copy, .. }) = files.iter().find(|it| Arc::ptr_eq(&it.original, file)) {
             return copy.clone();
         }
-        let text = without_changes(&masked(&file.text), &self.given);
+        let (text, blanks) = with_signs_apart(&without_changes(&masked(&file.text), &self.given));
         let copy = SourceFile::new(file.key.clone(), file.path.clone(), file.identity, text);
-        files.push([file.clone(), copy.clone()]);
+        files.push(Masked { original: file.clone(), copy: copy.clone(), blanks });
         copy
     }
 
     pub fn restore(&self, mut error: Diagnostic) -> Diagnostic {
         let spans = error.span.iter_mut().chain(error.related.iter_mut().map(|(span, _)| span));
-        spans.for_each(|Span { file, .. }| self.restore_file(file));
+        spans.for_each(|Span { file, start, end }| self.restore_places(file, [start, end]));
         error
     }
 
-    pub fn restore_run(&self, mut run: Run) -> Run {
-        for (directive, included) in &mut run.includes {
-            self.restore_file(&mut directive.file);
-            self.restore_file(included);
-        }
-        for word in &mut run.words {
-            if let Some((sign, _)) = SIGNS.iter().find(|(_, mask)| *mask == word.text) {
-                word.text = (*sign).to_owned();
-            }
+    /// For a run that has come of reading this file.
+    pub fn restore_run(&self, mut run: Run, outermost: &Arc<SourceFile>) -> Run {
+        let mut innermost = run.includes.last().map_or(outermost, |(_, included)| included).clone();
+        self.restore_places(&mut innermost, run.words.iter_mut().map(|word| &mut word.start));
+        for (Span { file, start, end }, included) in &mut run.includes {
+            self.restore_places(file, [start, end]);
+            self.restore_places(included, []);
         }
         run
     }
 
-    fn restore_file(&self, file: &mut Arc<SourceFile>) {
-        if let Some([original, _]) = self.files().iter().find(|[_, copy]| Arc::ptr_eq(copy, file)) {
+    fn restore_places<'b>(&self, file: &mut Arc<SourceFile>, offsets: impl IntoIterator<Item = &'b mut u32>) {
+        if let Some(Masked { original, blanks, .. }) = self.files().iter().find(|it| Arc::ptr_eq(&it.copy, file)) {
             *file = original.clone();
+            for offset in offsets {
+                *offset -= blanks.partition_point(|blank| blank < offset) as u32;
+            }
         }
     }
 
-    fn files(&self) -> MutexGuard<'_, Vec<[Arc<SourceFile>; 2]>> {
+    fn files(&self) -> MutexGuard<'_, Vec<Masked>> {
         self.files.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -91,9 +96,9 @@ impl Loader for Masks<'_> {
 
 /// Comments are emptied, since they nest, and since a backslash does not make one go on.
 fn masked(text: &str) -> String {
-    let (mut copy, mut is_after_hexadecimal) = (String::with_capacity(text.len()), false);
+    let mut copy = String::with_capacity(text.len());
     for (kind, range) in pieces(text) {
-        let (piece, is_joined) = (&text[range.clone()], copy.len() == range.start);
+        let piece = &text[range.clone()];
         blank(&text[copy.len()..range.start], &mut copy);
         match kind {
             Kind::Comment if piece.starts_with("//") => blank(piece, &mut copy),
@@ -103,15 +108,33 @@ fn masked(text: &str) -> String {
                 blank(&piece[2..piece.len() - end.len()], &mut copy);
                 copy.push_str(end);
             }
-            Kind::Mark(sign @ (b'+' | b'-')) if is_after_hexadecimal && is_joined => {
-                copy.push_str(SIGNS[usize::from(sign == b'-')].1);
-            }
             _ => copy.push_str(piece),
         }
-        is_after_hexadecimal = matches!(piece.as_bytes(), [b'0', b'x' | b'X', .., b'e' | b'E']);
     }
     blank(&text[copy.len()..], &mut copy);
     copy
+}
+
+/// C takes all of `0xfe+1` for one number. Gives the offsets of the new blanks too.
+pub fn with_signs_apart(text: &str) -> (String, Vec<u32>) {
+    let (mut copy, mut blanks, mut copied, mut number_end) = (String::with_capacity(text.len()), Vec::new(), 0, None);
+    for (kind, range) in pieces(text) {
+        let follows_number = number_end == Some(range.start);
+        match kind {
+            Kind::Word if matches!(text[range.clone()].as_bytes(), [b'0', b'x' | b'X', ..]) => {
+                number_end = Some(range.end)
+            }
+            Kind::Word | Kind::Mark(b'.') if follows_number => number_end = Some(range.end),
+            Kind::Mark(b'+' | b'-') if follows_number && text[..range.start].ends_with(['e', 'E']) => {
+                copy.push_str(&text[copied..range.start]);
+                blanks.push(copy.len() as u32);
+                copy.push(' ');
+                copied = range.start;
+            }
+            _ => {}
+        }
+    }
+    (copy + &text[copied..], blanks)
 }
 
 fn blank(text: &str, copy: &mut String) {

@@ -7,8 +7,8 @@ mod mask;
 
 use kernel_registry::Language;
 
-use self::mask::Masks;
-use crate::base::{Diagnostic, Errors, Loader, Span, hash, limits};
+use self::mask::{Masks, with_signs_apart};
+use crate::base::{Diagnostic, Errors, Loader, Map, Span, hash, limits};
 use crate::front::c::{self, Expanded, Run, Word};
 use crate::front::{Define, DefineKind, Job};
 use crate::ir::Module;
@@ -19,14 +19,22 @@ pub fn module(job: &Job, defines: &[Define], loader: &dyn Loader) -> Result<Modu
     let given = |all: &[Define]| Vec::from_iter(all.iter().filter(|it| it.kind == DefineKind::Given).cloned());
     let (defines, mut masked) = (given(defines), job.clone());
     masked.command_line.defines = given(&job.command_line.defines);
-    let names = defines.iter().chain(&masked.command_line.defines).map(|define| define.macro_name().to_owned());
-    let masks = Masks::new(loader, names.collect());
+    let all = defines.iter().chain(&masked.command_line.defines);
+    let latest = Map::from_iter(all.map(|define| (define.macro_name(), define)));
+    // Defined anew, so that the module's options keep the spelling that they were given in.
+    for (macro_name, Define { name, value, .. }) in &latest {
+        let (value, _) = with_signs_apart(value);
+        masked.command_line.preamble += &format!("#undef {macro_name}\n#define {name} {value}\n");
+    }
+    let masks = Masks::new(loader, latest.keys().map(|&name| name.to_owned()).collect());
     masked.file = masks.of(&job.file);
     let Expanded { options, runs: [forced, own] } = c::expand(&dialect::DIALECT, &defines, &masked, &masks)
         .map_err(|errors| Vec::from_iter(errors.into_iter().map(|error| masks.restore(error))))?;
-    let text =
-        |file, runs: Vec<Run>| edits::text(file, runs.into_iter().map(|run| without_subgroups(masks.restore_run(run))));
-    let (prelude, text) = (text(&loader.forced_includes(), forced), text(&job.file, own));
+    let includes = loader.forced_includes();
+    let text = |file, copy, runs: Vec<Run>| {
+        edits::text(file, runs.into_iter().map(|run| without_subgroups(masks.restore_run(run, copy))))
+    };
+    let (prelude, text) = (text(&includes, &includes, forced), text(&job.file, &masked.file, own));
     if prelude.length + text.length > limits::PROGRAM_SIZE {
         let message = format!("with its includes, this module is larger than {} MiB", limits::PROGRAM_SIZE >> 20);
         return Err(Diagnostic::error(message).at(Span::new(&job.file, 0, 0)).into());
