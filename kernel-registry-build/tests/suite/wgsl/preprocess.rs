@@ -130,3 +130,20 @@ fn a_sign_after_a_hexadecimal_number_is_an_operator_everywhere() {
     tree.write("h", "const b = 0xe+0xe+0xe+0xe+1;\n#error\n");
     assert!(tree.error(&builder).contains("--> h:2:1\n"), "{}", tree.error(&builder));
 }
+
+#[test]
+fn a_default_is_overridden_whatever_comments_it_has() {
+    for default in [
+        "#define N 1 /* a\n b */",
+        "#define N 1 /* a\n b */ + 2",
+        "#define N /* a\n /* b */\n */ 1 \\\n + /* c\n */ 2",
+        "#define /* a\n */ N 1",
+        "#define \\\n N 1 \\\n",
+        "/* a\n */ #define N 1",
+        "#undef N /* a\n */",
+    ] {
+        let tree = Tree::new(&[("m.wgsl", &format!("{default}\n@compute @workgroup_size(N) fn main() {{}}"))]);
+        let all = json(&tree.builder().preprocess_wgsl().define("N", 8));
+        assert_eq!(all["modules"][0]["kernels"][0]["work_group_size"], json!([8, 1, 1]), "{default}");
+    }
+}

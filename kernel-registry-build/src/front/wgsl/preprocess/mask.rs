@@ -1,6 +1,7 @@
 //! Copies of WGSL files that C's lexer cuts as WGSL's would. Each byte keeps its offset, but for the
 //! blanks that part a number from a sign.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::base::{Diagnostic, Loader, Search, Set, SourceFile, Span};
@@ -143,24 +144,33 @@ fn blank(text: &str, copy: &mut String) {
 
 /// A given macro holds throughout, so that a `#define` in the source is its default.
 fn without_changes(text: &str, given: &Set<String>) -> String {
-    let (mut copy, mut is_dropped, mut goes_on) = (String::with_capacity(text.len()), false, false);
-    for line in text.split_inclusive('\n') {
-        if !goes_on {
-            let mut words = pieces(line).filter(|(kind, _)| *kind != Kind::Comment).map(|(_, range)| &line[range]);
-            is_dropped = words.next() == Some("#")
-                && matches!(words.next(), Some("define" | "undef"))
-                && words.next().is_some_and(|name| given.contains(name));
-        }
-        // A comment may go on beyond the line, so its marks stay.
-        match line.rfind("/*").filter(|&at| !line[at..].contains("*/")) {
-            _ if !is_dropped => copy.push_str(line),
-            Some(open) => {
-                blank(&line[..open], &mut copy);
-                copy.push_str(&line[open..]);
+    let mut copy = String::with_capacity(text.len());
+    for line in logical_lines(text) {
+        let mut words = line.iter().map(|range| &text[range.clone()]).filter(|&word| word != "\\");
+        if words.next() == Some("#")
+            && matches!(words.next(), Some("define" | "undef"))
+            && words.next().is_some_and(|name| given.contains(name))
+        {
+            for range in line {
+                copy.push_str(&text[copy.len()..range.start]);
+                blank(&text[range], &mut copy);
             }
-            None => blank(line, &mut copy),
         }
-        goes_on = line.trim_end().ends_with('\\');
     }
+    copy.push_str(&text[copy.len()..]);
     copy
+}
+
+/// The pieces of each, without its comments. A line end in a comment or after a backslash ends none.
+fn logical_lines(text: &str) -> Vec<Vec<Range<usize>>> {
+    let (mut lines, mut line, mut at, mut splices) = (Vec::new(), Vec::new(), 0, 0);
+    for (kind, range) in pieces(text) {
+        if text[at..range.start].matches('\n').count() > splices {
+            lines.push(std::mem::take(&mut line));
+        }
+        (at, splices) = (range.end, usize::from(kind == Kind::Mark(b'\\')));
+        line.extend((kind != Kind::Comment).then_some(range));
+    }
+    lines.push(line);
+    lines
 }
