@@ -51,7 +51,15 @@ fn random_lines(random: &mut Random, file: usize, is_guarded: bool, depth: usize
         (2 | 3, _) if is_guarded => format!("#include \"{}.h\"\n", random.below(6)),
         (2 | 3, _) if file < 5 => format!("#include \"{}.h\"\n", file + 1 + random.below(5 - file)),
         (4 | 5, name) if depth < 2 => {
-            let tests = ["if defined(@)", "if !defined @", "if @ + 0 == 1", "if 0", "if defined(@) || defined(A)"];
+            let tests = [
+                "if defined(@)",
+                "if !defined @",
+                "if @ + 0 == 1",
+                "if 0",
+                "if defined(@) || defined(A)",
+                "if !defined(@) && B + 0 == 1",
+                "if !(defined @ && !defined(C))",
+            ];
             let first = random.pick(&[&tests[..], &["ifdef @", "ifndef @"]].concat()).replace('@', name);
             let second = format!("#el{}\n", random.pick(&tests).replace('@', random.pick(&["A", "B"])));
             let mut text = String::new();
