@@ -10,7 +10,11 @@ fn main() -> Result<(), Error> {
         .constants("^GROUP_SIZE$")
         .pipelines()
         .opencl_launchers()
+        .pod()
         .deny(Warning::All);
+    // SAFETY: each kernel keeps the contract in its comment. `tests/contracts.rs` tries that on a simulator.
+    #[allow(unsafe_code)]
+    let builder = unsafe { builder.trust_contracts() };
     #[cfg(feature = "cuda")]
     let builder = builder.cuda_launchers();
     #[cfg(feature = "ash")]

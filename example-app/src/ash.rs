@@ -39,7 +39,7 @@ pub fn run_all() -> Result {
         device.begin_command_buffer(commands[0], &Default::default())?;
 
         let kernels = Kernels::with(&context, Constants { EXPONENT: 3 })?;
-        kernels.launch(commands[0], values.len(), PowerArgs { values: &mut values, factor: 0.5 })?;
+        kernels.run(commands[0], PowerArgs { values: &mut values, factor: 0.5 })?;
 
         context.barrier(commands[0]);
         device.end_command_buffer(commands[0])?;

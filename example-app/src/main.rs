@@ -15,7 +15,7 @@ mod wgpu;
 
 use std::process::ExitCode;
 
-use kernel_registry::opencl::default_device;
+use kernel_registry::opencl::open_default_device;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -36,8 +36,8 @@ fn main() -> ExitCode {
         }
     }
     println!();
-    let outcome = match default_device() {
-        Ok(device) => opencl::run_all(device, traces_rays),
+    let outcome = match open_default_device() {
+        Ok((context, queue)) => opencl::run_all(&context, &queue, traces_rays),
         Err(error) => {
             println!("The OpenCL kernels were not run: {error}");
             Ok(())

@@ -1,24 +1,20 @@
 //! Runs the WGSL kernel on any adapter of `wgpu`.
 
-use kernel_registry::wgpu::Buffer;
-use kernel_registry::wgpu::wgpu::{Instance, InstanceDescriptor};
-use pollster::block_on;
+use kernel_registry::wgpu::{Buffer, open_default_device};
 
 use crate::kernels::shaders::axpy::{AxpyArgs, Kernels};
 use crate::{Result, check};
 
 pub fn run_all() -> Result {
-    let instance = Instance::new(InstanceDescriptor::new_without_display_handle_from_env());
-    let Ok(adapter) = block_on(instance.request_adapter(&Default::default())) else {
-        println!("The WGSL kernel was not run: `wgpu` finds no adapter.");
-        return Ok(());
+    let (device, queue) = match open_default_device() {
+        Ok(opened) => opened,
+        Err(error) => {
+            println!("The WGSL kernel was not run: {error}");
+            return Ok(());
+        }
     };
-    println!("wgpu on {}", adapter.get_info().name);
-    let (device, queue) = block_on(adapter.request_device(&Default::default()))?;
+    println!("wgpu on {}", device.adapter_info().name);
     let (x, mut y) = (Buffer::from_slice(&device, &[1.0, 2.0, 3.0])?, Buffer::from_slice(&device, &[0.5; 3])?);
-
-    let kernels = Kernels::new(&device)?;
-    kernels.launch(&queue, y.len(), AxpyArgs { a: 2.0, x: &x, y: &mut y })?;
-
+    Kernels::new(&device)?.run(&queue, AxpyArgs { a: 2.0, x: &x, y: &mut y })?;
     check("axpy", &y.read(&device, &queue)?, &[2.5, 4.5, 6.5])
 }

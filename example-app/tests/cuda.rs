@@ -66,11 +66,11 @@ fn each_launcher_hands_over_the_bytes_that_nvccs_ptx_asks_for() {
     let floats = |values: [f32; 3]| hex(values.map(f32::to_le_bytes).as_flattened());
     let (n, energy) = (count(1000), "_ZN7physics12total_energyEj6float3PK8ParticlePf");
     let expected = [
-        format!("launch gemv 8x1x1 128x1x1 0 {n} {} {} {} {}", count(3), slice(1), slice(2), slice(3)),
+        format!("launch gemv 4x1x1 256x1x1 0 {n} {} {} {} {}", count(3), slice(1), slice(2), slice(3)),
         format!("write {}", floats([0.25, 0.5, 0.25])),
-        format!("launch grayscale 8x1x1 128x1x1 0 {n} {} {}", slice(4), slice(5)),
+        format!("launch grayscale 4x1x1 256x1x1 0 {n} {} {}", slice(4), slice(5)),
         format!("launch partial_maxima 16x1x1 64x1x1 256 {n} {} {}", slice(6), slice(7)),
-        format!("launch {energy} 8x1x1 128x1x1 0 {n} {} {} {}", floats([0.0, -10.0, 0.0]), slice(8), slice(9)),
+        format!("launch {energy} 4x1x1 256x1x1 0 {n} {} {} {}", floats([0.0, -10.0, 0.0]), slice(8), slice(9)),
     ];
     assert_eq!(
         text.lines().filter(|line| line.starts_with("launch") || line.starts_with("write")).collect::<Vec<_>>(),

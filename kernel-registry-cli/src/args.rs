@@ -193,6 +193,9 @@ pub struct Reading {
     /// Read `.wgsl` files too, and run the C preprocessor on them first
     #[arg(long)]
     preprocess_wgsl: bool,
+    /// Read the contracts in the kernels' comments, and give their launchers a `run` that checks each call
+    #[arg(long)]
+    contracts: bool,
     /// Group the kernels that differ only in types, and give each group a generic launcher
     #[arg(long)]
     families: bool,
@@ -239,6 +242,9 @@ impl Reading {
         }
         if self.preprocess_wgsl {
             builder = builder.preprocess_wgsl();
+        }
+        if self.contracts {
+            builder = builder.contracts();
         }
         if self.families {
             builder = builder.families();

@@ -1,4 +1,9 @@
 /// y = A * x for a row-major matrix, with one thread for each row.
+/// @threads rows
+/// @checks_bounds
+/// @length matrix = rows * columns
+/// @length x = columns
+/// @length y = rows
 extern "C" __global__ void gemv(unsigned rows, unsigned columns, const float* __restrict__ matrix,
                                 const float* __restrict__ x, float* __restrict__ y) {
     unsigned row = blockIdx.x * blockDim.x + threadIdx.x;

@@ -4,6 +4,9 @@
 #endif
 
 /// Multiplies the first n elements by a factor, in place.
+/// @threads n
+/// @checks_bounds
+/// @length x = n
 kernel void scale(uint n, REAL factor, global REAL* x) {
     size_t i = get_global_id(0);
     if (i < n) {

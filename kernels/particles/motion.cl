@@ -1,6 +1,9 @@
 #include "particle.h"
 
 /// Moves each particle on by dt under a constant force, and stores its kinetic energy.
+/// @threads n
+/// @checks_bounds
+/// @length particles, energies = n
 kernel void advance(uint n, float dt, float3 force, global Particle* particles, global float* energies) {
     size_t i = get_global_id(0);
     if (i < n) {

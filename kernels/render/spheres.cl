@@ -51,6 +51,9 @@ void kernel_show(uint tidX, uint tidY, uint side, const Ray* ray, const Path* pa
 }
 
 /// Renders mirroring spheres into a square picture.
+/// @requires tidX == side && tidY == side && side < 1 << 16 && count < 1 << 31
+/// @length spheres = count
+/// @length pixels = side * side
 void trace(uint tidX, uint tidY, uint side, global const Sphere* spheres, uint count, uint bounces, global uchar4* pixels) {
     Ray ray;
     Path path;

@@ -3,6 +3,9 @@
 @group(0) @binding(2) var<storage, read_write> y: array<f32>;
 
 // y = a * x + y.
+// @threads length(y)
+// @checks_bounds
+// @length x, y = length(y)
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x < arrayLength(&y) {

@@ -6,6 +6,9 @@ layout(push_constant) uniform Settings { float factor; };
 layout(binding = 0) buffer Values { float values[]; };
 
 // Raises each value to a power, and scales it.
+// @threads length(values)
+// @checks_bounds
+// @length values = 1
 void main() {
     uint i = gl_GlobalInvocationID.x;
     if (i >= values.length()) {

@@ -1,4 +1,4 @@
-//! A typed launch against the same `opencl3` calls by hand: time, and allocations on the Rust side.
+//! A typed launch, and a `run` that checks its contract, against the same `opencl3` calls by hand: time, and allocations on the Rust side.
 
 #![allow(unsafe_code)]
 
@@ -12,8 +12,8 @@ use kernel_registry::opencl::opencl3::event::{self, Event};
 use kernel_registry::opencl::opencl3::kernel::Kernel;
 use kernel_registry::opencl::opencl3::memory::ClMem;
 use launch_tests::Gpu;
-use launch_tests::kernels::REGISTRY;
-use launch_tests::kernels::arguments::{Add, AddArgs, MODULE};
+use launch_tests::trusted::REGISTRY;
+use launch_tests::trusted::calls::{Add, AddArgs, MODULE};
 
 const ROUNDS: usize = 1001;
 const LAUNCHES: usize = 100;
@@ -65,33 +65,32 @@ fn main() {
     let program = kernels.program(&MODULE).unwrap();
     let (mut typed, by_hand) = (Add::new(program).unwrap(), Kernel::create(program.as_raw(), "add").unwrap());
     let (a, b, mut out) = (gpu.upload(&[1]), gpu.upload(&[2]), gpu.upload(&[0]));
-    let (mut typed_times, mut shared_times, mut hand_times, mut allocations) = (Vec::new(), Vec::new(), Vec::new(), 0);
-    // SAFETY: one work-item, and each buffer has one element.
-    unsafe { kernels.launch(&gpu.queue, 1, AddArgs { a: &a, b: &b, out: &mut out }) }.unwrap();
-    for _ in 0..ROUNDS {
-        let (time, allocated) = round(&gpu, || {
-            // SAFETY: as above.
-            drop(unsafe { typed.launch(&gpu.queue, 1, AddArgs { a: &a, b: &b, out: &mut out }) }.unwrap())
-        });
-        typed_times.push(time);
-        allocations += allocated;
-        let (time, allocated) = round(&gpu, || {
-            // SAFETY: as above.
-            drop(unsafe { kernels.launch(&gpu.queue, 1, AddArgs { a: &a, b: &b, out: &mut out }) }.unwrap())
-        });
-        shared_times.push(time);
-        allocations += allocated;
-        // SAFETY: as above.
-        let (time, _) = round(&gpu, || unsafe {
-            by_hand.set_arg(0, &a.get()).unwrap();
-            by_hand.set_arg(1, &b.get()).unwrap();
-            by_hand.set_arg(2, &out.get()).unwrap();
-            gpu.queue.enqueue_nd_range_kernel(by_hand.get(), 1, ptr::null(), &1, ptr::null(), &[]).unwrap();
-        });
-        hand_times.push(time);
+    let mut times = [const { Vec::new() }; 4];
+    let mut allocations = 0;
+    // The first call of each kind makes what later ones keep.
+    for is_timed in (0..=ROUNDS).map(|round| round > 0) {
+        // SAFETY: one work-item, and each buffer has one element.
+        let rounds = unsafe {
+            [
+                round(&gpu, || drop(typed.launch(&gpu.queue, 1, AddArgs { a: &a, b: &b, out: &mut out }).unwrap())),
+                round(&gpu, || drop(kernels.launch(&gpu.queue, 1, AddArgs { a: &a, b: &b, out: &mut out }).unwrap())),
+                round(&gpu, || drop(typed.run(&gpu.queue, AddArgs { a: &a, b: &b, out: &mut out }).unwrap())),
+                round(&gpu, || {
+                    by_hand.set_arg(0, &a.get()).unwrap();
+                    by_hand.set_arg(1, &b.get()).unwrap();
+                    by_hand.set_arg(2, &out.get()).unwrap();
+                    gpu.queue.enqueue_nd_range_kernel(by_hand.get(), 1, ptr::null(), &1, ptr::null(), &[]).unwrap();
+                }),
+            ]
+        };
+        for (times, (time, allocated)) in times.iter_mut().zip(rounds).filter(|_| is_timed) {
+            times.push(time);
+            allocations += allocated;
+        }
     }
-    let (typed, by_hand) = (median(typed_times), median(hand_times));
+    let [typed, shared, run, by_hand] = times.map(median);
     println!("typed {typed:.0} ns, by hand {by_hand:.0} ns for each launch: {:.3} times", typed / by_hand);
-    println!("through the registry's shared handle: {:.3} times", median(shared_times) / by_hand);
-    println!("{allocations} allocations in {} typed launches", 2 * ROUNDS * LAUNCHES);
+    println!("through the registry's shared handle: {:.3} times", shared / by_hand);
+    println!("by its contract: {:.3} times", run / by_hand);
+    println!("{allocations} allocations in {} typed launches", 3 * ROUNDS * LAUNCHES);
 }

@@ -6,6 +6,12 @@ use kernel_registry_build::{Builder, Error, Variant, Warning};
 
 fn main() -> Result<(), Error> {
     pipelines::generate()?;
+    let contracts = Builder::new().dir("contracts").opencl_launchers().pipelines().families().pod();
+    let contracts = contracts.define_at_run_time("STEP").contract("^borrowed$", "@threads n @length out = n * WIDTH");
+    contracts.clone().name("checked").allow(Warning::UnknownType).generate()?;
+    // SAFETY: all keep their contracts but `too_weak`, which runs only on a simulator that stops its access.
+    #[allow(unsafe_code)]
+    unsafe { contracts.trust_contracts() }.name("trusted").allow(Warning::UnknownType).generate()?;
     let shared = Builder::new().name("shared").file("kernels/handy.cl").file("kernels/defaulted.cl");
     shared.opencl_launchers().vector_types("kernel_registry::vector").generate()?;
     let with_prm = Builder::new().name("with_prm").file("kernels/structs.cl");

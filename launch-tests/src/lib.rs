@@ -21,6 +21,18 @@ pub mod shared {
     include!(concat!(env!("OUT_DIR"), "/shared.rs"));
 }
 
+/// The kernels of `contracts/`, with a safe `run`.
+#[forbid(unsafe_code)]
+pub mod trusted {
+    include!(concat!(env!("OUT_DIR"), "/trusted.rs"));
+}
+
+/// The same with an `unsafe` one.
+#[forbid(unsafe_code)]
+pub mod checked {
+    include!(concat!(env!("OUT_DIR"), "/checked.rs"));
+}
+
 /// A device to launch on.
 #[derive(Debug)]
 pub struct Gpu {

@@ -9,6 +9,7 @@ use std::process::Command;
 use kernel_registry::opencl::Range;
 use launch_tests::Gpu;
 use launch_tests::kernels::arguments::{MODULE, SwapLanes, SwapLanesArgs};
+use launch_tests::trusted::calls;
 
 /// What the script prints if it fails. The test's own output is dropped, as that of a test's child may be.
 fn failure(driver: &str, test: &str, setting: &str) -> Option<String> {
@@ -40,6 +41,22 @@ fn an_invalid_access_or_a_race_fails_on_oclgrind() {
         let errors = with(setting).expect(setting);
         assert!(errors.contains(report) && errors.contains("swap_lanes"), "{errors}");
     }
+}
+
+#[test]
+#[ignore = "needs Oclgrind"]
+fn a_contract_that_is_too_weak_fails_on_oclgrind() {
+    if let Ok(length) = env::var("LENGTH") {
+        let gpu = Gpu::open();
+        let (x, mut y) = (gpu.upload(&vec![1; length.parse().unwrap()]), gpu.upload(&[0; 4]));
+        let kernels = calls::Kernels::new(&gpu.context).unwrap();
+        kernels.run(&gpu.queue, calls::TooWeakArgs { n: 4, x: &x, y: &mut y }).unwrap();
+        return gpu.queue.finish().unwrap();
+    }
+    let with = |setting| failure("oclgrind", "a_contract_that_is_too_weak_fails_on_oclgrind", setting);
+    assert_eq!(with("LENGTH=5"), None);
+    let errors = with("LENGTH=4").unwrap();
+    assert!(errors.contains("Invalid read of size 4") && errors.contains("too_weak"), "{errors}");
 }
 
 #[test]

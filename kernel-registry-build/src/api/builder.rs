@@ -1,6 +1,7 @@
 //! The public way in. It only gathers options; the driver does the work.
 
 use std::fmt::Display;
+use std::panic::Location;
 use std::path::Path;
 
 use kernel_registry::Language;
@@ -10,6 +11,8 @@ use crate::back;
 use crate::base::Warning;
 use crate::driver::{self, Options};
 use crate::front::{Define, DefineKind, Variant};
+use crate::ir::contract;
+use crate::passes::contracts::Given;
 
 /// Reads kernel folders and generates a registry of them.
 ///
@@ -219,6 +222,55 @@ impl Builder {
     pub fn read_only(mut self, kernels: impl Into<String>, arguments: impl IntoIterator<Item: Into<String>>) -> Self {
         self.options.read_only.push((kernels.into(), arguments.into_iter().map(Into::into).collect()));
         self
+    }
+
+    /// Reads the contracts in the kernels' comments, and gives each launcher that has one a `run`, which derives the
+    /// range and checks the call. That is `unsafe` without [`trust_contracts`](Self::trust_contracts).
+    ///
+    /// ```c
+    /// /// @threads n
+    /// /// @length x, y = n
+    /// kernel void saxpy(uint n, float a, global const float* x, global float* y)
+    /// ```
+    pub fn contracts(mut self) -> Self {
+        self.options.contracts.is_on = true;
+        self.options.front.contract_names.get_or_insert_default();
+        self
+    }
+
+    /// Turns on [`contracts`](Self::contracts), and gives one to the kernels whose name matches this regular expression,
+    /// in place of any in their comments: `.contract("^saxpy$", "@threads n @length x, y = n")`. A pattern with a `#`
+    /// matches `path#name`. Of several calls, a kernel takes the last.
+    #[track_caller]
+    pub fn contract(mut self, kernels: impl Into<String>, contract: impl Into<String>) -> Self {
+        let given = Given { pattern: kernels.into(), text: contract.into(), place: Location::caller() };
+        self.options
+            .front
+            .contract_names
+            .get_or_insert_default()
+            .extend(contract::names(&given.text).map(String::from));
+        self.options.contracts.given.push(given);
+        self.contracts()
+    }
+
+    /// Turns on [`contracts`](Self::contracts), and makes `run` a safe function in OpenCL and CUDA.
+    ///
+    /// # Safety
+    ///
+    /// Each kernel that has a contract must keep it. That is, in every call that meets the contract:
+    ///
+    /// - it stays inside the lengths that are stated, reads through no null pointer, and has no other undefined
+    ///   behaviour, whatever its memory and variables hold;
+    /// - it does so with work-groups of any size, unless the contract or the kernel sets one, and with more threads
+    ///   than are stated if it has `@checks_bounds`;
+    /// - it does so on any device, and with any type or number for a macro that is left to run time;
+    /// - it writes through no pointer that is `const` or [`read_only`](Self::read_only), and reads through none that is
+    ///   `@write_only`;
+    /// - in a pipeline, no thread reads what another writes.
+    #[allow(unsafe_code)]
+    pub unsafe fn trust_contracts(mut self) -> Self {
+        self.options.contracts.is_trusted = true;
+        self.contracts()
     }
 
     /// Groups the kernels that differ only in types. `affine_f32` and `affine_f16` get one more launcher, `Affine<T>`,

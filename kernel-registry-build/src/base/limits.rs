@@ -32,5 +32,9 @@ pub const SHORT_TEXT: usize = 1024;
 pub const REPEATED_TEXT: usize = 64 << 10;
 /// What each byte of the sources adds to that.
 pub const REPEATS_PER_SOURCE_BYTE: usize = 4;
+/// Tags in the comment of a kernel that has a contract.
+pub const CLAUSES: usize = 1024;
+/// Names, numbers and operators in one clause of a contract. It bounds their nesting too.
+pub const CLAUSE_WORDS: usize = 256;
 /// The stack of the thread that reads, which has room for all of the above in an unoptimised build.
 pub const STACK_SIZE: usize = 64 << 20;

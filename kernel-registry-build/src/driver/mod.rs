@@ -22,7 +22,7 @@ pub use reload::reload;
 use crate::base::{Diagnostic, Levels, Patterns, SourceFile, group, hash, limits};
 use crate::host::{self, Depfile, Disk, Tools, Writer};
 use crate::ir::Model;
-use crate::passes::{abridge, check, families, read_only};
+use crate::passes::{abridge, check, contracts, families, read_only};
 use crate::{back, front};
 
 /// What a build script asked for. Nothing is checked until it is used.
@@ -35,6 +35,7 @@ pub struct Options {
     /// Whether shaders get launchers.
     pub binds_blocks: bool,
     pub read_only: Vec<read_only::Rule>,
+    pub contracts: contracts::Settings,
     pub families: families::Settings,
     pub pipelines: bool,
     pub minify: bool,
@@ -78,10 +79,13 @@ fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>
     disk.named.extend(tools.watched);
     disk.diagnostics.extend(tools.warnings);
     let mut modules = modules?;
-    if options.binds_blocks {
+    if options.binds_blocks || options.contracts.is_on {
         crate::passes::blocks::bind(&mut modules);
     }
     read_only::mark(&mut modules, &options.read_only)?;
+    if options.contracts.is_on {
+        contracts::attach(&mut modules, &options.contracts)?;
+    }
 
     let files = headers::files(&modules, listed_headers);
     let template_headers = if templates.is_empty() { Vec::new() } else { headers::under_one_path(&files, disk) };

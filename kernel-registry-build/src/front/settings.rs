@@ -14,6 +14,8 @@ pub struct Settings {
     pub variants: Vec<(String, Variant)>,
     /// The macros whose values are wanted.
     pub constants: Patterns,
+    /// If contracts are on, the names in those of the build script.
+    pub contract_names: Option<Vec<String>>,
     /// The host's triple.
     pub target: Option<String>,
     pub cuda: cuda::Settings,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use kernel_registry::spirv::{Descriptor, Resource};
 use kernel_registry::{Access, AddressSpace, ArgKind};
 
+use super::contract::{Constant, Contract};
 use super::{
     EntryPoint, KernelTarget, Name, Repeats, Shape, TemplateArgument, TemplateParameter, Type, UseKind, Variable,
 };
@@ -48,6 +49,11 @@ pub struct Kernel {
     pub spirv: Option<EntryPoint>,
     /// If a pipeline generated it.
     pub uses: Vec<(UseKind, String)>,
+    /// That of the macro that makes it, if it has a contract, with a place right after it.
+    pub macro_comment: Option<(String, Span)>,
+    /// Those that a contract may name.
+    pub constants: Vec<Constant>,
+    pub contract: Option<Arc<Contract>>,
 }
 
 /// A function of the host's that has C linkage.

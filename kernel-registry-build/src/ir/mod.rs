@@ -3,6 +3,7 @@
 mod abridged;
 mod compiled;
 mod compiler;
+pub mod contract;
 mod family;
 mod gcn;
 pub mod glslc;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use kernel_registry::pipeline::Input;
 
+use super::contract::Constant;
 use super::{Arg, Name, Type};
 use crate::base::Span;
 
@@ -34,6 +35,8 @@ pub struct Function {
     /// The CUDA namespace that it stands in, or nothing.
     pub namespace: Name,
     pub doc: String,
+    /// Those that a contract may name.
+    pub constants: Vec<Constant>,
     pub is_on_device: bool,
     pub is_template: bool,
     /// `None` if they could not all be read. Each has its declaration as written.

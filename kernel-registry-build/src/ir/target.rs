@@ -58,6 +58,11 @@ impl Kernel {
 
     /// Adds the architectures of another reading of it.
     pub fn join(&mut self, other: Self) {
+        for constant in &mut self.constants {
+            if !other.constants.iter().any(|it| it.name == constant.name && it.value == constant.value) {
+                constant.value = Err("__CUDA_ARCH__".into());
+            }
+        }
         self.targets.extend(other.targets);
         self.dynamic_shared |= other.dynamic_shared;
     }

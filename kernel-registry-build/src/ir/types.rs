@@ -213,6 +213,18 @@ impl Type {
         }
     }
 
+    /// Whether it is a pointer, or has one in a member or an element.
+    pub fn holds_pointer(&self) -> bool {
+        let (mut open, mut seen) = (vec![self], Set::default());
+        while let Some(ty) = open.pop() {
+            if matches!(ty.shape, Shape::Pointer(_)) {
+                return true;
+            }
+            open.extend(ty.parts().map(|part| &**part).filter(|&part| seen.insert(part)));
+        }
+        false
+    }
+
     pub fn is_integer(&self) -> bool {
         use Scalar::*;
         matches!(self.shape, Shape::Scalar(I8 | U8 | I16 | U16 | I32 | U32 | I64 | U64))

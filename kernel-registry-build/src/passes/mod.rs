@@ -4,6 +4,7 @@ mod abridge;
 mod bind;
 pub mod blocks;
 pub mod check;
+pub mod contracts;
 pub mod families;
 mod merge;
 #[cfg(feature = "pipelines")]

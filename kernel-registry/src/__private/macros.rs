@@ -1,4 +1,4 @@
-//! The `unsafe` that generated types need, in macros so that those types can live in a crate that forbids it.
+//! The `unsafe` that generated code needs, in macros so that it can live in a crate that forbids it.
 
 /// For a type whose fields, listed here, cover all its bytes.
 #[doc(hidden)]
@@ -68,6 +68,47 @@ macro_rules! __union_member {
             union.$set(value);
             union
         }
+    };
+}
+
+/// The traits of the `Launcher<S>` that a back end's macro has declared.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __launcher_traits {
+    ($back_end:ident) => {
+        impl<S: $back_end::Signature> $back_end::FromProgram for Launcher<S> {
+            fn module() -> &'static $crate::Module {
+                $back_end::kernel_of::<S>().module()
+            }
+
+            fn from_program(program: &$back_end::Program) -> ::core::result::Result<Self, $back_end::Error> {
+                Self::new(program)
+            }
+        }
+
+        impl<S> ::core::fmt::Debug for Launcher<S> {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    };
+}
+
+/// Makes a method public and, unless the build script trusts the contracts, `unsafe`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __run_method {
+    (Trusted $(#[$doc:meta])* fn $($rest:tt)*) => {
+        $(#[$doc])*
+        pub fn $($rest)*
+    };
+    (Checked $(#[$doc:meta])* fn $($rest:tt)*) => {
+        $(#[$doc])*
+        ///
+        /// # Safety
+        ///
+        /// The kernel must keep its contract, as `Builder::trust_contracts` describes it.
+        pub unsafe fn $($rest)*
     };
 }
 

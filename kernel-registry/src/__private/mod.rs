@@ -18,14 +18,21 @@ pub use word::Word;
 #[cfg(feature = "__shader")]
 pub use crate::launch::shader::{constants::Bits, constants::Values, memory::Takes};
 #[cfg(feature = "__launch")]
-pub use crate::launch::{family, programs::Home};
+pub use crate::launch::{
+    contract::{Checked, Contracted, Trusted},
+    family,
+    programs::Home,
+};
 pub use crate::registry::contents::Contents;
+pub mod contract {
+    pub use crate::registry::contract::*;
+}
 pub use crate::registry::details::*;
 pub use crate::registry::text::Text;
 pub use crate::registry::*;
 pub use crate::{
-    __any_bytes as any_bytes, __generated as generated, __pod as pod, __union_member as union_member,
-    __zero_default as zero_default,
+    __any_bytes as any_bytes, __generated as generated, __launcher_traits as launcher_traits, __pod as pod,
+    __run_method as run_method, __union_member as union_member, __zero_default as zero_default,
 };
 
 #[cfg(feature = "ash-0_38")]
@@ -37,13 +44,17 @@ pub mod ash_0_38 {
 
 #[cfg(feature = "cudarc-0_19")]
 pub mod cudarc_0_19 {
-    pub use crate::__device_repr_0_19 as device_repr;
     pub use crate::backend::cudarc_0_19::family::FamilySignature;
     pub use crate::backend::cudarc_0_19::kernels::FromProgram;
-    pub use crate::backend::cudarc_0_19::launcher::{Launch, Launched, Launcher, Signature, kernel_of, value};
-    pub use crate::backend::cudarc_0_19::program::{load_with, read_only, symbol};
+    pub use crate::backend::cudarc_0_19::launcher::{Launch, Launched, Launcher, Signature, kernel_of};
+    pub use crate::backend::cudarc_0_19::program::{load_with, plain_symbol, read_only, run};
     pub use crate::backend::cudarc_0_19::runner::Runner;
+    pub use crate::backend::cudarc_0_19::value::value;
     pub use crate::backend::cudarc_0_19::*;
+    pub use crate::{
+        __device_repr_0_19 as device_repr, __launcher_cudarc_0_19 as launcher, __runner_cudarc_0_19 as runner,
+        __symbol_cudarc_0_19 as symbol,
+    };
 }
 
 #[cfg(feature = "opencl3-0_12")]
@@ -55,11 +66,12 @@ pub mod opencl3_0_12 {
     pub use crate::backend::opencl3_0_12::confirm::{Binding, Generic, binding, generic};
     pub use crate::backend::opencl3_0_12::family::FamilySignature;
     pub use crate::backend::opencl3_0_12::kernels::FromProgram;
-    pub use crate::backend::opencl3_0_12::launcher::{
-        Launch, Launched, Launcher, Signature, kernel_of, local, object, sampler, value,
-    };
+    pub use crate::backend::opencl3_0_12::launcher::{Launcher, Signature, kernel_of};
+    pub use crate::backend::opencl3_0_12::program::run;
     pub use crate::backend::opencl3_0_12::runner::Runner;
+    pub use crate::backend::opencl3_0_12::value::{With, local, object, sampler, value};
     pub use crate::backend::opencl3_0_12::*;
+    pub use crate::{__launcher_opencl3_0_12 as launcher, __runner_opencl3_0_12 as runner};
 }
 
 #[cfg(feature = "wgpu-31")]

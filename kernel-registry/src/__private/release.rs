@@ -6,7 +6,7 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __generated {
-    (version $version:literal, interface 4; $($body:tt)*) => {
+    (version $version:literal, interface 5; $($body:tt)*) => {
         const _: () = ::core::assert!($crate::__private::is_this_version($version), $crate::__generated!(@advice $version));
         $($body)*
     };

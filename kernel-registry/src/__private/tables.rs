@@ -44,7 +44,7 @@ constructors! {
     kernel_details(args: List<&Arg>) -> KernelDetails {
         args, doc: "", complete: true, defined: true, external: true, dynamic_shared: false,
         presumed: None, symbol: None, file: None, condition: None, template: None, work_group_size: None, launch_bounds: None,
-        address: None, shared: &[], uses: &[], architectures: &[], targets: &[],
+        address: None, contract: None, shared: &[], uses: &[], architectures: &[], targets: &[],
     }
     kernel_target(
         architecture: Architecture, launch_bounds: Option<LaunchBounds>, work_group_size: Option<[u32; 3]>,

@@ -80,10 +80,11 @@ pub(crate) fn named<S: Types>(module: &Module, name: &str) -> Result<&'static Ke
     find::<S>(table)
 }
 
-/// What every back end's `Family<S, F>(Launcher, PhantomData<…>)` offers beside `launch`. It needs `Family::of`.
+/// What every back end's `Family<S, F, T>(Launcher, PhantomData<…>)` offers beside `launch` and `run`. It needs
+/// `Family::of`. `T` tells how the contracts are trusted, if its members have any.
 macro_rules! family_methods {
     () => {
-        impl<S: FamilySignature, F: family::Named> Family<S, F> {
+        impl<S: FamilySignature, F: family::Named, T> Family<S, F, T> {
             /// Takes the kernel for these types from a program of its module. It does not compile if there is none.
             ///
             /// # Errors
@@ -123,12 +124,12 @@ macro_rules! family_methods {
             }
 
             /// Forgets the family, so that one variable can hold any of the file's families that have this signature.
-            pub fn any(self) -> Family<S> {
+            pub fn any(self) -> Family<S, (), T> {
                 Family(self.0, PhantomData)
             }
         }
 
-        impl<S: FamilySignature> Family<S> {
+        impl<S: FamilySignature, T> Family<S, (), T> {
             /// Takes the kernel for these types from the family of this name, such as `badd` for `badd_f32`.
             ///
             /// # Errors
@@ -140,7 +141,7 @@ macro_rules! family_methods {
             }
         }
 
-        impl<S: FamilySignature, F: family::Named + family::Has<S>> FromProgram for Family<S, F> {
+        impl<S: FamilySignature, F: family::Named + family::Has<S>, T> FromProgram for Family<S, F, T> {
             fn module() -> &'static Module {
                 Self::kernel().module()
             }
@@ -150,14 +151,14 @@ macro_rules! family_methods {
             }
         }
 
-        impl<S: FamilySignature, F: family::Named> FromKernels for Family<S, F> {
+        impl<S: FamilySignature, F: family::Named, T> FromKernels for Family<S, F, T> {
             fn from_kernels(kernels: &Kernels) -> Result<Self, Error> {
                 let kernel = Self::find_kernel()?;
                 Self::of(kernels.program(kernel.module())?, kernel)
             }
         }
 
-        impl<S, F> core::fmt::Debug for Family<S, F> {
+        impl<S, F, T> core::fmt::Debug for Family<S, F, T> {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 self.0.fmt(f)
             }

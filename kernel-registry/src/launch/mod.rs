@@ -2,6 +2,7 @@
 
 #[cfg(feature = "__cache")]
 pub mod cache;
+pub mod contract;
 #[cfg(any(feature = "cudarc-0_19", feature = "__shader"))]
 pub mod count;
 pub mod failure;

@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use crate::Kernel;
 use crate::pipeline::{Form, Input, Pipeline, Step};
+use crate::{Kernel, Scalar};
 
 /// A launch, with the values of the loop counters.
 pub type Visit<'a, E> = &'a mut dyn FnMut(&'static Kernel, &[Input], &[i64]) -> Result<(), E>;
@@ -23,6 +23,14 @@ impl Pipeline {
             }
         }
         kernels
+    }
+
+    /// The value of each argument that is an integer, which `read` gives for its index and type.
+    pub(crate) fn integers(&self, read: impl Fn(usize, Scalar) -> Option<i128>) -> Vec<i64> {
+        let args = self.fused().bound_args().iter().enumerate();
+        // As a negative number, one that is too large would mean no threads, or no iterations of a loop.
+        let narrow = |value: i128| value.try_into().unwrap_or(i64::MAX);
+        args.map(|(index, arg)| arg.ty().scalar().and_then(|scalar| read(index, scalar)).map_or(0, narrow)).collect()
     }
 
     /// The threads along each axis, and the number of axes. `integers` has the value of each integer argument.

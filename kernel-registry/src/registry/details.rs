@@ -3,6 +3,7 @@
 #![allow(missing_docs)]
 
 use super::contents::Contents;
+use super::contract::Contract;
 use super::text::Text;
 use crate::pipeline::{Pipeline, Use};
 use crate::spirv::SpecializationConstant;
@@ -33,6 +34,7 @@ pub struct KernelDetails {
     pub targets: &'static [KernelTarget],
     /// C++ for its address, which NVRTC turns into its symbol.
     pub address: Option<&'static str>,
+    pub contract: Option<&'static Contract>,
 }
 
 /// A kernel as one CUDA architecture has it.

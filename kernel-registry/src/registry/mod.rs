@@ -3,6 +3,7 @@
 mod architecture;
 mod arg;
 pub(crate) mod contents;
+pub(crate) mod contract;
 pub mod data;
 pub(crate) mod details;
 pub mod gcn;

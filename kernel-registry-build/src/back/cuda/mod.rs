@@ -4,8 +4,7 @@ use kernel_registry::{Language, Scalar};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::rust::tokens::call;
-use super::rust::{Argument, Case, Generics, Ident, Place, Runner, Runtime, Types, docs, names};
+use super::rust::{Argument, Case, Expr, Generics, Ident, Place, Runtime, Types, docs, names};
 use crate::ir::{Arg, Kernel, Module, Passing, Shape, Type};
 
 pub const NAME: &str = "cuda";
@@ -38,59 +37,6 @@ impl Runtime for Cuda {
         }
         let name = &kernel.args.iter().find(|arg| arg.ty.layout.is_none())?.ty.name;
         Some(format!("the size of {name} is unknown; define it in the build script, or compile the module with nvcc"))
-    }
-
-    fn launcher(&self) -> Option<TokenStream> {
-        Some(quote! {
-            /// Launches one CUDA kernel. Each kernel's module has an alias of it.
-            pub struct Launcher<S>(cu::Launcher, ::core::marker::PhantomData<fn(S)>);
-
-            impl<S: cu::Signature> Launcher<S> {
-                /// Takes the kernel from a program of its module.
-                pub fn new(program: &cu::Program) -> ::core::result::Result<Self, cu::Error> {
-                    cu::Launcher::of::<S>(program).map(|launcher| Self(launcher, ::core::marker::PhantomData))
-                }
-
-                /// Takes another kernel in its place, which must have the very same parameters.
-                pub fn for_kernel(program: &cu::Program, kernel: &'static ::kernel_registry::Kernel)
-                    -> ::core::result::Result<Self, cu::Error>
-                {
-                    cu::Launcher::like::<S>(program, kernel).map(|launcher| Self(launcher, ::core::marker::PhantomData))
-                }
-
-                /// The driver's function, for its attributes and occupancy.
-                pub fn function(&self) -> &cu::cudarc::driver::CudaFunction {
-                    self.0.function()
-                }
-
-                /// Enqueues the kernel.
-                ///
-                /// # Safety
-                ///
-                /// The kernel must stay inside the memory that it is given, and nothing may race with it.
-                /// [`cuda`](::kernel_registry::cuda#safety) has the whole list.
-                pub unsafe fn launch(
-                    &self,
-                    stream: &cu::cudarc::driver::CudaStream,
-                    grid: impl ::core::convert::Into<cu::Grid>,
-                    args: S::Args<'_>
-                ) -> ::core::result::Result<(), cu::Error> {
-                    unsafe { self.0.launch_as::<S>(stream, grid.into(), args) }
-                }
-            }
-
-            impl<S> ::core::clone::Clone for Launcher<S> {
-                fn clone(&self) -> Self {
-                    Self(self.0.clone(), self.1)
-                }
-            }
-
-            impl<S> ::core::fmt::Debug for Launcher<S> {
-                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                    self.0.fmt(f)
-                }
-            }
-        })
     }
 
     fn handle(&self) -> TokenStream {
@@ -141,14 +87,6 @@ impl Runtime for Cuda {
         Argument { ty, value }
     }
 
-    fn runner(&self) -> Option<Runner> {
-        Some(Runner {
-            stream: quote!(::std::sync::Arc<cu::cudarc::driver::CudaStream>),
-            generics: TokenStream::new(),
-            result: quote!(()),
-        })
-    }
-
     /// A `Symbol` for each variable that the host can reach.
     fn module_items(&self, module: &Module, _: &Place<'_>, types: &Types<'_>) -> TokenStream {
         let variables: Vec<_> = module.variables.iter().enumerate().filter(|(_, it)| it.is_host_visible()).collect();
@@ -159,9 +97,10 @@ impl Runtime for Cuda {
         let statics = variables.iter().zip(idents).map(|((index, it), ident)| {
             let (doc, ty) = (docs::escape(&format!("{} {}", it.spelling, it.name)), types.qualified(&it.ty));
             let is_read_only = module.all_variables().any(|own| own.is_read_only && own.name == it.name);
-            let value = call!(cu::symbol(quote!(&super::MODULE), index));
+            let index = Expr(index);
+            let value = quote!(cu::symbol!(&super::MODULE, #index));
             let value = if is_read_only { quote!(cu::read_only(#value)) } else { value };
-            quote!(#[doc = #doc] pub static #ident: cu::Symbol<#ty> = unsafe { #value };)
+            quote!(#[doc = #doc] pub static #ident: cu::Symbol<#ty> = #value;)
         });
         quote! {
             /// The `__constant__` and `__device__` variables.

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::{BackEnd, Settings};
 use crate::base::Set;
+use crate::ir::contract::{Contract, Formula, Memory};
 use crate::ir::{
     Arg, Binary, Family, Field, GcnBlock, GcnParam, HostFunction, Kernel, KernelTarget, Member, Model, Module,
     ModuleTarget, Output, Passing, Pipeline, Record, Shape, SpecializationConstant, Step, Texture, Type, UseKind,
@@ -96,8 +97,26 @@ object!(Kernel, |kernel, map| put! { map;
     "shared": Vec::from_iter(kernel.shared.iter().map(Arc::as_ref)),
     "dynamic_shared": kernel.dynamic_shared,
     "uses": Vec::from_iter(kernel.uses.iter().map(used)),
+    "contract": kernel.contract.as_deref().map(|contract| OfKernel(contract, kernel)),
     "complete": kernel.incomplete.is_none(),
     "args": Vec::from_iter(kernel.args.iter().map(Arc::as_ref)),
+});
+
+object!(OfKernel<'_>, |&OfKernel(contract, kernel), map| {
+    let texts = |all: &'_ [Formula]| Vec::from_iter(all.iter().map(|formula| formula.text.clone()));
+    let length = |it: &Memory| {
+        let (name, length) = (&kernel.bound_args()[it.arg].name, &it.least.as_ref()?.text);
+        Some(json!({ "name": name, "length": length, "nullable": it.is_nullable, "write_only": !it.is_read }))
+    };
+    let shared = contract.shared.iter().map(|(length, size)| json!({ "length": length.text, "element_size": size }));
+    put! { map;
+        "threads": texts(&contract.threads),
+        "checks_bounds": contract.checks_bounds,
+        "work_group": texts(&contract.work_group),
+        "requires": texts(&contract.conditions),
+        "lengths": Vec::from_iter(contract.memory.iter().filter_map(length)),
+        "shared": Vec::from_iter(shared),
+    }
 });
 
 object!(InModel<'_, Family>, |&InModel(family, index, model), map| {
@@ -233,6 +252,8 @@ fn families(model: &Model, index: usize) -> impl Iterator<Item = InModel<'_, Fam
     let is_here = move |family: &&Family| family.members.iter().any(|member| member.place[0] == index);
     model.families.iter().filter(is_here).map(move |family| InModel(family, index, model))
 }
+
+struct OfKernel<'a>(&'a Contract, &'a Kernel);
 
 struct Override<'a>(&'a SpecializationConstant);
 

@@ -7,7 +7,7 @@ use kernel_registry::{Access, Language};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::rust::{Argument, Expr, Generics, Ident, Rows, Runner, Runtime, Types, rust_scalar, shared_vector};
+use super::rust::{Argument, Expr, Generics, Ident, Rows, Runtime, Types, rust_scalar, shared_vector};
 use crate::ir::{Arg, Kernel, Model, Passing, Shape, Type};
 
 pub const NAME: &str = "opencl";
@@ -45,63 +45,6 @@ impl Runtime for OpenCl {
         })
     }
 
-    fn launcher(&self) -> Option<TokenStream> {
-        Some(quote! {
-            /// Launches one OpenCL kernel. Each kernel's module has an alias of it.
-            pub struct Launcher<S>(cl::Launcher, ::core::marker::PhantomData<fn(S)>);
-
-            impl<S: cl::Signature> Launcher<S> {
-                /// Takes the kernel from a program of its module.
-                pub fn new(program: &cl::Program) -> ::core::result::Result<Self, cl::Error> {
-                    cl::Launcher::of::<S>(program).map(|launcher| Self(launcher, ::core::marker::PhantomData))
-                }
-
-                /// Takes another kernel in its place, which must have the very same parameters.
-                pub fn for_kernel(program: &cl::Program, kernel: &'static ::kernel_registry::Kernel)
-                    -> ::core::result::Result<Self, cl::Error>
-                {
-                    cl::Launcher::like::<S>(program, kernel).map(|launcher| Self(launcher, ::core::marker::PhantomData))
-                }
-
-                /// Enqueues the kernel.
-                ///
-                /// # Safety
-                ///
-                /// The kernel must stay inside the memory that it is given, and nothing may race with it.
-                /// [`opencl`](::kernel_registry::opencl#safety) has the whole list.
-                pub unsafe fn launch<'r, Via, Q: cl::AsQueue<Via>>(
-                    &mut self,
-                    queue: &Q,
-                    range: impl ::core::convert::Into<cl::Range<'r>>,
-                    args: S::Args<'_>
-                ) -> ::core::result::Result<Q::Event, cl::Error> {
-                    unsafe { self.0.launch_as::<S, _, _>(queue, range.into(), args) }
-                }
-
-                /// Keeps these arguments for many launches.
-                pub fn bind<'a>(self, args: S::Args<'a>) -> cl::Bound<S::Args<'a>> {
-                    unsafe { self.0.bind(args, |launch, args| S::launch(launch, args)) }
-                }
-
-                /// The most work-items that a work-group of this kernel may have.
-                pub fn work_group_limit(&self) -> usize {
-                    self.0.work_group_limit()
-                }
-
-                /// That which the size of its work-groups had best be a multiple of.
-                pub fn preferred_multiple(&self) -> usize {
-                    self.0.preferred_multiple()
-                }
-            }
-
-            impl<S> ::core::fmt::Debug for Launcher<S> {
-                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                    self.0.fmt(f)
-                }
-            }
-        })
-    }
-
     fn handle(&self) -> TokenStream {
         quote! {
             /// Builds the module, as [`Program::build`](::kernel_registry::opencl::Program::build) does.
@@ -122,7 +65,7 @@ impl Runtime for OpenCl {
     fn signature_items(&self, generics: &Generics, args: TokenStream, values: &[TokenStream]) -> TokenStream {
         let mut items = quote! {
             #[inline]
-            fn launch(launch: cl::Launch<'_>, args: &#args) -> cl::Launched { launch.with(&[#(#values),*]) }
+            fn list<__R>(args: &#args, with: impl cl::With<__R>) -> __R { with(&[#(#values),*]) }
         };
         if !generics.idents.is_empty() {
             let (indices, idents) =
@@ -183,13 +126,5 @@ impl Runtime for OpenCl {
             _ => None,
         };
         quote!(::kernel_registry::__private::opencl3_0_12::ocl_type!(#name #vector);)
-    }
-
-    fn runner(&self) -> Option<Runner> {
-        Some(Runner {
-            stream: quote!(impl cl::AsQueue<Via>),
-            generics: quote!(<Via>),
-            result: quote!(::core::option::Option<&cl::opencl3::event::Event>),
-        })
     }
 }

@@ -45,7 +45,7 @@ pub fn write(model: &Model, settings: &Settings, runtimes: &[&dyn Runtime], outp
     // The interface is the form of the runtime's `__private` that the code is written for.
     let (mut header, mut code, version) = (Code::default(), Code::default(), env!("CARGO_PKG_VERSION"));
     header.open(quote!(::kernel_registry::__private::generated!));
-    header.items(quote!(version #version, interface 4;));
+    header.items(quote!(version #version, interface 5;));
     code.open(quote!(#[cfg(doc)] #[macro_use] mod __docs));
     code.text.extend(written.iter().map(|it| &*it.macros.text));
     code.close();
@@ -160,10 +160,7 @@ impl Writer<'_> {
 
 /// Lints that a consumer may have turned on, and that say nothing useful about generated code.
 fn allowed_lints(runtimes: &[&dyn Runtime]) -> TokenStream {
-    // To allow `unsafe_code` is an error in a crate that forbids it, so only launchers that have some do.
-    let for_unsafe = quote!(unsafe_code, clippy::undocumented_unsafe_blocks,);
-    let for_unsafe = runtimes.iter().any(|runtime| runtime.launcher().is_some()).then_some(for_unsafe);
-    let for_launchers = quote!(unused_variables, missing_debug_implementations, unnameable_types, #for_unsafe);
+    let for_launchers = quote!(unused_variables, missing_debug_implementations, unnameable_types,);
     let for_launchers = Some(for_launchers).filter(|_| !runtimes.is_empty());
     quote! {
         #[allow(dead_code, unused_imports, unreachable_pub, unused_qualifications, nonstandard_style, #for_launchers

@@ -6,6 +6,7 @@ mod bindings;
 mod code;
 mod constants;
 mod contents;
+mod contracts;
 mod details;
 pub(super) mod docs;
 mod file;
@@ -18,9 +19,7 @@ mod tables;
 pub(super) mod tokens;
 mod tree;
 
-pub use bindings::{
-    Argument, Bindings, Generics, Place, Runner, Runtime, Types, constants_name, rust_scalar, shared_vector,
-};
+pub use bindings::{Argument, Bindings, Generics, Place, Runtime, Types, constants_name, rust_scalar, shared_vector};
 pub use code::Code;
 pub use names::{Case, Ident};
 pub use rows::Rows;

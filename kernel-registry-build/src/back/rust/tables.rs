@@ -44,6 +44,8 @@ pub enum Key<'m> {
     Text(u64),
     Options(&'m [String]),
     Str(&'m str),
+    /// By its code.
+    Contract(String),
     Assumed(&'m [(String, Option<String>)]),
     /// By the statics of its prelude and options, those of its includes, and the code of its other fields.
     ModuleDetails(Language, [Ident; 2], Vec<Ident>, String),

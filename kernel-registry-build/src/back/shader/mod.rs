@@ -70,8 +70,10 @@ impl Runtime for Library {
         clash.or_else(|| args.iter().find_map(|arg| self.why_not_passed(arg)))
     }
 
-    fn launcher(&self) -> Option<TokenStream> {
-        None
+    fn launcher(&self, _: Option<TokenStream>) -> TokenStream {
+        quote!(
+            pub use gpu::Launcher;
+        )
     }
 
     fn handle(&self) -> TokenStream {

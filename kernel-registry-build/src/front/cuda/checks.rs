@@ -64,7 +64,7 @@ const OWN_NAMES: &str = "A B F G N R T alignment at bare count from inner is_con
 /// Writes the checks, and gives each kernel the expression for its address.
 pub fn write(module: &mut Module) -> String {
     let names = Names::of(module.kernels.iter());
-    let late = late_macros(module);
+    let (late, mut constants) = (late_macros(module), String::new());
     let (mut types, mut spelled, mut text) = (Types::default(), String::new(), String::new());
     for (index, kernel) in module.kernels.iter_mut().enumerate() {
         if kernel.is_generic() || !kernel.is_defined || !is_expression(&kernel.name) {
@@ -72,6 +72,7 @@ pub fn write(module: &mut Module) -> String {
         }
         let file = quote(&format!("bindings of {}", kernel.name));
         let open = format!("#ifdef KERNEL_REGISTRY_KERNEL_{index}\n#line 1 {file}");
+        constants.extend(super::constants::of_contract(kernel).map(|check| format!("{open}\n{check}\n#endif\n")));
         let Address { declarations, pointer, ty, expression } = address::of(kernel, index, &names);
         let _ = writeln!(spelled, "{open}\n{declarations}\n#endif");
         let _ = writeln!(
@@ -88,7 +89,7 @@ pub fn write(module: &mut Module) -> String {
         let check = types.check(&variable.ty, &format!("inner<decltype((::{}))>::type", variable.name));
         text += &assertion(&check, &format!("the type of `{}`", variable.name));
     }
-    format!("\n#ifdef __CUDA_ARCH__\n{}#endif\n", assemble(&late, &spelled, &types, &(text + "}\n#endif\n")))
+    format!("\n#ifdef __CUDA_ARCH__\n{constants}{}#endif\n", assemble(&late, &spelled, &types, &(text + "}\n#endif\n")))
 }
 
 /// The same for the host functions that get a declaration in Rust. They are there only in nvcc's pass for the host.

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use super::architectures;
 use crate::base::Map;
 use crate::front::c::quote;
-use crate::ir::{Module, Number};
+use crate::ir::contract::Constant;
+use crate::ir::{Kernel, Module, Number};
 
 /// For each constant that `is_wanted`: the file name that nvcc's errors give its check, and the check.
 pub fn checks(module: &Module, is_wanted: &dyn Fn(&str) -> bool) -> Vec<(String, String)> {
@@ -31,6 +32,16 @@ pub fn checks(module: &Module, is_wanted: &dyn Fn(&str) -> bool) -> Vec<(String,
         }
     }
     checks.into_iter().collect()
+}
+
+/// One for each macro of a kernel's contract. NVRTC may compile for an architecture that the reader did not see.
+pub fn of_contract(kernel: &Kernel) -> impl Iterator<Item = String> {
+    kernel.constants.iter().filter_map(Constant::to_confirm).filter_map(|(name, value)| {
+        let (shown, condition) = comparison(name, Number::Integer { value, bits: 64, signed: true })?;
+        let message =
+            quote(&format!("kernel-registry: a contract is wrong about the constant {name}, read as {shown}"));
+        Some(format!("#ifdef {name}\nstatic_assert({condition}, {message});\n#endif"))
+    })
 }
 
 /// The value in words, and a condition that the macro has it. The casts let a scoped enumerator through.

@@ -3,6 +3,7 @@
 mod branches;
 mod compiled;
 mod condition;
+mod constants;
 mod flags;
 mod glslc;
 mod numbering;
@@ -92,7 +93,8 @@ impl FrontEnd for Glsl<'_> {
         let tasks = tasks.map(|(((_, module), (flags, glslc)), program)| task(module, flags, glslc, program));
         let built = compiler.compile_glsl(&Vec::from_iter(tasks))?;
         let read = |index: usize| built[index].as_ref().map(|built| compiled::read(built, &programs[index]));
-        for ((_, module), found) in units.iter_mut().zip(Threads::All.map(built.len(), || read)) {
+        let found = self.recipes.iter().zip(Threads::All.map(built.len(), || read));
+        for ((_, module), ((flags, _), found)) in units.iter_mut().zip(found) {
             let Some((kernels, binary)) = found.transpose()? else {
                 module.kernels.iter_mut().for_each(|it| it.doc = compiled::leading_comment(&module.file));
                 continue;
@@ -100,6 +102,10 @@ impl FrontEnd for Glsl<'_> {
             // The build script may have left the kernel out.
             if !module.kernels.is_empty() {
                 module.kernels = kernels;
+            }
+            if self.settings.contract_names.is_some() {
+                let constants = constants::of(&module.program(), &flags.defines);
+                module.kernels.iter_mut().for_each(|kernel| kernel.constants.clone_from(&constants));
             }
             module.hash = hash::mix_bytes(module.hash, &binary.bytes);
             module.compiled.spirv = Some(binary);

@@ -11,6 +11,7 @@ use kernel_registry::Language;
 use super::c::{self, Target};
 use super::{Define, DefineKind, FileType, FrontEnd, Host, Job, Settings, Sources};
 use crate::base::{Diagnostic, Map};
+use crate::ir::contract::Constant;
 use crate::ir::{Compiler, Module, Number};
 
 pub struct OpenCl<'a>(pub &'a Settings);
@@ -31,10 +32,14 @@ impl FrontEnd for OpenCl<'_> {
     fn read(&self, jobs: &[Job], host: Host<'_>) -> (Vec<Module>, Vec<Diagnostic>) {
         let (mut modules, diagnostics) = c::read(Target::portable(&DIALECT), self.0, jobs, host);
         let usual = assumed(self.0.defines.iter());
-        for (job, Module { constants, compiled, .. }) in jobs.iter().zip(&mut modules) {
+        for (job, Module { constants, compiled, kernels, .. }) in jobs.iter().zip(&mut modules) {
             let own = &job.command_line.defines;
             compiled.assumed = if own.is_empty() { usual.clone() } else { assumed(self.0.defines.iter().chain(own)) };
-            compiled.constant_checks.extend(constants.iter().filter_map(|(name, value)| constant_check(name, *value)));
+            let of_contracts = kernels.iter().flat_map(|kernel| &kernel.constants).filter_map(Constant::to_confirm);
+            let of_contracts =
+                of_contracts.map(|(name, value)| (name, Number::Integer { value, bits: 64, signed: true }));
+            let all = Map::from_iter(of_contracts.chain(constants.iter().map(|(name, value)| (&**name, *value))));
+            compiled.constant_checks.extend(all.into_iter().filter_map(|(name, value)| constant_check(name, value)));
         }
         (modules, diagnostics)
     }

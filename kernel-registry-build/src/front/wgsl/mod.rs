@@ -21,7 +21,7 @@ use self::program::Program;
 use self::types::Types;
 use crate::base::{Diagnostic, Errors, Loader, Span};
 use crate::front::{self, DefineKind, FileType, FrontEnd, Host, Job, Sources};
-use crate::ir::{Binary, Compiler, Module};
+use crate::ir::{Binary, Compiler, Kernel, Module};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -72,13 +72,15 @@ fn module(job: &Job, settings: &front::Settings, loader: &dyn Loader) -> Result<
     };
     let unread = unread.map_err(|errors| Vec::from_iter(errors.into_iter().map(in_variant)))?;
     // Some faulty shaders make naga panic.
-    let module = catch_unwind(AssertUnwindSafe(|| reflect(Module { variant: job.variant.clone(), ..unread })));
+    let module = catch_unwind(AssertUnwindSafe(|| {
+        reflect(Module { variant: job.variant.clone(), ..unread }, settings.contract_names.is_some())
+    }));
     let module = module.unwrap_or_else(|_| Err(Diagnostic::error("naga has crashed on this module").at(whole())));
     Ok(module.map_err(in_variant)?)
 }
 
 /// Adds what naga finds in the module's program.
-fn reflect(mut module: Module) -> Result<Module, Diagnostic> {
+fn reflect(mut module: Module, has_contracts: bool) -> Result<Module, Diagnostic> {
     let program = Program::of(&module);
     depth::check(&program)?;
     let shader = naga::front::wgsl::parse_str(&program.text).map_err(|error| faults::of_parser(&error, &program))?;
@@ -86,9 +88,11 @@ fn reflect(mut module: Module) -> Result<Module, Diagnostic> {
     let (info, capabilities) = capabilities::validate(&shader, outline.directives)
         .map_err(|error| faults::of_validator(&error, &program, &outline))?;
     let (types, overrides) = (Types::new(&shader), overrides::list(&shader));
+    let constants = if has_contracts { overrides::integer_constants(&shader) } else { Vec::new() };
     let kernel = |(index, entry): (usize, &naga::EntryPoint)| {
         let (span, doc) = (outline.span(&entry.name, &program), outline.doc(&entry.name, &program));
-        entry::kernel(entry, info.get_entry_point(index), span, doc, &overrides, &types)
+        let kernel = entry::kernel(entry, info.get_entry_point(index), span, doc, &overrides, &types);
+        Kernel { constants: constants.clone(), ..kernel }
     };
     module.kernels = shader.entry_points.iter().enumerate().map(kernel).collect();
     // naga puts each after all that it depends on.

@@ -1,10 +1,11 @@
-//! A module's overrides, as specialisation constants.
+//! A module's overrides, as specialisation constants, and its other constants.
 
 use naga::{Expression, Handle, Literal, Override};
 
 use super::types::scalar;
 use crate::base::Map;
 use crate::ir::SpecializationConstant;
+use crate::ir::contract::Constant;
 
 pub type Overrides = Map<Handle<Override>, SpecializationConstant>;
 
@@ -22,6 +23,26 @@ pub fn list(module: &naga::Module) -> Overrides {
         Some((handle, SpecializationConstant { id, name, scalar, default_bits }))
     };
     written.into_iter().filter_map(constant).collect()
+}
+
+/// For contracts.
+pub fn integer_constants(module: &naga::Module) -> Vec<Constant> {
+    let constant = |(_, declared): (_, &naga::Constant)| {
+        Some(Constant::new(declared.name.as_ref()?, integer(declared.init, module)?))
+    };
+    module.constants.iter().filter_map(constant).collect()
+}
+
+fn integer(value: Handle<Expression>, module: &naga::Module) -> Option<i128> {
+    match module.global_expressions[value] {
+        Expression::Constant(constant) => integer(module.constants[constant].init, module),
+        Expression::Literal(Literal::Bool(value)) => Some(value.into()),
+        Expression::Literal(Literal::I32(value)) => Some(value.into()),
+        Expression::Literal(Literal::U32(value)) => Some(value.into()),
+        Expression::Literal(Literal::I64(value) | Literal::AbstractInt(value)) => Some(value.into()),
+        Expression::Literal(Literal::U64(value)) => Some(value.into()),
+        _ => None,
+    }
 }
 
 /// naga has folded all that depends on no override.

@@ -35,7 +35,8 @@ pub fn common(kernels: &[&Kernel], entry: &Entry) -> Kernel {
         }
     }
     if kernels.len() > 1 {
-        (common.doc, common.shared, common.launch_bounds, common.work_group_size) = Default::default();
+        (common.doc, common.macro_comment, common.shared, common.launch_bounds, common.work_group_size) =
+            Default::default();
         common.dynamic_shared = kernels.iter().any(|kernel| kernel.dynamic_shared);
     }
     common

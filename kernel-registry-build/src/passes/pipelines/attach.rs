@@ -6,8 +6,8 @@ use kernel_registry::pipeline::Input;
 
 use super::uses::Uses;
 use super::{Generated, RESERVED, by_name, collision};
-use crate::base::{Diagnostic, Map, Set};
-use crate::ir::{Kernel, Module, Shape, Step, Type};
+use crate::base::{Diagnostic, Map};
+use crate::ir::{Kernel, Module, Step};
 
 impl Generated {
     /// Completes the wrappers in the module that was read with them, and gives it its pipelines.
@@ -29,6 +29,7 @@ impl Generated {
         for (index, wrapper, uses) in completed {
             let kernel = &mut module.kernels[index];
             (kernel.span, kernel.doc, kernel.uses) = (wrapper.origin.span.clone(), wrapper.doc.clone(), uses);
+            kernel.constants.clone_from(&wrapper.constants);
             for arg in &mut kernel.args {
                 if let Some(axis) = wrapper.extents.iter().position(|name| *name == arg.name) {
                     Arc::make_mut(arg).extent = Some(axis as u8);
@@ -73,7 +74,7 @@ impl Slots<'_> {
             let Input::Scratch(index) = *input else { continue };
             let (local, size) = &mut scratch[index];
             let fault = |message| Diagnostic::error(message).at(kernel.span.clone());
-            if self.are_copied && holds_pointer(arg.payload(), &mut Set::default()) {
+            if self.are_copied && arg.payload().holds_pointer() {
                 let message =
                     format!("the local `{local}` holds a pointer, which OpenCL does not keep valid between launches");
                 return Err(fault(message).help("keep an index instead"));
@@ -88,11 +89,4 @@ impl Slots<'_> {
 
 fn unreadable(name: &str) -> Diagnostic {
     Diagnostic::error(format!("the generated kernel `{name}` cannot be read back"))
-}
-
-fn holds_pointer<'a>(ty: &'a Type, seen: &mut Set<&'a Type>) -> bool {
-    match &ty.innermost().shape {
-        Shape::Record(record) => seen.insert(ty) && record.fields.iter().any(|field| holds_pointer(&field.ty, seen)),
-        shape => matches!(shape, Shape::Pointer(_)),
-    }
 }

@@ -40,6 +40,7 @@ struct Wrapper {
     /// The name of the function that it stands for, or of the local that it initialises.
     origin: Word,
     doc: String,
+    constants: Vec<ir::contract::Constant>,
     /// The names of the arguments that are the number of threads along each axis.
     extents: Vec<String>,
     /// The words of the user's that it runs.
@@ -152,6 +153,13 @@ impl Wrapper {
     /// For a kernel that runs the whole function.
     fn of(function: &Function, name: Name, extents: Vec<String>) -> Self {
         let origin = function.name.clone();
-        Self { name, runs: vec![origin.clone()], origin, doc: function.doc.clone(), extents }
+        Self {
+            name,
+            runs: vec![origin.clone()],
+            origin,
+            doc: function.doc.clone(),
+            constants: function.constants.clone(),
+            extents,
+        }
     }
 }

@@ -301,7 +301,14 @@ impl Plan<'_> {
 
     fn wrapper(&self, stem: &str, origin: &Word, doc: &str) -> Wrapper {
         let extents = self.control.extent_names();
-        Wrapper { name: Name::plain(stem), origin: origin.clone(), doc: doc.into(), extents, runs: Vec::new() }
+        Wrapper {
+            name: Name::plain(stem),
+            origin: origin.clone(),
+            doc: doc.into(),
+            constants: Vec::new(),
+            extents,
+            runs: Vec::new(),
+        }
     }
 
     /// The index of a local's buffer.

@@ -31,6 +31,23 @@ impl<S: Signature> Launcher<S> {
         S::launch(&mut |values| unsafe { self.0.launch(commands, range, values) }, &args)
     }
 
+    /// Checks the call against the kernel's contract, and records it over the range that this gives.
+    ///
+    /// # Errors
+    ///
+    /// [`Contract`](ErrorKind::Contract) if the call breaks it, and those of [`launch`](Self::launch).
+    ///
+    /// # Safety
+    ///
+    /// As for `launch`, but that the shader need only keep its contract.
+    pub unsafe fn run<T: Trust>(&self, commands: CommandBuffer, args: S::Args<'_>) -> Result<(), Error>
+    where
+        S: Contracted<T>,
+    {
+        // SAFETY: the pipeline is that of `S`, and the caller vouches for the rest.
+        S::launch(&mut |values| unsafe { self.0.run::<T>(commands, values) }, &args)
+    }
+
     /// As [`Program::reset`], for all launchers of this kernel that were made from one program.
     ///
     /// # Safety
@@ -41,7 +58,23 @@ impl<S: Signature> Launcher<S> {
     }
 }
 
-impl<S: FamilySignature, F> Family<S, F> {
+impl<S: FamilySignature, F, T: Trust> Family<S, F, T> {
+    /// Checks the call against the kernel's contract, and records it over the range that this gives.
+    ///
+    /// # Errors
+    ///
+    /// As [`Launcher::run`], and if this member has no contract.
+    ///
+    /// # Safety
+    ///
+    /// As for `launch`, but that the shader need only keep its contract.
+    pub unsafe fn run(&self, commands: CommandBuffer, args: S::Args<'_>) -> Result<(), Error> {
+        // SAFETY: the pipeline is that of a member for `S`, and the caller vouches for the rest.
+        S::launch(&mut |values| unsafe { self.0.run::<T>(commands, values) }, &args)
+    }
+}
+
+impl<S: FamilySignature, F, T> Family<S, F, T> {
     /// Records a dispatch of the kernel.
     ///
     /// # Errors
@@ -93,6 +126,24 @@ impl Program {
         A::launch(&mut |values| unsafe { pipeline.launch(commands, range, values) }, &args)
     }
 
+    /// Checks the call against the kernel's contract, and records it over the range that this gives.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Launcher::new`] and [`Launcher::run`].
+    ///
+    /// # Safety
+    ///
+    /// As for `launch`, but that the shader need only keep its contract.
+    pub unsafe fn run<'a, T: Trust, A: Signature<Args<'a> = A> + Contracted<T> + 'a>(
+        &self,
+        commands: CommandBuffer,
+        args: A,
+    ) -> Result<(), Error> {
+        // SAFETY: the pipeline is that of `A`, and the caller vouches for the rest.
+        A::launch(&mut |values| unsafe { self.pipeline(kernel_of::<A>())?.run::<T>(commands, values) }, &args)
+    }
+
     /// Lets later launches use the descriptors of all earlier ones again. Without it, they add up until it is dropped.
     ///
     /// # Safety
@@ -121,6 +172,24 @@ impl Kernels {
     ) -> Result<(), Error> {
         // SAFETY: the caller vouches for it.
         unsafe { self.program(kernel_of::<A>().module())?.launch(commands, range, args) }
+    }
+
+    /// Checks the call against the kernel's contract, and records it over the range that this gives.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`program`](Self::program) and [`Program::run`].
+    ///
+    /// # Safety
+    ///
+    /// As for `launch`, but that the shader need only keep its contract.
+    pub unsafe fn run<'a, T: Trust, A: Signature<Args<'a> = A> + Contracted<T> + 'a>(
+        &self,
+        commands: CommandBuffer,
+        args: A,
+    ) -> Result<(), Error> {
+        // SAFETY: the caller vouches for it.
+        unsafe { self.program(kernel_of::<A>().module())?.run(commands, args) }
     }
 
     /// As [`Program::reset`], for all its programs.

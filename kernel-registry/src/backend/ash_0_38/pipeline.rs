@@ -13,6 +13,8 @@ use super::slots::Slots;
 use super::value::Raw;
 use super::writes::{Info, Writes};
 use super::{Error, ErrorKind, Range, Value};
+use crate::launch::contract::Trust;
+use crate::launch::shader::checker::Checker;
 use crate::launch::shader::constants::Values;
 use crate::launch::shader::entry_point;
 use crate::launch::shader::memory::Bounds;
@@ -30,6 +32,7 @@ pub struct Pipeline {
     bounds: Vec<Bounds>,
     descriptors: Mutex<(Slots, Writes)>,
     layout: Layout,
+    checker: Checker,
 }
 
 impl Pipeline {
@@ -52,6 +55,7 @@ impl Pipeline {
             bounds: bounds.collect(),
             descriptors: Mutex::new((Slots::default(), Writes::new(&layout))),
             layout,
+            checker: Checker::new(kernel, entry, values),
         })
     }
 
@@ -88,6 +92,15 @@ impl Pipeline {
             device.cmd_dispatch(commands, x, y, z);
         }
         Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// As for `launch`, but that the shader need only keep its contract.
+    pub unsafe fn run<T: Trust>(&self, commands: vk::CommandBuffer, values: &[Value<'_>]) -> Result<(), Error> {
+        let range = self.checker.range::<T>(values).map_err(|breach| Error::of_breach(self.kernel, breach))?;
+        // SAFETY: the call meets the contract, and the caller vouches for the rest.
+        unsafe { self.launch(commands, range, values) }
     }
 
     /// Gives the bytes that the uniform blocks take.

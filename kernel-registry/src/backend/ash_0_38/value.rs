@@ -2,6 +2,8 @@
 
 use ash::vk;
 
+use crate::launch::shader::checker::Argument;
+
 /// One argument. To implement [`Memory`](super::Memory), return that of the buffer inside.
 #[derive(Clone, Copy, Debug)]
 pub struct Value<'a>(pub(super) Raw<'a>);
@@ -12,6 +14,16 @@ pub(super) enum Raw<'a> {
     Buffer(vk::DescriptorBufferInfo),
     Image(vk::DescriptorImageInfo),
     Texels(vk::BufferView),
+}
+
+impl Argument for Value<'_> {
+    fn content(&self) -> Option<&[u8]> {
+        if let Raw::Bytes(bytes) = self.0 { Some(bytes) } else { None }
+    }
+
+    fn size(&self) -> Option<u64> {
+        if let Raw::Buffer(info) = self.0 { Some(info.range) } else { None }
+    }
 }
 
 /// A uniform block, or the push constants.

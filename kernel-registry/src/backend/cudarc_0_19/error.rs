@@ -6,8 +6,9 @@ use std::format;
 
 use cudarc::driver::DriverError;
 
+use crate::launch::contract::Breach;
 use crate::launch::failure::{Failure, error_methods};
-use crate::{Kernel, Module};
+use crate::{Arg, Kernel, Module};
 
 /// A failure to compile, load or launch. Its text names the kernel and the file, and has the compiler's log.
 ///
@@ -28,11 +29,23 @@ pub enum ErrorKind {
     Load,
     /// A launch or a copy cannot be made, or the driver refused it.
     Launch,
+    /// `run` refused the call, and launched nothing.
+    Contract,
 }
 
 error_methods!(DriverError);
 
 impl Error {
+    /// The argument at fault.
+    pub fn arg(&self) -> Option<&'static Arg> {
+        self.0.arg
+    }
+
+    #[cold]
+    pub(super) fn of_breach(kernel: &'static Kernel, breach: Breach) -> Self {
+        Self(Failure::in_kernel(ErrorKind::Contract, kernel, breach.arg(kernel), breach.cause))
+    }
+
     pub(super) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         Self(Failure::new(kind, message))
     }

@@ -2,6 +2,7 @@
 
 use cudarc::driver::LaunchConfig;
 
+use crate::launch::contract::Work;
 use crate::launch::count::Count;
 
 /// A count in one, two or three dimensions: a `u32`, a `usize` or an `i32`, a tuple of them, or an array of `u32`.
@@ -53,12 +54,46 @@ impl Grid {
         Self { shared_bytes: end.unwrap_or(u32::MAX), ..self }
     }
 
+    /// Where nothing sets the size of a block, it is the usual one or, to fit the threads exactly, a smaller one.
+    pub(super) fn of(
+        Work { threads, axes, work_group, may_round_up, shared_bytes }: Work,
+        most_threads: usize,
+    ) -> Self {
+        let mut room = USUAL_THREADS.min(most_threads).max(1);
+        let block = work_group.unwrap_or_else(|| {
+            core::array::from_fn(|axis| {
+                let most = room.min(WIDEST[axes - 1][axis]);
+                let size = if may_round_up { most } else { smooth_divisor(threads[axis], most) };
+                room /= size;
+                size
+            })
+        });
+        let dim = |counts: [usize; 3]| Dim(counts.map(Count::widen));
+        Self::covering(dim(threads), dim(block)).shared::<u8>(shared_bytes.try_into().unwrap_or(usize::MAX))
+    }
+
     /// As the driver takes it, or `None` if it has no blocks. The error is a count that the driver cannot be given.
     pub(super) fn config(&self) -> Result<Option<LaunchConfig>, i128> {
         let (blocks, threads) = (self.blocks.narrow()?, self.threads.narrow()?);
         let (grid_dim, block_dim) = (blocks.into(), threads.into());
         Ok((!blocks.contains(&0)).then_some(LaunchConfig { grid_dim, block_dim, shared_mem_bytes: self.shared_bytes }))
     }
+}
+
+/// Every kernel has the registers for as many.
+const USUAL_THREADS: usize = 256;
+/// The most threads along each axis of such a block, for one, two and three axes.
+const WIDEST: [[usize; 3]; 3] = [[256, 1, 1], [32, 256, 1], [32, 4, 64]];
+
+/// A large divisor up to `most` that is quick to find.
+fn smooth_divisor(number: usize, most: usize) -> usize {
+    let mut divisor = 1;
+    for prime in [2, 3, 5, 7, 11, 13] {
+        while divisor * prime <= most && number.is_multiple_of(divisor * prime) {
+            divisor *= prime;
+        }
+    }
+    divisor
 }
 
 impl From<LaunchConfig> for Grid {

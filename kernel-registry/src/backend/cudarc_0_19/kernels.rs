@@ -8,6 +8,7 @@ use cudarc::driver::{CudaContext, CudaStream};
 use super::launcher::{Signature, kernel_of};
 use super::program::load_with;
 use super::{Error, ErrorKind, Grid, Nvrtc, Program};
+use crate::launch::contract::{Contracted, Trusted};
 use crate::launch::programs::{Programs, kernels_methods};
 use crate::{Language, Module, Registry};
 
@@ -60,6 +61,19 @@ impl Kernels {
     ) -> Result<(), Error> {
         // SAFETY: the caller vouches for it.
         unsafe { self.program(kernel_of::<A>().module())?.launch(stream, grid, args) }
+    }
+
+    /// Checks the call against the kernel's contract, and enqueues it.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`program`](Self::program) and [`Program::run`].
+    pub fn run<'a, A: Signature<Args<'a> = A> + Contracted<Trusted> + 'a>(
+        &self,
+        stream: &CudaStream,
+        args: A,
+    ) -> Result<(), Error> {
+        self.program(kernel_of::<A>().module())?.run(stream, args)
     }
 
     fn build(&self, module: &'static Module) -> Result<Program, Error> {

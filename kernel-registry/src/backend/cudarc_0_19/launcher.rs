@@ -2,16 +2,16 @@
 
 use core::ffi::c_void;
 use core::fmt::Display;
-use core::marker::PhantomData;
-use core::ptr;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cudarc::driver::sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-use cudarc::driver::{CudaContext, CudaFunction, CudaStream, DriverError, LaunchConfig, SyncOnDrop, result};
+use cudarc::driver::{CudaContext, CudaFunction, CudaStream, DriverError, LaunchConfig, result};
 
-use super::{Error, ErrorKind, Grid, Program, Result};
+use super::checker::Checker;
+use super::{Error, ErrorKind, Grid, Program, Result, Value};
 use crate::Kernel;
+use crate::launch::contract::Trust;
 use crate::launch::programs::Home;
 use crate::launch::twin;
 
@@ -27,6 +27,9 @@ struct Function {
     kernel: &'static Kernel,
     /// How much dynamic shared memory it is known to be allowed.
     shared_limit: AtomicU32,
+    /// What its `__launch_bounds__` allow in a block.
+    most_threads: usize,
+    checker: Checker,
 }
 
 /// All that differs between the launchers of two kernels.
@@ -56,60 +59,30 @@ pub fn kernel_of<S: Signature>() -> &'static Kernel {
     S::Home::registry().kernel_at(S::KERNEL)
 }
 
-/// A launch that lacks only its arguments. Whoever makes one vouches for it.
-#[derive(Debug)]
-pub struct Launch<'a>(pub(super) &'a Launcher, pub(super) &'a CudaStream, pub(super) LaunchConfig);
+/// A launch that lacks only its arguments.
+pub struct Launch<'a>(&'a CudaStream, Enqueue<'a>);
+
+/// It gets the arguments, and a pointer to each.
+type Enqueue<'a> = &'a mut dyn FnMut(&[Value<'_>], &mut [*mut c_void]) -> Launched;
 
 /// The outcome of a launch.
 pub type Launched = Result<()>;
 
 impl<'a> Launch<'a> {
+    /// One that `enqueue` makes on this stream.
+    pub fn new(stream: &'a CudaStream, enqueue: Enqueue<'a>) -> Self {
+        Self(stream, enqueue)
+    }
+
     /// That which it goes to.
     pub fn stream(&self) -> &'a CudaStream {
-        self.1
+        self.0
     }
 
     /// Enqueues the kernel.
+    #[inline]
     pub fn with<const N: usize>(self, values: &[Value<'_>; N]) -> Launched {
-        // SAFETY: the caller of `Launcher::launch_as` has vouched for it, and the values outlive the call.
-        unsafe { self.0.enqueue(self.1, self.2, &mut values.each_ref().map(Value::parameter)) }
-    }
-}
-
-/// One argument as the driver takes it.
-#[derive(Debug)]
-pub struct Value<'a>(Raw<'a>);
-
-#[derive(Debug)]
-enum Raw<'a> {
-    Bytes(*const c_void, PhantomData<&'a ()>),
-    /// The guard records the use of a slice when it is dropped, after the launch.
-    Address {
-        address: u64,
-        _guard: Option<SyncOnDrop<'a>>,
-    },
-}
-
-/// An argument that is passed as its bytes.
-#[inline]
-pub fn value<T: Copy>(value: &T) -> Value<'_> {
-    Value(Raw::Bytes(ptr::from_ref(value).cast(), PhantomData))
-}
-
-impl<'a> Value<'a> {
-    pub(super) fn address(address: u64) -> Self {
-        Self(Raw::Address { address, _guard: None })
-    }
-
-    pub(super) fn tracked((address, guard): (u64, SyncOnDrop<'a>)) -> Self {
-        Self(Raw::Address { address, _guard: Some(guard) })
-    }
-
-    pub(super) fn parameter(&self) -> *mut c_void {
-        match &self.0 {
-            Raw::Bytes(bytes, _) => bytes.cast_mut(),
-            Raw::Address { address, .. } => ptr::from_ref(address).cast_mut().cast(),
-        }
+        self.1(values, &mut values.each_ref().map(Value::parameter))
     }
 }
 
@@ -129,8 +102,11 @@ impl Launcher {
         program.launcher(kernel).cloned()
     }
 
-    pub(super) fn from_function(loaded: CudaFunction, context: Arc<CudaContext>, kernel: &'static Kernel) -> Self {
-        Self(Arc::new(Function { loaded, context, kernel, shared_limit: AtomicU32::new(0) }))
+    pub(super) fn from_function(loaded: CudaFunction, program: &Program, kernel: &'static Kernel) -> Self {
+        let most_threads =
+            kernel.launch_bounds_for(program.target()).map_or(usize::MAX, |it| it.max_threads() as usize);
+        let (context, checker) = (program.context().clone(), program.checker(kernel));
+        Self(Arc::new(Function { loaded, context, kernel, shared_limit: AtomicU32::new(0), most_threads, checker }))
     }
 
     /// The driver's object.
@@ -140,11 +116,32 @@ impl Launcher {
 
     /// # Safety
     ///
-    /// It must have been made for `S`, and the conditions in the docs of [`cuda`](super) must hold.
-    pub unsafe fn launch_as<S: Signature>(&self, stream: &CudaStream, grid: Grid, args: S::Args<'_>) -> Launched {
+    /// `list` must give the kernel's arguments, and the conditions in the docs of [`cuda`](super) must hold.
+    #[inline]
+    pub unsafe fn launch(
+        &self,
+        stream: &CudaStream,
+        grid: Grid,
+        list: impl FnOnce(Launch<'_>) -> Launched,
+    ) -> Launched {
         // This comes first, since listing the arguments already makes the stream wait for them.
         let Some(config) = self.admit(stream, &grid)? else { return Ok(()) };
-        S::launch(Launch(self, stream, config), args)
+        // SAFETY: the caller vouches for it, and the values outlive the call.
+        list(Launch(stream, &mut |_, parameters| unsafe { self.enqueue(stream, config, parameters) }))
+    }
+
+    /// # Safety
+    ///
+    /// `list` must give the kernel's arguments. Unless `T` is `Trusted`, the kernel must keep its contract.
+    #[inline]
+    pub unsafe fn run<T: Trust>(&self, stream: &CudaStream, list: impl FnOnce(Launch<'_>) -> Launched) -> Launched {
+        list(Launch(stream, &mut |values, parameters| {
+            self.0.checker.run::<T>(stream, values, |work| {
+                let Some(config) = self.admit(stream, &Grid::of(work, self.0.most_threads))? else { return Ok(()) };
+                // SAFETY: the call meets the contract, and the checker has seen to the rest of the list.
+                unsafe { self.enqueue(stream, config, parameters) }
+            })
+        }))
     }
 
     /// Checks a launch without calling the driver. `None` if there is nothing to do.

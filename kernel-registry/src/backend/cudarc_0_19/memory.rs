@@ -6,7 +6,7 @@
 use core::marker::PhantomData;
 use std::sync::Arc;
 
-use cudarc::driver::{CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, UnifiedSlice};
+use cudarc::driver::{CudaSlice, CudaStream, CudaView, CudaViewMut, UnifiedSlice};
 
 use super::Value;
 
@@ -38,7 +38,7 @@ macro_rules! slices {
         $(
             impl<T> Memory for $readable {
                 fn as_argument<'a>(&'a self, stream: &'a CudaStream) -> Value<'a> {
-                    Value::tracked(self.device_ptr(stream))
+                    Value::read(self, stream)
                 }
             }
 
@@ -47,7 +47,7 @@ macro_rules! slices {
         $(
             impl<T> MemoryMut for $writable {
                 fn as_mut_argument<'a>(&'a mut self, stream: &'a CudaStream) -> Value<'a> {
-                    Value::tracked(self.device_ptr_mut(stream))
+                    Value::written(self, stream)
                 }
             }
 

@@ -8,6 +8,9 @@
 //! unsafe { kernels.launch(&stream, Grid::covering(rows, 256), GemvArgs { rows, columns, matrix: &a, x: &x, y: &mut y }) }?;
 //! ```
 //!
+//! A kernel with a contract also has `run`, which derives the grid and checks the call. With
+//! `Builder::trust_contracts` that is a safe function.
+//!
 //! # Safety
 //!
 //! The count and types of the arguments are checked by the Rust compiler, and confirmed by the CUDA compiler or
@@ -19,30 +22,42 @@
 //! - no other stream uses memory that the kernel writes through [`Shared`], [`Cast`] or an address. For slices that are
 //!   passed as they are, `cudarc` orders the streams, except that a write waits only for the last stream that read.
 
+mod checker;
 mod error;
 pub(crate) mod family;
 mod grid;
 pub(crate) mod kernels;
 pub(crate) mod launcher;
+mod macros;
 mod memory;
 mod nvrtc;
 pub(crate) mod program;
 pub(crate) mod runner;
+pub(crate) mod value;
 
 use std::sync::Arc;
 
 pub use cudarc;
-use cudarc::driver::CudaContext;
+use cudarc::driver::{CudaContext, CudaStream};
 pub use error::{Error, ErrorKind};
 pub use family::Family;
 pub use grid::{Dim, Grid};
 pub use kernels::Kernels;
-pub use launcher::Value;
 pub use memory::{Address, Cast, Elements, ElementsMut, Memory, MemoryMut, Null, Shared};
 pub use nvrtc::{Image, Nvrtc};
 pub use program::{Program, Symbol};
+pub use value::Value;
 
 type Result<T, E = Error> = core::result::Result<T, E>;
+
+/// The [`context`] of the first device, and its default stream.
+///
+/// # Errors
+///
+/// As [`context`].
+pub fn open_default_device() -> Result<(Arc<CudaContext>, Arc<CudaStream>), Error> {
+    context(0).map(|context| (context.clone(), context.default_stream()))
+}
 
 /// The primary context of a device. Unlike `CudaContext::new`, it does not panic on a machine without a driver.
 ///
@@ -71,18 +86,3 @@ pub fn context(ordinal: usize) -> Result<Arc<CudaContext>, Error> {
 unsafe fn is_culib_present() -> bool {
     true
 }
-
-/// Lets `cudarc` allocate and copy a generated type.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __device_repr_0_19 {
-    ($name:ty) => {
-        // SAFETY: it is `repr(C)` with the device's layout.
-        unsafe impl $crate::__private::cudarc_0_19::cudarc::driver::DeviceRepr for $name {}
-        // SAFETY: any bytes are a valid value of it.
-        unsafe impl $crate::__private::cudarc_0_19::cudarc::driver::ValidAsZeroBits for $name {}
-    };
-}
-
-__device_repr_0_19!(crate::data::Half);
-__device_repr_0_19!(crate::data::Bfloat16);

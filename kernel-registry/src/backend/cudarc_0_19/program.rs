@@ -9,8 +9,10 @@ use std::vec::Vec;
 use cudarc::driver::{CudaContext, CudaFunction, CudaModule, CudaStream, CudaViewMut};
 use cudarc::nvrtc::Ptx;
 
+use super::checker::Checker;
 use super::launcher::{Launcher, Signature, kernel_of};
 use super::{Error, ErrorKind, Grid, Image, Nvrtc, Result};
+use crate::launch::contract::{Contracted, Trust, Trusted};
 use crate::{Architecture, Kernel, Module, Variable};
 
 /// A loaded module, from which any number of launchers can be made, on any thread.
@@ -25,6 +27,8 @@ pub struct Program {
     symbols: Symbols,
     /// By the index of a kernel.
     launchers: Vec<OnceLock<Launcher>>,
+    /// Why `run` refuses it.
+    objection: Option<String>,
 }
 
 #[derive(Debug)]
@@ -49,7 +53,7 @@ pub struct Symbol<T> {
 /// # Safety
 ///
 /// `T` must be plain data: without padding, and valid with any bytes.
-pub const unsafe fn symbol<T>(module: &'static Module, index: usize) -> Symbol<T> {
+pub const unsafe fn plain_symbol<T>(module: &'static Module, index: usize) -> Symbol<T> {
     Symbol { module, index, is_read_only: false, ty: PhantomData }
 }
 
@@ -97,7 +101,8 @@ impl Program {
     /// [`Load`](ErrorKind::Load) if the driver refuses it, as it does an image for another architecture.
     pub fn from_image(context: &Arc<CudaContext>, image: &Image) -> Result<Self, Error> {
         let symbols = Symbols::Lowered { kernels: image.kernels.clone(), variables: image.variables.clone() };
-        Self::from_code(context, image.module, image.target, image.bytes().into(), symbols)
+        let program = Self::from_code(context, image.module, image.target, image.bytes().into(), symbols)?;
+        Ok(Self { objection: image.objection.clone(), ..program })
     }
 
     fn from_code(
@@ -110,7 +115,7 @@ impl Program {
         let refused = |code| Error::in_module(ErrorKind::Load, module, "the driver cannot load it").with_code(code);
         let loaded = context.load_module(Ptx::from_binary(code)).map_err(refused)?;
         let launchers = module.kernels().iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { loaded, context: context.clone(), module, target, symbols, launchers })
+        Ok(Self { loaded, context: context.clone(), module, target, symbols, launchers, objection: None })
     }
 
     /// The module that it was loaded from.
@@ -155,7 +160,26 @@ impl Program {
         args: A,
     ) -> Result<(), Error> {
         // SAFETY: the launcher is that of `A`, and the caller vouches for the rest.
-        unsafe { self.launcher(kernel_of::<A>())?.launch_as::<A>(stream, grid.into(), args) }
+        unsafe { self.launcher(kernel_of::<A>())?.launch(stream, grid.into(), |launch| A::launch(launch, args)) }
+    }
+
+    /// Checks the call against the kernel's contract, and enqueues it.
+    ///
+    /// # Errors
+    ///
+    /// Those of its launcher's `new` and `run`.
+    pub fn run<'a, A: Signature<Args<'a> = A> + Contracted<Trusted> + 'a>(
+        &self,
+        stream: &CudaStream,
+        args: A,
+    ) -> Result<(), Error> {
+        // SAFETY: the build script vouches for the contract.
+        unsafe { run::<Trusted, _>(self, stream, args) }
+    }
+
+    pub(super) fn checker(&self, kernel: &'static Kernel) -> Checker {
+        let required = kernel.work_group_size_for(self.target).map(|size| size.map(|threads| threads as usize));
+        Checker { kernel, required, objection: self.objection.clone() }
     }
 
     pub(super) fn launcher(&self, kernel: &'static Kernel) -> Result<&Launcher> {
@@ -168,7 +192,7 @@ impl Program {
             return Ok(launcher);
         }
         let function = self.look_up(kernel)?;
-        Ok(kept.get_or_init(|| Launcher::from_function(function, self.context.clone(), kernel)))
+        Ok(kept.get_or_init(|| Launcher::from_function(function, self, kernel)))
     }
 
     fn look_up(&self, kernel: &'static Kernel) -> Result<CudaFunction> {
@@ -265,6 +289,18 @@ impl Program {
     fn fault(&self, kind: ErrorKind, variable: &str, cause: &str) -> Error {
         Error::in_module(kind, self.module, format_args!("the variable `{variable}` {cause}"))
     }
+}
+
+/// # Safety
+///
+/// Unless `T` is `Trusted`, the kernel must keep its contract.
+pub unsafe fn run<'a, T: Trust, A: Signature<Args<'a> = A> + 'a>(
+    program: &Program,
+    stream: &CudaStream,
+    args: A,
+) -> Result<()> {
+    // SAFETY: the launcher is that of `A`, and the caller vouches for the rest.
+    unsafe { program.launcher(kernel_of::<A>())?.run::<T>(stream, |launch| A::launch(launch, args)) }
 }
 
 /// [`Program::load`] with options for a module that NVRTC compiles.

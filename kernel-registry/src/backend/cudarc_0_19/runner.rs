@@ -6,9 +6,12 @@ use std::vec::Vec;
 
 use cudarc::driver::{CudaContext, CudaSlice, CudaStream};
 
-use super::launcher::{Launcher, value};
+use super::checker::Checker;
+use super::launcher::Launcher;
+use super::value::value;
 use super::{Error, ErrorKind, Grid, MemoryMut, Program, Value};
 use crate::Kernel;
+use crate::launch::contract::Trust;
 use crate::launch::plan::GROUPS;
 use crate::pipeline::{Form, Input, Pipeline};
 
@@ -20,6 +23,7 @@ pub struct Runner {
     context: Arc<CudaContext>,
     /// They only grow.
     scratch: Vec<CudaSlice<u8>>,
+    checker: Arc<Checker>,
 }
 
 impl Runner {
@@ -27,19 +31,28 @@ impl Runner {
     pub fn new(program: &Program, pipeline: &'static Pipeline) -> Result<Self, Error> {
         let launchers = pipeline.kernels().into_iter().map(|kernel| Ok((kernel, Launcher::new(program, kernel)?)));
         let launchers = launchers.collect::<Result<_, Error>>()?;
-        Ok(Self { pipeline, launchers, context: program.context().clone(), scratch: Vec::new() })
+        let checker = Arc::new(program.checker(pipeline.fused()));
+        Ok(Self { pipeline, launchers, context: program.context().clone(), scratch: Vec::new(), checker })
     }
 
     /// # Safety
     ///
-    /// As for a launch of the fused kernel. `integers` has the value of each argument that is an integer.
-    pub unsafe fn run(
+    /// The values must be the pipeline's arguments. Unless `T` is `Trusted`, it must keep its contract.
+    pub unsafe fn run<T: Trust>(
         &mut self,
         stream: &Arc<CudaStream>,
         form: Form,
         values: &[Value<'_>],
-        integers: &[i64],
     ) -> Result<(), Error> {
+        // SAFETY: the call meets the contract, and the checker has seen to the rest of the list.
+        self.checker.clone().run::<T>(stream, values, |_| unsafe { self.launch(stream, form, values) })
+    }
+
+    /// # Safety
+    ///
+    /// As for a launch of the fused kernel.
+    pub unsafe fn launch(&mut self, stream: &Arc<CudaStream>, form: Form, values: &[Value<'_>]) -> Result<(), Error> {
+        let integers = &self.pipeline.integers(|index, scalar| values[index].integer(0, scalar));
         let fault = |cause| Error::in_kernel(ErrorKind::Launch, self.pipeline.fused(), cause);
         // Scratch buffers of another context would outlast the launch that fails.
         if *stream.context() != self.context {

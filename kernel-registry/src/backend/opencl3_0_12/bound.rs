@@ -3,8 +3,14 @@
 use core::fmt;
 use core::ops::{Deref, DerefMut};
 
-use super::launcher::{Launch, Launched, Launcher};
-use super::{AsQueue, Error, Range};
+use opencl3::event::Event;
+
+use super::handles::{self, sealed};
+use super::launcher::Launcher;
+use super::{AsQueue, Error, Range, Value};
+
+/// A signature's `list`, for one type of result.
+pub type List<A> = fn(&A, &dyn Fn(&[Value<'_>]) -> Result<Event, Error>) -> Result<Event, Error>;
 
 /// A launcher with its arguments, for a loop. It derefs to them, so that one can be changed: `bound.a = 3.0`.
 ///
@@ -12,7 +18,7 @@ use super::{AsQueue, Error, Range};
 pub struct Bound<A> {
     pub(super) launcher: Launcher,
     pub(super) args: A,
-    pub(super) list: fn(Launch<'_>, &A) -> Launched,
+    pub(super) list: List<A>,
 }
 
 impl<A> Bound<A> {
@@ -31,8 +37,10 @@ impl<A> Bound<A> {
         queue: &Q,
         range: impl Into<Range<'r>>,
     ) -> Result<Q::Event, Error> {
-        // SAFETY: `list` is that of the launcher's signature, and the caller vouches for the rest.
-        unsafe { self.launcher.launch_on(queue, range.into(), |launch| (self.list)(launch, &self.args)) }
+        let (queue, range) = (handles::borrow(queue), range.into());
+        // SAFETY: `list` is that of the launcher's signature, `self` is ours alone, and the caller vouches for the rest.
+        (self.list)(&self.args, &|values| unsafe { self.launcher.enqueue(&queue, range, values) })
+            .map(sealed::Event::adopt)
     }
 }
 

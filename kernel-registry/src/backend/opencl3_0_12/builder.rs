@@ -11,6 +11,7 @@ use super::confirm::Confirmation;
 use super::{AsContext, Error, Program, handles};
 use crate::Module;
 use crate::launch::cache::{Settings, cache_methods};
+use crate::launch::contract::changes;
 
 /// Options for building a [`Program`].
 #[derive(Clone, Debug)]
@@ -18,22 +19,21 @@ use crate::launch::cache::{Settings, cache_methods};
 pub struct ProgramBuilder {
     module: &'static Module,
     source: Option<String>,
+    /// Those beside the module's own.
     options: Vec<String>,
     /// Each name with its value.
     defines: Vec<(String, String)>,
     confirms: bool,
     isolates: bool,
+    trusts_changes: bool,
     cache: Settings,
     fills_later: bool,
 }
 
 impl ProgramBuilder {
     pub(super) fn new(module: &'static Module) -> Self {
-        // The defines are in the program's text.
-        let options = module.options().iter().filter(|option| !option.starts_with("-D"));
-        let options = options.map(|&option| option.into()).collect();
-        let (defines, cache) = Default::default();
-        Self { module, source: None, options, defines, confirms: true, isolates: false, cache, fills_later: false }
+        let (source, options, defines, cache, isolates, trusts_changes, fills_later) = Default::default();
+        Self { module, source, options, defines, confirms: true, isolates, trusts_changes, cache, fills_later }
     }
 
     /// The module that it builds.
@@ -73,6 +73,17 @@ impl ProgramBuilder {
         Self { isolates, ..self }
     }
 
+    /// Lets `run` take the program although its source or its macros are others than the build script read, or its
+    /// bindings are not confirmed.
+    ///
+    /// # Safety
+    ///
+    /// As this builder builds them, the kernels must keep their contracts, with the values that the constants had in
+    /// the build script, and must have the signatures and layouts of the bindings.
+    pub unsafe fn trust_changes(self) -> Self {
+        Self { trusts_changes: true, ..self }
+    }
+
     cache_methods!();
 
     /// Lets [`build`](Self::build) return before the cache is filled, which takes some drivers far longer than to
@@ -90,7 +101,10 @@ impl ProgramBuilder {
     /// device's macros or a `-D` change a signature, a layout or a constant.
     pub fn build<Via>(&self, context: &impl AsContext<Via>) -> Result<Program, Error> {
         let context = handles::retain(context).map_err(|code| Error::build(self.module, &code).with_code(code))?;
-        let mut compiler = Compiler::new(context, self.module, self.options.join(" "))?;
+        // The defines are in the program's text.
+        let own = self.module.options().iter().copied().filter(|option| !option.starts_with("-D"));
+        let options = Vec::from_iter(own.chain(self.options.iter().map(String::as_str)));
+        let mut compiler = Compiler::new(context, self.module, options.join(" "))?;
         compiler.source.clone_from(&self.source);
         compiler.defines = definitions(&self.defines).map_err(|cause| Error::build(self.module, cause))?;
         compiler.cache = Cache::open(&self.cache, &compiler.devices, self.fills_later);
@@ -100,7 +114,16 @@ impl ProgramBuilder {
         } else {
             (compiler.build(&compiler.program())?, None)
         };
-        Ok(Program::new(built, compiler, confirmation))
+        Ok(Program::new(built, compiler, confirmation, self.objection()))
+    }
+
+    fn objection(&self) -> Option<String> {
+        let defines = self.defines.iter().map(|(name, value)| (&**name, &**value));
+        match () {
+            () if self.trusts_changes => None,
+            () if !self.confirms => Some(changes::refusal("`confirm(false)`")),
+            () => changes::objection(self.module, self.source.as_deref(), &self.options, defines),
+        }
     }
 }
 

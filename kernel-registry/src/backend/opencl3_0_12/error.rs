@@ -6,6 +6,7 @@ use core::fmt;
 
 use opencl3::error_codes::{ClError, DLOPEN_RUNTIME_LOAD_FAILED};
 
+use crate::launch::contract::Breach;
 use crate::launch::failure::{Failure, error_methods};
 use crate::{Arg, Kernel, Module};
 
@@ -30,6 +31,10 @@ pub enum ErrorKind {
     Argument,
     /// The driver refused the launch.
     Launch,
+    /// `run` refused the call, and enqueued nothing.
+    Contract,
+    /// A buffer or an image cannot be made or read.
+    Memory,
 }
 
 type MaybeArg = Option<&'static Arg>;
@@ -74,6 +79,17 @@ impl Error {
 
     pub(super) fn in_kernel(kind: ErrorKind, kernel: &'static Kernel, arg: MaybeArg, cause: impl fmt::Display) -> Self {
         Self(Failure::in_kernel(kind, kernel, arg, cause))
+    }
+
+    #[cold]
+    pub(super) fn of_breach(kernel: &'static Kernel, breach: Breach) -> Self {
+        Self::in_kernel(ErrorKind::Contract, kernel, breach.arg(kernel), breach.cause)
+    }
+
+    #[cold]
+    pub(super) fn of_order(kernel: &'static Kernel, code: ClError) -> Self {
+        let cause = format!("the queue cannot be made to wait for the earlier runs of the program's context: {code}");
+        Self::in_kernel(ErrorKind::Launch, kernel, None, cause).with_code(code)
     }
 
     pub(super) fn duplicate(&self) -> Self {

@@ -8,6 +8,7 @@ use opencl3::context::Context;
 use super::launcher::{Signature, kernel_of};
 use super::threads::is_thread_safe;
 use super::{AsContext, AsQueue, Error, ErrorKind, Program, ProgramBuilder, Range, handles};
+use crate::launch::contract::{Contracted, Trusted};
 use crate::launch::programs::{Programs, kernels_methods};
 use crate::{Language, Module, Registry};
 
@@ -61,6 +62,19 @@ impl Kernels {
     ) -> Result<Q::Event, Error> {
         // SAFETY: the caller vouches for it.
         unsafe { self.program(kernel_of::<A>().module())?.launch(queue, range, args) }
+    }
+
+    /// Checks the call against the kernel's contract, and enqueues it.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`program`](Self::program) and [`Program::run`].
+    pub fn run<'a, A: Signature<Args<'a> = A> + Contracted<Trusted> + 'a, Via, Q: AsQueue<Via>>(
+        &self,
+        queue: &Q,
+        args: A,
+    ) -> Result<Option<Q::Event>, Error> {
+        self.program(kernel_of::<A>().module())?.run(queue, args)
     }
 
     fn build(&self, module: &'static Module) -> Result<Program, Error> {

@@ -1,23 +1,24 @@
 //! The one function that all generated launchers hand their arguments to, which keeps each of them thin.
 
 use alloc::format;
-use core::ffi::c_void;
-use core::marker::PhantomData;
 use core::ptr;
 
 use opencl3::command_queue::CommandQueue;
 use opencl3::error_codes::{CL_INVALID_ARG_SIZE, CL_OUT_OF_RESOURCES, ClError};
 use opencl3::event::Event;
 use opencl3::kernel::{Kernel as ClKernel, set_kernel_arg};
-use opencl3::memory::{ClMem, Sampler};
 
+use super::bound::List;
+use super::checker::Checker;
 use super::confirm::Generic;
 use super::handles::{self, sealed};
 use super::range::Sizes;
 use super::refusal::{Attempt, empty_work_group, explain_local};
+use super::value::{Raw, Value, With};
 use super::work_groups::WorkGroups;
-use super::{AsQueue, Bound, Error, ErrorKind, Local, Program, Range, Result};
+use super::{AsQueue, Bound, Error, ErrorKind, Program, Range, Result};
 use crate::Kernel;
+use crate::launch::contract::Trust;
 use crate::launch::programs::Home;
 use crate::launch::twin;
 
@@ -31,6 +32,7 @@ pub struct Launcher {
     local_memory: u64,
     /// The bytes of it that the kernel takes without its arguments.
     own_local_memory: u64,
+    checker: Checker,
 }
 
 /// All that differs between the launchers of two kernels.
@@ -55,79 +57,14 @@ pub trait Signature {
         with(&[])
     }
 
-    /// Lists the arguments for [`Launch::with`].
-    fn launch(launch: Launch<'_>, args: &Self::Args<'_>) -> Launched;
+    /// Gives `with` the arguments in their order.
+    fn list<R>(args: &Self::Args<'_>, with: impl With<R>) -> R;
 }
 
 /// The kernel that `S` is for.
 #[inline]
 pub fn kernel_of<S: Signature>() -> &'static Kernel {
     S::Home::registry().kernel_at(S::KERNEL)
-}
-
-/// A launch that lacks only its arguments. Whoever makes one vouches for it.
-#[derive(Debug)]
-pub struct Launch<'a>(&'a mut Launcher, &'a CommandQueue, Range<'a>);
-
-/// The outcome of a launch.
-pub type Launched = Result<Event>;
-
-impl Launch<'_> {
-    /// Enqueues the kernel.
-    #[inline]
-    pub fn with(self, values: &[Value<'_>]) -> Launched {
-        // SAFETY: the caller of `Launcher::launch_on` has vouched for it.
-        unsafe { self.0.launch(self.1, self.2, values) }
-    }
-}
-
-/// One argument as the driver takes it. To implement [`Memory`](super::Memory), return that of the buffer inside.
-#[derive(Clone, Copy, Debug)]
-pub struct Value<'a>(Raw, PhantomData<&'a ()>);
-
-#[derive(Clone, Copy, Debug)]
-enum Raw {
-    Bytes(*const c_void, usize),
-    Handle(*mut c_void),
-    Svm(*const c_void),
-    /// The number of elements, and the size of each.
-    Local(usize, usize),
-}
-
-/// An argument that is passed as its bytes.
-#[inline]
-pub fn value<T: Copy>(value: &T) -> Value<'_> {
-    Value(Raw::Bytes(ptr::from_ref(value).cast(), size_of::<T>()), PhantomData)
-}
-
-/// A `local` array.
-#[inline]
-pub fn local<T>(array: &Local<T>) -> Value<'static> {
-    Value(Raw::Local(array.elements, size_of::<T>()), PhantomData)
-}
-
-/// An image or a pipe.
-#[inline]
-pub fn object(object: &impl ClMem) -> Value<'_> {
-    Value::handle(object.get())
-}
-
-/// A `sampler_t`.
-#[inline]
-pub fn sampler(sampler: &Sampler) -> Value<'_> {
-    Value::handle(sampler.get())
-}
-
-impl Value<'_> {
-    #[inline]
-    pub(crate) fn handle(handle: *mut c_void) -> Self {
-        Self(Raw::Handle(handle), PhantomData)
-    }
-
-    #[inline]
-    pub(super) fn svm(pointer: *const c_void) -> Self {
-        Self(Raw::Svm(pointer), PhantomData)
-    }
 }
 
 impl Launcher {
@@ -145,35 +82,39 @@ impl Launcher {
 
     /// # Safety
     ///
-    /// It must have been made for `S`, and the conditions in the docs of [`opencl`](super) must hold.
+    /// The values must be the kernel's arguments, and the conditions in the docs of [`opencl`](super) must hold.
     #[inline]
-    pub unsafe fn launch_as<S: Signature, Via, Q: AsQueue<Via>>(
+    pub unsafe fn launch<Via, Q: AsQueue<Via>>(
         &mut self,
         queue: &Q,
         range: Range<'_>,
-        args: S::Args<'_>,
+        values: &[Value<'_>],
     ) -> Result<Q::Event> {
         // SAFETY: the caller vouches for it.
-        unsafe { self.launch_on(queue, range, |launch| S::launch(launch, &args)) }
+        unsafe { self.enqueue(&handles::borrow(queue), range, values) }.map(sealed::Event::adopt)
     }
 
     /// # Safety
     ///
-    /// `list` must give the kernel's arguments, and the conditions in the docs of [`opencl`](super) must hold.
+    /// The values must be the kernel's arguments. Unless `T` is `Trusted`, the kernel must keep its contract.
     #[inline]
-    pub(super) unsafe fn launch_on<Via, Q: AsQueue<Via>>(
+    pub unsafe fn run<T: Trust, Via, Q: AsQueue<Via>>(
         &mut self,
         queue: &Q,
-        range: Range<'_>,
-        list: impl FnOnce(Launch<'_>) -> Launched,
-    ) -> Result<Q::Event> {
-        list(Launch(self, &handles::borrow(queue), range)).map(sealed::Event::adopt)
+        values: &[Value<'_>],
+    ) -> Result<Option<Q::Event>> {
+        let (kernel, queue) = (self.kernel, &*handles::borrow(queue));
+        let work = self.checker.check::<T>(values, self.groups.required);
+        let Some(work) = work.map_err(|breach| Error::of_breach(kernel, breach))? else { return Ok(None) };
+        let _turn = self.checker.order.turn(queue).map_err(|code| Error::of_order(kernel, code))?;
+        // SAFETY: the call meets the contract, the checker has seen to the rest of the list, and the turn is ours.
+        unsafe { self.enqueue(queue, Range::of(work), values) }.map(|event| Some(sealed::Event::adopt(event)))
     }
 
     /// # Safety
     ///
-    /// It must have been made for the signature whose function `list` is.
-    pub unsafe fn bind<A>(self, args: A, list: fn(Launch<'_>, &A) -> Launched) -> Bound<A> {
+    /// It must have been made for the signature whose function `list` calls.
+    pub unsafe fn bind<A>(self, args: A, list: List<A>) -> Bound<A> {
         Bound { launcher: self, args, list }
     }
 
@@ -194,19 +135,21 @@ impl Launcher {
         let local_memory = program.devices().iter().map(|device| device.local_mem_size().unwrap_or(u64::MAX)).max();
         let own = program.devices().iter().map(|device| object.get_local_mem_size(device.id()).unwrap_or(0)).min();
         let (local_memory, own_local_memory) = (local_memory.unwrap_or(u64::MAX), own.unwrap_or(0));
-        Ok(Self { object, kernel, groups, local_memory, own_local_memory })
+        Ok(Self {
+            object,
+            kernel,
+            groups,
+            local_memory,
+            own_local_memory,
+            checker: Checker::new(program, kernel, generics),
+        })
     }
 
     /// # Safety
     ///
-    /// The values must be the kernel's arguments, and the conditions in the docs of [`opencl`](super) must hold.
+    /// As [`launch`](Self::launch), and no other thread may be in this function with the same launcher.
     #[inline]
-    pub(super) unsafe fn launch(
-        &mut self,
-        queue: &CommandQueue,
-        range: Range<'_>,
-        values: &[Value<'_>],
-    ) -> Result<Event> {
+    pub(super) unsafe fn enqueue(&self, queue: &CommandQueue, range: Range<'_>, values: &[Value<'_>]) -> Result<Event> {
         let mut local_bytes = self.own_local_memory;
         for (index, value) in values.iter().enumerate() {
             // SAFETY: the caller vouches for the value.

@@ -7,6 +7,9 @@
 //! let done = unsafe { kernels.launch(&queue, n, SaxpyArgs { n: n as u32, a: 2.0, x: &x, y: &mut y }) }?;
 //! ```
 //!
+//! A kernel with a contract also has `run`, which derives the range and checks the call. With
+//! `Builder::trust_contracts` that is a safe function: `kernels.run(&queue, SaxpyArgs { n, a: 2.0, x: &x, y: &mut y })?`.
+//!
 //! # Safety
 //!
 //! The count and types of the arguments are checked by the Rust compiler, and confirmed by the device's. A launch is
@@ -31,6 +34,7 @@
 mod bound;
 mod builder;
 mod cache;
+mod checker;
 mod compiler;
 pub(crate) mod confirm;
 mod description;
@@ -40,8 +44,10 @@ pub(crate) mod handles;
 pub(crate) mod kernels;
 pub(crate) mod launcher;
 mod log;
+mod macros;
 mod memory;
-mod program;
+mod order;
+pub(crate) mod program;
 mod range;
 mod refusal;
 pub(crate) mod runner;
@@ -49,6 +55,8 @@ pub(crate) mod share;
 mod symbols;
 mod text;
 mod threads;
+mod transfer;
+pub(crate) mod value;
 mod work_groups;
 
 use alloc::vec::Vec;
@@ -61,17 +69,34 @@ pub use error::{Error, ErrorKind};
 pub use family::Family;
 pub use handles::{AsContext, AsQueue};
 pub use kernels::Kernels;
-pub use launcher::Value;
 pub use memory::{Cast, Elements, Local, Memory, Null, Shared, Svm};
 #[cfg(feature = "ocl-0_19")]
 pub use ocl;
 pub use opencl3;
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
+pub use opencl3::memory::Buffer;
 pub use program::Program;
 pub use range::{Extent, Range};
 pub use share::{Share, share};
+pub use transfer::{BufferExt, ImageExt};
+pub use value::Value;
 
 type Result<T, E = Error> = core::result::Result<T, E>;
+
+/// A context of the [`default_device`], and a queue.
+///
+/// # Errors
+///
+/// [`ErrorKind::Unavailable`] if there is no such device, or it cannot be opened.
+pub fn open_default_device() -> Result<(Context, CommandQueue), Error> {
+    let refused =
+        |code| Error::new(ErrorKind::Unavailable, format_args!("cannot open the device: {code}")).with_code(code);
+    let context = Context::from_device(&default_device()?).map_err(refused)?;
+    let queue = CommandQueue::create_default(&context, 0).map_err(refused)?;
+    Ok((context, queue))
+}
 
 /// The first GPU of any platform, or else the first device of any kind.
 ///

@@ -1,6 +1,8 @@
 //! A module, compiled for the devices of a context.
 
 use alloc::format;
+use alloc::string::String;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::{fmt, ptr};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -13,8 +15,10 @@ use opencl3::program::Program as ClProgram;
 use super::compiler::{Built, Compiler};
 use super::confirm::{Confirmation, Generic};
 use super::launcher::{Launcher, Signature, kernel_of};
+use super::order::Order;
 use super::symbols::Symbols;
 use super::{AsContext, AsQueue, Error, ErrorKind, ProgramBuilder, Range, Result};
+use crate::launch::contract::{Contracted, Trust, Trusted};
 use crate::{Kernel, Module};
 
 /// A compiled module, from which any number of launchers can be made, on any thread.
@@ -27,6 +31,9 @@ pub struct Program {
     symbols: OnceLock<Symbols>,
     /// Those of [`launch`](Self::launch), by the index of a kernel.
     launchers: Vec<Mutex<Option<Launcher>>>,
+    pub(super) order: Arc<Order>,
+    /// Why `run` refuses it.
+    pub(super) objection: Option<String>,
 }
 
 impl Program {
@@ -39,10 +46,16 @@ impl Program {
         Self::builder(module).build(context)
     }
 
-    pub(super) fn new(built: Built, compiler: Compiler, confirmation: Option<Confirmation>) -> Self {
+    pub(super) fn new(
+        built: Built,
+        compiler: Compiler,
+        confirmation: Option<Confirmation>,
+        objection: Option<String>,
+    ) -> Self {
         let (object, is_from_cache) = (built.object, built.recorded.is_some());
         let launchers = compiler.module.kernels().iter().map(|_| Mutex::new(None)).collect();
-        Self { object, is_from_cache, compiler, confirmation, symbols: OnceLock::new(), launchers }
+        let order = Arc::new(Order::of(compiler.context.get()));
+        Self { object, is_from_cache, compiler, confirmation, symbols: OnceLock::new(), launchers, order, objection }
     }
 
     /// For a build with options.
@@ -82,15 +95,32 @@ impl Program {
         range: impl Into<Range<'r>>,
         args: A,
     ) -> Result<Q::Event, Error> {
-        let kernel = self.own(kernel_of::<A>())?;
+        // SAFETY: the launcher is that of `A`, and the caller vouches for the rest.
+        self.with_launcher::<A, _>(|it| A::list(&args, |values| unsafe { it.launch(queue, range.into(), values) }))
+    }
+
+    /// Checks the call against the kernel's contract, and enqueues it. There is no event for an empty range.
+    ///
+    /// # Errors
+    ///
+    /// Those of its launcher's `new` and `run`.
+    pub fn run<'a, A: Signature<Args<'a> = A> + Contracted<Trusted> + 'a, Via, Q: AsQueue<Via>>(
+        &self,
+        queue: &Q,
+        args: A,
+    ) -> Result<Option<Q::Event>, Error> {
+        // SAFETY: the build script vouches for the contract.
+        unsafe { run::<Trusted, _, _, _>(self, queue, args) }
+    }
+
+    fn with_launcher<S: Signature, R>(&self, work: impl FnOnce(&mut Launcher) -> Result<R>) -> Result<R> {
+        let kernel = self.own(kernel_of::<S>())?;
         // Each launch sets all arguments, so one that panicked has left nothing amiss.
         let mut kept = self.launchers[kernel.index as usize].lock().unwrap_or_else(PoisonError::into_inner);
-        let launcher = match &mut *kept {
+        work(match &mut *kept {
             Some(launcher) => launcher,
-            none => none.insert(Launcher::of::<A>(self)?),
-        };
-        // SAFETY: the launcher is that of `A`, and the caller vouches for the rest.
-        unsafe { launcher.launch_as::<A, _, _>(queue, range.into(), args) }
+            none => none.insert(Launcher::of::<S>(self)?),
+        })
     }
 
     fn own(&self, kernel: &'static Kernel) -> Result<&'static Kernel> {
@@ -127,6 +157,18 @@ impl Program {
         }
         Ok(object)
     }
+}
+
+/// # Safety
+///
+/// Unless `T` is `Trusted`, the kernel must keep its contract.
+pub unsafe fn run<'a, T: Trust, A: Signature<Args<'a> = A> + 'a, Via, Q: AsQueue<Via>>(
+    program: &Program,
+    queue: &Q,
+    args: A,
+) -> Result<Option<Q::Event>> {
+    // SAFETY: the launcher is that of `A`, and the caller vouches for the rest.
+    program.with_launcher::<A, _>(|it| A::list(&args, |values| unsafe { it.run::<T, _, _>(queue, values) }))
 }
 
 impl fmt::Debug for Program {

@@ -3,6 +3,7 @@
 use opencl3::types::cl_event;
 
 use super::work_groups::WorkGroups;
+use crate::launch::contract::Work;
 
 /// A size or an offset in one, two or three dimensions: a `usize`, or an array of them.
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +77,16 @@ impl Range<'_> {
     }
 
     #[inline]
+    pub(super) fn of(Work { threads, axes, work_group, may_round_up, .. }: Work) -> Self {
+        let extent = |values| Extent { values, dimensions: axes };
+        Self {
+            local: work_group.map(|values| Extent { values, dimensions: axes.max(dimensions(values)) }),
+            is_rounded_up: may_round_up,
+            ..Self::new(extent(threads))
+        }
+    }
+
+    #[inline]
     pub(super) fn sizes(&self, groups: &WorkGroups) -> Sizes {
         let extents = [Some(self.global), self.local, self.offset];
         let mut global = self.global.filled(1);
@@ -89,7 +100,7 @@ impl Range<'_> {
                 core::array::from_fn(|axis| global[axis].checked_next_multiple_of(local[axis]).unwrap_or(global[axis]));
         }
         // Some drivers compare only the axes that they are given, and would run work-groups of another shape.
-        let least = groups.required.map_or(1, |[_, y, z]| if z > 1 { 3 } else { y.clamp(1, 2) });
+        let least = groups.required.map_or(1, dimensions);
         Sizes {
             dimensions: extents.iter().flatten().map(|extent| extent.dimensions).fold(least, usize::max),
             global,
@@ -97,6 +108,11 @@ impl Range<'_> {
             offset: self.offset.map(|offset| offset.filled(0)),
         }
     }
+}
+
+/// The fewest that give a work-group this size.
+fn dimensions([_, y, z]: [usize; 3]) -> usize {
+    if z > 1 { 3 } else { y.clamp(1, 2) }
 }
 
 impl Extent {

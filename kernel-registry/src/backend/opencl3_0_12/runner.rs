@@ -8,9 +8,12 @@ use opencl3::error_codes::ClError;
 use opencl3::event::Event;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, create_buffer};
 
-use super::launcher::{Launcher, value};
+use super::checker::Checker;
+use super::launcher::Launcher;
+use super::value::value;
 use super::{AsQueue, Error, ErrorKind, Memory, Program, Range, Value, handles};
 use crate::Kernel;
+use crate::launch::contract::Trust;
 use crate::launch::plan::GROUPS;
 use crate::pipeline::{Form, Input, Pipeline};
 
@@ -24,26 +27,49 @@ pub struct Runner {
     /// Each launch waits for the one before it, so that neither an out-of-order queue nor a second queue can race on
     /// the scratch buffers.
     last: Option<Event>,
+    checker: Checker,
 }
 
 impl Runner {
     /// Takes the pipeline's kernels from a program of its module.
     pub fn new(program: &Program, pipeline: &'static Pipeline) -> Result<Self, Error> {
         let launchers = pipeline.kernels().into_iter().map(|kernel| Ok((kernel, Launcher::new(program, kernel, &[])?)));
-        Ok(Self { pipeline, launchers: launchers.collect::<Result<_, Error>>()?, scratch: Vec::new(), last: None })
+        Ok(Self {
+            pipeline,
+            launchers: launchers.collect::<Result<_, Error>>()?,
+            scratch: Vec::new(),
+            last: None,
+            checker: Checker::new(program, pipeline.fused(), &[]),
+        })
     }
 
     /// # Safety
     ///
-    /// As for a launch of the fused kernel. `integers` has the value of each argument that is an integer.
-    pub unsafe fn run<Via>(
+    /// The values must be the pipeline's arguments. Unless `T` is `Trusted`, it must keep its contract.
+    pub unsafe fn run<T: Trust, Via>(
         &mut self,
         queue: &impl AsQueue<Via>,
         form: Form,
         values: &[Value<'_>],
-        integers: &[i64],
+    ) -> Result<Option<&Event>, Error> {
+        let (fused, order) = (self.pipeline.fused(), self.checker.order.clone());
+        self.checker.check::<T>(values, None).map_err(|breach| Error::of_breach(fused, breach))?;
+        let _turn = order.turn(&handles::borrow(queue)).map_err(|code| Error::of_order(fused, code))?;
+        // SAFETY: the call meets the contract, the checker has seen to the rest of the list, and the turn is ours.
+        unsafe { self.launch(queue, form, values) }
+    }
+
+    /// # Safety
+    ///
+    /// As for a launch of the fused kernel.
+    pub unsafe fn launch<Via>(
+        &mut self,
+        queue: &impl AsQueue<Via>,
+        form: Form,
+        values: &[Value<'_>],
     ) -> Result<Option<&Event>, Error> {
         let queue = &*handles::borrow(queue);
+        let integers = &self.pipeline.integers(|index, scalar| values[index].integer(0, scalar));
         let (extents, axes) = self.pipeline.extents(integers);
         if extents.contains(&0) {
             return Ok(None);
@@ -54,7 +80,7 @@ impl Runner {
         let [x, y, z] = [0, 1, 2]
             .map(|axis| extents[axis].checked_next_multiple_of(GROUPS[axes - 1][axis]).unwrap_or(extents[axis]));
         let range = [Range::new(x), Range::new([x, y]), Range::new([x, y, z])][axes - 1];
-        let Self { pipeline, launchers, scratch, last } = self;
+        let Self { pipeline, launchers, scratch, last, .. } = self;
         let outcome = pipeline.walk(form, integers, &mut |kernel, inputs, counters| {
             let inputs: Vec<_> = inputs
                 .iter()
@@ -65,11 +91,11 @@ impl Runner {
                     Input::Constant(number) => value(number),
                 })
                 .collect();
-            for (_, launcher) in launchers.iter_mut().filter(|(known, _)| ptr::eq(*known, kernel)) {
+            for (_, launcher) in launchers.iter().filter(|(known, _)| ptr::eq(*known, kernel)) {
                 let earlier = last.as_ref().map(Event::get);
                 // SAFETY: the plan gives each kernel its arguments, the scratch buffers have a slot for each thread,
                 // and the caller vouches for the rest.
-                *last = Some(unsafe { launcher.launch(queue, range.after(earlier.as_slice()), &inputs) }?);
+                *last = Some(unsafe { launcher.enqueue(queue, range.after(earlier.as_slice()), &inputs) }?);
             }
             Ok(())
         });

@@ -135,20 +135,20 @@ impl<T> Buffer<T> {
 impl<T> Memory for Buffer<T> {
     fn as_argument(&self) -> Value<'_> {
         let size = (self.length * size_of::<T>()) as u64;
-        Value(Raw::Buffer(&self.raw, [self.offset, if self.is_padded { size.next_multiple_of(4) } else { size }]))
+        Value(Raw::Buffer(&self.raw, [self.offset, if self.is_padded { size.next_multiple_of(4) } else { size }], size))
     }
 }
 
 /// It has no element type, so it is passed as `&Cast(&buffer)`.
 impl Memory for wgpu::Buffer {
     fn as_argument(&self) -> Value<'_> {
-        Value(Raw::Buffer(self, [0, self.size()]))
+        Value(Raw::Buffer(self, [0, self.size()], self.size()))
     }
 }
 
 impl Memory for wgpu::BufferSlice<'_> {
     fn as_argument(&self) -> Value<'_> {
-        Value(Raw::Buffer(self.buffer(), [self.offset(), self.size()]))
+        Value(Raw::Buffer(self.buffer(), [self.offset(), self.size()], self.size()))
     }
 }
 

@@ -43,7 +43,7 @@ impl Entry {
     #[inline]
     pub fn check(&self, all: &[Value<'_>]) -> Result<(), String> {
         let (buffer, extent @ [_, size]) = match all[self.index].0 {
-            Raw::Buffer(buffer, extent) => (buffer, extent),
+            Raw::Buffer(buffer, extent, _) => (buffer, extent),
             Raw::Bytes(_) => return self.bounds.check([0, self.bounds.least]),
             Raw::Texture(view) => return self.check_texture(view.texture().usage()),
             Raw::Sampler(_) => return Ok(()),
@@ -55,7 +55,7 @@ impl Entry {
         if !size.is_multiple_of(4) {
             return Err(format!("it has {size} bytes, and `wgpu` binds only whole words"));
         }
-        match self.readers.iter().find(|(index, _)| matches!(all[*index].0, Raw::Buffer(it, _) if it == buffer)) {
+        match self.readers.iter().find(|(index, _)| matches!(all[*index].0, Raw::Buffer(it, ..) if it == buffer)) {
             Some((_, other)) => Err(format!(
                 "its buffer is also that of `{}`, which is read-only; `wgpu` allows only one of the two",
                 other.name()

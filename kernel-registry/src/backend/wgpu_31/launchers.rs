@@ -12,6 +12,11 @@ impl Pipeline {
         let mut target = Some(target);
         list(&mut |values| target.take().map_or(Ok(()), |target| self.launch(target, range, values)))
     }
+
+    fn run_listed<T: Trust>(&self, target: impl Target, list: impl FnOnce(Launch<'_>) -> Launched) -> Launched {
+        let mut target = Some(target);
+        list(&mut |values| target.take().map_or(Ok(()), |target| self.launch(target, self.range::<T>(values)?, values)))
+    }
 }
 
 impl<S: Signature> Launcher<S> {
@@ -24,9 +29,32 @@ impl<S: Signature> Launcher<S> {
     pub fn launch(&self, target: impl Target, range: impl Into<Range>, args: S::Args<'_>) -> Result<(), Error> {
         self.0.launch_listed(target, range.into(), |launch| S::launch(launch, &args))
     }
+
+    /// Checks the call against the kernel's contract, and dispatches it over the range that this gives.
+    ///
+    /// # Errors
+    ///
+    /// [`Contract`](ErrorKind::Contract) if the call breaks it, and those of [`launch`](Self::launch).
+    pub fn run<T: Trust>(&self, target: impl Target, args: S::Args<'_>) -> Result<(), Error>
+    where
+        S: Contracted<T>,
+    {
+        self.0.run_listed::<T>(target, |launch| S::launch(launch, &args))
+    }
 }
 
-impl<S: FamilySignature, F> Family<S, F> {
+impl<S: FamilySignature, F, T: Trust> Family<S, F, T> {
+    /// Checks the call against the kernel's contract, and dispatches it.
+    ///
+    /// # Errors
+    ///
+    /// As [`Launcher::run`], and if this member has no contract.
+    pub fn run(&self, target: impl Target, args: S::Args<'_>) -> Result<(), Error> {
+        self.0.run_listed::<T>(target, |launch| S::launch(launch, &args))
+    }
+}
+
+impl<S: FamilySignature, F, T> Family<S, F, T> {
     /// Dispatches the kernel.
     ///
     /// # Errors
@@ -51,6 +79,19 @@ impl Program {
     ) -> Result<(), Error> {
         self.pipeline(kernel_of::<A>())?.launch_listed(target, range.into(), |launch| A::launch(launch, &args))
     }
+
+    /// Checks the call against the kernel's contract, and dispatches it.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Launcher::new`] and [`Launcher::run`].
+    pub fn run<'a, T: Trust, A: Signature<Args<'a> = A> + Contracted<T> + 'a>(
+        &self,
+        target: impl Target,
+        args: A,
+    ) -> Result<(), Error> {
+        self.pipeline(kernel_of::<A>())?.run_listed::<T>(target, |launch| A::launch(launch, &args))
+    }
 }
 
 impl Kernels {
@@ -66,5 +107,18 @@ impl Kernels {
         args: A,
     ) -> Result<(), Error> {
         self.program(kernel_of::<A>().module())?.launch(target, range, args)
+    }
+
+    /// Checks the call against the kernel's contract, and dispatches it.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`program`](Self::program) and [`Program::run`].
+    pub fn run<'a, T: Trust, A: Signature<Args<'a> = A> + Contracted<T> + 'a>(
+        &self,
+        target: impl Target,
+        args: A,
+    ) -> Result<(), Error> {
+        self.program(kernel_of::<A>().module())?.run(target, args)
     }
 }

@@ -12,6 +12,7 @@
 #![forbid(unsafe_code)]
 
 mod buffer;
+mod device;
 mod entry;
 mod error;
 pub(crate) mod launchers;
@@ -23,6 +24,7 @@ mod target;
 pub(crate) mod value;
 
 pub use buffer::{Buffer, Cast, Elements, Memory, OneOf, Shared};
+pub use device::open_default_device;
 pub use error::{Error, ErrorKind};
 pub use launchers::{Family, Kernels, Launcher, Program};
 pub use needs::Needs;

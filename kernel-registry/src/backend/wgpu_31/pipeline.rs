@@ -14,6 +14,8 @@ use super::error::validated;
 use super::shader::{Shader, overrides};
 use super::value::Raw;
 use super::{Error, ErrorKind, Range, Target, Value, needs};
+use crate::launch::contract::Trust;
+use crate::launch::shader::checker::Checker;
 use crate::launch::shader::constants::Values;
 use crate::launch::shader::{entry_point, live_args, pushed, resources};
 use crate::{ArgKind, Kernel};
@@ -32,6 +34,7 @@ pub struct Pipeline {
     immediates: Option<usize>,
     most_groups: u32,
     has_objects: bool,
+    checker: Checker,
 }
 
 /// One bind group.
@@ -80,9 +83,14 @@ impl Pipeline {
             kernel,
             size: values.work_group_size(entry),
             immediates: pushed(kernel).map(|(index, _)| index),
+            checker: Checker::new(kernel, entry, values),
             most_groups: limits.max_compute_workgroups_per_dimension,
             has_objects: live_args(kernel).any(|(_, arg)| matches!(arg.kind(), ArgKind::Image | ArgKind::Sampler)),
         })
+    }
+
+    pub fn range<T: Trust>(&self, values: &[Value<'_>]) -> Result<Range, Error> {
+        self.checker.range::<T>(values).map_err(|breach| Error::of_breach(self.kernel, breach))
     }
 
     pub fn launch(&self, target: impl Target, range: Range, values: &[Value<'_>]) -> Result<(), Error> {
@@ -120,7 +128,7 @@ impl Pipeline {
         let entry = |&Entry { index, binding, .. }: &Entry| {
             let resource = match values[index].0 {
                 Raw::Bytes(_) => uniforms.next()?.as_entire_binding(),
-                Raw::Buffer(buffer, [offset, size]) => {
+                Raw::Buffer(buffer, [offset, size], _) => {
                     BindingResource::Buffer(BufferBinding { buffer, offset, size: NonZero::new(size) })
                 }
                 Raw::Texture(view) => BindingResource::TextureView(view),

@@ -1,5 +1,7 @@
 //! Arguments as `wgpu` takes them.
 
+use crate::launch::shader::checker::Argument;
+
 /// One argument. To implement [`Memory`](super::Memory), return that of the buffer inside.
 #[derive(Clone, Copy, Debug)]
 pub struct Value<'a>(pub(super) Raw<'a>);
@@ -7,10 +9,20 @@ pub struct Value<'a>(pub(super) Raw<'a>);
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Raw<'a> {
     Bytes(&'a [u8]),
-    /// With the offset and the size in bytes.
-    Buffer(&'a wgpu::Buffer, [u64; 2]),
+    /// With the offset and the size that are bound, and the size without padding, in bytes.
+    Buffer(&'a wgpu::Buffer, [u64; 2], u64),
     Texture(&'a wgpu::TextureView),
     Sampler(&'a wgpu::Sampler),
+}
+
+impl Argument for Value<'_> {
+    fn content(&self) -> Option<&[u8]> {
+        if let Raw::Bytes(bytes) = self.0 { Some(bytes) } else { None }
+    }
+
+    fn size(&self) -> Option<u64> {
+        if let Raw::Buffer(.., size) = self.0 { Some(size) } else { None }
+    }
 }
 
 /// A uniform, or the immediates.

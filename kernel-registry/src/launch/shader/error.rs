@@ -19,12 +19,21 @@ macro_rules! shader_errors {
             Launch,
             /// Memory cannot be had or read.
             Memory,
+            /// `run` refused the call, and recorded nothing.
+            Contract,
+            /// The machine has no device that can run the kernels.
+            Unavailable,
         }
 
         impl Error {
             /// The argument at fault.
             pub fn arg(&self) -> Option<&'static Arg> {
                 self.0.arg
+            }
+
+            #[cold]
+            pub(super) fn of_breach(kernel: &'static Kernel, breach: $crate::launch::contract::Breach) -> Self {
+                Self::in_kernel(ErrorKind::Contract, kernel, breach.arg(kernel), breach.cause)
             }
 
             pub(super) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {

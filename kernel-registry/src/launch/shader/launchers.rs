@@ -1,7 +1,7 @@
 //! Programs, launchers, families and handles, for a back end that has a `Shader` and a `Pipeline`.
 //!
 //! A `Shader` is a module on a device, made by `Shader::new(device, module)`. A `Pipeline` is one of its entry points,
-//! made by `Pipeline::new(shader, kernel, values)`. The back end adds each type's `launch`.
+//! made by `Pipeline::new(shader, kernel, values)`. The back end adds each type's `launch` and `run`.
 
 /// Takes the type of the device, which is cheap to clone.
 macro_rules! shader_launchers {
@@ -11,6 +11,7 @@ macro_rules! shader_launchers {
         use core::marker::PhantomData;
         use std::sync::OnceLock;
 
+        use $crate::launch::contract::{Contracted, Trust};
         use $crate::launch::family::{self, family_methods};
         use $crate::launch::programs::{Home, Programs, kernels_methods};
         use $crate::launch::shader::constants::{Constants, Values};
@@ -156,17 +157,17 @@ macro_rules! shader_launchers {
         }
 
         /// Launches one kernel of a family. It goes by the generated aliases, such as `Add<f32>` and `AnyAdd<f32>`.
-        pub struct Family<S, F = ()>(Arc<Pipeline>, PhantomData<fn(S, F)>);
+        pub struct Family<S, F = (), T = ()>(Arc<Pipeline>, PhantomData<fn(S, F, T)>);
 
         family_methods!();
 
-        impl<S, F> Family<S, F> {
+        impl<S, F, T> Family<S, F, T> {
             fn of(program: &Program, kernel: &'static Kernel) -> Result<Self, Error> {
                 Ok(Self(program.pipeline(kernel)?.clone(), PhantomData))
             }
         }
 
-        impl<S, F> Clone for Family<S, F> {
+        impl<S, F, T> Clone for Family<S, F, T> {
             fn clone(&self) -> Self {
                 Self(self.0.clone(), PhantomData)
             }

@@ -1,5 +1,6 @@
 //! What the back ends for compute shaders share: ranges, constants, and the types that differ only in their driver.
 
+pub mod checker;
 pub mod constants;
 pub mod error;
 pub mod launchers;

@@ -14,7 +14,7 @@ use super::{Signatures, Types};
 use crate::back::rust::items::kernel_idents;
 use crate::back::rust::tokens::ancestor;
 use crate::back::rust::tree::Level;
-use crate::back::rust::{Case, Code, Expr, Ident, docs, names};
+use crate::back::rust::{Case, Code, Expr, Ident, contracts, docs, names};
 use crate::base::Map;
 use crate::ir::{Family, Member, Model, Shape, Type};
 
@@ -166,14 +166,23 @@ impl<'a> Families<'a> {
             let (Signature { parameters, generics, .. }, [types, args]) =
                 (&self.signatures[it.signature], Signature::idents(it.signature));
             let (name, own_args, any) = (&idents[0], &idents[1], &idents[2]);
-            let family = quote!(#private::#alias::Family);
+            let (family, trust) = (quote!(#private::#alias::Family), self.trust(it.signature));
             code.doc(&self.doc(it));
-            code.items(quote!(pub type #name<#(#parameters),*> = #family<#private::#types<#(#parameters),*>, #private::#marker>;));
+            code.items(quote!(pub type #name<#(#parameters),*> = #family<#private::#types<#(#parameters),*>, #private::#marker #trust>;));
             code.doc(&format!("The arguments of [`type@{name}`]."));
             code.items(quote!(pub type #own_args #generics = #private::#args #generics;));
             code.doc(&format!("[`type@{name}`], or any other family of this file that has its signature."));
-            code.items(quote!(pub type #any<#(#parameters),*> = #family<#private::#types<#(#parameters),*>>;));
+            code.items(
+                quote!(pub type #any<#(#parameters),*> = #family<#private::#types<#(#parameters),*>, () #trust>;),
+            );
         }
+    }
+
+    /// The last parameter of the families with a signature, if any of their members has a contract.
+    fn trust(&self, signature: usize) -> Option<TokenStream> {
+        let mut members = self.all.iter().filter(|it| it.signature == signature).flat_map(|it| &it.family.members);
+        let trust = contracts::trust(members.find_map(|member| self.model.kernel(member.place).contract.as_deref())?);
+        Some(quote!(, ::kernel_registry::__private::#trust))
     }
 
     /// rustc shows these names in its messages.

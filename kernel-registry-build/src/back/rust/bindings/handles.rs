@@ -8,11 +8,13 @@ use super::signatures::module_name;
 use crate::back::rust::{Case, Code, Expr, Ident, names};
 
 /// Its own methods, and those of the program that it derefs to.
-const RESERVED: [&str; 15] = [
+const RESERVED: [&str; 17] = [
     "new",
     "with",
     "deref",
     "launch",
+    "run",
+    "reset",
     "module",
     "as_raw",
     "context",
@@ -27,24 +29,8 @@ const RESERVED: [&str; 15] = [
 ];
 
 /// The types beneath the launchers and the handles of all modules. `M` is the index of a module.
-pub fn shared(runtime: &dyn Runtime) -> TokenStream {
-    let (alias, constructors) = (runtime.alias(), runtime.handle());
-    let generated = |launcher| {
-        quote! {
-            #launcher
-
-            impl<S: #alias::Signature> #alias::FromProgram for Launcher<S> {
-                fn module() -> &'static ::kernel_registry::Module {
-                    #alias::kernel_of::<S>().module()
-                }
-
-                fn from_program(program: &#alias::Program) -> ::core::result::Result<Self, #alias::Error> {
-                    Self::new(program)
-                }
-            }
-        }
-    };
-    let launcher = runtime.launcher().map_or_else(|| quote!(pub use #alias::Launcher;), generated);
+pub fn shared(runtime: &dyn Runtime, trust: Option<TokenStream>) -> TokenStream {
+    let (alias, constructors, launcher) = (runtime.alias(), runtime.handle(), runtime.launcher(trust));
     quote! {
         #launcher
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use kernel_registry::{Language, Scalar};
+use kernel_registry::Language;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
@@ -11,9 +11,9 @@ use super::handles::{self, Method};
 use super::signatures::{Aliases, Launcher};
 use crate::back::rust::items::{Items, kernel_idents, literal_idents, write_aliases};
 use crate::back::rust::tokens::ancestor;
-use crate::back::rust::{Case, Code, Ident, Rows, docs, names, plans};
+use crate::back::rust::{Case, Code, Ident, Rows, contracts, docs, names, plans};
 use crate::base::Map;
-use crate::ir::{Arg, Kernel, Model, Module, Passing, Shape, Titles, Type};
+use crate::ir::{Arg, Kernel, Model, Module, Passing, Titles, Type};
 
 /// A library that launches kernels. In its code, `t` is the tables' module and `ty` that of the types.
 pub trait Runtime: Sync {
@@ -30,9 +30,12 @@ pub trait Runtime: Sync {
     /// Why a kernel whose arguments are all known can have no launcher, if it cannot.
     fn why_no_launcher(&self, kernel: &Kernel) -> Option<String>;
 
-    /// The type `Launcher<S>`, for any `S` that has the runtime's `Signature`. `REGISTRY` is in scope. `None` if
-    /// the runtime crate has it, so that the generated code needs no `unsafe`.
-    fn launcher(&self) -> Option<TokenStream>;
+    /// The type `Launcher<S>`, for any `S` that has the runtime's `Signature`. `trust` is the marker of the registry's
+    /// contracts, if it has any.
+    fn launcher(&self, trust: Option<TokenStream>) -> TokenStream {
+        let alias = self.alias();
+        quote!(#alias::launcher!(#alias #trust);)
+    }
 
     /// `new` and `with` for `Kernels<M>(Program)`, the handle of the module at index `M` in `REGISTRY`.
     fn handle(&self) -> TokenStream;
@@ -55,11 +58,6 @@ pub trait Runtime: Sync {
 
     /// `payload` is the Rust type of what the host supplies, unless that is `void` or unknown.
     fn argument(&self, arg: &Arg, field: &Ident, payload: Option<TokenStream>) -> Argument;
-
-    /// `None` if its languages have no pipelines.
-    fn runner(&self) -> Option<Runner> {
-        None
-    }
 
     /// What a module has beside its launchers.
     fn module_items(&self, _: &Module, _: &Place<'_>, _: &Types<'_>) -> TokenStream {
@@ -116,14 +114,6 @@ impl Generics {
     }
 }
 
-/// What the runner of a pipeline is made of.
-pub struct Runner {
-    pub stream: TokenStream,
-    /// The type parameters that `stream` needs.
-    pub generics: TokenStream,
-    pub result: TokenStream,
-}
-
 pub fn why_no_launcher(kernel: &Kernel, runtime: &dyn Runtime) -> Option<String> {
     match &kernel.incomplete {
         Some(unknown) if !kernel.is_generic() && kernel.presumed.is_none() => {
@@ -143,8 +133,10 @@ pub fn write(items: &Items<'_>, idents: &[Ident], runtime: &dyn Runtime, code: &
         let Aliases { launcher: [parameters, launcher], args: [declared, structure], generics } =
             signatures.aliases(launcher, [name, args]);
         let comment = if kernel.doc.is_empty() { String::new() } else { docs::escape(&kernel.shown_doc()) + "\n\n" };
+        let contract = kernel.contract.as_ref().and_then(|it| it.unseen_text.as_deref());
+        let contract = contract.map(|text| format!("\n\nIts contract:\n\n{}", docs::escape(text))).unwrap_or_default();
         code.doc(&format!(
-            "{comment}Launches the kernel [{}](static@{item}).{}",
+            "{comment}Launches the kernel [{}](static@{item}).{contract}{}",
             docs::escape(&kernel.name),
             generics.doc
         ));
@@ -226,15 +218,7 @@ pub fn constants_name(taken: &[&str]) -> Ident {
 
 /// The typed call that runs a pipeline. The names are those of its static, its runner, and the arguments of `fused`.
 fn runner(fused: &Kernel, [item, runner, args]: [&Ident; 3], runtime: &dyn Runtime) -> TokenStream {
-    let Some(Runner { stream, generics, result }) = runtime.runner() else { return TokenStream::new() };
-    let (fields, alias) = (names::arguments(fused), runtime.alias());
-    let values = fused.bound_args().iter().zip(&fields).map(|(arg, field)| runtime.argument(arg, field, None).value);
-    let integers = fused.bound_args().iter().zip(&fields).map(|(arg, field)| match arg.ty.shape {
-        // As a negative number it would mean no threads, or no iterations of a loop.
-        Shape::Scalar(Scalar::U64) => quote!((args.#field as i128).min(i64::MAX as i128) as i64),
-        _ if arg.ty.is_integer() => quote!(args.#field as i64),
-        _ => quote!(0),
-    });
+    let (alias, trust) = (runtime.alias(), fused.contract.as_deref().map(contracts::trust));
     let elided = fused.bound_args().iter().any(|arg| arg.passing != Passing::Value).then(|| quote!(<'_>));
     let doc = format!("Runs [`static@{item}`] in either form, and keeps its scratch buffers from one run to the next.");
     quote! {
@@ -247,17 +231,7 @@ fn runner(fused: &Kernel, [item, runner, args]: [&Ident; 3], runtime: &dyn Runti
                 #alias::Runner::new(program, &#item).map(Self)
             }
 
-            /// Enqueues the pipeline. Each thread id among the arguments is the number of threads along its axis.
-            ///
-            /// # Safety
-            ///
-            /// As for a launch of the fused kernel. No thread may read what another writes.
-            pub unsafe fn run #generics(&mut self, stream: &#stream, form: t::pipeline::Form, args: #args #elided)
-                -> ::core::result::Result<#result, #alias::Error>
-            {
-                let integers = [#(#integers),*];
-                unsafe { self.0.run(stream, form, &[#(#values),*], &integers) }
-            }
+            #alias::runner!(#alias #trust, #args #elided);
         }
     }
 }

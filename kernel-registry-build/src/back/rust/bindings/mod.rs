@@ -13,7 +13,7 @@ mod types;
 
 pub use definitions::write_all as write_types;
 pub use families::Families;
-pub use launchers::{Argument, Generics, Place, Runner, Runtime, constants_name, why_no_launcher};
+pub use launchers::{Argument, Generics, Place, Runtime, constants_name, why_no_launcher};
 pub use mappings::check as check_mappings;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};

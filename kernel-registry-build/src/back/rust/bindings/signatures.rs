@@ -8,8 +8,9 @@ use quote::{ToTokens, quote};
 
 use super::launchers::{Generics, Runtime, why_no_launcher};
 use super::{Types, handles};
-use crate::back::rust::{Case, Code, Expr, Ident, Rows, names};
+use crate::back::rust::{Case, Code, Expr, Ident, Rows, contracts, names};
 use crate::base::Map;
+use crate::ir::contract::Contract;
 use crate::ir::{Kernel, Model, Titles};
 
 pub struct Signatures<'a> {
@@ -30,6 +31,8 @@ struct Signature<'a> {
     marker: Ident,
     generics: Generics,
     borrows: bool,
+    /// The places of those that have a contract, each with that.
+    contracted: Vec<(usize, &'a Contract)>,
 }
 
 /// Which signature a kernel has, and its place in the registry.
@@ -54,6 +57,7 @@ pub fn module_name(runtime: &dyn Runtime) -> Ident {
 impl<'a> Signatures<'a> {
     pub fn new(model: &'a Model, rows: &Rows<'_>, runtimes: &'a [&'a dyn Runtime]) -> Self {
         let (mut found, mut launchers, mut next) = (Map::default(), Vec::new(), 0);
+        let mut contracted = Vec::new();
         for module in model.modules.iter().take_while(|_| !runtimes.is_empty()) {
             let runtime = runtimes.iter().copied().find(|runtime| runtime.launches(module.language));
             let launcher = |(kernel, place): (&'a Kernel, usize)| {
@@ -65,6 +69,7 @@ impl<'a> Signatures<'a> {
                     kernel,
                     Some((module, place)),
                 ));
+                contracted.extend(kernel.contract.as_deref().map(|contract| (signature, place, contract)));
                 Some(Launcher { signature, place })
             };
             launchers.push(module.kernels.iter().zip(next..).map(launcher).collect());
@@ -87,8 +92,13 @@ impl<'a> Signatures<'a> {
             generics: runtime.generics(kernel, &[name.as_str()]),
             borrows: kernel.bound_args().iter().any(|arg| runtime.borrows(arg)),
             name,
+            contracted: Vec::new(),
         };
-        Self { runtimes, all: found.into_values().zip(names).map(signature).collect(), launchers }
+        let mut all = Vec::from_iter(found.into_values().zip(names).map(signature));
+        contracted
+            .into_iter()
+            .for_each(|(signature, place, contract)| all[signature].contracted.push((place, contract)));
+        Self { runtimes, all, launchers }
     }
 
     pub fn of_module(&self, index: usize) -> &[Option<Launcher>] {
@@ -126,9 +136,11 @@ impl<'a> Signatures<'a> {
             let (module, import) = (module_name(runtime), runtime.import());
             code.open(quote!(pub mod #module));
             code.items(quote!(use ::kernel_registry::__private::#import; use super::super::{REGISTRY, types as ty};));
-            code.items(handles::shared(runtime));
+            let own = self.all.iter().filter(|it| it.runtime.name() == runtime.name());
+            let trust = own.clone().find_map(|it| Some(contracts::trust(it.contracted.first()?.1)));
+            code.items(handles::shared(runtime, trust));
             code.items(runtime.table_items(model, types, rows));
-            self.all.iter().filter(|it| it.runtime.name() == runtime.name()).for_each(|it| it.write(types, code));
+            own.for_each(|it| it.write(types, code));
             code.close();
         }
     }
@@ -153,15 +165,24 @@ impl Signature<'_> {
 
         let (unknown, elided) = (&generics.idents, list(quote!('_), &place));
         let body = runtime.signature_items(generics, quote!(#name #elided), &values);
-        let key = if unknown.is_empty() {
-            // With any lifetime, so that the arguments alone can tell the kernel.
-            let given = list(quote!('_), &place);
-            quote!(#name #given)
-        } else {
-            let (declared, given) = (generics.list(None, constant.as_ref()), generics.list(None, place.as_ref()));
+        if !unknown.is_empty() {
+            let declared = generics.list(None, constant.as_ref());
             code.row(quote!(pub struct #marker #declared(::core::marker::PhantomData<(#(#unknown,)*)>);));
-            quote!(#marker #given)
+        }
+        let key = |place: &Option<TokenStream>| {
+            // With any lifetime, so that the arguments alone can tell the kernel.
+            let (name, given) = if unknown.is_empty() {
+                (name, list(quote!('_), place))
+            } else {
+                (marker, generics.list(None, place.as_ref()))
+            };
+            quote!(#name #given)
         };
+        for &(place, contract) in &self.contracted {
+            let (key, trust) = (key(&is_shared.then(|| Expr(place).into_token_stream())), contracts::trust(contract));
+            code.row(quote!(impl<#(#unknown),*> super::Contracted<super::#trust> for #key {}));
+        }
+        let key = key(&place);
         let place = place.unwrap_or_else(|| Expr(self.only_place.unwrap_or(0)).into_token_stream());
         code.row(quote! {
             impl<#(#unknown: ::core::marker::Copy,)* #constant> #alias::Signature for #key {

@@ -1,7 +1,8 @@
-//! What the macros of a module stand for, once it has been read.
+//! What the macros of a module stand for, when no code asks.
 
 use super::definition::{Form, Visibility};
 use super::{Depends, Preprocessor};
+use crate::base::Set;
 use crate::front::c::{Column, Kind, Symbol, Token};
 
 pub struct Value {
@@ -22,18 +23,43 @@ impl Preprocessor<'_> {
             })
             .filter(|name| is_wanted(name.spelling(&self.symbols)))
             .collect();
-        let warnings = self.warnings.len();
-        let expand = |name: Token| {
-            self.asks_outside = true;
-            self.take_depends();
-            let tokens = self.expanded_operands(&[name].into());
-            self.asks_outside = false;
-            let depends = self.take_depends();
-            // A macro that nothing uses need not make sense by itself.
-            self.error.take().is_none().then_some(Value { name: name.symbol, tokens, depends })
+        let value = |name: Token| {
+            let (tokens, depends) = self.expansion_of(vec![name])?;
+            Some(Value { name: name.symbol, tokens, depends })
         };
-        let values = names.into_iter().filter_map(expand).collect();
+        names.into_iter().filter_map(value).collect()
+    }
+
+    /// `None` if they are at fault, which is not reported: a macro that nothing uses need not make sense by itself.
+    pub fn expansion_of(&mut self, tokens: Vec<Token>) -> Option<(Vec<Token>, Depends)> {
+        if self.error.is_some() {
+            return None;
+        }
+        let warnings = self.warnings.len();
+        self.asks_outside = true;
+        self.take_depends();
+        let tokens = self.expanded_operands(&tokens.into());
+        self.asks_outside = false;
         self.warnings.truncate(warnings);
-        values
+        let depends = self.take_depends();
+        self.error.take().is_none().then_some((tokens, depends))
+    }
+
+    pub fn is_macro(&self, name: Symbol) -> bool {
+        self.macro_named(name).is_some()
+    }
+
+    /// The positions of the names in the definitions of a macro and of the first few that it leads to.
+    pub fn definitions_behind(&self, name: Symbol) -> Vec<u32> {
+        const MOST: usize = 64;
+        let (mut names, mut positions) = (Set::from_iter([name]), Vec::new());
+        for index in 0..MOST {
+            let Some(found) = names.get_index(index).and_then(|&name| self.macro_named(name)) else { break };
+            positions.extend(found.name_position);
+            names.extend(
+                found.body.iter().filter(|it| it.kind == Kind::Name && self.is_macro(it.symbol)).map(|it| it.symbol),
+            );
+        }
+        positions
     }
 }

@@ -30,10 +30,12 @@ impl Reader<'_> {
         let parameters =
             parameters.map(|all| all.into_iter().map(|(arg, tokens)| (arg, self.spell(&tokens))).collect());
         let scope = self.block().scope;
+        let doc = doc::above(head, &self.preprocessor.files);
         let function = Function {
             name: self.word_of(head[name]),
             namespace: self.parser(&[]).name_of(scope),
-            doc: doc::above(head, &self.preprocessor.files),
+            constants: self.constants_for(&doc),
+            doc,
             is_on_device: !self.preprocessor.target.dialect.has_host_code
                 || head.iter().any(|token| token.keyword == Keyword::Global),
             is_template: head.iter().any(|token| token.keyword == Keyword::Template),

@@ -66,6 +66,7 @@ fn inherit(kernel: &mut Kernel, prototype: &Kernel) {
     kernel.launch_bounds = kernel.launch_bounds.or(prototype.launch_bounds);
     if kernel.doc.is_empty() {
         kernel.doc.clone_from(&prototype.doc);
+        kernel.constants.extend_from_slice(&prototype.constants);
     }
 }
 

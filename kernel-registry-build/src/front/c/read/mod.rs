@@ -4,6 +4,7 @@
 mod assembly;
 mod body;
 mod brace;
+mod contract;
 mod doc;
 mod doubt;
 mod functions;
@@ -46,6 +47,7 @@ pub struct Reader<'a> {
     planner: Planner,
     predefined: Arc<SourceFile>,
     defines: &'a [Define],
+    contract_names: Option<&'a [String]>,
     /// By command line and architecture.
     setups: Map<(CommandLine, Vec<String>), Setup>,
     forced_includes: Arc<SourceFile>,
@@ -106,6 +108,7 @@ impl<'a> Reader<'a> {
     pub fn new(target: Target, settings: &'a Settings, loader: &'a dyn Loader) -> Self {
         Self {
             defines: &settings.defines,
+            contract_names: settings.contract_names.as_deref(),
             setups: Map::default(),
             forced_includes: loader.forced_includes(),
             preprocessor: Preprocessor::new(target, loader),
@@ -135,6 +138,7 @@ impl<'a> Reader<'a> {
         }
         let gcn_blocks = self.gcn_blocks(out);
         out.append(&mut self.preprocessor.warnings);
+        self.mark_lasting_constants();
         let has_libraries = self.preprocessor.has_unread_header();
         let (mut reading, mut readings) = (self.reading(wanted), Readings::new(job, wanted));
         if let Some(scenario) = doubts {
@@ -237,8 +241,12 @@ impl<'a> Reader<'a> {
             head.args.iter_mut().for_each(|arg| *arg = instances::concrete(arg));
         }
         let symbol = is_unmangled.then(|| head.name_token.spelling(&self.preprocessor.symbols).to_owned());
+        let doc = doc::above(declaration, &self.preprocessor.files);
+        let macro_comment = declaration.last().and_then(|&last| self.macro_comment(&doc, last));
         let kernel = Kernel {
-            doc: doc::above(declaration, &self.preprocessor.files),
+            constants: self.constants_for(macro_comment.as_ref().map_or(&doc, |(text, _)| text)),
+            doc,
+            macro_comment,
             incomplete: head.incomplete,
             condition,
             is_defined,

@@ -24,6 +24,7 @@ use self::request::{Output, Request};
 use self::target::{Choice, Reading};
 use super::{Error, ErrorKind, Program, program};
 use crate::launch::cache::{Settings, cache_methods};
+use crate::launch::contract::changes;
 use crate::{AddressSpace, Architecture, Kernel, Language, Module, Variable};
 
 /// Options for compiling a module with NVRTC, which needs no nvcc at build time and no GPU.
@@ -36,6 +37,9 @@ pub struct Nvrtc {
     include_dirs: Vec<PathBuf>,
     kernels: Option<Vec<&'static Kernel>>,
     cache: Settings,
+    /// How many of the options are the module's own.
+    own_options: usize,
+    trusts_changes: bool,
 }
 
 /// A cubin or PTX from NVRTC, with the symbols that it gave the kernels. [`Program::from_image`] loads it.
@@ -49,6 +53,8 @@ pub struct Image {
     /// By the index of a kernel, and by the name of a variable.
     pub(super) kernels: Vec<Option<String>>,
     pub(super) variables: Vec<(&'static str, String)>,
+    /// Why `run` refuses its program.
+    pub(super) objection: Option<String>,
 }
 
 impl Image {
@@ -78,8 +84,9 @@ impl Nvrtc {
     pub fn new(module: &'static Module) -> Self {
         // The defines are in the program's text, and flags that were for nvcc would be refused.
         let is_own = |option: &&&str| !option.starts_with("-D") && module.architectures().is_empty();
-        let options = module.options().iter().filter(is_own).map(|&option| option.into()).collect();
-        Self { module, source: None, options, include_dirs: Vec::new(), kernels: None, cache: Settings::default() }
+        let options = Vec::from_iter(module.options().iter().filter(is_own).map(|&option| option.into()));
+        let (source, include_dirs, kernels, cache, trusts_changes) = Default::default();
+        Self { module, source, own_options: options.len(), options, include_dirs, kernels, cache, trusts_changes }
     }
 
     /// Adds one option, such as `--use_fast_math`. A `-D` overrides the build script's.
@@ -104,6 +111,16 @@ impl Nvrtc {
     /// architecture or a later `-D` switches on, and does without one that they switch off.
     pub fn kernels(self, kernels: &[&'static Kernel]) -> Self {
         Self { kernels: Some(kernels.into()), ..self }
+    }
+
+    /// Lets `run` take the program although its source or its macros are others than the build script read.
+    ///
+    /// # Safety
+    ///
+    /// As they are compiled here, the kernels must keep their contracts, with the values that the constants had in the
+    /// build script.
+    pub unsafe fn trust_changes(self) -> Self {
+        Self { trusts_changes: true, ..self }
     }
 
     cache_methods!();
@@ -153,7 +170,8 @@ impl Nvrtc {
             readings[1..].iter().fold(attempt(readings[0]), |outcome, &next| outcome.or_else(|_| attempt(next)))?;
         let is_from_cache = !cache.has_compiled();
         cache.keep();
-        Ok(Image { is_from_cache, ..image })
+        let objection = changes::objection(module, self.source.as_deref(), &self.options[self.own_options..], []);
+        Ok(Image { is_from_cache, objection: objection.filter(|_| !self.trusts_changes), ..image })
     }
 
     fn compile_as(
@@ -198,7 +216,16 @@ impl Nvrtc {
                         Some((variable.name(), symbols.get(&address?)?.clone()))
                     };
                     let variables = named.into_iter().zip(variables).filter_map(lowered).collect();
-                    return Ok(Image { module, bytes, is_cubin, is_from_cache: false, target, kernels, variables });
+                    return Ok(Image {
+                        module,
+                        bytes,
+                        is_cubin,
+                        is_from_cache: false,
+                        target,
+                        kernels,
+                        variables,
+                        objection: None,
+                    });
                 }
                 Err(log) if may_lack_kernels && self.kernels.is_none() && forget_refused(&mut kernels, &log) => {}
                 Err(log) if forget_refused(&mut variables, &log) => confirms_data = false,

@@ -18,10 +18,10 @@ pub struct Binding {
 /// The Rust type of one argument whose type was unknown.
 #[derive(Clone, Copy, Debug)]
 pub struct Generic {
-    pub(super) index: usize,
+    pub(crate) index: usize,
     pub(super) id: TypeId,
     pub(super) name: &'static str,
-    pub(super) size: usize,
+    pub(crate) size: usize,
     bindings: &'static [Binding],
 }
 

@@ -1,0 +1,63 @@
+//! A contract as static data.
+
+use kernel_registry::__private::contract::{Source, Term};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::tokens::{Expr, Ref, call};
+use crate::ir::contract::{Contract, Formula, Memory};
+
+/// For the tables' module.
+pub fn write(contract: &Contract) -> TokenStream {
+    let Contract { is_trusted, checks_bounds, inputs, conditions, threads, work_group, memory: all, shared, .. } =
+        contract;
+    let [conditions, threads, work_group] =
+        [conditions, threads, work_group].map(|all| Expr(Vec::from_iter(all.iter().map(formula))));
+    let inputs = Expr(Vec::from_iter(inputs.iter().map(|(text, it)| (text, source(*it)))));
+    let shared = Expr(Vec::from_iter(shared.iter().map(|(length, unit)| (formula(length), unit))));
+    let memory = all.iter().map(memory);
+    quote! {
+        contract::Contract {
+            is_trusted: #is_trusted, checks_bounds: #checks_bounds, inputs: &#inputs, conditions: &#conditions,
+            threads: &#threads, work_group: &#work_group, memory: &[#(#memory),*], shared: &#shared
+        }
+    }
+}
+
+fn memory(Memory { arg, least, head, unit, is_nullable, is_read, is_written }: &Memory) -> TokenStream {
+    let least = formula(least.as_ref().unwrap_or(&Formula { text: "0".into(), terms: vec![Term::Number(0)] }));
+    let (arg, head, unit) = (Expr(arg), Expr(head), Expr(unit));
+    quote! {
+        contract::Memory {
+            arg: #arg, least: #least, head: #head, unit: #unit, is_nullable: #is_nullable, is_read: #is_read,
+            is_written: #is_written
+        }
+    }
+}
+
+fn formula(Formula { text, terms }: &Formula) -> TokenStream {
+    let term = |term: &Term| match term {
+        Term::Number(number) => call!(contract::Term::Number(number)),
+        Term::Input(index) => call!(contract::Term::Input(index)),
+        Term::Apply(operator) => {
+            let operator = format_ident!("{}", format!("{operator:?}"));
+            quote!(contract::Term::Apply(contract::Operator::#operator))
+        }
+        Term::Choose => quote!(contract::Term::Choose),
+    };
+    call!(contract::Formula(text, Ref(Vec::from_iter(terms.iter().map(term)))))
+}
+
+fn source(source: Source) -> TokenStream {
+    match source {
+        Source::Value(arg, offset, scalar) => call!(contract::Source::Value(arg, offset, scalar)),
+        Source::Length(memory) => call!(contract::Source::Length(memory)),
+        Source::Extent(arg, axis) => call!(contract::Source::Extent(arg, axis)),
+        Source::Constant(id) => call!(contract::Source::Constant(id)),
+    }
+}
+
+/// The marker that tells a launcher whether its `run` is safe. It is a name in the runtime's `__private`.
+pub fn trust(contract: &Contract) -> TokenStream {
+    if contract.is_trusted { quote!(Trusted) } else { quote!(Checked) }
+}
