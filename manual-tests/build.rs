@@ -36,6 +36,9 @@ fn main() -> Result<(), Error> {
     #[cfg(feature = "shaders")]
     let builder =
         builder.glsl(kernel_registry_build::Glslc::new().paths("^shaders/")).ash_launchers().wgsl().wgpu_launchers();
+    // SAFETY: the kernels that the examples run keep their contracts.
+    #[allow(unsafe_code)]
+    let builder = unsafe { builder.trust_contracts() };
     builder
         .dir(out.join("kernels"))
         .variant("blas/scale.cl", Variant::new("f32").define("REAL", "float"))

@@ -24,7 +24,7 @@ fuzz_target!(|bytes: &[u8]| {
     fs::write(root.join("common.h"), header).unwrap();
     // Two modules of one language, so that the second replays the header that the first recorded.
     for names in [["a.cl", "b.cl"], ["a.cu", "b.cu"]] {
-        let mut builder = Builder::new();
+        let mut builder = Builder::new().contracts();
         for name in names {
             fs::write(root.join(name), module).unwrap();
             builder = builder.file(root.join(name));

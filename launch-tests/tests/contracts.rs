@@ -8,7 +8,7 @@ use std::ptr;
 
 use kernel_registry::opencl::opencl3::command_queue::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CommandQueue};
 use kernel_registry::opencl::opencl3::event::{self, Event};
-use kernel_registry::opencl::opencl3::memory::{self, ClMem, Image, Sampler};
+use kernel_registry::opencl::opencl3::memory::{self, Image, Sampler};
 use kernel_registry::opencl::opencl3::types::cl_image_format;
 use kernel_registry::opencl::{
     Buffer, BufferExt, Cast, Error, ErrorKind, ImageExt, Kernels, Local, Null, ProgramBuilder, Shared, Svm, share,
@@ -264,7 +264,7 @@ fn pipelines_and_loop_kernels_know_their_threads() {
     }
     let mut cells = gpu.upload(&[0; 6]);
     let mut number =
-        |width, height| kernels.run(&gpu.queue, staged::Kernel2DNumberGridArgs { width, height, cells: &mut cells });
+        |width, height| kernels.run(&gpu.queue, staged::Kernel2dNumberGridArgs { width, height, cells: &mut cells });
     refused(number(3, 3), "cells", "needs 9 elements");
     assert!(number(-3, 2).unwrap().is_none());
     number(3, 2).unwrap();

@@ -18,6 +18,7 @@ pub fn build_all<U: Sync, T: Send + Sync>(
 }
 
 /// Runs the compiler of this name, with a text on its standard input. A failure has all that it printed.
+#[cfg(feature = "nvcc")]
 pub fn run(name: &str, command: &mut Command, input: &str, what: &str) -> Result<Output, Diagnostic> {
     run_quoting(said, name, command, input, what)
 }
@@ -53,6 +54,7 @@ fn finish(command: &mut Command, input: &str) -> io::Result<Output> {
     })
 }
 
+#[cfg(feature = "nvcc")]
 pub fn said(output: &Output) -> String {
     String::from_utf8_lossy(&[&*output.stdout, &output.stderr].concat()).into_owned()
 }

@@ -1,4 +1,4 @@
-//! C++ that compiles only if nvcc gives each constant the value that the reader did.
+//! C++ that compiles only if the compiler gives each constant the value that the reader did.
 
 use std::fmt::Write;
 
@@ -9,6 +9,7 @@ use crate::ir::contract::Constant;
 use crate::ir::{Kernel, Module, Number};
 
 /// For each constant that `is_wanted`: the file name that nvcc's errors give its check, and the check.
+#[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
 pub fn checks(module: &Module, is_wanted: &dyn Fn(&str) -> bool) -> Vec<(String, String)> {
     let all = Vec::from_iter(module.targets.iter().map(|target| target.architecture));
     let mut checks = Map::<String, String>::default();

@@ -4,7 +4,6 @@ mod address;
 mod architectures;
 mod checks;
 mod compiled;
-#[cfg(feature = "nvcc")]
 mod constants;
 mod dialect;
 mod flags;

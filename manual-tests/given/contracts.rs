@@ -1,0 +1,1 @@
+let (context, queue, x, mut y): (Context, CommandQueue, Buffer<f32>, Buffer<f32>) = given();
