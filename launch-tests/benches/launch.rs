@@ -65,7 +65,8 @@ fn main() {
     let program = kernels.program(&MODULE).unwrap();
     let (mut typed, by_hand) = (Add::new(program).unwrap(), Kernel::create(program.as_raw(), "add").unwrap());
     let (a, b, mut out) = (gpu.upload(&[1]), gpu.upload(&[2]), gpu.upload(&[0]));
-    let mut times = [const { Vec::new() }; 4];
+    let mut times = [const { Vec::new() }; 5];
+    let mut others = [(); 3].map(|()| gpu.upload(&[0]));
     let mut allocations = 0;
     // The first call of each kind makes what later ones keep.
     for is_timed in (0..=ROUNDS).map(|round| round > 0) {
@@ -75,6 +76,11 @@ fn main() {
                 round(&gpu, || drop(typed.launch(&gpu.queue, 1, AddArgs { a: &a, b: &b, out: &mut out }).unwrap())),
                 round(&gpu, || drop(kernels.launch(&gpu.queue, 1, AddArgs { a: &a, b: &b, out: &mut out }).unwrap())),
                 round(&gpu, || drop(typed.run(&gpu.queue, AddArgs { a: &a, b: &b, out: &mut out }).unwrap())),
+                round(&gpu, || {
+                    others.rotate_left(1);
+                    let [a, b, out] = &mut others;
+                    drop(typed.run(&gpu.queue, AddArgs { a, b, out }).unwrap())
+                }),
                 round(&gpu, || {
                     by_hand.set_arg(0, &a.get()).unwrap();
                     by_hand.set_arg(1, &b.get()).unwrap();
@@ -88,9 +94,10 @@ fn main() {
             allocations += allocated;
         }
     }
-    let [typed, shared, run, by_hand] = times.map(median);
+    let [typed, shared, run, changing, by_hand] = times.map(median);
     println!("typed {typed:.0} ns, by hand {by_hand:.0} ns for each launch: {:.3} times", typed / by_hand);
     println!("through the registry's shared handle: {:.3} times", shared / by_hand);
     println!("by its contract: {:.3} times", run / by_hand);
-    println!("{allocations} allocations in {} typed launches", 3 * ROUNDS * LAUNCHES);
+    println!("the same with other buffers in each call: {:.3} times", changing / by_hand);
+    println!("{allocations} allocations in {} typed launches", 4 * ROUNDS * LAUNCHES);
 }

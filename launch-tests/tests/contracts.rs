@@ -225,6 +225,28 @@ fn a_program_that_the_build_script_has_not_seen_is_refused() {
 
 #[test]
 #[ignore = "needs OpenCL"]
+fn no_call_gets_the_memory_or_the_length_of_an_earlier_one() {
+    let (gpu, kernels) = start();
+    let (mut copy, kept, mut y) = (kernels.copy().unwrap(), gpu.upload(&[-7]), gpu.upload(&[0; 8]));
+    // A driver soon gives the handle of a deleted buffer to a new one.
+    for value in 0..200 {
+        let (n, x) = (value % 8 + 1, gpu.upload(&vec![value; value as usize % 8 + 1]));
+        for _ in 0..2 {
+            refused(copy.run(&gpu.queue, CopyArgs { n: n + 1, x: &x, y: &mut y }), "x", &format!("it has {n}"));
+            copy.run(&gpu.queue, CopyArgs { n, x: &x, y: &mut y }).unwrap();
+        }
+        unsafe { copy.launch(&gpu.queue, 1, CopyArgs { n: 1, x: &kept, y: &mut y }) }.unwrap();
+        copy.run(&gpu.queue, CopyArgs { n, x: &x, y: &mut y }).unwrap();
+        assert_eq!(y.read(&gpu.queue).unwrap()[0], value);
+    }
+    let many = Vec::from_iter((1..3000).map(|length| gpu.upload(&vec![0; length])));
+    for (x, n) in many.iter().zip(1..).chain(many.iter().zip(1..)) {
+        refused(copy.run(&gpu.queue, CopyArgs { n: n + 1, x, y: &mut y }), "x", &format!("it has {n}"));
+    }
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
 fn a_twin_is_held_to_its_own_contract() {
     let (gpu, kernels) = start();
     let args = calls::TwinArgs { n: 1, x: &mut gpu.upload(&[0]), y: &mut gpu.upload(&[0]) };

@@ -23,7 +23,7 @@ pub struct Contract {
 }
 
 /// Where a formula gets a number. The first field is the index of an argument, but for a constant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     /// An integer at this offset.
     Value(usize, usize, Scalar),
@@ -53,7 +53,7 @@ pub struct Memory {
 #[derive(Debug)]
 pub struct Formula(pub &'static str, pub &'static [Term]);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Term {
     Number(i128),
     /// By its index in the contract.
@@ -64,7 +64,7 @@ pub enum Term {
     Choose,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     Add,
     Subtract,

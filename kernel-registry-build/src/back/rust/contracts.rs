@@ -1,14 +1,37 @@
-//! A contract as static data.
+//! The contracts as data. They are constants, so that rustc sees their values wherever `run` is called.
 
 use kernel_registry::__private::contract::{Source, Term};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::tokens::{Expr, Ref, call};
+use super::{Code, Ident};
+use crate::base::Set;
+use crate::ir::Model;
 use crate::ir::contract::{Contract, Formula, Memory};
 
-/// For the tables' module.
-pub fn write(contract: &Contract) -> TokenStream {
+/// Each once.
+pub struct Contracts<'m>(Set<&'m Contract>);
+
+impl<'m> Contracts<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        Self(model.modules.iter().flat_map(|module| &module.kernels).filter_map(|it| it.contract.as_deref()).collect())
+    }
+
+    pub fn name(&self, contract: &Contract) -> Ident {
+        Ident::numbered("CONTRACT_", self.0.get_index_of(contract).expect("all contracts of the model are listed"))
+    }
+
+    /// For the tables' module.
+    pub fn write(&self, code: &mut Code) {
+        for contract in &self.0 {
+            let (name, value) = (self.name(contract), value(contract));
+            code.row(quote!(const #name: contract::Contract = #value;));
+        }
+    }
+}
+
+fn value(contract: &Contract) -> TokenStream {
     let Contract { is_trusted, checks_bounds, inputs, conditions, threads, work_group, memory: all, shared, .. } =
         contract;
     let [conditions, threads, work_group] =

@@ -5,11 +5,9 @@ use std::sync::Arc;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use super::contracts;
 use super::names::Ident;
 use super::tables::{Key, Tables};
 use super::tokens::{Expr, Ref, call, updated};
-use crate::ir::contract::Contract;
 use crate::ir::{Compiled, GcnBlock, Kernel, KernelTarget, Module, Texture, UseKind, Variable};
 
 /// Adds fields for `updated` if they differ from the usual, since the compiler's time goes by the size of the code.
@@ -42,17 +40,12 @@ impl<'m> Tables<'m> {
         set!(fields if needs_targets(kernel, module) => targets: Ref(Vec::from_iter(targets.iter().map(|it| self.kernel_target(it, kernel)))));
         set!(fields if !shared.is_empty() => shared: self.rows.reference(shared));
         set!(fields if *dynamic_shared => dynamic_shared: true);
-        set!(fields if kernel.contract.is_some() => contract: kernel.contract.as_deref().map(|it| Ref(self.contract(it))));
+        set!(fields if kernel.contract.is_some() => contract: kernel.contract.as_deref().map(|it| Ref(self.contracts.name(it))));
         let entry = self.kernel_details.entry((self.rows.number(&kernel.args), fields.to_string()));
         let index = entry.index();
         let usual = || call!(kernel_details(self.rows.reference(&kernel.args)));
         entry.or_insert_with(|| updated(quote!(KernelDetails), fields, usual()).to_string());
         index
-    }
-
-    fn contract(&mut self, contract: &Contract) -> Ident {
-        let value = contracts::write(contract);
-        self.intern(Key::Contract(value.to_string()), &|_| (quote!(contract::Contract), value.clone()))
     }
 
     fn kernel_target(&self, target: &KernelTarget, kernel: &Kernel) -> TokenStream {

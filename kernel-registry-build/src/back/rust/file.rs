@@ -8,6 +8,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::bindings::{Families, Signatures};
+use super::contracts::Contracts;
 use super::items::Items;
 use super::names::{self, Case};
 use super::rows::Rows;
@@ -28,14 +29,15 @@ pub fn write(model: &Model, settings: &Settings, runtimes: &[&dyn Runtime], outp
             (writer, registry)
         },
     );
-    let tables = LazyLock::new(|| Tables::new(model, &rows, sources_folder(settings.name())));
+    let contracts = Contracts::new(model);
+    let tables = LazyLock::new(|| Tables::new(model, &rows, &contracts, sources_folder(settings.name())));
     let signatures = LazyLock::new(|| Signatures::new(model, &rows, runtimes));
     let (chunks, files) = (rows.chunks(), writer.files());
     let write = |part: usize| {
         let mut parts = Parts { macros: Code::at(1), public: Code::default(), private: Code::at(1) };
         match part.checked_sub(2) {
             None if part == 0 => _ = LazyLock::force(&tables),
-            None => signatures.write(model, &rows, &writer.types, &mut parts.private),
+            None => signatures.write(model, &rows, &contracts, &writer.types, &mut parts.private),
             Some(chunk) if chunk < chunks.len() => rows.write(chunks[chunk], &mut parts.private, &mut parts.macros),
             Some(later) => parts.public = writer.file(files[later - chunks.len()].clone(), &tables, &signatures),
         }

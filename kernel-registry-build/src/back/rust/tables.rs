@@ -9,6 +9,7 @@ use quote::{ToTokens, quote};
 
 use super::code::Code;
 use super::contents::Contents;
+use super::contracts::Contracts;
 use super::names::Ident;
 use super::rows::Rows;
 use super::tokens::{Expr, Ref, call};
@@ -17,6 +18,7 @@ use crate::ir::{Model, Module, Text};
 
 pub struct Tables<'m> {
     pub rows: &'m Rows<'m>,
+    pub(super) contracts: &'m Contracts<'m>,
     /// For each of the model's modules.
     pub modules: Vec<Numbers>,
     pub code: Code,
@@ -44,18 +46,16 @@ pub enum Key<'m> {
     Text(u64),
     Options(&'m [String]),
     Str(&'m str),
-    /// By its code.
-    Contract(String),
     Assumed(&'m [(String, Option<String>)]),
     /// By the statics of its prelude and options, those of its includes, and the code of its other fields.
     ModuleDetails(Language, [Ident; 2], Vec<Ident>, String),
 }
 
 impl<'m> Tables<'m> {
-    pub fn new(model: &'m Model, rows: &'m Rows<'m>, sources_folder: String) -> Self {
+    pub fn new(model: &'m Model, rows: &'m Rows<'m>, contracts: &'m Contracts<'m>, sources_folder: String) -> Self {
         let (code, contents, (modules, statics, kernel_details)) =
             (Code::at(1), Contents::new(sources_folder), Default::default());
-        let mut this = Self { rows, modules, code, contents, statics, kernel_details };
+        let mut this = Self { rows, contracts, modules, code, contents, statics, kernel_details };
         this.modules = model.modules.iter().map(|module| this.module(module)).collect();
         this.finish(&model.headers);
         this
@@ -82,6 +82,7 @@ impl<'m> Tables<'m> {
         let rows = Vec::from_iter(headers.iter().map(|(path, file)| (path, self.contents.source(file))));
         let (count, rows) = (Expr(rows.len()), Expr(rows));
         self.code.row(quote!(pub static HEADERS: [(&str, u32); #count] = #rows;));
+        self.contracts.write(&mut self.code);
         self.contents.write(&mut self.code);
     }
 

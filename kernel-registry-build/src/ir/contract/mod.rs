@@ -6,7 +6,7 @@ pub use clause::{Clause, Tag, clauses, integer_literal, names, words_of};
 use kernel_registry::__private::contract::{Source, Term};
 
 /// As the runtime has it, with the names that the JSON gives.
-#[derive(Default, PartialEq, Eq)]
+#[derive(Default, PartialEq, Eq, Hash)]
 pub struct Contract {
     pub is_trusted: bool,
     pub checks_bounds: bool,
@@ -22,7 +22,7 @@ pub struct Contract {
 }
 
 /// A pointer or an image.
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct Memory {
     pub arg: usize,
     /// `None` for an image.
@@ -34,14 +34,14 @@ pub struct Memory {
     pub is_written: bool,
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Formula {
     pub text: String,
     pub terms: Vec<Term>,
 }
 
 /// A name that a kernel's contract may have, as it is where the kernel is defined.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Constant {
     pub name: String,
     /// The error names what it depends on.

@@ -82,8 +82,8 @@ impl Error {
     }
 
     #[cold]
-    pub(super) fn of_breach(kernel: &'static Kernel, breach: Breach) -> Self {
-        Self::in_kernel(ErrorKind::Contract, kernel, breach.arg(kernel), breach.cause)
+    pub(super) fn of_breach(kernel: &'static Kernel, breach: &Breach) -> Self {
+        Self::in_kernel(ErrorKind::Contract, kernel, breach.arg(kernel), &breach.cause)
     }
 
     #[cold]

@@ -74,7 +74,7 @@ impl<S: FamilySignature, F> Family<S, F, Trusted> {
     /// [`Contract`](ErrorKind::Contract) if it has none or the call breaks it, and those of [`launch`](Self::launch).
     pub fn run<Via, Q: AsQueue<Via>>(&mut self, queue: &Q, args: S::Args<'_>) -> Result<Option<Q::Event>, Error> {
         // SAFETY: the kernel is a member for `S`.
-        S::list(&args, |values| unsafe { self.0.run::<Trusted, _, _>(queue, values) })
+        S::list(&args, |values| unsafe { self.0.run::<Trusted, _, _>(queue, None, values) })
     }
 }
 
@@ -94,6 +94,6 @@ impl<S: FamilySignature, F> Family<S, F, Checked> {
         args: S::Args<'_>,
     ) -> Result<Option<Q::Event>, Error> {
         // SAFETY: the kernel is a member for `S`, and the caller vouches for the rest.
-        S::list(&args, |values| unsafe { self.0.run::<Checked, _, _>(queue, values) })
+        S::list(&args, |values| unsafe { self.0.run::<Checked, _, _>(queue, None, values) })
     }
 }

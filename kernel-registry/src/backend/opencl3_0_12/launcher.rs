@@ -7,6 +7,7 @@ use opencl3::command_queue::CommandQueue;
 use opencl3::error_codes::{CL_INVALID_ARG_SIZE, CL_OUT_OF_RESOURCES, ClError};
 use opencl3::event::Event;
 use opencl3::kernel::{Kernel as ClKernel, set_kernel_arg};
+use opencl3::types::cl_event;
 
 use super::bound::List;
 use super::checker::Checker;
@@ -21,6 +22,7 @@ use crate::Kernel;
 use crate::launch::contract::Trust;
 use crate::launch::programs::Home;
 use crate::launch::twin;
+use crate::registry::contract::Contract;
 
 /// A kernel object that nothing else has, so that `&mut self` is all it takes to keep its arguments from a race.
 #[derive(Debug)]
@@ -33,6 +35,8 @@ pub struct Launcher {
     /// The bytes of it that the kernel takes without its arguments.
     own_local_memory: u64,
     checker: Checker,
+    /// Whether it is for the very kernel of its signature.
+    is_own: bool,
 }
 
 /// All that differs between the launchers of two kernels.
@@ -70,7 +74,7 @@ pub fn kernel_of<S: Signature>() -> &'static Kernel {
 impl Launcher {
     /// For the kernel that `S` names.
     pub fn of<S: Signature>(program: &Program) -> Result<Self> {
-        S::generics(|generics| Self::new(program, kernel_of::<S>(), generics))
+        S::generics(|generics| Ok(Self { is_own: true, ..Self::new(program, kernel_of::<S>(), generics)? }))
     }
 
     /// For another kernel with the same parameters.
@@ -96,19 +100,49 @@ impl Launcher {
 
     /// # Safety
     ///
-    /// The values must be the kernel's arguments. Unless `T` is `Trusted`, the kernel must keep its contract.
-    #[inline]
+    /// The values must be the kernel's arguments, and `known` the contract of the signature that it was made for. Unless
+    /// `T` is `Trusted`, the kernel must keep its contract.
+    #[inline(always)]
     pub unsafe fn run<T: Trust, Via, Q: AsQueue<Via>>(
         &mut self,
         queue: &Q,
+        known: Option<&Contract>,
         values: &[Value<'_>],
     ) -> Result<Option<Q::Event>> {
-        let (kernel, queue) = (self.kernel, &*handles::borrow(queue));
-        let work = self.checker.check::<T>(values, self.groups.required);
-        let Some(work) = work.map_err(|breach| Error::of_breach(kernel, breach))? else { return Ok(None) };
-        let _turn = self.checker.order.turn(queue).map_err(|code| Error::of_order(kernel, code))?;
+        let queue = &*handles::borrow(queue);
+        // SAFETY: the caller vouches for it.
+        let event = unsafe {
+            match known {
+                Some(contract) if self.is_own => self.run_by(contract, queue, values),
+                _ => self.run_by_lookup::<T>(queue, values),
+            }
+        };
+        Ok(event?.map(sealed::Event::adopt))
+    }
+
+    #[inline(never)]
+    unsafe fn run_by_lookup<T: Trust>(&mut self, queue: &CommandQueue, values: &[Value<'_>]) -> Result<Option<Event>> {
+        let contract = self.kernel.contract::<T>().map_err(|breach| Error::of_breach(self.kernel, &breach))?;
+        // SAFETY: it is the kernel's, and the caller vouches for the rest.
+        unsafe { self.run_by(contract, queue, values) }
+    }
+
+    /// Where the contract is a constant, the compiler makes straight code of this.
+    #[inline(always)]
+    unsafe fn run_by(
+        &mut self,
+        contract: &Contract,
+        queue: &CommandQueue,
+        values: &[Value<'_>],
+    ) -> Result<Option<Event>> {
+        let sizes = match &self.checker.check(contract, values, self.groups.required) {
+            Ok(Some(work)) => Sizes::of(work, &self.groups),
+            Ok(None) => return Ok(None),
+            Err(breach) => return Err(Error::of_breach(self.kernel, breach)),
+        };
+        let _turn = self.checker.order.turn(queue).map_err(|code| Error::of_order(self.kernel, code))?;
         // SAFETY: the call meets the contract, the checker has seen to the rest of the list, and the turn is ours.
-        unsafe { self.enqueue(queue, Range::of(work), values) }.map(|event| Some(sealed::Event::adopt(event)))
+        unsafe { self.enqueue_sizes(queue, &sizes, &[], values) }.map(Some)
     }
 
     /// # Safety
@@ -141,6 +175,7 @@ impl Launcher {
             groups,
             local_memory,
             own_local_memory,
+            is_own: false,
             checker: Checker::new(program, kernel, generics),
         })
     }
@@ -150,6 +185,18 @@ impl Launcher {
     /// As [`launch`](Self::launch), and no other thread may be in this function with the same launcher.
     #[inline]
     pub(super) unsafe fn enqueue(&self, queue: &CommandQueue, range: Range<'_>, values: &[Value<'_>]) -> Result<Event> {
+        // SAFETY: the caller vouches for it.
+        unsafe { self.enqueue_sizes(queue, &range.sizes(&self.groups), range.wait_list, values) }
+    }
+
+    #[inline(always)]
+    unsafe fn enqueue_sizes(
+        &self,
+        queue: &CommandQueue,
+        sizes: &Sizes,
+        wait_list: &[cl_event],
+        values: &[Value<'_>],
+    ) -> Result<Event> {
         let mut local_bytes = self.own_local_memory;
         for (index, value) in values.iter().enumerate() {
             // SAFETY: the caller vouches for the value.
@@ -163,17 +210,16 @@ impl Launcher {
         if local_bytes > self.local_memory {
             return Err(self.lacks_local_memory(local_bytes));
         }
-        let sizes = range.sizes(&self.groups);
         // Given this, PoCL may never return, and Oclgrind divides by zero.
         if sizes.local.is_some_and(|size| size.contains(&0)) {
-            return Err(empty_work_group(self.kernel, sizes));
+            return Err(empty_work_group(self.kernel, *sizes));
         }
         let pointer = |extent: &Option<[usize; 3]>| extent.as_ref().map_or(ptr::null(), |extent| extent.as_ptr());
         let (kernel, dimensions) = (self.object.get(), sizes.dimensions as u32);
         let (offset, global, local) = (pointer(&sizes.offset), sizes.global.as_ptr(), pointer(&sizes.local));
         // SAFETY: each array has three elements and outlives the call, and the caller vouches for the rest.
-        unsafe { queue.enqueue_nd_range_kernel(kernel, dimensions, offset, global, local, range.wait_list) }
-            .map_err(|code| self.launch_refused(queue, sizes, code))
+        unsafe { queue.enqueue_nd_range_kernel(kernel, dimensions, offset, global, local, wait_list) }
+            .map_err(|code| self.launch_refused(queue, *sizes, code))
     }
 
     #[inline]

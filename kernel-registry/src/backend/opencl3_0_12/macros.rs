@@ -70,7 +70,7 @@ macro_rules! __launcher_opencl3_0_12 {
                     S: $crate::__private::Contracted<$crate::__private::$trust>,
                 {
                     // SAFETY: it was made for `S`, and the build script or the caller vouches for the contract.
-                    S::list(&args, |values| unsafe { self.0.run::<$crate::__private::$trust, _, _>(queue, values) })
+                    S::list(&args, |values| unsafe { self.0.run::<$crate::__private::$trust, _, _>(queue, ::core::option::Option::Some(S::CONTRACT), values) })
                 }
             }
         }

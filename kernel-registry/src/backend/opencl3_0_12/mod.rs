@@ -39,6 +39,7 @@ mod compiler;
 pub(crate) mod confirm;
 mod description;
 mod error;
+mod facts;
 pub(crate) mod family;
 pub(crate) mod handles;
 pub(crate) mod kernels;

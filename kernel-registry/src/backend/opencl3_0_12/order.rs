@@ -48,8 +48,9 @@ impl Order {
         Self { context, last: all[index].last.clone() }
     }
 
-    pub fn is_of(&self, context: cl_context) -> bool {
-        self.context == context.addr()
+    #[inline]
+    pub fn is_of(&self, context: usize) -> bool {
+        self.context == context
     }
 
     /// What is enqueued on the queue while the guard lives comes after all earlier turns.
@@ -64,7 +65,7 @@ impl Order {
 
     #[cold]
     fn follow(&self, last: Option<&Last>, queue: &CommandQueue) -> Result<Last, ClError> {
-        if !self.is_of(queue.context()?) {
+        if !self.is_of(queue.context()?.addr()) {
             return Err(ClError(CL_INVALID_CONTEXT));
         }
         let is_in_order = queue.properties()? & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;

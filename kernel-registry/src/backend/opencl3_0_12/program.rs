@@ -162,13 +162,15 @@ impl Program {
 /// # Safety
 ///
 /// Unless `T` is `Trusted`, the kernel must keep its contract.
-pub unsafe fn run<'a, T: Trust, A: Signature<Args<'a> = A> + 'a, Via, Q: AsQueue<Via>>(
+pub unsafe fn run<'a, T: Trust, A: Signature<Args<'a> = A> + Contracted<T> + 'a, Via, Q: AsQueue<Via>>(
     program: &Program,
     queue: &Q,
     args: A,
 ) -> Result<Option<Q::Event>> {
     // SAFETY: the launcher is that of `A`, and the caller vouches for the rest.
-    program.with_launcher::<A, _>(|it| A::list(&args, |values| unsafe { it.run::<T, _, _>(queue, values) }))
+    program.with_launcher::<A, _>(|it| {
+        A::list(&args, |values| unsafe { it.run::<T, _, _>(queue, Some(A::CONTRACT), values) })
+    })
 }
 
 impl fmt::Debug for Program {

@@ -77,35 +77,43 @@ impl Range<'_> {
     }
 
     #[inline]
-    pub(super) fn of(Work { threads, axes, work_group, may_round_up, .. }: Work) -> Self {
-        let extent = |values| Extent { values, dimensions: axes };
-        Self {
-            local: work_group.map(|values| Extent { values, dimensions: axes.max(dimensions(values)) }),
-            is_rounded_up: may_round_up,
-            ..Self::new(extent(threads))
+    pub(super) fn sizes(&self, groups: &WorkGroups) -> Sizes {
+        let extents = [Some(self.global), self.local, self.offset];
+        let global = self.global.filled(1);
+        // An empty range has no work-groups, so theirs may be empty too.
+        let given = self.local.map(|size| size.filled(1)).filter(|size| !size.contains(&0) || !global.contains(&0));
+        // Some drivers compare only the axes that they are given, and would run work-groups of another shape.
+        let least = groups.required.map_or(1, dimensions);
+        let mut sizes = Sizes {
+            dimensions: extents.iter().flatten().map(|extent| extent.dimensions).fold(least, usize::max),
+            global,
+            local: given.or(groups.required),
+            offset: self.offset.map(|offset| offset.filled(0)),
+        };
+        if self.is_rounded_up {
+            sizes.round_up(groups);
         }
+        sizes
+    }
+}
+
+impl Sizes {
+    #[inline(always)]
+    pub fn of(work: &Work, groups: &WorkGroups) -> Self {
+        let dimensions = work.work_group.map_or(1, dimensions).max(work.axes);
+        let mut sizes = Self { dimensions, global: work.threads, local: work.work_group, offset: None };
+        if work.may_round_up {
+            sizes.round_up(groups);
+        }
+        sizes
     }
 
     #[inline]
-    pub(super) fn sizes(&self, groups: &WorkGroups) -> Sizes {
-        let extents = [Some(self.global), self.local, self.offset];
-        let mut global = self.global.filled(1);
-        // An empty range has no work-groups, so theirs may be empty too.
-        let given = self.local.map(|size| size.filled(1)).filter(|size| !size.contains(&0) || !global.contains(&0));
-        let mut local = given.or(groups.required);
-        if self.is_rounded_up {
-            let local = local.get_or_insert_with(|| [groups.usual_size(), 1, 1]);
+    fn round_up(&mut self, groups: &WorkGroups) {
+        let local = self.local.get_or_insert_with(|| [groups.usual_size(), 1, 1]);
+        for (global, &local) in self.global.iter_mut().zip(&*local).take(self.dimensions) {
             // The driver refuses what cannot be rounded.
-            global =
-                core::array::from_fn(|axis| global[axis].checked_next_multiple_of(local[axis]).unwrap_or(global[axis]));
-        }
-        // Some drivers compare only the axes that they are given, and would run work-groups of another shape.
-        let least = groups.required.map_or(1, dimensions);
-        Sizes {
-            dimensions: extents.iter().flatten().map(|extent| extent.dimensions).fold(least, usize::max),
-            global,
-            local,
-            offset: self.offset.map(|offset| offset.filled(0)),
+            *global = global.checked_next_multiple_of(local).unwrap_or(*global);
         }
     }
 }

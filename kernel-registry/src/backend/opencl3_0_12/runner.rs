@@ -53,7 +53,8 @@ impl Runner {
         values: &[Value<'_>],
     ) -> Result<Option<&Event>, Error> {
         let (fused, order) = (self.pipeline.fused(), self.checker.order.clone());
-        self.checker.check::<T>(values, None).map_err(|breach| Error::of_breach(fused, breach))?;
+        let checked = fused.contract::<T>().and_then(|contract| self.checker.check(contract, values, None));
+        checked.map_err(|breach| Error::of_breach(fused, &breach))?;
         let _turn = order.turn(&handles::borrow(queue)).map_err(|code| Error::of_order(fused, code))?;
         // SAFETY: the call meets the contract, the checker has seen to the rest of the list, and the turn is ours.
         unsafe { self.launch(queue, form, values) }

@@ -66,7 +66,7 @@ impl Breach {
 
 impl Contract {
     /// `required` is the size that the kernel's work-groups must have. `None` if there are no threads.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check(&self, args: &impl Arguments, required: Option<[usize; 3]>) -> Result<Option<Work>, Breach> {
         let call = Call { contract: self, args };
         for condition in self.conditions {
@@ -76,7 +76,10 @@ impl Contract {
         }
         let threads = call.counts(self.threads, 0)?;
         let is_empty = threads.contains(&0);
-        self.memory.iter().try_for_each(|memory| call.check_length(memory, is_empty))?;
+        self.each_memory(
+            #[inline(always)]
+            |memory, _| call.check_length(memory, is_empty),
+        )?;
         if is_empty {
             return Ok(None);
         }
@@ -86,21 +89,53 @@ impl Contract {
         }
         Ok(Some(Work { threads, axes: self.threads.len(), work_group, may_round_up: self.checks_bounds, shared_bytes }))
     }
+
+    /// Gives each with those before it. The compiler folds a constant's fields only outside a loop.
+    #[inline(always)]
+    pub(crate) fn each_memory(
+        &self,
+        mut visit: impl FnMut(&Memory, &[Memory]) -> Result<(), Breach>,
+    ) -> Result<(), Breach> {
+        macro_rules! unrolled {
+            ($($index:literal)*) => {$(
+                let Some(memory) = self.memory.get($index) else { return Ok(()) };
+                visit(memory, &self.memory[..$index])?;
+            )*};
+        }
+        unrolled!(0 1 2 3);
+        (4..self.memory.len()).try_for_each(|index| visit(&self.memory[index], &self.memory[..index]))
+    }
 }
 
+/// It goes by value, so that the compiler need not assume that a call has changed it.
 struct Call<'a, A> {
     contract: &'a Contract,
     args: &'a A,
 }
 
+impl<A> Copy for Call<'_, A> {}
+
+impl<A> Clone for Call<'_, A> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+// All is inlined, so that little is left of it for a contract that is a constant.
 impl<A: Arguments> Call<'_, A> {
-    #[inline]
-    fn value(&self, formula @ &Formula(_, mut terms): &Formula) -> Result<i128, Breach> {
-        evaluate(&mut terms, &|index| self.input(index)).map_err(|why| self.breach(formula, why))
+    #[inline(always)]
+    fn value(self, formula @ &Formula(_, mut terms): &Formula) -> Result<i128, Breach> {
+        // Most are a single term, and a call of the recursive function would cost more than all else.
+        let value = match *terms {
+            [Term::Input(index)] => self.input(index),
+            [Term::Number(number)] => Ok(number),
+            _ => evaluate(&mut terms, &move |index| self.input(index)),
+        };
+        value.map_err(move |why| self.breach(formula, why))
     }
 
-    #[inline]
-    fn input(&self, index: usize) -> Result<i128, Undefined> {
+    #[inline(always)]
+    fn input(self, index: usize) -> Result<i128, Undefined> {
         let value = match self.contract.inputs[index].1 {
             Source::Value(arg, offset, scalar) => self.args.integer(arg, offset, scalar),
             Source::Length(memory) => self.length(&self.contract.memory[memory]).map(i128::from),
@@ -111,38 +146,39 @@ impl<A: Arguments> Call<'_, A> {
     }
 
     /// The whole elements of memory. A null pointer has none.
-    #[inline]
-    fn length(&self, memory: &Memory) -> Option<u64> {
+    #[inline(always)]
+    fn length(self, memory: &Memory) -> Option<u64> {
         let unit = memory.unit.or_else(|| self.args.unit(memory.arg))?;
         self.args.bytes(memory.arg).unwrap_or(0).saturating_sub(memory.head).checked_div(unit)
     }
 
-    #[inline]
-    fn count(&self, formula: &Formula, least: usize) -> Result<usize, Breach> {
+    #[inline(always)]
+    fn count(self, formula: &Formula, least: usize) -> Result<usize, Breach> {
         let value = self.value(formula)?;
         let count = usize::try_from(value).ok().filter(|&count| count >= least);
-        count
-            .ok_or_else(|| self.breach(formula, format_args!("is {value}, and must be from {least} to {}", usize::MAX)))
+        count.ok_or_else(move || {
+            self.breach(formula, format_args!("is {value}, and must be from {least} to {}", usize::MAX))
+        })
     }
 
-    #[inline]
-    fn counts(&self, formulas: &[Formula], least: usize) -> Result<[usize; 3], Breach> {
-        let mut counts = [1; 3];
-        for (count, formula) in counts.iter_mut().zip(formulas) {
-            *count = self.count(formula, least)?;
-        }
-        Ok(counts)
+    #[inline(always)]
+    fn counts(self, formulas: &[Formula], least: usize) -> Result<[usize; 3], Breach> {
+        Ok(match formulas {
+            [x] => [self.count(x, least)?, 1, 1],
+            [x, y] => [self.count(x, least)?, self.count(y, least)?, 1],
+            [x, y, z] => [self.count(x, least)?, self.count(y, least)?, self.count(z, least)?],
+            _ => [1; 3],
+        })
     }
 
     /// For an empty range, a length such as `n - 1` may well be negative.
-    #[inline]
-    fn check_length(&self, memory: &Memory, is_empty: bool) -> Result<(), Breach> {
-        let refuse = |cause: &dyn Display| Err(Breach::new(Some(memory.arg), cause));
+    #[inline(always)]
+    fn check_length(self, memory: &Memory, is_empty: bool) -> Result<(), Breach> {
         let Some(bytes) = self.args.bytes(memory.arg) else {
             return if memory.is_nullable {
                 Ok(())
             } else {
-                refuse(&"it is null, and the contract has no `@nullable` for it")
+                Err(Breach::new(Some(memory.arg), "it is null, and the contract has no `@nullable` for it"))
             };
         };
         let needed = self.value(&memory.least).map_err(|breach| Breach { arg: Some(memory.arg), ..breach })?;
@@ -151,24 +187,29 @@ impl<A: Arguments> Call<'_, A> {
         if elements.is_ok_and(|elements| elements as u128 * unit as u128 + memory.head as u128 <= bytes as u128) {
             return Ok(());
         }
-        let (given, Formula(text, _)) = (self.length(memory).unwrap_or(0), &memory.least);
-        let elements = if unit == 1 { "bytes" } else { "elements" };
-        match () {
-            () if needed < 0 => {
-                refuse(&self.breach(&memory.least, format_args!("is {needed}, which is no length")).cause)
-            }
-            () if bytes < memory.head => {
-                refuse(&format_args!("it has {bytes} bytes, and its members take {}", memory.head))
-            }
-            () => refuse(&format_args!("its contract needs {needed} {elements} (`{text}`), and it has {given}")),
-        }
+        Err(self.too_short(memory, needed, unit, bytes))
     }
 
-    #[inline]
-    fn work_group(&self, threads: [usize; 3], required: Option<[usize; 3]>) -> Result<Option<[usize; 3]>, Breach> {
+    #[cold]
+    fn too_short(self, memory: &Memory, needed: i128, unit: u64, bytes: u64) -> Breach {
+        let (given, Formula(text, _)) = (self.length(memory).unwrap_or(0), &memory.least);
+        let elements = if unit == 1 { "bytes" } else { "elements" };
+        let cause = match () {
+            () if needed < 0 => self.breach(&memory.least, format_args!("is {needed}, which is no length")).cause,
+            () if bytes < memory.head => format!("it has {bytes} bytes, and its members take {}", memory.head),
+            () => format!("its contract needs {needed} {elements} (`{text}`), and it has {given}"),
+        };
+        Breach::new(Some(memory.arg), cause)
+    }
+
+    #[inline(always)]
+    fn work_group(self, threads: [usize; 3], required: Option<[usize; 3]>) -> Result<Option<[usize; 3]>, Breach> {
         let Contract { work_group: formulas, checks_bounds, .. } = *self.contract;
-        let stated = if formulas.is_empty() { None } else { Some(self.counts(formulas, 1)?) };
-        let Some(size) = stated.or(required) else { return Ok(None) };
+        let size = match (formulas, required) {
+            ([], None) => return Ok(None),
+            ([], Some(required)) => required,
+            _ => self.counts(formulas, 1)?,
+        };
         if let Some(required) = required.filter(|&required| required != size) {
             let cause = format!("its contract gives work-groups of {size:?}, and it is compiled for {required:?}");
             return Err(Breach::new(None, cause));
@@ -187,7 +228,7 @@ impl<A: Arguments> Call<'_, A> {
 
     /// Says what is wrong with a formula, and with which values. It blames the first argument that the formula names.
     #[cold]
-    fn breach(&self, Formula(text, terms): &Formula, fault: impl Display) -> Breach {
+    fn breach(self, Formula(text, terms): &Formula, fault: impl Display) -> Breach {
         let named = || self.contract.inputs.iter().zip(0..).filter(|(_, index)| terms.contains(&Term::Input(*index)));
         let values = Vec::from_iter(
             named().flat_map(|((name, _), index)| Some(format!("`{name}` is {}", self.input(index).ok()?))),

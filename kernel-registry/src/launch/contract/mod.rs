@@ -15,7 +15,10 @@ use crate::{Kernel, Scalar};
     note = "write one in its comment, and call `trust_contracts` in the build script",
     note = "with `contracts` alone, `run` is an `unsafe` method of a launcher or of a module's handle"
 )]
-pub trait Contracted<T> {}
+pub trait Contracted<T> {
+    /// That contract.
+    const CONTRACT: &'static Contract;
+}
 
 /// How a registry's contracts were turned on.
 pub trait Trust {

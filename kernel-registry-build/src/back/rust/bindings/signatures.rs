@@ -8,6 +8,7 @@ use quote::{ToTokens, quote};
 
 use super::launchers::{Generics, Runtime, why_no_launcher};
 use super::{Types, handles};
+use crate::back::rust::contracts::Contracts;
 use crate::back::rust::{Case, Code, Expr, Ident, Rows, contracts, names};
 use crate::base::Map;
 use crate::ir::contract::Contract;
@@ -131,7 +132,7 @@ impl<'a> Signatures<'a> {
         }
     }
 
-    pub fn write(&self, model: &Model, rows: &Rows<'_>, types: &Types<'_>, code: &mut Code) {
+    pub fn write(&self, model: &Model, rows: &Rows<'_>, all: &Contracts<'_>, types: &Types<'_>, code: &mut Code) {
         for &runtime in self.runtimes {
             let (module, import) = (module_name(runtime), runtime.import());
             code.open(quote!(pub mod #module));
@@ -140,14 +141,14 @@ impl<'a> Signatures<'a> {
             let trust = own.clone().find_map(|it| Some(contracts::trust(it.contracted.first()?.1)));
             code.items(handles::shared(runtime, trust));
             code.items(runtime.table_items(model, types, rows));
-            own.for_each(|it| it.write(types, code));
+            own.for_each(|it| it.write(all, types, code));
             code.close();
         }
     }
 }
 
 impl Signature<'_> {
-    fn write(&self, types: &Types<'_>, code: &mut Code) {
+    fn write(&self, all: &Contracts<'_>, types: &Types<'_>, code: &mut Code) {
         let Self { runtime, kernel, name, marker, generics, .. } = self;
         let (alias, fields) = (runtime.alias(), names::arguments(kernel));
         let arguments = kernel.bound_args().iter().zip(&fields).zip(0..).map(|((arg, field), index)| {
@@ -180,7 +181,12 @@ impl Signature<'_> {
         };
         for &(place, contract) in &self.contracted {
             let (key, trust) = (key(&is_shared.then(|| Expr(place).into_token_stream())), contracts::trust(contract));
-            code.row(quote!(impl<#(#unknown),*> super::Contracted<super::#trust> for #key {}));
+            let name = all.name(contract);
+            code.row(quote! {
+                impl<#(#unknown),*> super::Contracted<super::#trust> for #key {
+                    const CONTRACT: &'static super::contract::Contract = &super::#name;
+                }
+            });
         }
         let key = key(&place);
         let place = place.unwrap_or_else(|| Expr(self.only_place.unwrap_or(0)).into_token_stream());
