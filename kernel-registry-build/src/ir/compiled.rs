@@ -126,6 +126,8 @@ impl Module {
             targets: Vec::new(),
             compiled: Compiled::default(),
             pipelines: Vec::new(),
+            chains: Vec::new(),
+            classes: Vec::new(),
             gcn_blocks: Vec::new(),
         }
     }

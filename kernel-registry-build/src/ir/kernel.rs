@@ -49,6 +49,9 @@ pub struct Kernel {
     pub spirv: Option<EntryPoint>,
     /// If a pipeline generated it.
     pub uses: Vec<(UseKind, String)>,
+    /// If a pipeline generated it from expanded text: the macros that could change that text, each with what it stood
+    /// for, if that is one text.
+    pub baked: Vec<(String, Option<String>)>,
     /// That of the macro that makes it, if it has a contract, with a place right after it.
     pub macro_comment: Option<(String, Span)>,
     /// Those that a contract may name.

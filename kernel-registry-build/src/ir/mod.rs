@@ -35,7 +35,7 @@ pub use kernel::{Arg, HostFunction, Indirection, Kernel, Passing, Template, Writ
 pub use name::{Name, Segment, TemplateArgument, TemplateParameter};
 pub use number::Number;
 pub use output::{Embedded, File, Output, sources_folder};
-pub use pipeline::{Function, Functions, Pipeline, Step, Syntax, UseKind, Word, WordClass};
+pub use pipeline::{Chain, Class, Function, Functions, Loop, Method, Pipeline, Step, Syntax, UseKind, Word, WordClass};
 pub use program::{Edit, Text};
 pub use target::{Architecture, KernelTarget, ModuleTarget, architecture_named, architecture_numbers, plain_form};
 pub use title::Titles;
@@ -110,6 +110,8 @@ pub struct Module {
     pub targets: Vec<ModuleTarget>,
     pub compiled: Compiled,
     pub pipelines: Vec<Pipeline>,
+    pub chains: Vec<Chain>,
+    pub classes: Vec<Class>,
     pub gcn_blocks: Vec<GcnBlock>,
 }
 

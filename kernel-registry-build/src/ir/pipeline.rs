@@ -71,12 +71,61 @@ pub struct Pipeline {
     /// Each with the size of a slot.
     pub scratch: Vec<(String, u64)>,
     pub steps: Vec<Step>,
+    /// The signed arguments that bound a loop and are compared as unsigned. The plan does not hold if one is negative.
+    pub wrapping_bounds: Vec<usize>,
 }
 
 #[derive(Clone)]
 pub enum Step {
     Launch(String, Vec<Input>),
     Loop(i64, Input, Vec<Step>),
+}
+
+/// A function that runs loop kernels one after another.
+///
+/// All its kernels take the function's parameters, then `kgen_frame`, and last the `unsigned` `kgen_begins`. The host
+/// launches `control` in one thread, with `kgen_begins` 1 the first time and 0 later. That runs up to the next loop,
+/// and leaves four 64-bit numbers at the start of the frame: which of `loops` is due, counted from 1 and 0 at the end,
+/// and its threads along each axis.
+pub struct Chain {
+    pub name: String,
+    pub doc: String,
+    pub control: String,
+    pub frame_size: u64,
+    pub loops: Vec<Loop>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Loop {
+    /// It checks its bounds.
+    pub kernel: String,
+    /// The threads of a work-group, along each axis that it has.
+    pub group: Vec<u32>,
+    /// If it reduces: the kernel that follows in one work-group. Both must then have groups of just that size.
+    pub join: Option<String>,
+}
+
+/// A C++ class, whose methods have become functions.
+pub struct Class {
+    pub name: String,
+    pub doc: String,
+    /// The kernel that gives the members their first values, in one thread. It takes `kgen_data`, a struct of the
+    /// members, if there are any; `kgen_sizes`, if there are containers; and then those, by their own names.
+    ///
+    /// `kgen_sizes` has three 32-bit numbers for each container: its size, its capacity, and how many elements were
+    /// pushed for which it had no room.
+    pub constructor: String,
+    pub methods: Vec<Method>,
+}
+
+/// A control function of a class.
+pub struct Method {
+    pub name: String,
+    pub doc: String,
+    /// The name of its pipeline or its chain.
+    pub function: String,
+    /// How many parameters it has of its own. Some of the constructor's follow them, under the same names.
+    pub parameters: usize,
 }
 
 /// What a generated kernel uses. The order is that of the runtime's `Use`.

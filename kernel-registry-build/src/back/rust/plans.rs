@@ -21,7 +21,7 @@ pub fn idents(module: &Module, kernels: &[Ident]) -> Vec<Ident> {
 pub fn write(module: &Module, kernels: &[Ident], code: &mut Code) -> Vec<Ident> {
     let items: Map<_, _> = module.kernels.iter().map(|kernel| &*kernel.name).zip(kernels).collect();
     let idents = idents(module, kernels);
-    for (Pipeline { name, fused, scratch, steps }, ident) in module.pipelines.iter().zip(&idents) {
+    for (Pipeline { name, fused, scratch, steps, .. }, ident) in module.pipelines.iter().zip(&idents) {
         let doc = format!("The pipeline {}: its fused kernel, and the plan of its split form.", docs::escape(name));
         let scratch = Vec::from_iter(scratch.iter().map(|(name, size)| call!(t::scratch(name, size))));
         let value = call!(t::pipeline(name, Ref(items[&**fused]), Ref(scratch), plan(steps, &items)));

@@ -91,6 +91,7 @@ impl Writer<'_> {
             name: qualified,
             scratch: plan.scratch.iter().map(|slot| (name(slot), 0)).collect(),
             steps,
+            wrapping_bounds: Vec::new(),
         }
     }
 

@@ -164,6 +164,8 @@ impl<'a> Reader<'a> {
             targets: Vec::new(),
             compiled: Compiled::default(),
             pipelines: Vec::new(),
+            chains: Vec::new(),
+            classes: Vec::new(),
             gcn_blocks,
         })
     }
