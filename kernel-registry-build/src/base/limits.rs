@@ -36,5 +36,13 @@ pub const REPEATS_PER_SOURCE_BYTE: usize = 4;
 pub const CLAUSES: usize = 1024;
 /// Names, numbers and operators in one clause of a contract. It bounds their nesting too.
 pub const CLAUSE_WORDS: usize = 256;
+/// Statements, brackets and operators inside one another, in a function that pipelines parse.
+pub const CODE_NESTING: usize = 512;
+/// Groups of words that are parsed for one module, beside four for each word that it has.
+pub const CODE_GROUPS: usize = 100_000;
+/// Expressions that are followed into the functions that one loop kernel calls.
+pub const FOLLOWED_STEPS: usize = 50_000;
+/// The parts that one chain of loops is cut into, at its calls and branches.
+pub const CHAIN_STATES: usize = 4096;
 /// The stack of the thread that reads, which has room for all of the above in an unoptimised build.
 pub const STACK_SIZE: usize = 64 << 20;

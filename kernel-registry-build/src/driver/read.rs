@@ -1,6 +1,6 @@
 //! From folders to modules: the front ends' phases, and the passes between them. Diagnostics gather in the disk's list.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use kernel_registry::__private::Word;
 
@@ -8,7 +8,7 @@ use super::{Options, lists};
 use crate::base::{Diagnostic, Errors, Filter, Threads};
 use crate::front::{FrontEnd, Host, Job, Sources};
 use crate::host::{self, Disk, Tools};
-use crate::ir::{Kernel, Module};
+use crate::ir::{Arg, Kernel, Module};
 use crate::passes;
 
 /// One language's share of a run.
@@ -109,19 +109,25 @@ type Appendices = Vec<Option<passes::pipelines::Generated>>;
 /// Also makes each job read its appendix.
 #[cfg(feature = "pipelines")]
 fn pipelines(languages: &mut [Language<'_>], options: &Options, disk: &mut Disk) -> Result<Appendices, Errors> {
-    let (mut all, mut errors) = (Vec::new(), Vec::new());
+    let (mut all, mut errors, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     for Language { front_end, jobs, .. } in languages {
         for job in jobs {
             // A module that cannot be read is reported when it is read for its kernels.
             let read = |target| {
                 crate::front::c::Reader::new(target, &options.front, &Mutex::new(&mut *disk)).functions(job).ok()
             };
-            let generate = |found| passes::pipelines::generate(found).map_err(|found| errors.extend(found)).ok()?;
+            let generate = |found: crate::ir::Functions| {
+                let code = crate::front::c::code::of_functions(&found.list, found.syntax.is_cpp);
+                passes::pipelines::generate(found, &code, Vec::new(), &mut warnings)
+                    .map_err(|found| errors.extend(found))
+                    .ok()?
+            };
             let generated = front_end.target().and_then(read).and_then(generate);
             job.appendix = generated.as_ref().map(|generated| generated.text.clone());
             all.push(generated);
         }
     }
+    disk.diagnostics.extend(warnings);
     if errors.is_empty() { Ok(all) } else { Err(errors) }
 }
 
@@ -135,10 +141,10 @@ pub fn compile(
     let filter = Filter::new(&options.kernel_patterns)?;
     let (mut all, mut errors) = (Vec::new(), Vec::new());
     for Language { front_end, jobs, modules } in languages {
-        for Module { kernels, pipelines, .. } in modules.iter_mut() {
-            // A plan needs all its kernels.
-            let is_planned =
-                |kernel: &Kernel| !pipelines.is_empty() && kernel.args.iter().any(|arg| arg.extent.is_some());
+        for Module { kernels, pipelines, classes, .. } in modules.iter_mut() {
+            // A plan, a chain and a class need all their kernels.
+            let is_part = |arg: &Arc<Arg>| arg.extent.is_some() && !pipelines.is_empty() || arg.name == "kgen_frame";
+            let is_planned = |kernel: &Kernel| !classes.is_empty() || kernel.args.iter().any(is_part);
             kernels.retain(|kernel| filter.accepts(&kernel.name) || is_planned(kernel));
         }
         let mut modules = passes::merge(std::mem::take(modules));

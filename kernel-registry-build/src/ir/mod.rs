@@ -1,6 +1,8 @@
 //! What was found, owned and free of tokens. Front ends, passes and back ends meet here and nowhere else.
 
 mod abridged;
+#[cfg(feature = "pipelines")]
+pub mod code;
 mod compiled;
 mod compiler;
 pub mod contract;

@@ -27,6 +27,30 @@ pub struct Syntax {
     pub long: &'static str,
     /// A thread's index in the whole range, along each axis.
     pub thread_ids: [&'static str; 3],
+    /// Along the first axis, that of a thread in its group and that of the group.
+    pub local_id: &'static str,
+    pub group_id: &'static str,
+    /// What stands before a function that kernels call, and before a variable that a group shares.
+    pub function: &'static str,
+    pub local: &'static str,
+    pub barrier: &'static str,
+}
+
+impl Syntax {
+    /// For a language in which no kernel is generated.
+    #[cfg(feature = "wgsl")]
+    pub const NONE: Self = Self {
+        is_cpp: false,
+        kernel: "",
+        global: "",
+        long: "",
+        thread_ids: [""; 3],
+        local_id: "",
+        group_id: "",
+        function: "",
+        local: "",
+        barrier: "",
+    };
 }
 
 /// A function that is no kernel.

@@ -61,6 +61,11 @@ kinds! {
     /// glslc has warned, or is missing in a build for docs.
     /// To deny [`All`](Self::All) leaves this one a warning, since each version has its own.
     Glslc = "glslc",
+    /// A function calls loop kernels, and cannot become a chain of them.
+    /// To deny [`All`](Self::All) leaves this one a warning, since a kernel may still call the function.
+    NoChain = "no-chain",
+    /// The constructor of a class cannot be translated, so it is not run.
+    Constructor = "constructor",
 }
 
 impl fmt::Display for Warning {
@@ -93,8 +98,10 @@ impl Levels {
 
     fn denies(&self, kind: Warning) -> Option<bool> {
         let (named, is_denied) = *self.0.iter().rfind(|(named, _)| [kind, Warning::All].contains(named))?;
-        (!is_denied || named == kind || !matches!(kind, Warning::DoubtfulMacro | Warning::Nvcc | Warning::Glslc))
-            .then_some(is_denied)
+        (!is_denied
+            || named == kind
+            || !matches!(kind, Warning::DoubtfulMacro | Warning::Nvcc | Warning::Glslc | Warning::NoChain))
+        .then_some(is_denied)
     }
 }
 

@@ -1,6 +1,8 @@
 //! The C family's lexer, preprocessor and parser. A language describes itself to them with a [`Dialect`].
 
 pub mod builtin;
+#[cfg(feature = "pipelines")]
+pub mod code;
 mod declarations;
 mod dialect;
 mod expression;

@@ -41,6 +41,11 @@ pub static DIALECT: Dialect = Dialect {
             "::blockIdx.y * (size_t)::blockDim.y + ::threadIdx.y",
             "::blockIdx.z * (size_t)::blockDim.z + ::threadIdx.z",
         ],
+        local_id: "::threadIdx.x",
+        group_id: "::blockIdx.x",
+        function: "inline __device__ ",
+        local: "__shared__",
+        barrier: "__syncthreads()",
     },
 };
 

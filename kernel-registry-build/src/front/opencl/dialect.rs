@@ -37,6 +37,11 @@ pub static DIALECT: Dialect = Dialect {
         global: "__global ",
         long: "long",
         thread_ids: ["get_global_id(0)", "get_global_id(1)", "get_global_id(2)"],
+        local_id: "get_local_id(0)",
+        group_id: "get_group_id(0)",
+        function: "",
+        local: "__local",
+        barrier: "barrier(CLK_LOCAL_MEM_FENCE)",
     },
 };
 

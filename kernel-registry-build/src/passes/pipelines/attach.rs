@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use kernel_registry::pipeline::Input;
 
+use super::baked::Macros;
+use super::source::by_name;
 use super::uses::Uses;
-use super::{Generated, RESERVED, by_name, collision};
+use super::{Generated, RESERVED, collision};
 use crate::base::{Diagnostic, Map};
 use crate::ir::{Kernel, Module, Step};
 
@@ -19,6 +21,7 @@ impl Generated {
         if let Some(name) = names.find(|name| name.starts_with(RESERVED) || wrappers.contains_key(&***name)) {
             return Err(collision(name).at(self.wrappers[0].origin.span.clone()));
         }
+        module.classes = self.classes;
         let functions = by_name(&self.functions);
         let mut uses = Uses::new(&functions, module);
         let mut completed = Vec::new();
@@ -26,8 +29,13 @@ impl Generated {
             let Some(&wrapper) = wrappers.get(&*kernel.name) else { continue };
             completed.push((index, wrapper, uses.of(wrapper, kernel.args.iter().map(|arg| &**arg))));
         }
+        // A class has no macros left.
+        let macros = Macros::of(&if module.classes.is_empty() { module.program() } else { String::new() });
+        let mut baked = Map::default();
         for (index, wrapper, uses) in completed {
             let kernel = &mut module.kernels[index];
+            let copied = wrapper.copied.iter().map(|&index| &self.functions[index]);
+            kernel.baked = baked.entry(&wrapper.copied).or_insert_with(|| macros.in_functions(copied)).clone();
             (kernel.span, kernel.doc, kernel.uses) = (wrapper.origin.span.clone(), wrapper.doc.clone(), uses);
             kernel.constants.clone_from(&wrapper.constants);
             for arg in &mut kernel.args {
@@ -42,7 +50,23 @@ impl Generated {
             slots.kernel(&pipeline.fused)?;
             slots.size(&pipeline.steps, &mut pipeline.scratch)?;
         }
-        module.pipelines = self.pipelines;
+        for chain in &mut self.chains {
+            let control = slots.kernel(&chain.control)?;
+            let frame = control
+                .args
+                .iter()
+                .nth_back(1)
+                .map(|arg| arg.payload())
+                .filter(|it| !(slots.are_copied && it.holds_pointer()));
+            chain.frame_size = frame.and_then(|frame| frame.size()).ok_or_else(|| {
+                let message = format!(
+                    "a variable of `{}` cannot be stored: its size is unknown, or it holds a pointer",
+                    chain.name
+                );
+                Diagnostic::error(message).at(control.span.clone())
+            })?;
+        }
+        (module.pipelines, module.chains) = (self.pipelines, self.chains);
         Ok(())
     }
 }

@@ -2,31 +2,26 @@
 
 use std::sync::Arc;
 
+use kernel_registry::Scalar;
 use kernel_registry::pipeline::Input;
 
-use super::words::{self, Words, error};
-use super::{Functions, expression};
+use super::local::Local;
+use super::loops::{Header, dependence};
+use super::{Source, error, expression};
 use crate::base::{Diagnostic, Map};
-use crate::ir::Syntax;
-use crate::ir::{Arg, Function, Shape, Type, Word, WordClass};
+use crate::ir::code::{self, Expr, ExprKind, Operator, Routine, StatementKind, Words, is_stage};
+use crate::ir::{Arg, Function, Shape, Type, Word};
 
 pub struct Control<'a> {
+    pub index: usize,
     pub function: &'a Function,
     pub parameters: &'a [(Arc<Arg>, String)],
     /// The index of the thread id of each axis among the parameters.
     pub thread_ids: Vec<usize>,
     pub locals: Vec<Local<'a>>,
     pub statements: Vec<Statement<'a>>,
-}
-
-pub struct Local<'a> {
-    pub name: &'a str,
-    /// Without `const`, since its slot is written.
-    pub ty: String,
-    /// Its array bounds, or nothing.
-    pub bounds: String,
-    /// By its bounds, or by a typedef.
-    pub is_array: bool,
+    /// The signed parameters that bound an unsigned counter.
+    pub wrapping_bounds: Vec<usize>,
 }
 
 pub enum Statement<'a> {
@@ -74,42 +69,30 @@ pub struct Exit {
 const THREAD_IDS: [&str; 4] = ["tid", "tidX", "tidY", "tidZ"];
 /// One flag is for `return`.
 const DEEPEST_LOOP: usize = 31;
-const DEEPEST_BLOCK: usize = crate::base::limits::NESTING;
-
-pub fn is_stage(name: &str) -> bool {
-    name.starts_with("kernel_")
-}
-
-/// The first call of a function with a stage's name, defined or not.
-pub fn stage_call<'w>(words: &'w [Word], functions: &Functions<'_>) -> Option<&'w Word> {
-    let is_call = |&at: &usize| {
-        let (name, next) = (&*words[at - 1].text, &*words[at].text);
-        is_stage(name)
-            && !words::is_member(words, at - 1)
-            && (next == "(" || next == "<" && functions.contains_key(name))
-    };
-    (1..words.len()).find(is_call).map(|at| &words[at - 1])
-}
+const ONLY: &str =
+    "a control function can hold only locals, stage calls, `if (…) return;` or `break;`, and counted loops";
 
 /// Without thread ids, host code and the callers of kernels named `kernel_*` are not meant as control functions.
-pub fn is_control(function: &Function, functions: &Functions<'_>) -> bool {
+pub fn is_control(index: usize, source: &Source<'_>) -> bool {
+    let (function, routine) = (&source.functions[index], &source.code.routines[index]);
     let has_ids = function.parameters.iter().flatten().any(|(arg, _)| THREAD_IDS.contains(&&*arg.name));
-    let is_meant = |stage: &Word| has_ids || function.is_on_device && functions.contains_key(&*stage.text);
-    !is_stage(&function.name.text) && stage_call(&function.body, functions).is_some_and(is_meant)
+    let is_meant = |stage: &str| has_ids || function.is_on_device && source.by_name.contains_key(stage);
+    !is_stage(&routine.name) && source.first_call(routine, is_stage).is_some_and(is_meant)
 }
 
-struct Parser<'a, 'c> {
+struct Reader<'a, 'c> {
     control: &'c mut Control<'a>,
-    functions: &'c Functions<'a>,
-    syntax: &'c Syntax,
-    /// The innermost is last.
-    scopes: Vec<Map<&'a str, Variable>>,
+    routine: &'a Routine,
+    source: &'c Source<'a>,
+    /// By their indices in the routine.
+    variables: Map<usize, Variable>,
     loops: usize,
 }
 
 impl<'a> Control<'a> {
-    pub fn parse(function: &'a Function, functions: &Functions<'a>, syntax: &Syntax) -> Result<Self, Diagnostic> {
-        let parameters = syntax.parameters(function)?;
+    pub fn read(index: usize, source: &Source<'a>) -> Result<Self, Diagnostic> {
+        let (function, routine) = (&source.functions[index], &source.code.routines[index]);
+        let parameters = source.syntax.parameters(function)?;
         let position = |name: &str| parameters.iter().position(|(arg, _)| arg.name == name);
         let thread_ids = match THREAD_IDS.map(position) {
             [Some(x), None, None, None] | [None, Some(x), None, None] => vec![x],
@@ -126,11 +109,14 @@ impl<'a> Control<'a> {
         if position(&function.name.text).is_some() {
             return Err(error(&function.name, "a control function and its parameter cannot have the same name"));
         }
-        let scope =
-            parameters.iter().enumerate().map(|(index, (arg, _))| (&*arg.name, Variable::Parameter(index))).collect();
-        let mut control = Self { function, parameters, thread_ids, locals: Vec::new(), statements: Vec::new() };
-        let mut parser = Parser { control: &mut control, functions, syntax, scopes: vec![scope], loops: 0 };
-        control.statements = parser.block(Words { rest: &function.body, fallback: &function.name })?;
+        let (locals, statements, wrapping_bounds) = Default::default();
+        let mut control = Self { index, function, parameters, thread_ids, locals, statements, wrapping_bounds };
+        let variables = (0..parameters.len()).map(|index| (index, Variable::Parameter(index))).collect();
+        let mut reader = Reader { control: &mut control, routine, source, variables, loops: 0 };
+        control.statements = reader.block(routine.body.as_deref().unwrap_or_default())?;
+        if source.is_class {
+            dependence::of_threads(routine, &control.thread_ids, source)?;
+        }
         Ok(control)
     }
 
@@ -139,167 +125,135 @@ impl<'a> Control<'a> {
     }
 }
 
-impl<'a> Parser<'a, '_> {
-    fn block(&mut self, mut words: Words<'a>) -> Result<Vec<Statement<'a>>, Diagnostic> {
-        if self.scopes.len() > DEEPEST_BLOCK || self.loops > DEEPEST_LOOP {
-            return Err(error(words.here(), "loops or blocks are nested too deep for a pipeline"));
-        }
-        let mut statements = Vec::new();
-        self.scopes.push(Map::default());
-        while !words.rest.is_empty() {
-            match words.peek() {
-                ";" => _ = words.take(1),
-                "{" => statements.extend(self.block(words.statement())?),
-                "for" => statements.push(self.counted_loop(&mut words)?),
-                "if" => statements.push(Statement::Action(self.exit(&mut words)?)),
-                _ if stage_name(&mut { words }).is_some() => {
-                    statements.push(Statement::Action(self.call(Words { rest: words.until(&[";"]), ..words })?))
+impl<'a> Reader<'a, '_> {
+    fn block(&mut self, all: &'a [code::Statement]) -> Result<Vec<Statement<'a>>, Diagnostic> {
+        let (mut statements, code) = (Vec::new(), self.source.code);
+        for it in all {
+            let first = code.words.get(it.words.start).map_or("", |word| &word.text);
+            match &it.kind {
+                StatementKind::Block(inner) => statements.extend(self.block(inner)?),
+                StatementKind::Declare(index, value) => {
+                    statements.extend(self.local(*index, value.as_ref(), &it.words)?)
                 }
-                _ => self.declaration(&mut words, &mut statements)?,
+                _ if first == "for" => statements.push(self.counted_loop(it)?),
+                _ if first == "if" => statements.push(Statement::Action(self.exit(it)?)),
+                StatementKind::Expr(call) if call.parts().any(|it| self.stage(it).is_some()) => {
+                    statements.push(Statement::Action(self.call(call)?));
+                }
+                _ => return Err(code.error(it.words.start, ONLY)),
             }
         }
-        self.scopes.pop();
         Ok(statements)
     }
 
-    fn counted_loop(&mut self, words: &mut Words<'a>) -> Result<Statement<'a>, Diagnostic> {
-        let header = words.header()?;
-        let counter = Variable::Counter(self.loops, words::spell(header.ty));
-        self.scopes.push(Map::from_iter([(&*header.counter.text, counter)]));
-        let bound = match (words::literal(header.bound), self.look_up(header.bound)) {
-            (Some(number), _) => Input::Constant(number),
-            (_, Some(Variable::Parameter(index)))
-                if self.control.parameters[index].0.ty.is_integer() && !self.control.thread_ids.contains(&index) =>
+    fn counted_loop(&mut self, statement: &'a code::Statement) -> Result<Statement<'a>, Diagnostic> {
+        let (code, literal) = (self.source.code, |it: &Expr| u32::try_from(it.integer()?).ok());
+        let header = Header::of(statement, self.routine).and_then(|it| Some((literal(it.start)?, it)));
+        let (start, header) = header.ok_or_else(|| {
+            let message =
+                "this loop is not of the form `for (int i = 0; i < n; i++)`, with a literal or a parameter for `n`";
+            code.error(statement.words.start, message)
+        })?;
+        if self.loops == DEEPEST_LOOP {
+            return Err(code.error(statement.words.start, "loops are nested too deep for a pipeline"));
+        }
+        let (counter, ty) = (&self.routine.variables[header.counter], &header.bound.ty);
+        let bound = match (&header.bound.kind, literal(header.bound)) {
+            (ExprKind::Literal(_), Some(number)) => Input::Constant(number),
+            (&ExprKind::Variable(index), _)
+                if index < self.routine.parameters && ty.is_integer() && !self.control.thread_ids.contains(&index) =>
             {
+                let is_signed =
+                    |ty: &Type| matches!(ty.number(), Some(Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64));
+                if is_signed(ty)
+                    && !is_signed(&counter.ty)
+                    && counter.ty.size().is_none_or(|size| Some(size) >= ty.size())
+                {
+                    self.control.wrapping_bounds.push(index);
+                }
                 Input::Argument(index)
             }
             _ => {
-                return Err(error(
-                    header.bound,
-                    "a loop's bound must be the same in all threads: a literal, or an integer parameter",
-                ));
+                let message = "a loop's bound must be the same in all threads: a literal, or an integer parameter";
+                return Err(code.error(header.bound.words.start, message));
             }
         };
+        self.variables.insert(header.counter, Variable::Counter(self.loops, self.source.spell(&counter.specifiers)));
         self.loops += 1;
-        let body = self.block(words.statement())?;
+        let body = self.block(std::slice::from_ref(header.body))?;
         self.loops -= 1;
-        self.scopes.pop();
-        Ok(Statement::Loop { start: header.start, bound, body })
+        Ok(Statement::Loop { start: start.into(), bound, body })
     }
 
     /// `if ([!]stage(…)) return;` or `break;`.
-    fn exit(&mut self, words: &mut Words<'a>) -> Result<Action<'a>, Diagnostic> {
-        let fault = error(
-            words.here(),
+    fn exit(&mut self, statement: &'a code::Statement) -> Result<Action<'a>, Diagnostic> {
+        let fault = self.source.code.error(
+            statement.words.start,
             "an `if` in a control function must be `if (stage(…)) return;` or `break;`, with or without `!`",
         );
-        words.take(1);
-        let mut condition = words.group("(").ok_or_else(|| fault.clone())?;
-        let on = !condition.consume("!");
-        let flag = match &*words::spell(words.statement().rest) {
-            _ if words.peek() == "else" || stage_name(&mut { condition }).is_none() => return Err(fault),
-            "return ;" => 1,
-            "break ;" if self.loops > 0 => 1 << self.loops,
+        let StatementKind::If(condition, then, None) = &statement.kind else { return Err(fault) };
+        let (on, call) = match &condition.kind {
+            ExprKind::Unary(Operator::Not, call) => (false, &**call),
+            _ => (true, condition),
+        };
+        let flag = match then.bare().kind {
+            _ if !call.parts().any(|it| self.stage(it).is_some()) => return Err(fault),
+            StatementKind::Return(None) => 1,
+            StatementKind::Break if self.loops > 0 => 1 << self.loops,
             _ => return Err(fault),
         };
-        Ok(Action { exit: Some(Exit { on, flag }), ..self.call(condition)? })
+        Ok(Action { exit: Some(Exit { on, flag }), ..self.call(call)? })
     }
 
-    fn call(&self, mut words: Words<'a>) -> Result<Action<'a>, Diagnostic> {
-        let all = words.rest;
-        let name = stage_name(&mut words).unwrap_or(words.fallback);
-        words.angles();
-        if words.group("(").is_none() || !words.rest.is_empty() {
-            return Err(error(name, "a stage call must stand alone, or as the whole condition of an `if`"));
-        }
-        if !self.functions.get(&*name.text).is_some_and(|all| all.iter().any(|function| function.is_on_device)) {
-            return Err(error(
-                name,
-                format!("the stage `{}` is not defined as a device function in this module", name.text),
-            ));
-        }
-        self.action(Kind::Call, name, all)
+    fn stage(&self, call: &'a Expr) -> Option<&'a str> {
+        self.source.callee(call).filter(|name| is_stage(name))
     }
 
-    fn declaration(&mut self, words: &mut Words<'a>, statements: &mut Vec<Statement<'a>>) -> Result<(), Diagnostic> {
-        let fault = error(
-            words.here(),
-            "a control function can hold only locals, stage calls, `if (…) return;` or `break;`, and counted loops",
-        );
-        let ty = words.specifiers();
-        let is_storage =
-            |word: &Word| matches!(word.text.trim_matches('_'), "static" | "local" | "shared" | "constant" | "auto");
-        if ty.is_empty() || ty.iter().any(|word| is_storage(word) && matches!(word.class, WordClass::Type(None))) {
-            return Err(fault);
+    fn call(&self, call: &'a Expr) -> Result<Action<'a>, Diagnostic> {
+        let code = self.source.code;
+        let name =
+            self.stage(call).and_then(|name| code.words[call.words.clone()].iter().find(|word| word.text == name));
+        let name = name.ok_or_else(|| {
+            code.error(call.words.start, "a stage call must stand alone, or as the whole condition of an `if`")
+        })?;
+        if !self.source.by_name.get(&*name.text).is_some_and(|all| all.iter().any(|function| function.is_on_device)) {
+            let message = format!("the stage `{}` is not defined as a device function in this module", name.text);
+            return Err(error(name, message));
         }
-        loop {
-            let [name @ Word { class: WordClass::Name, .. }] = words.take(1) else { return Err(fault) };
-            let index = self.local(ty, name, words.until(&["=", ",", ";", "(", "{"]), &fault)?;
-            let kind = if words.consume("=") { Kind::Copy(index) } else { Kind::Construct(index) };
-            let value = words.until(&[",", ";"]);
-            match (kind, value) {
-                (Kind::Copy(_), []) => return Err(fault),
-                (Kind::Construct(_), [_, ..]) if !self.syntax.is_cpp => return Err(fault),
-                (_, []) if !self.syntax.is_cpp || named_type(ty).is_some_and(lacks_constructor) => {}
-                _ => statements.push(Statement::Action(self.action(kind, name, value)?)),
-            }
-            if !words.consume(",") {
-                return Ok(());
-            }
-        }
+        self.action(Kind::Call, name, call.words.clone(), Some(call))
     }
 
-    /// Declares a local, and gives its index.
-    fn local(&mut self, ty: &[Word], name: &'a Word, bounds: &[Word], fault: &Diagnostic) -> Result<usize, Diagnostic> {
-        if bounds.first().is_some_and(|open| open.text != "[") {
-            return Err(fault.clone());
+    /// Declares a local, and gives its initialiser if it has one.
+    fn local(
+        &mut self,
+        index: usize,
+        value: Option<&'a Expr>,
+        words: &Words,
+    ) -> Result<Option<Statement<'a>>, Diagnostic> {
+        let (code, variable, at) = (self.source.code, &self.routine.variables[index], self.control.locals.len());
+        let is_copy = !words.is_empty() && code.words[words.start].text == "=";
+        let is_plain = code.words[variable.declarator.start].text == variable.name && !variable.is_static;
+        let is_auto = code.words[variable.specifiers.clone()].iter().any(|word| word.text == "auto");
+        if !is_plain || is_auto || !is_copy && !words.is_empty() && !self.source.syntax.is_cpp {
+            return Err(code.error(variable.declarator.start, ONLY));
         }
-        let names_variable = |words: &[Word]| words::variables(words).any(|at| self.look_up(&words[at]).is_some());
-        let arguments = &ty[ty.iter().position(|word| word.text == "<").unwrap_or(ty.len())..];
-        if names_variable(bounds) || names_variable(arguments) || bounds.get(1).is_some_and(|word| word.text == "]") {
-            return Err(error(name, "the size of a local must be written out, with no variable of its function"));
+        self.control.locals.push(Local::new(variable, self.routine, self.source)?);
+        self.variables.insert(index, Variable::Local(at));
+        if words.is_empty() && (!self.source.syntax.is_cpp || lacks_constructor(&variable.ty)) {
+            return Ok(None);
         }
-        let is_kept = |word: &&Word| !matches!(word.text.trim_start_matches("__"), "const" | "constexpr" | "private");
-        let kept: Vec<_> = ty[..ty.len() - arguments.len()].iter().filter(is_kept).chain(arguments).cloned().collect();
-        let is_array = !bounds.is_empty() || named_type(ty).is_some_and(|ty| matches!(ty.shape, Shape::Array(..)));
-        let index = self.control.locals.len();
-        let (ty, bounds) = (words::spell(&kept), words::spell(bounds));
-        self.control.locals.push(Local { name: &name.text, ty, bounds, is_array });
-        self.scopes.last_mut().map(|scope| scope.insert(&name.text, Variable::Local(index)));
-        Ok(index)
+        let (kind, words) =
+            if is_copy { (Kind::Copy(at), words.start + 1..words.end) } else { (Kind::Construct(at), words.clone()) };
+        self.action(kind, &code.words[variable.declarator.start], words, value).map(Statement::Action).map(Some)
     }
 
-    fn action(&self, kind: Kind, name: &'a Word, words: &'a [Word]) -> Result<Action<'a>, Diagnostic> {
-        let variables = words::variables(words).filter_map(|at| Some((at, self.look_up(&words[at])?))).collect();
-        let action = Action { kind, name, words, variables, exit: None };
-        expression::check(&action, self.control, self.functions).map(|()| action)
+    fn action(&self, kind: Kind, name: &'a Word, words: Words, value: Option<&Expr>) -> Result<Action<'a>, Diagnostic> {
+        let is_fixed = |index| !matches!(self.variables.get(&index), Some(Variable::Local(_)));
+        value.into_iter().try_for_each(|it| expression::check(it, kind == Kind::Call, &is_fixed, self.source))?;
+        let variable = |at| Some((at - words.start, self.variables.get(self.routine.mentions.get(&at)?)?.clone()));
+        let variables = words.clone().filter_map(variable).collect();
+        Ok(Action { kind, name, words: &self.source.code.words[words], variables, exit: None })
     }
-
-    fn look_up(&self, word: &Word) -> Option<Variable> {
-        self.scopes.iter().rev().find_map(|scope| scope.get(&*word.text)).cloned()
-    }
-}
-
-/// Reads a stage's name with its namespaces.
-fn stage_name<'a>(words: &mut Words<'a>) -> Option<&'a Word> {
-    words.consume("::");
-    while words.rest.get(1).is_some_and(|next| next.text == "::") {
-        words.take(2);
-    }
-    let is_declaration = words.rest.get(1).is_some_and(|next| matches!(next.class, WordClass::Name));
-    words.take(1).first().filter(|name| is_stage(&name.text) && !is_declaration)
-}
-
-/// The type that a declaration names, unless it takes a look into a scope or a template to tell.
-fn named_type(specifiers: &[Word]) -> Option<&Type> {
-    let mut named = None;
-    for word in specifiers {
-        match &word.class {
-            WordClass::Type(ty) => named = ty.as_deref().or(named),
-            _ => return None,
-        }
-    }
-    named
 }
 
 fn lacks_constructor(ty: &Type) -> bool {

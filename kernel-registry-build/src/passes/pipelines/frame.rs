@@ -5,13 +5,20 @@ use std::sync::Arc;
 
 use kernel_registry::AddressSpace;
 
-use super::words::error;
+use super::error;
 use crate::base::Diagnostic;
 use crate::ir::{Arg, Function, Name, Passing, Segment, Syntax};
 
 /// The variable that holds a thread's id along an axis.
 pub fn id(axis: usize) -> String {
     format!("kgen_{}", ["x", "y", "z"][axis])
+}
+
+/// A parameter's declaration with another name.
+pub fn renamed(declaration: &str, old: &str, new: &str) -> String {
+    let mut words: Vec<_> = declaration.split(' ').collect();
+    words.iter_mut().rfind(|word| **word == old).into_iter().for_each(|word| *word = new);
+    words.join(" ")
 }
 
 impl Syntax {

@@ -4,22 +4,27 @@
 //! with that text after it, so the wrappers are kernels like any other. Last, they get what only this module knows.
 
 mod attach;
+mod baked;
+mod chain;
 mod control;
 mod expression;
 mod frame;
+mod local;
 mod loops;
+mod output;
+mod source;
 mod split;
 mod uses;
-mod words;
-mod writes;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::control::Control;
-use crate::base::{Diagnostic, Map, Set, SourceFile};
-use crate::ir::Syntax;
-use crate::ir::{self, Function, Name, Pipeline, Word};
+use self::output::{Output, Wrapper};
+use self::source::Source;
+use crate::base::{Diagnostic, Errors, Set, SourceFile, Warning};
+use crate::ir::code::{Code, loop_axes};
+use crate::ir::{self, Chain, Class, Function, Pipeline, Syntax, Word};
 
 /// Names that begin so are kept for generated code.
 const RESERVED: &str = "kgen_";
@@ -30,76 +35,66 @@ pub struct Generated {
     functions: Vec<Function>,
     syntax: Syntax,
     wrappers: Vec<Wrapper>,
-    /// Without the sizes of their slots.
+    /// Without the sizes of their slots and frames.
     pipelines: Vec<Pipeline>,
+    chains: Vec<Chain>,
+    classes: Vec<Class>,
 }
 
-/// A generated kernel.
-struct Wrapper {
-    name: Name,
-    /// The name of the function that it stands for, or of the local that it initialises.
-    origin: Word,
-    doc: String,
-    constants: Vec<ir::contract::Constant>,
-    /// The names of the arguments that are the number of threads along each axis.
-    extents: Vec<String>,
-    /// The words of the user's that it runs.
-    runs: Vec<Word>,
-}
-
-/// By their names without a namespace.
-type Functions<'a> = Map<&'a str, Vec<&'a Function>>;
-
-#[derive(Default)]
-struct Output {
-    text: String,
-    wrappers: Vec<Wrapper>,
-}
-
-/// `None` if the module has no control function and no loop kernel.
-pub fn generate(found: ir::Functions) -> Result<Option<Generated>, Vec<Diagnostic>> {
+/// `None` if the module has no control function and no loop kernel. If it was translated from classes, only their
+/// methods count as those.
+pub fn generate(
+    found: ir::Functions,
+    code: &Code,
+    classes: Vec<Class>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Option<Generated>, Errors> {
     let ir::Functions { list: functions, macros, syntax } = found;
-    let mut output = Output::default();
-    let mut errors = Vec::new();
-    let mut controls = Vec::new();
-    let by_name = by_name(&functions);
-    for function in &functions {
-        let outcome = if let Some(axes) = loops::axes(function) {
-            loops::write(function, axes, &syntax, &mut output)
-        } else if control::is_control(function, &by_name) {
-            Control::parse(function, &by_name, &syntax).map(|control| controls.push(control))
-        } else {
-            continue;
+    let source = Source::new(&functions, code, syntax, !classes.is_empty());
+    let methods = Set::from_iter(classes.iter().flat_map(|class| &class.methods).map(|method| &*method.function));
+    let (mut output, mut errors, mut controls, mut chains) = (Output::default(), Vec::new(), Vec::new(), Vec::new());
+    for (index, function) in functions.iter().enumerate() {
+        let (name, routine) = (&*function.name.text, &code.routines[index]);
+        let mut chain = |output: &mut _| chain::write(index, &source, output).map(|chain| chains.push(chain));
+        let outcome = match loop_axes(name) {
+            _ if source.is_class && !methods.contains(name) => continue,
+            Some(axes) => loops::grid::write(index, axes, &source, &mut output).and_then(|is_done| {
+                // Its callers may give it what a host cannot.
+                let is_part = source.called.contains(&index) && syntax.parameters(function).is_err();
+                if is_done || is_part { Ok(()) } else { chain(&mut output) }
+            }),
+            None if control::is_control(index, &source) => Control::read(index, &source).map(|it| controls.push(it)),
+            None if source.is_class => chain(&mut output),
+            None if function.is_on_device && source.first_call(routine, |name| loop_axes(name).is_some()).is_some() => {
+                // It is a sound function all the same, which a kernel may call.
+                warnings.extend(chain(&mut output).err().map(|error| no_chain(name, error)));
+                continue;
+            }
+            None => continue,
         };
         errors.extend(outcome.err());
     }
     controls.iter().for_each(|control| write_fused(control, &syntax, &mut output));
     let pipelines = split::write_all(&controls, &syntax, &mut output);
-    if !output.wrappers.is_empty() {
+    if !output.wrappers.is_empty() && !source.is_class {
         errors.extend(collisions(&functions, &output.wrappers));
     }
     if !errors.is_empty() {
         return Err(errors);
     }
-    let text = SourceFile::in_memory("<pipelines>", undefine(&macros, &output.text) + &output.text);
-    Ok((!output.wrappers.is_empty()).then(|| Generated {
-        text,
-        wrappers: output.wrappers,
-        pipelines,
-        functions,
-        syntax,
-    }))
+    let (text, wrappers) =
+        (SourceFile::in_memory("<pipelines>", undefine(&macros, &output.text) + &output.text), output.wrappers);
+    Ok((!wrappers.is_empty()).then(|| Generated { text, functions, syntax, wrappers, pipelines, chains, classes }))
 }
 
-fn by_name(functions: &[Function]) -> Functions<'_> {
-    let mut by_name = Functions::default();
-    functions.iter().for_each(|function| by_name.entry(&function.name.text).or_default().push(function));
-    by_name
+fn no_chain(name: &str, error: Diagnostic) -> Diagnostic {
+    let message = format!("`{name}` calls loop kernels, but gets no chain: {}", error.message);
+    Diagnostic { kind: Some(Warning::NoChain), message, ..error }
 }
 
 /// An `#undef` for each of the macros that the text names.
 fn undefine(macros: &[String], text: &str) -> String {
-    let names: Set<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').collect();
+    let names: Set<_> = names(text).collect();
     let named: BTreeSet<_> = macros.iter().filter(|name| names.contains(name.as_str())).collect();
     named.into_iter().flat_map(|name| ["#undef ", name, "\n"]).collect()
 }
@@ -130,7 +125,7 @@ fn collisions(functions: &[Function], wrappers: &[Wrapper]) -> Option<Diagnostic
     let mut taken = Set::default();
     if let Some(twin) = wrappers.iter().find(|wrapper| !taken.insert(&*wrapper.name)) {
         let message = format!("`{}` is overloaded, and each would become the kernel `{}`", twin.origin.text, twin.name);
-        return Some(words::error(&twin.origin, message).help("rename one"));
+        return Some(error(&twin.origin, message).help("rename one"));
     }
     let taken: Set<_> = wrappers.iter().map(|wrapper| wrapper.name.identifier()).collect();
     let is_reserved = |name: &str| name.starts_with(RESERVED) || taken.contains(name);
@@ -149,17 +144,14 @@ fn collision(name: &str) -> Diagnostic {
     Diagnostic::error(format!("the name `{name}` is kept for the code that pipelines generate")).help("rename it")
 }
 
-impl Wrapper {
-    /// For a kernel that runs the whole function.
-    fn of(function: &Function, name: Name, extents: Vec<String>) -> Self {
-        let origin = function.name.clone();
-        Self {
-            name,
-            runs: vec![origin.clone()],
-            origin,
-            doc: function.doc.clone(),
-            constants: function.constants.clone(),
-            extents,
-        }
-    }
+fn names(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').filter(|name| !name.is_empty())
+}
+
+fn spell(words: &[Word]) -> String {
+    words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" ")
+}
+
+fn error(word: &Word, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(message).at(word.span.clone())
 }

@@ -10,9 +10,9 @@ use std::fmt::Write;
 
 use kernel_registry::pipeline::Input;
 
-use super::control::{self, Action, Control, Kind, Local, Statement, Variable};
-use super::frame;
-use super::{Output, Wrapper, words};
+use super::control::{self, Action, Control, Kind, Statement, Variable};
+use super::local::Local;
+use super::{Output, Wrapper, frame, spell};
 use crate::base::{Map, Set};
 use crate::ir::Syntax;
 use crate::ir::{Name, Segment};
@@ -23,7 +23,7 @@ const FLAGS: &str = "kgen_threadFlags";
 pub fn write_all(controls: &[Control<'_>], syntax: &Syntax, output: &mut Output) -> Vec<Pipeline> {
     let all = controls.iter().flat_map(|control| control::actions(&control.statements));
     let tested = all.filter(|action| action.exit.is_some()).filter_map(Action::stage).collect();
-    let mut writer = Writer { syntax, output, tested, kernels: Map::default(), names: Map::default() };
+    let mut writer = Writer { syntax, output, tested, kernels: Map::default() };
     controls.iter().zip(need_flags(controls)).map(|(control, has_flags)| writer.pipeline(control, has_flags)).collect()
 }
 
@@ -54,8 +54,6 @@ struct Writer<'a> {
     tested: Set<&'a str>,
     /// By their text with the variables numbered, the kernels that are written.
     kernels: Map<String, String>,
-    /// The names that are taken, each with the last number that was tried after it.
-    names: Map<String, usize>,
 }
 
 /// One control function on its way to a plan.
@@ -91,7 +89,7 @@ impl Writer<'_> {
             name: qualified,
             scratch: plan.scratch.iter().map(|slot| (name(slot), 0)).collect(),
             steps,
-            wrapping_bounds: Vec::new(),
+            wrapping_bounds: control.wrapping_bounds.clone(),
         }
     }
 
@@ -186,15 +184,15 @@ impl Writer<'_> {
         }
         let statement = match action.kind {
             Kind::Copy(local) | Kind::Construct(local) => {
-                self.initialize(&plan.control.locals[local], &target, action.kind, words::spell(&words))
+                self.initialize(&plan.control.locals[local], &target, action.kind, spell(&words))
             }
             Kind::Call if self.tested.contains(&*action.name.text) => {
                 let flag = |on| action.exit.filter(|exit| exit.on == on).map_or(0, |exit| exit.flag);
                 draft.parameters.extend(["unsigned kgen_ifTrue".into(), "unsigned kgen_ifFalse".into()]);
                 draft.inputs.extend([true, false].map(|on| Input::Constant(flag(on))));
-                format!("{FLAGS}[kgen_at] = {} ? kgen_ifTrue : kgen_ifFalse", words::spell(&words))
+                format!("{FLAGS}[kgen_at] = {} ? kgen_ifTrue : kgen_ifFalse", spell(&words))
             }
-            Kind::Call => words::spell(&words),
+            Kind::Call => spell(&words),
         };
         let _ = write!(draft.body, "        {statement};\n{}    }}\n", draft.stores);
         draft
@@ -202,7 +200,7 @@ impl Writer<'_> {
 
     /// The statement that gives the local of this name its first value.
     fn initialize(&self, local: &Local<'_>, name: &str, kind: Kind, value: String) -> String {
-        let slot = slot_type(local, &mut String::new());
+        let slot = local.slot_type(&mut String::new());
         let value = if local.is_array && !value.is_empty() { format!("{{ {value} }}") } else { value };
         if !self.syntax.is_cpp {
             return format!("{slot} kgen_value = {value}; {name} = kgen_value");
@@ -221,9 +219,7 @@ impl Writer<'_> {
                 if let Some(axis) = control.thread_ids.iter().position(|id| id == index) {
                     let _ = writeln!(draft.body, "        {} {name} = {};", arg.spelling, frame::id(axis));
                 } else {
-                    let mut words: Vec<_> = declaration.split(' ').collect();
-                    words.iter_mut().rfind(|word| **word == arg.name).into_iter().for_each(|word| *word = name);
-                    draft.parameters.push(words.join(" "));
+                    draft.parameters.push(frame::renamed(declaration, &arg.name, name));
                     draft.inputs.push(Input::Argument(*index));
                 }
             }
@@ -234,7 +230,7 @@ impl Writer<'_> {
             }
             Variable::Local(index) => {
                 let local = &control.locals[*index];
-                let slot = slot_type(local, &mut draft.types);
+                let slot = local.slot_type(&mut draft.types);
                 draft.parameters.push(format!("{}{slot}* kgen_slots_{name}", self.syntax.global));
                 draft.inputs.push(Input::Scratch(plan.buffer(*index)));
                 if self.syntax.is_cpp {
@@ -244,9 +240,7 @@ impl Writer<'_> {
                     let _ = writeln!(draft.body, "        {slot} {name} = kgen_slots_{name}[kgen_at];");
                     let _ = writeln!(draft.stores, "        kgen_slots_{name}[kgen_at] = {name};");
                 }
-                if local.is_array {
-                    return format!("{name}.kgen_array");
-                }
+                return local.inside(name);
             }
         }
         name.to_owned()
@@ -257,12 +251,8 @@ impl Writer<'_> {
         let namespace = &plan.control.function.namespace;
         let key = format!("{namespace} {key}");
         if !self.kernels.contains_key(&key) {
-            for ty in draft.types.lines() {
-                if self.kernels.insert(format!("{namespace} {ty}"), String::new()).is_none() {
-                    self.syntax.declare(namespace, ty, &mut self.output.text);
-                }
-            }
-            let (name, Draft { parameters, body, .. }) = (self.free_name(&wrapper.name), &draft);
+            self.output.declare_types(&draft.types, namespace, self.syntax);
+            let (name, Draft { parameters, body, .. }) = (self.output.free_name(&wrapper.name), &draft);
             wrapper.name =
                 self.syntax.write_kernel(namespace, &name, parameters, &wrapper.extents, body, &mut self.output.text);
             self.kernels.insert(key.clone(), wrapper.name.to_string());
@@ -270,29 +260,6 @@ impl Writer<'_> {
         }
         Step::Launch(self.kernels[&key].clone(), draft.inputs)
     }
-
-    /// The stem, or else `<stem>_2` and so on, which a local's own name may have taken.
-    fn free_name(&mut self, stem: &str) -> String {
-        let mut name = stem.to_owned();
-        while self.names.contains_key(&name) {
-            let number = self.names.entry(stem.to_owned()).or_default();
-            *number += 1;
-            name = format!("{stem}_{number}");
-        }
-        self.names.insert(name.clone(), 1);
-        name
-    }
-}
-
-/// An array cannot be assigned, so its slot is a struct. That is added to `types`, on a line of its own.
-fn slot_type(local: &Local<'_>, types: &mut String) -> String {
-    if !local.is_array {
-        return local.ty.clone();
-    }
-    let member = format!("{} kgen_array {}", local.ty, local.bounds);
-    let name = format!("kgen_Array{:08x}", crate::base::hash::mix_str(0, &member) >> 32);
-    let _ = writeln!(types, "typedef struct {name} {{ {member}; }} {name};");
-    name
 }
 
 impl Plan<'_> {
@@ -301,15 +268,8 @@ impl Plan<'_> {
     }
 
     fn wrapper(&self, stem: &str, origin: &Word, doc: &str) -> Wrapper {
-        let extents = self.control.extent_names();
-        Wrapper {
-            name: Name::plain(stem),
-            origin: origin.clone(),
-            doc: doc.into(),
-            constants: Vec::new(),
-            extents,
-            runs: Vec::new(),
-        }
+        let (extents, copied) = (self.control.extent_names(), vec![self.control.index]);
+        Wrapper { extents, copied, ..Wrapper::new(Name::plain(stem), origin, doc) }
     }
 
     /// The index of a local's buffer.

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use kernel_registry::Scalar;
 
-use super::{Functions, Wrapper, words};
+use super::source::Functions;
+use super::{RESERVED, Wrapper};
 use crate::base::{Map, Set};
+use crate::ir::code::is_stage;
 use crate::ir::{Arg, Function, Module, Shape, Type, UseKind, Word, WordClass};
 
 type Found<'a> = Vec<(UseKind, &'a str)>;
@@ -14,6 +16,8 @@ pub struct Uses<'a> {
     functions: &'a Functions<'a>,
     /// The module's variables and textures, by their names without a namespace.
     data: Map<&'a str, Vec<(UseKind, &'a str)>>,
+    /// Those of its classes. They and the other members count as variables.
+    containers: Set<&'a str>,
     /// What the functions of each name use themselves. All overloads count.
     direct: Map<&'a str, Found<'a>>,
 }
@@ -26,7 +30,11 @@ impl<'a> Uses<'a> {
         variables
             .chain(textures)
             .for_each(|(kind, name)| data.entry(name.identifier()).or_default().push((kind, &**name)));
-        Self { functions, data, direct: Map::default() }
+        let constructors =
+            module.kernels.iter().filter(|it| module.classes.iter().any(|class| class.constructor == *it.name));
+        let containers =
+            constructors.flat_map(|it| &it.args).map(|arg| &*arg.name).filter(|it| !it.starts_with(RESERVED));
+        Self { functions, data, containers: containers.collect(), direct: Map::default() }
     }
 
     /// Sorted, and each once.
@@ -43,7 +51,7 @@ impl<'a> Uses<'a> {
             }
         }
         // A control function or a loop kernel is the kernel, and no part of it.
-        let is_part = |name: &str| name != wrapper.origin.text || super::control::is_stage(name);
+        let is_part = |name: &str| name != wrapper.origin.text && !name.starts_with(RESERVED) || is_stage(name);
         found.into_iter().filter(|(_, name)| is_part(name)).map(|(kind, name)| (kind, name.to_owned())).collect()
     }
 
@@ -56,8 +64,15 @@ impl<'a> Uses<'a> {
     fn in_words(&self, all: &'a [Word], mut types: Vec<&'a Type>, hidden: &Set<&str>) -> Found<'a> {
         let mut found = Found::new();
         for (at, word) in all.iter().enumerate() {
+            let before = |count| at.checked_sub(count).map_or("", |at| &all[at].text);
             match (&word.class, &*word.text) {
-                (_, name) if words::is_member(all, at) || hidden.contains(name) => {}
+                (_, name) if matches!(before(2), "kgen_data" | "kgen_sizes") && before(1) == "->" => {
+                    found.push((UseKind::Variable, name))
+                }
+                (_, name) if self.containers.contains(name) && !matches!(before(1), "." | "->") => {
+                    found.push((UseKind::Variable, name))
+                }
+                (_, name) if matches!(before(1), "." | "->") || hidden.contains(name) => {}
                 (WordClass::Type(ty), _) => types.extend(ty.as_deref()),
                 (_, name) if self.functions.contains_key(name) => found.push((UseKind::Function, name)),
                 (_, name) if self.data.contains_key(name) => found.extend(&self.data[name]),

@@ -9,6 +9,8 @@ mod value;
 
 pub use integer::{Integer, IntegerType};
 pub use literal::string_length;
+#[cfg(feature = "pipelines")]
+pub use literal::{character, number};
 pub use value::{Arithmetic, Value};
 
 use crate::base::limits;

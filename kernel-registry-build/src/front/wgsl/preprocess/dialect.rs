@@ -25,5 +25,5 @@ pub static DIALECT: Dialect = Dialect {
     is_always_confirmed: false,
     lists_shared_memory: false,
     lists_prototypes: false,
-    syntax: Syntax { is_cpp: false, kernel: "", global: "", long: "", thread_ids: [""; 3] },
+    syntax: Syntax::NONE,
 };

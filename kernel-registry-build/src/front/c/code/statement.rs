@@ -1,0 +1,206 @@
+//! The grammar of statements.
+
+use super::scope::Entity;
+use super::{Parsed, Parser};
+use crate::base::Map;
+use crate::ir::Type;
+use crate::ir::code::{Expr, Loop, Statement, StatementKind, Variable};
+
+impl Parser<'_> {
+    /// Reads all that is left, as a block of its own.
+    pub(super) fn statements(&mut self) -> Vec<Statement> {
+        self.block(|parser| {
+            let mut all = Vec::new();
+            while !parser.is_over() {
+                parser.statement_into(&mut all);
+            }
+            all
+        })
+    }
+
+    fn block<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.place.blocks.push(Map::default());
+        let result = read(self);
+        self.place.blocks.pop();
+        result
+    }
+
+    /// The body of an `if` or a loop.
+    fn inner(&mut self) -> Parsed<Statement> {
+        let (start, mut all) = (self.at(), Vec::new());
+        self.nested(|parser| {
+            parser.block(|parser| parser.statement_into(&mut all));
+            Ok(())
+        })?;
+        Ok(match all[..] {
+            [Statement { kind: StatementKind::Declare(..), .. }] | [] | [_, _, ..] => {
+                Statement { kind: StatementKind::Block(all), words: start..self.at() }
+            }
+            [_] => all.remove(0),
+        })
+    }
+
+    /// A declaration gives a statement for each variable.
+    fn statement_into(&mut self, all: &mut Vec<Statement>) {
+        self.skip_attributes();
+        let (start, count) = (self.at(), all.len());
+        let outcome = match self.begins_declaration() {
+            true => self.declaration(all),
+            false => self.statement().map(|kind| all.push(Statement { kind, words: start..self.at() })),
+        };
+        if let Err(reason) = outcome {
+            all.truncate(count);
+            self.place.rest.start = start;
+            self.skip_statement();
+            self.note_names(start..self.at());
+            all.push(Statement { kind: StatementKind::Unknown(reason), words: start..self.at() });
+        }
+    }
+
+    fn statement(&mut self) -> Parsed<StatementKind> {
+        let keyword = if self.is_name(self.at()) { "" } else { self.peek() };
+        let ended = |parser: &mut Self, kind| parser.expect(";").map(|()| kind);
+        match keyword {
+            "{" => return self.inside("{", |parser| Ok(parser.statements())).map(StatementKind::Block),
+            "typedef" | "using" if self.translates => return self.alias().map(|()| StatementKind::Block(Vec::new())),
+            "typedef" | "using" => return self.alias().and(Err("a type is named here".into())),
+            "goto" | "try" | "throw" | "asm" => return Err(format!("`{keyword}` is not translated")),
+            ";" | "if" | "for" | "while" | "do" | "switch" | "case" | "default" | "break" | "continue" | "return" => {}
+            _ => return self.expression().and_then(|it| ended(self, StatementKind::Expr(it))),
+        }
+        self.advance();
+        match keyword {
+            "if" => {
+                self.consume("constexpr");
+                let (condition, then) = (self.condition()?, self.inner()?);
+                let otherwise = self.consume("else").then(|| self.inner().map(Box::new)).transpose()?;
+                Ok(StatementKind::If(condition, Box::new(then), otherwise))
+            }
+            "for" | "while" | "do" => {
+                self.block(|parser| parser.repetition(keyword)).map(|it| StatementKind::Loop(Box::new(it)))
+            }
+            "switch" => {
+                Ok(StatementKind::Switch(self.condition()?, self.inside("{", |parser| Ok(parser.statements()))?))
+            }
+            "case" | "default" => {
+                let value = (keyword == "case").then(|| self.assignment().map(|it| self.folded(it))).transpose()?;
+                self.expect(":").map(|()| StatementKind::Label(value))
+            }
+            "break" => ended(self, StatementKind::Break),
+            "continue" => ended(self, StatementKind::Continue),
+            "return" => {
+                let (result, read) = (
+                    self.place.routine.result.ty.clone(),
+                    if self.peek() == "{" { Self::braces } else { Self::expression },
+                );
+                let value = (self.peek() != ";").then(|| read(self).map(|it| self.convert(it, &result))).transpose()?;
+                ended(self, StatementKind::Return(value))
+            }
+            _ => Ok(StatementKind::Block(Vec::new())),
+        }
+    }
+
+    fn condition(&mut self) -> Parsed<Expr> {
+        self.inside("(", Self::expression)
+    }
+
+    /// Reads a loop from after its keyword.
+    fn repetition(&mut self, keyword: &str) -> Parsed<Loop> {
+        let (mut start, tests_first) = (Vec::new(), keyword != "do");
+        let (condition, step) = match keyword {
+            "while" => (Some(self.condition()?), None),
+            "for" => self.inside("(", |parser| {
+                parser.statement_into(&mut start);
+                if let [Statement { kind: StatementKind::Unknown(_), .. }] = start[..] {
+                    return Err("this form of `for` is not translated".into());
+                }
+                let (condition, _) =
+                    ((parser.peek() != ";").then(|| parser.expression()).transpose()?, parser.expect(";")?);
+                Ok((condition, (!parser.is_over()).then(|| parser.expression()).transpose()?))
+            })?,
+            _ => (None, None),
+        };
+        let mut it = Loop { start, condition, step, body: self.inner()?, tests_first };
+        if !tests_first {
+            (_, it.condition, _) = (self.expect("while")?, Some(self.condition()?), self.expect(";")?);
+        }
+        Ok(it)
+    }
+
+    /// A name that is not known is a type if a declarator follows it.
+    fn begins_declaration(&mut self) -> bool {
+        self.begins_type(|parser| {
+            let name = (parser.at()..).find(|&at| !matches!(parser.text(at), "*" | "&" | "const")).unwrap_or(0);
+            parser.is_name(name) && (name == parser.at() || matches!(parser.text(name + 1), "=" | ";" | "," | "["))
+        })
+    }
+
+    fn declaration(&mut self, all: &mut Vec<Statement>) -> Parsed<()> {
+        let shared = self.specifiers()?;
+        let declared = self.list(|parser| {
+            let mut variable = parser.declarator(&shared)?;
+            if variable.name.is_empty() {
+                return Err(parser.unexpected());
+            }
+            let (start, index) = (parser.at(), parser.declare(variable.clone()));
+            let value = parser.initializer(&mut variable)?;
+            let number = value.as_ref().filter(|_| variable.is_const).and_then(|it| parser.constant(it));
+            parser.place.values.extend(number.map(|number| (index, number)));
+            parser.place.routine.variables[index] = variable;
+            Ok(Statement { kind: StatementKind::Declare(index, value), words: start..parser.at() })
+        })?;
+        all.extend(declared);
+        self.expect(";")
+    }
+
+    pub(super) fn declare(&mut self, variable: Variable) -> usize {
+        let index = self.place.routine.variables.len();
+        self.bind(&variable.name, Entity::Variable(index));
+        self.place.routine.variables.push(variable);
+        index
+    }
+
+    /// Reads one statement without looking into it.
+    fn skip_statement(&mut self) {
+        let (start, mut open_ifs) = (self.at(), 0);
+        loop {
+            while matches!(self.peek(), "for" | "if" | "while" | "switch") {
+                open_ifs += usize::from(self.advance() == "if");
+                self.group("(");
+            }
+            if self.is_name(self.at()) && self.text(self.at() + 1) == ":" {
+                self.go_to(self.at() + 2);
+            } else if self.group("{").is_none() {
+                self.until(&[";"]);
+                self.advance();
+            }
+            if open_ifs == 0 || !self.consume("else") {
+                return self.go_to(self.at().max(start + 1));
+            }
+            open_ifs -= 1;
+        }
+    }
+
+    /// Finds the variables in a statement that is not understood. Any new name in it may be one that it declares.
+    fn note_names(&mut self, words: crate::ir::code::Words) {
+        for at in
+            words.clone().filter(|&at| at == words.start || !matches!(&*self.words[at - 1].text, "." | "->" | "::"))
+        {
+            let name = &self.words[at].text;
+            match self.look_up(name) {
+                Some((_, Entity::Variable(index))) => _ = self.place.routine.mentions.insert(at, index),
+                None if self.is_name(at)
+                    && at > words.start
+                    && matches!(self.text(at + 1), "=" | ";" | "," | "]" | "[" | "{" | ")") =>
+                {
+                    self.declare(Variable {
+                        name: name.clone(),
+                        ty: Type::unknown(String::new()),
+                        ..Variable::default()
+                    });
+                }
+                _ => {}
+            }
+        }
+    }
+}

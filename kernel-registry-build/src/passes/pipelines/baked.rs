@@ -1,0 +1,92 @@
+//! The macros that generated kernels have baked in.
+//!
+//! They are made of words whose macros are expanded, so a define that is given at run time does not reach them. This
+//! finds, by the directives alone, each macro that could have changed a function's words.
+
+use std::collections::BTreeMap;
+
+use super::names;
+use crate::base::{Map, Set};
+use crate::ir::Function;
+
+/// What the directives of a program say of each name in them.
+pub struct Macros(Map<String, Macro>);
+
+#[derive(Default)]
+struct Macro {
+    /// The names in its definitions, and in the conditions around those.
+    depends: Set<String>,
+    /// `None` for a definition that may not be reached.
+    bodies: Set<Option<String>>,
+}
+
+impl Macros {
+    pub fn of(program: &str) -> Self {
+        let mut all = Map::<String, Macro>::default();
+        directives(program, |keyword, rest, conditions| {
+            let Some(name) = names(rest).next().filter(|_| matches!(keyword, "define" | "undef")) else {
+                return names(rest)
+                    .filter(|_| keyword.contains("if"))
+                    .for_each(|name| _ = all.entry(name.into()).or_default());
+            };
+            let it = all.entry(name.into()).or_default();
+            it.depends.extend(conditions.iter().flat_map(|it| names(it)).chain(names(rest)).map(str::to_owned));
+            let is_reached =
+                keyword == "define" && conditions.iter().all(|it| it.starts_with("ifndef") && !it.contains('\n'));
+            it.bodies.insert(is_reached.then(|| rest.trim_start().trim_start_matches(name).trim().to_owned()));
+        });
+        Self(all)
+    }
+
+    /// Sorted by name, each with its text if it has just one.
+    pub fn in_functions<'f>(&self, functions: impl Iterator<Item = &'f Function>) -> Vec<(String, Option<String>)> {
+        let (mut open, mut found) = (Vec::new(), BTreeMap::new());
+        for Function { name, body, .. } in functions {
+            let (text, start) = (&name.span.file.text, name.span.start as usize);
+            let last = body
+                .iter()
+                .rfind(|word| word.span.file.key == name.span.file.key)
+                .map_or(start, |word| word.span.start as usize);
+            // The head begins after the declaration before it, and the body's `}` may follow a directive.
+            let start = text[..start].rfind([';', '}']).unwrap_or(0);
+            let end = text[last.max(start)..].find("\n}").map_or(text.len(), |length| last.max(start) + length);
+            let end = end.min(
+                text[last.max(start)..].match_indices('}').nth(1).map_or(end, |(length, _)| last.max(start) + length),
+            );
+            open.extend(names(&text[start..end]).map(str::to_owned));
+            if text[..start].contains("#if") {
+                open.extend(
+                    directives(&text[..start], |_, _, _| {}).iter().flat_map(|it| names(it)).map(str::to_owned),
+                );
+            }
+        }
+        while let Some(name) = open.pop() {
+            let Some(it) = self.0.get(&name) else { continue };
+            let body = it.bodies.first().filter(|_| it.bodies.len() == 1).cloned().flatten();
+            if found.insert(name, body).is_none() {
+                open.extend(it.depends.iter().cloned());
+            }
+        }
+        found.into_iter().collect()
+    }
+}
+
+/// Visits each directive with its keyword, the rest of its line, and the conditionals around it. Gives those that are
+/// open at the end. A conditional has a line for each of its branches so far.
+fn directives(text: &str, mut visit: impl FnMut(&str, &str, &[String])) -> Vec<String> {
+    let mut conditions = Vec::<String>::new();
+    for line in text.replace("\\\n", "").lines().filter_map(|line| line.trim_start().strip_prefix('#')) {
+        let line = line.split("//").next().unwrap_or_default().trim();
+        let (keyword, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic()).unwrap_or(line.len()));
+        match keyword {
+            "if" | "ifdef" | "ifndef" => conditions.push(line.into()),
+            "endif" => _ = conditions.pop(),
+            _ if keyword.starts_with("el") => {
+                conditions.last_mut().into_iter().for_each(|open| open.extend(["\n", line]))
+            }
+            _ => {}
+        }
+        visit(keyword, rest, &conditions);
+    }
+    conditions
+}

@@ -1,0 +1,196 @@
+//! Whether the iterations of a loop can run at once.
+//!
+//! One iteration is traced through the typed bodies, into the functions that it calls, with the counters as symbols.
+//! That gives each access to shared memory, with its indices as polynomials. A write must have a place for each
+//! iteration, or be a reduction, and no iteration may read another's.
+//!
+//! Some things cannot be decided: whether `y * pitch + x` repeats depends on `pitch`. Such a write is taken on trust. A
+//! read that may be of another iteration's place is trusted in a kernel, whose author has written it for threads, and
+//! refused in a class, whose meaning is that of the serial program.
+
+mod place;
+mod sum;
+mod trace;
+mod values;
+
+use self::place::{Place, Relation, Root};
+use self::sum::{AXES, Sum};
+use self::trace::Tracer;
+use super::Nest;
+use super::reduction::Operation;
+use crate::base::{Diagnostic, Map};
+use crate::ir::code::{Expr, Routine, Variable, Words};
+use crate::passes::pipelines::Source;
+
+/// A variable from outside the loops.
+#[derive(Clone)]
+pub enum Outer {
+    /// By a name that tells it from others.
+    Value(String),
+    /// A pointer or a reference into a buffer, and the name of its offset if it has one.
+    Shared(String, Option<String>),
+    /// The same into a variable, of which each thread has a copy.
+    Copied(String, Option<String>),
+}
+
+impl Outer {
+    pub fn parameter(it: &Variable) -> Self {
+        if it.is_indirect() { Self::Shared(it.name.clone(), None) } else { Self::Value(it.name.clone()) }
+    }
+}
+
+pub struct Reduction<'a> {
+    pub operation: Operation,
+    /// Each place where the loops name its target.
+    pub targets: Vec<&'a Expr>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Kind {
+    Read,
+    /// With the value, if all iterations have the same.
+    Write(Option<Sum>),
+    Atomic,
+    Reduction(Operation),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Access {
+    place: Place,
+    kind: Kind,
+    guard: Guard,
+    is_in_call: bool,
+}
+
+/// What the conditions around an access say of the iterations that come to it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Guard {
+    /// The axes on which only one does.
+    pinned: u8,
+    /// Whether those that do may not be neighbours.
+    is_selective: bool,
+}
+
+/// The reductions of a nest, if nothing else joins its iterations. `outer` has those of the routine's variables that
+/// are declared outside it.
+pub fn of_loops<'a>(
+    nest: &Nest<'a>,
+    routine: &'a Routine,
+    outer: &[Option<Outer>],
+    source: &Source<'a>,
+) -> Result<Vec<Reduction<'a>>, Diagnostic> {
+    let counters = Vec::from_iter(nest.headers.iter().map(|header| header.counter));
+    let mut tracer = Tracer::new(routine, outer, &counters, source.code);
+    tracer.reduces = true;
+    nest.headers.iter().for_each(|header| _ = tracer.number(header.bound));
+    tracer.statement(nest.body());
+    judge(&tracer, counters.len(), "iteration", source)?;
+    Ok(tracer.reductions.into_values().collect())
+}
+
+/// The same for the threads of a control function, which has no reductions.
+pub fn of_threads(routine: &Routine, thread_ids: &[usize], source: &Source<'_>) -> Result<(), Diagnostic> {
+    let outer = Vec::from_iter(routine.variables[..routine.parameters].iter().map(Outer::parameter).map(Some));
+    let mut tracer = Tracer::new(routine, &outer, thread_ids, source.code);
+    routine.body.iter().flatten().for_each(|statement| tracer.statement(statement));
+    judge(&tracer, thread_ids.len(), "thread", source)
+}
+
+fn judge(tracer: &Tracer<'_>, axes: usize, noun: &str, source: &Source<'_>) -> Result<(), Diagnostic> {
+    let mut by_root = Map::<_, Vec<_>>::default();
+    tracer.accesses.iter().for_each(|entry| by_root.entry(&entry.0.place.root).or_default().push(entry));
+    let judge = Judge { tracer, all: (1 << axes) - 1, noun, source };
+    for all in by_root.values() {
+        all.iter().filter(|(it, _)| it.kind != Kind::Read).try_for_each(|&write| judge.write(write, all))?;
+        if source.is_class {
+            all.iter().filter(|(it, _)| it.kind == Kind::Read).try_for_each(|&read| judge.read(read, all))?;
+        }
+    }
+    Ok(())
+}
+
+type Found<'t> = (&'t Access, &'t Words);
+
+struct Judge<'t> {
+    tracer: &'t Tracer<'t>,
+    /// The bit of each axis.
+    all: u8,
+    noun: &'t str,
+    source: &'t Source<'t>,
+}
+
+impl Judge<'_> {
+    fn write(&self, (write, words): Found<'_>, all: &[Found<'_>]) -> Result<(), Diagnostic> {
+        let (atoms, is_class) = (&self.tracer.atoms, self.source.is_class);
+        let others = all.iter().map(|&other| (other, write.place.relation(&other.0.place, atoms)));
+        let mut others = others.filter(|(_, relation)| *relation != Relation::Disjoint);
+        let reach = atoms.reach_of_all(write.place.indices());
+        let is_doubtful = write.guard.is_selective && !is_class;
+        match &write.kind {
+            Kind::Atomic if !is_class => Ok(()),
+            Kind::Write(_) if matches!(write.place.root, Root::Copied(_)) => Err(self.shared(words)),
+            // All that touch such a place must do the same to it.
+            Kind::Atomic | Kind::Reduction(_) | Kind::Write(Some(_)) if reach.at_all == 0 => {
+                let other = others.find(|((other, _), _)| {
+                    other.kind != write.kind
+                        || other.place != write.place
+                            && matches!(write.kind, Kind::Reduction(Operation::Min | Operation::Max))
+                });
+                other
+                    .filter(|_| !(is_doubtful && write.is_in_call))
+                    .map_or(Ok(()), |(other, _)| Err(self.clash(words, other)))
+            }
+            _ => {
+                let is_update =
+                    others.clone().any(|((other, _), it)| other.kind == Kind::Read && it == Relation::Alike);
+                let mut own = if is_update { reach.directly } else { reach.at_all };
+                if !write.guard.is_selective {
+                    own &= if reach.losses == 1 { reach.distinctly } else { !self.confused(&write.place) };
+                }
+                if (own | write.guard.pinned) & self.all != self.all && !(is_doubtful && write.is_in_call) {
+                    return Err(self.shared(words));
+                }
+                let is_sure = |other: &Access| is_class || !is_doubtful && !other.guard.is_selective;
+                let neighbour = others.find(|((other, _), it)| *it == Relation::Neighbour && is_sure(other));
+                neighbour.map_or(Ok(()), |(other, _)| Err(self.clash(words, other)))
+            }
+        }
+    }
+
+    /// What may be written must be read only where this iteration writes it.
+    fn read(&self, read: Found<'_>, all: &[Found<'_>]) -> Result<(), Diagnostic> {
+        let writes = all.iter().filter(|(it, _)| it.kind != Kind::Read);
+        let mut relations = writes.map(|(it, words)| (it.place.relation(&read.0.place, &self.tracer.atoms), *words));
+        let is_own = relations.clone().any(|(relation, _)| relation == Relation::Alike);
+        let other = relations.find(|(relation, _)| *relation == Relation::Unknown && !is_own);
+        other.map_or(Ok(()), |(_, words)| Err(self.clash(words, read)))
+    }
+
+    /// The axes that have one stride in each index, as in `x + y`.
+    fn confused(&self, place: &Place) -> u8 {
+        let strides = |axis| Vec::from_iter(place.indices().map(|index| index.stride(axis)));
+        let is_plain = place
+            .indices()
+            .all(|it| self.tracer.atoms.varying(it).0.keys().all(|atoms| atoms.len() == 1 && atoms[0] < AXES));
+        let has_twin = |&axis: &usize| (0..AXES).any(|other| other != axis && strides(other) == strides(axis));
+        (0..AXES).filter(has_twin).filter(|_| is_plain).map(|axis| 1 << axis).sum()
+    }
+
+    fn shared(&self, words: &Words) -> Diagnostic {
+        let (code, noun) = (self.source.code, self.noun);
+        let message = format!("`{}` is written by more than one {noun}, and that is no reduction", code.quote(words));
+        code.error(words.start, message).help(format!(
+            "give each {noun} an element of its own; or, in a loop kernel's own body, reduce by `+=`, `min` or `max` \
+             into one number or vector"
+        ))
+    }
+
+    fn clash(&self, written: &Words, (other, words): Found<'_>) -> Diagnostic {
+        let (code, noun) = (self.source.code, self.noun);
+        let verb = if other.kind == Kind::Read { "read" } else { "written" };
+        let message = format!("`{}` is {verb} by one {noun} while another may write it", code.quote(words));
+        code.error(words.start, message)
+            .related(code.words[written.start].span.clone(), "it is written here")
+            .help("write to another buffer, or in another kernel")
+    }
+}
