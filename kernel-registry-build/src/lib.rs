@@ -19,7 +19,7 @@
 //! |---|---|
 //! | `nvcc` | `Builder::nvcc`, to compile CUDA in the build script; it includes `demangle` |
 //! | `demangle` | Reading PTX with C++ symbols |
-//! | `pipelines` | `Builder::pipelines` |
+//! | `pipelines` | `Builder::pipelines`, `Builder::class` and `Builder::cuda_class` |
 //! | `cc` | `Builder::link_c_table` |
 //! | `spirv-grammar` | The `grammar` module, and `Builder::spirv_grammar` |
 //! | `wgsl` | `Builder::wgsl` and `Builder::preprocess_wgsl`, with naga |
@@ -39,4 +39,6 @@ pub use api::Nvcc;
 #[cfg(feature = "spirv-grammar")]
 pub use api::grammar;
 pub use api::{Builder, Catalog, Error, Glslc, Variant, Warning};
+#[cfg(feature = "pipelines")]
+pub use front::classes::VECTOR_MATH;
 pub use kernel_registry::{Architecture, Language};

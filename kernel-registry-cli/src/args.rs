@@ -205,6 +205,12 @@ pub struct Reading {
     /// Generate kernels from stages, control functions and loop kernels
     #[arg(long)]
     pipelines: bool,
+    /// Translate a C++ class to OpenCL C
+    #[arg(long, value_name = "NAME")]
+    class: Vec<String>,
+    /// Translate a C++ class to CUDA; the module of `stats.cpp` is `stats.cu`
+    #[arg(long, value_name = "NAME")]
+    cuda_class: Vec<String>,
     /// Drop comments and indentation from the sources
     #[arg(long)]
     minify: bool,
@@ -231,6 +237,8 @@ impl Reading {
         builder = self.exclude_kernels.iter().fold(builder, Builder::exclude_kernels);
         builder = self.cuda_architecture.iter().fold(builder, Builder::cuda_architecture);
         builder = self.instance.iter().fold(builder, Builder::instance);
+        builder = self.class.iter().fold(builder, Builder::class);
+        builder = self.cuda_class.iter().fold(builder, Builder::cuda_class);
         builder = self.grammar.iter().fold(builder, Builder::spirv_grammar);
         builder = self.target.iter().fold(builder, Builder::target);
         builder = self.type_word.iter().fold(builder, |builder, (word, ty)| builder.type_word(word, ty));

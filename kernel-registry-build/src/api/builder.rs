@@ -433,6 +433,28 @@ impl Builder {
         self
     }
 
+    /// Translates a C++ class to OpenCL C, and gives it a Rust struct with a method for each of its control functions.
+    /// Its module is named after the `.cpp` file in the kernel folders that defines its methods, or else its header.
+    ///
+    /// Needs the feature `pipelines`.
+    #[cfg(feature = "pipelines")]
+    pub fn class(self, name: impl Into<String>) -> Self {
+        self.class_in(name.into(), Language::OpenCl)
+    }
+
+    /// The same as [`class`](Self::class) for CUDA. The module of `stats.cpp` is `stats.cu`.
+    #[cfg(feature = "pipelines")]
+    pub fn cuda_class(self, name: impl Into<String>) -> Self {
+        self.class_in(name.into(), Language::Cuda)
+    }
+
+    #[cfg(feature = "pipelines")]
+    fn class_in(mut self, name: String, language: Language) -> Self {
+        self.options.locations.other_extensions = &crate::front::classes::EXTENSIONS;
+        self.options.classes.push((name, language));
+        self
+    }
+
     /// Fills in a C or C++ template, such as oneDNN's kernel list. `list.cpp.in` becomes `$OUT_DIR/list.cpp`.
     ///
     /// | Placeholder | Becomes |

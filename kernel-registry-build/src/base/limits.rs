@@ -44,5 +44,8 @@ pub const CODE_GROUPS: usize = 100_000;
 pub const FOLLOWED_STEPS: usize = 50_000;
 /// The parts that one chain of loops is cut into, at its calls and branches.
 pub const CHAIN_STATES: usize = 4096;
+/// Calls inside one another in a class, and the functions that are written for one module of classes.
+pub const CALL_DEPTH: usize = 64;
+pub const TRANSLATED_FUNCTIONS: usize = 10_000;
 /// The stack of the thread that reads, which has room for all of the above in an unoptimised build.
 pub const STACK_SIZE: usize = 64 << 20;

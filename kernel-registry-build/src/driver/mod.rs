@@ -4,6 +4,8 @@ mod build_script;
 mod checked;
 mod headers;
 mod lists;
+#[cfg(feature = "pipelines")]
+mod pipelines;
 #[cfg(feature = "nvcc")]
 mod ptx;
 mod read;
@@ -38,6 +40,8 @@ pub struct Options {
     pub contracts: contracts::Settings,
     pub families: families::Settings,
     pub pipelines: bool,
+    /// Each with the language that it is translated to.
+    pub classes: Vec<(String, kernel_registry::Language)>,
     pub minify: bool,
     pub levels: Levels,
     pub out_dir: Option<PathBuf>,

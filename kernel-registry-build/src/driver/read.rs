@@ -4,6 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use kernel_registry::__private::Word;
 
+#[cfg(feature = "pipelines")]
+use super::pipelines::{self, Prepared, Units};
 use super::{Options, lists};
 use crate::base::{Diagnostic, Errors, Filter, Threads};
 use crate::front::{FrontEnd, Host, Job, Sources};
@@ -16,6 +18,8 @@ pub struct Language<'a> {
     pub front_end: Box<dyn FrontEnd + 'a>,
     jobs: Vec<Job>,
     modules: Vec<Module>,
+    #[cfg(feature = "pipelines")]
+    units: Units,
 }
 
 pub fn plan<'a>(options: &'a Options, disk: &mut Disk, tools: &Tools) -> Result<Vec<Language<'a>>, Errors> {
@@ -29,6 +33,8 @@ pub fn plan<'a>(options: &'a Options, disk: &mut Disk, tools: &Tools) -> Result<
     for (file, (_, language)) in files.into_iter().zip(found) {
         sources.0.extend(file.map(|file| (file, language)).map_err(|error| disk.diagnostics.push(error)));
     }
+    #[cfg(feature = "pipelines")]
+    let units = pipelines::find_classes(options, &mut sources, disk).map_err(|all| [errors(disk), all].concat())?;
     sources.0.sort_by(|(a, _), (b, _)| a.key.cmp(&b.key));
     if let Err(error) = locations.forced_includes.iter().try_for_each(|path| disk.force_include(path)) {
         return Err([errors(disk), vec![error]].concat());
@@ -36,7 +42,13 @@ pub fn plan<'a>(options: &'a Options, disk: &mut Disk, tools: &Tools) -> Result<
     let mut languages = Vec::new();
     for mut front_end in front_ends {
         let jobs = front_end.plan(&mut sources, tools).map_err(|error| disk.diagnostics.push(error));
-        languages.push(Language { front_end, jobs: jobs.unwrap_or_default(), modules: Vec::new() });
+        languages.push(Language {
+            front_end,
+            jobs: jobs.unwrap_or_default(),
+            modules: Vec::new(),
+            #[cfg(feature = "pipelines")]
+            units: units.clone(),
+        });
     }
     // An extension may name a language that is opt-in.
     if let Some((file, language)) = sources.0.iter().find(|(_, it)| types.iter().all(|on| on.language != *it)) {
@@ -70,7 +82,7 @@ fn check_variants(options: &Options, languages: &[Language<'_>]) -> Vec<Diagnost
 #[cfg_attr(not(feature = "pipelines"), expect(unused_variables))]
 pub fn read(languages: &mut [Language<'_>], options: &Options, disk: &mut Disk) -> Result<(), Errors> {
     #[cfg(feature = "pipelines")]
-    let generated = if options.pipelines { pipelines(languages, options, disk)? } else { Vec::new() };
+    let prepared = prepare(languages, options, disk)?;
     let mut trial = disk.clone();
     read_modules(languages, &mut trial, Threads::All);
     // The first to ask for a header may decide its key. The result must not depend on which thread that was.
@@ -84,8 +96,8 @@ pub fn read(languages: &mut [Language<'_>], options: &Options, disk: &mut Disk) 
         return Err(errors);
     }
     #[cfg(feature = "pipelines")]
-    for (module, generated) in languages.iter_mut().flat_map(|it| &mut it.modules).zip(generated) {
-        generated.map_or(Ok(()), |generated| generated.attach(module))?;
+    for (module, prepared) in languages.iter_mut().flat_map(|it| &mut it.modules).zip(prepared) {
+        prepared.attach(module)?;
     }
     Ok(())
 }
@@ -93,7 +105,7 @@ pub fn read(languages: &mut [Language<'_>], options: &Options, disk: &mut Disk) 
 fn read_modules(languages: &mut [Language<'_>], disk: &mut Disk, threads: Threads) {
     let (earlier, mut diagnostics) = (disk.diagnostics.len(), Vec::new());
     disk.keys.depends_on_order = false;
-    for Language { front_end, jobs, modules } in languages {
+    for Language { front_end, jobs, modules, .. } in languages {
         let (read, found) = front_end.read(jobs, Host { loader: &Mutex::new(&mut *disk), threads });
         *modules = read;
         diagnostics.extend(found);
@@ -102,32 +114,16 @@ fn read_modules(languages: &mut [Language<'_>], disk: &mut Disk, threads: Thread
     disk.diagnostics.append(&mut diagnostics);
 }
 
-/// For each job, what pipelines add to its module.
+/// One for each job.
 #[cfg(feature = "pipelines")]
-type Appendices = Vec<Option<passes::pipelines::Generated>>;
-
-/// Also makes each job read its appendix.
-#[cfg(feature = "pipelines")]
-fn pipelines(languages: &mut [Language<'_>], options: &Options, disk: &mut Disk) -> Result<Appendices, Errors> {
-    let (mut all, mut errors, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
-    for Language { front_end, jobs, .. } in languages {
+fn prepare(languages: &mut [Language<'_>], options: &Options, disk: &mut Disk) -> Result<Vec<Prepared>, Errors> {
+    let (mut all, mut errors) = (Vec::new(), Vec::new());
+    for Language { front_end, jobs, units, .. } in languages {
         for job in jobs {
-            // A module that cannot be read is reported when it is read for its kernels.
-            let read = |target| {
-                crate::front::c::Reader::new(target, &options.front, &Mutex::new(&mut *disk)).functions(job).ok()
-            };
-            let generate = |found: crate::ir::Functions| {
-                let code = crate::front::c::code::of_functions(&found.list, found.syntax.is_cpp);
-                passes::pipelines::generate(found, &code, Vec::new(), &mut warnings)
-                    .map_err(|found| errors.extend(found))
-                    .ok()?
-            };
-            let generated = front_end.target().and_then(read).and_then(generate);
-            job.appendix = generated.as_ref().map(|generated| generated.text.clone());
-            all.push(generated);
+            let prepared = front_end.target().map(|target| Prepared::new(job, target, units, options, disk));
+            all.push(prepared.and_then(|it| it.map_err(|found| errors.extend(found)).ok()).unwrap_or_default());
         }
     }
-    disk.diagnostics.extend(warnings);
     if errors.is_empty() { Ok(all) } else { Err(errors) }
 }
 
@@ -140,7 +136,7 @@ pub fn compile(
 ) -> Result<Vec<Module>, Errors> {
     let filter = Filter::new(&options.kernel_patterns)?;
     let (mut all, mut errors) = (Vec::new(), Vec::new());
-    for Language { front_end, jobs, modules } in languages {
+    for Language { front_end, jobs, modules, .. } in languages {
         for Module { kernels, pipelines, classes, .. } in modules.iter_mut() {
             // A plan, a chain and a class need all their kernels.
             let is_part = |arg: &Arc<Arg>| arg.extent.is_some() && !pipelines.is_empty() || arg.name == "kgen_frame";

@@ -2,6 +2,8 @@
 //! of one language.
 
 pub mod c;
+#[cfg(feature = "pipelines")]
+pub mod classes;
 mod comment;
 pub mod cuda;
 pub mod glsl;

@@ -33,6 +33,8 @@ pub use output::Writer;
 pub use output::write_module;
 pub use tools::Tools;
 pub use walk::modules;
+#[cfg(feature = "pipelines")]
+pub use walk::other_files;
 pub use watched::Watched;
 
 use crate::base::Patterns;
@@ -47,6 +49,8 @@ pub struct Locations {
     pub only_module: Option<String>,
     /// Of several with one name, the last holds.
     pub extensions: Vec<(String, Language)>,
+    /// The extensions of files that are read though they are no modules, as those of classes are.
+    pub other_extensions: &'static [&'static str],
     /// Those to embed even if nothing includes them.
     pub headers: Vec<PathBuf>,
     pub supplied_headers: Vec<(String, String)>,

@@ -18,6 +18,7 @@ pub fn modules(locations: &Locations, disk: &mut Disk) -> Vec<(PathBuf, Language
             Ok((folder, None)) => found.extend(walk(&folder, locations, &mut disk.diagnostics)),
             Ok((_, Some(file))) => match language(&file, locations) {
                 Some(language) => found.push((file, language)),
+                None if is_other(&file, locations) => {}
                 None => disk.diagnostics.push(unknown_language(path)),
             },
             Err(error) => disk.diagnostics.push(error),
@@ -31,6 +32,30 @@ pub fn modules(locations: &Locations, disk: &mut Disk) -> Vec<(PathBuf, Language
     };
     let is_wanted = |key: &String| filter.accepts(key) && locations.only_module.as_ref().is_none_or(|only| only == key);
     found.into_iter().zip(keys).filter(|(_, key)| is_wanted(key)).map(|(module, _)| module).collect()
+}
+
+/// The files with the other extensions that no pattern excludes, in the order of their folders, and apart from them the
+/// errors of those that are no text. Most are not wanted, so nothing is reported.
+#[cfg(feature = "pipelines")]
+pub fn other_files(
+    locations: &Locations,
+    disk: &mut Disk,
+) -> (Vec<std::sync::Arc<crate::base::SourceFile>>, Vec<Diagnostic>) {
+    let all = locations.paths.iter().flat_map(|top| entries_below(top)).map(DirEntry::into_path);
+    let mut paths = Vec::from_iter(all.filter(|path| is_other(path, locations)));
+    paths.sort_by(|a, b| (a.parent(), a).cmp(&(b.parent(), b)));
+    let patterns = crate::base::Patterns { include: Vec::new(), ..locations.patterns.clone() };
+    let (filter, mut seen, reported, mut errors) =
+        (Filter::new(&patterns).ok(), Set::default(), disk.diagnostics.len(), Vec::new());
+    let mut files =
+        Vec::from_iter(paths.iter().filter_map(|path| disk.open_path(path).map_err(|it| errors.push(it)).ok()));
+    disk.diagnostics.truncate(reported);
+    files.retain(|file| filter.as_ref().is_some_and(|it| it.accepts(&file.key)) && seen.insert(file.identity));
+    (files, errors)
+}
+
+fn is_other(path: &Path, locations: &Locations) -> bool {
+    path.extension().is_some_and(|it| locations.other_extensions.iter().any(|own| it.eq_ignore_ascii_case(own)))
 }
 
 fn walk(folder: &Folder, locations: &Locations, diagnostics: &mut Vec<Diagnostic>) -> Vec<(PathBuf, Language)> {

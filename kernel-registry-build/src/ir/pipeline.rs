@@ -38,7 +38,7 @@ pub struct Syntax {
 
 impl Syntax {
     /// For a language in which no kernel is generated.
-    #[cfg(feature = "wgsl")]
+    #[cfg(any(feature = "wgsl", feature = "pipelines"))]
     pub const NONE: Self = Self {
         is_cpp: false,
         kernel: "",

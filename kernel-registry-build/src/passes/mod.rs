@@ -4,6 +4,8 @@ mod abridge;
 mod bind;
 pub mod blocks;
 pub mod check;
+#[cfg(feature = "pipelines")]
+pub mod classes;
 pub mod contracts;
 pub mod families;
 mod merge;

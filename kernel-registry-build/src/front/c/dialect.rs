@@ -47,6 +47,40 @@ pub struct Dialect {
     pub syntax: Syntax,
 }
 
+impl Dialect {
+    /// For a text that only the preprocessor sees: without keywords, and without any macro that it does not define.
+    #[cfg(any(feature = "wgsl", feature = "pipelines"))]
+    pub const fn bare(language: Language) -> Self {
+        Self {
+            language,
+            keywords: &[],
+            contextual_keywords: &[],
+            predefined: |_| Vec::new(),
+            outside_macros: OutsideMacros {
+                table: "",
+                possible: "",
+                absent: "*",
+                in_version: |_, _| None,
+                oldest: &[],
+            },
+            defined_by_flag: |_| None,
+            belongs_to_device: |_| false,
+            architecture_macro: None,
+            has_header: |_, _| false,
+            builtin_type: |_, _| None,
+            library_namespaces: &[],
+            unsigned_prefix: "",
+            has_long_long: false,
+            has_spaces_in_types: false,
+            has_host_code: false,
+            is_always_confirmed: false,
+            lists_shared_memory: false,
+            lists_prototypes: false,
+            syntax: Syntax::NONE,
+        }
+    }
+}
+
 /// Lists have spaces between their names. A name that ends in `*` stands for all that begin so.
 pub struct OutsideMacros {
     /// What the real compilers and their standard headers define. `scripts/macros` writes it, and describes its form.

@@ -16,6 +16,8 @@ mod state;
 pub use declarations::structure;
 pub use dialect::{Dialect, OutsideMacros, Target};
 pub use lex::{Keyword, Spellings};
+#[cfg(feature = "pipelines")]
+pub use preprocess::words;
 #[cfg(feature = "wgsl")]
 pub use preprocess::{Expanded, Run, Word, expand};
 #[cfg(feature = "nvcc")]

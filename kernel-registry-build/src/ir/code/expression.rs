@@ -161,6 +161,11 @@ impl Expr {
         }
     }
 
+    /// The variable that can be changed through it, as an operand that is written to or whose address is handed on.
+    pub fn changed_variable(&self) -> Option<usize> {
+        if let ExprKind::Address(place) = &self.kind { place.variable() } else { self.variable() }
+    }
+
     pub fn is_variable(&self, index: usize) -> bool {
         matches!(self.bare().kind, ExprKind::Variable(own) if own == index)
     }

@@ -37,6 +37,8 @@ pub struct Routine {
     /// The type of `this`, if it has one.
     pub owner: Option<Arc<Type>>,
     pub is_constructor: bool,
+    /// Whether it is a method that leaves its object as it is.
+    pub is_const: bool,
     /// It has no name. A constructor gives its object.
     pub result: Variable,
     /// The parameters come first.
@@ -95,6 +97,14 @@ impl Variable {
     /// Whether it is a pointer or a reference.
     pub fn is_indirect(&self) -> bool {
         self.is_reference || self.ty.pointee().is_some()
+    }
+}
+
+impl Routine {
+    /// Whether its signature lets it change anything but its own variables.
+    pub fn may_write(&self) -> bool {
+        let has_object = self.owner.is_some() && !self.is_const && !self.is_constructor;
+        has_object || self.variables[..self.parameters].iter().any(|it| it.is_indirect() && !it.is_const)
     }
 }
 

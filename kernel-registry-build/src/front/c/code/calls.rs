@@ -9,7 +9,7 @@ use super::initializer::is_braces;
 use super::routines::{CONSTRUCTOR, Overload};
 use super::scope::{self, Entity, LIBRARY, Path};
 use super::{Parser, operators, types};
-use crate::ir::code::{Callee, Expr, ExprKind, Variable, Words};
+use crate::ir::code::{Callee, Expr, ExprKind, Routine, Variable, Words};
 use crate::ir::{Shape, Type};
 
 /// How well an argument fits a parameter. Less is better.
@@ -68,7 +68,7 @@ impl Parser<'_> {
             return self.container_call(object, name, arguments, words);
         }
         let all = self.functions_in(&object.ty.name, name);
-        match self.choose(&all, &arguments) {
+        match self.choose_for(self.is_const(&object), &all, &arguments) {
             Choice::One(overload, _) => self.bound_call(&overload, Some(object), arguments, words),
             choice => failure(name, &choice, !all.is_empty(), [object].into_iter().chain(arguments).collect(), words),
         }
@@ -93,7 +93,11 @@ impl Parser<'_> {
         is_needed: bool,
         words: &Words,
     ) -> Option<Expr> {
-        let method = self.choose(&self.functions_in(&operands[0].ty.name, name), &operands[1..]);
+        let method = self.choose_for(
+            self.is_const(&operands[0]),
+            &self.functions_in(&operands[0].ty.name, name),
+            &operands[1..],
+        );
         let mut free = [self.associated(name, operands), self.functions_in(LIBRARY, name)].concat();
         // A member operator of the present class hides none of these.
         for scope in std::iter::successors(Some(&*self.place.scope), |scope| scope::parent(scope)) {
@@ -115,6 +119,24 @@ impl Parser<'_> {
         }
     }
 
+    /// Whether a place, or what a pointer leads to, cannot be written through it.
+    pub(super) fn is_const(&self, it: &Expr) -> bool {
+        match &it.kind {
+            ExprKind::Variable(index) => self.place.routine.variables[*index].is_const,
+            ExprKind::Object => self.place.routine.is_const,
+            ExprKind::Constant(_) => true,
+            ExprKind::Call(Callee::Routine(index), _) => self.functions[*index].routine.result.is_const,
+            ExprKind::Select(all) => self.is_const(&all[1]) || self.is_const(&all[2]),
+            ExprKind::Field(..) | ExprKind::Index(..) | ExprKind::Deref(_) | ExprKind::Address(_) => {
+                self.is_const(it.operands()[0])
+            }
+            ExprKind::Binary(..) | ExprKind::Call(..) if it.ty.pointee().is_some() => {
+                it.operands().first().is_some_and(|first| self.is_const(first))
+            }
+            _ => false,
+        }
+    }
+
     pub(super) fn functions_in(&self, scope: &str, name: &str) -> Vec<usize> {
         if let Some((_, Entity::Functions(all))) = self.find_in(scope, name) { all } else { Vec::new() }
     }
@@ -128,6 +150,11 @@ impl Parser<'_> {
     }
 
     fn choose(&mut self, declarations: &[usize], arguments: &[Expr]) -> Choice {
+        self.choose_for(self.place.routine.is_const, declarations, arguments)
+    }
+
+    /// `is_const` is said of the object, if they are methods.
+    fn choose_for(&mut self, is_const: bool, declarations: &[usize], arguments: &[Expr]) -> Choice {
         let mut viable = Vec::new();
         for overload in self.overloads(declarations) {
             let function = &self.functions[overload.function];
@@ -141,6 +168,10 @@ impl Parser<'_> {
             };
             viable.extend(ranks.map(|ranks| (overload, ranks)));
         }
+        // Of two methods that differ only in `const`, the object chooses.
+        let fits = |it: &Overload| self.functions[it.function].routine.is_const == is_const;
+        let preferred = Vec::from_iter(viable.iter().filter(|(it, _)| fits(it)).map(|(_, ranks)| ranks.clone()));
+        viable.retain(|(it, ranks)| fits(it) || !preferred.contains(ranks));
         let worst = |ranks: &[Rank]| ranks.iter().copied().max().unwrap_or(Rank::Exact);
         // Only an exact match is sure to beat what is not known.
         let beats = |ours: &[Rank], theirs: &[Rank]| match worst(theirs) {
@@ -172,7 +203,7 @@ impl Parser<'_> {
                 Some(if is_promoted { Rank::Promotion } else { Rank::Conversion })
             }
             (_, Shape::Record(_)) => {
-                let takes_it = |routine: &crate::ir::code::Routine| {
+                let takes_it = |routine: &Routine| {
                     let first = routine.variables[..routine.parameters].first();
                     first.is_some_and(|it| it.ty.is_same(from) || it.ty.number().and(from.number()).is_some())
                 };

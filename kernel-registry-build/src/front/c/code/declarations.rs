@@ -100,7 +100,9 @@ impl Parser<'_> {
 
         let own_name = scope.rsplit("::").next().unwrap_or_default();
         let is_constructor = self.records.contains_key(&scope) && spelled == own_name && !is_destructor;
-        let copies = is_constructor && list.clone().any(|at| self.text(at) == own_name && self.text(at + 1) != "::");
+        let copies = is_constructor
+            && !list.clone().any(|at| self.text(at) == ",")
+            && list.clone().any(|at| self.text(at) == own_name && self.text(at + 1) != "::");
         let is_special =
             is_destructor && body.as_ref().is_none_or(|it| !it.is_empty()) || copies || spelled == "operator=";
         if let Some(record) = self.records.get_mut(&scope) {
@@ -114,7 +116,13 @@ impl Parser<'_> {
         let key = if is_constructor { CONSTRUCTOR } else { &spelled };
         self.scopes.bind(&scope, key, Entity::Functions(vec![self.functions.len()]), from);
         self.functions.push(Declared {
-            routine: Routine { name: spelled, at: name.start, is_constructor, ..Routine::default() },
+            routine: Routine {
+                name: spelled,
+                at: name.start,
+                is_constructor,
+                is_const: self.text(list.end + 1) == "const",
+                ..Routine::default()
+            },
             scope,
             from,
             head: Some((head..first, outer, list.clone())),

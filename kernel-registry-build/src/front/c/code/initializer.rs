@@ -48,8 +48,16 @@ impl Parser<'_> {
             (Shape::Array(element, None), ExprKind::List(items)) if !variable.ty.is_container() => {
                 variable.ty = Type::array(element.clone(), Some(items.len() as u64), "");
             }
-            _ if variable.ty.name == AUTO && variable.is_reference => variable.ty = value.ty.clone(),
-            _ if variable.ty.name.trim_end_matches('*') == AUTO => variable.ty = decayed(&value.ty),
+            _ if variable.ty.name.trim_end_matches('*') == AUTO => {
+                let (ty, is_bare) = (
+                    if variable.is_reference { value.ty.clone() } else { decayed(&value.ty) },
+                    variable.ty.name == AUTO,
+                );
+                // In `const auto p`, it is the pointer that is constant.
+                variable.is_const &= !is_bare || ty.pointee().is_none();
+                variable.ty = ty;
+                variable.is_const |= variable.is_indirect() && self.is_const(&value);
+            }
             _ => {}
         }
         Ok(Some(self.convert(value, &variable.ty)))

@@ -64,6 +64,8 @@ struct Place {
     routine: Routine,
     /// The innermost is last.
     blocks: Vec<Map<String, Entity>>,
+    /// The namespaces that they use, each with the number of blocks around its `using`.
+    used: Vec<(usize, String)>,
     /// Those of its variables that are constant numbers.
     values: Map<usize, Number>,
 }

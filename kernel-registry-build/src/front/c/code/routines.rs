@@ -9,7 +9,7 @@ use super::scope::Entity;
 use super::{Parsed, Parser, constant, library, types};
 use crate::base::{Map, Set};
 use crate::ir::code::{Expr, ExprKind, Routine, Statement, StatementKind, Variable, Words};
-use crate::ir::{Function, Shape, Type};
+use crate::ir::{Arg, Function, Shape, Type};
 
 /// What a constructor is declared as, in its class.
 pub const CONSTRUCTOR: &str = "(constructor)";
@@ -53,7 +53,7 @@ impl Overload {
 impl Parser<'_> {
     /// Declares a function that the declaration parser has read. Its name is the word at `at`, and its body follows.
     pub(super) fn declare_read(&mut self, function: &Function, at: usize) {
-        let variable = |(arg, declaration): &(Arc<crate::ir::Arg>, String)| {
+        let variable = |(arg, declaration): &(Arc<Arg>, String)| {
             let is_reference = declaration.contains('&');
             let ty = if is_reference { arg.payload() } else { &arg.ty }.clone();
             Variable {
@@ -108,7 +108,11 @@ impl Parser<'_> {
             a.ty.is_same(&b.ty) && a.is_reference == b.is_reference && (!a.is_indirect() || a.is_const == b.is_const)
         };
         let is_redefined = ours.body.is_some() && group.iter().any(|&other| self.functions[other].body.is_some());
-        ours.scope == theirs.scope && a.len() == b.len() && a.iter().zip(b).all(agree) && !is_redefined
+        ours.scope == theirs.scope
+            && ours.routine.is_const == theirs.routine.is_const
+            && a.len() == b.len()
+            && a.iter().zip(b).all(agree)
+            && !is_redefined
     }
 
     fn overload(&mut self, group: &[usize]) -> Overload {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Parser, library};
 use crate::base::{Map, Set};
-use crate::ir::code::{Expr, Words};
+use crate::ir::code::{Expr, Variable, Words};
 use crate::ir::{Type, WordClass};
 
 /// The scope of what needs no declaration. It is searched last.
@@ -23,7 +23,7 @@ pub enum Entity {
     /// A member of the class with this name, which is not static.
     Field(String),
     /// A constant that nothing has used yet: its scope, its variable and its initialiser.
-    Unread(String, Box<crate::ir::code::Variable>, Words),
+    Unread(String, Box<Variable>, Words),
     Value(Expr),
     /// With the reason.
     Unknown(String),
@@ -144,7 +144,18 @@ impl Parser<'_> {
         let scopes = std::iter::successors(Some(&*self.place.scope), |scope| parent(scope));
         // The library's own code sees none of the user's names.
         let mut scopes = scopes.filter(|_| !self.place.scope.starts_with(LIBRARY)).chain([&*self.place.scope, LIBRARY]);
-        local.or_else(|| scopes.find_map(|scope| self.find_in(scope, name)))
+        let find = |scope: &str| {
+            // What a block uses counts as declared in the global scope.
+            let used = self.place.used.iter().filter(|_| scope.is_empty()).map(|(_, used)| &**used);
+            let found = [scope].into_iter().chain(used).filter_map(|scope| self.find_in(scope, name));
+            found.reduce(|first, next| match (first, next) {
+                ((scope, Entity::Functions(all)), (_, Entity::Functions(more))) => {
+                    (scope, Entity::Functions([all, more].concat()))
+                }
+                (first, _) => first,
+            })
+        };
+        local.or_else(|| scopes.find_map(find))
     }
 
     /// Declares a name in the innermost block, or else in the present scope.

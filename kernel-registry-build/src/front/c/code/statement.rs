@@ -4,7 +4,7 @@ use super::scope::Entity;
 use super::{Parsed, Parser};
 use crate::base::Map;
 use crate::ir::Type;
-use crate::ir::code::{Expr, Loop, Statement, StatementKind, Variable};
+use crate::ir::code::{Expr, ExprKind, Loop, Statement, StatementKind, Variable, Words};
 
 impl Parser<'_> {
     /// Reads all that is left, as a block of its own.
@@ -22,6 +22,7 @@ impl Parser<'_> {
         self.place.blocks.push(Map::default());
         let result = read(self);
         self.place.blocks.pop();
+        self.place.used.retain(|(depth, _)| *depth <= self.place.blocks.len());
         result
     }
 
@@ -44,12 +45,15 @@ impl Parser<'_> {
     fn statement_into(&mut self, all: &mut Vec<Statement>) {
         self.skip_attributes();
         let (start, count) = (self.at(), all.len());
-        let outcome = match self.begins_declaration() {
-            true => self.declaration(all),
-            false => self.statement().map(|kind| all.push(Statement { kind, words: start..self.at() })),
-        };
+        // `T(a).f();` begins as a declaration does.
+        let declared = self.begins_declaration().then(|| self.declarators(all).and_then(|()| self.expect(";")));
+        let outcome = declared.clone().filter(Result::is_ok).unwrap_or_else(|| {
+            (self.place.rest.start, ()) = (start, all.truncate(count));
+            let kind = self.statement().map_err(|reason| declared.and_then(Result::err).unwrap_or(reason))?;
+            all.push(Statement { kind, words: start..self.at() });
+            Ok(())
+        });
         if let Err(reason) = outcome {
-            all.truncate(count);
             self.place.rest.start = start;
             self.skip_statement();
             self.note_names(start..self.at());
@@ -70,12 +74,7 @@ impl Parser<'_> {
         }
         self.advance();
         match keyword {
-            "if" => {
-                self.consume("constexpr");
-                let (condition, then) = (self.condition()?, self.inner()?);
-                let otherwise = self.consume("else").then(|| self.inner().map(Box::new)).transpose()?;
-                Ok(StatementKind::If(condition, Box::new(then), otherwise))
-            }
+            "if" => self.block(Self::branches),
             "for" | "while" | "do" => {
                 self.block(|parser| parser.repetition(keyword)).map(|it| StatementKind::Loop(Box::new(it)))
             }
@@ -98,6 +97,34 @@ impl Parser<'_> {
             }
             _ => Ok(StatementKind::Block(Vec::new())),
         }
+    }
+
+    /// Reads an `if` from after its keyword. One that declares a variable becomes a block.
+    fn branches(&mut self) -> Parsed<StatementKind> {
+        let (start, mut all, _) = (self.at() - 1, Vec::new(), self.consume("constexpr"));
+        let condition = self.inside("(", |parser| {
+            let declares = parser.begins_declaration() && parser.attempt(|parser| parser.declarators(&mut all));
+            match all.last().filter(|_| declares && !parser.consume(";")) {
+                Some(Statement { kind: StatementKind::Declare(index, _), .. }) => {
+                    let variable = &parser.place.routine.variables[*index];
+                    Ok(Expr::new(ExprKind::Variable(*index), variable.ty.clone(), variable.declarator.clone()))
+                }
+                _ => parser.expression(),
+            }
+        })?;
+        let (then, otherwise) = (self.inner()?, self.consume("else").then(|| self.inner().map(Box::new)).transpose()?);
+        let kind = StatementKind::If(condition, Box::new(then), otherwise);
+        if all.is_empty() {
+            return Ok(kind);
+        }
+        all.push(Statement { kind, words: start..self.at() });
+        Ok(StatementKind::Block(all))
+    }
+
+    /// Reads something, or else stays where it was.
+    fn attempt(&mut self, read: impl FnOnce(&mut Self) -> Parsed<()>) -> bool {
+        let start = self.at();
+        read(self).inspect_err(|_| self.place.rest.start = start).is_ok()
     }
 
     fn condition(&mut self) -> Parsed<Expr> {
@@ -135,7 +162,7 @@ impl Parser<'_> {
         })
     }
 
-    fn declaration(&mut self, all: &mut Vec<Statement>) -> Parsed<()> {
+    fn declarators(&mut self, all: &mut Vec<Statement>) -> Parsed<()> {
         let shared = self.specifiers()?;
         let declared = self.list(|parser| {
             let mut variable = parser.declarator(&shared)?;
@@ -150,7 +177,7 @@ impl Parser<'_> {
             Ok(Statement { kind: StatementKind::Declare(index, value), words: start..parser.at() })
         })?;
         all.extend(declared);
-        self.expect(";")
+        Ok(())
     }
 
     pub(super) fn declare(&mut self, variable: Variable) -> usize {
@@ -182,7 +209,7 @@ impl Parser<'_> {
     }
 
     /// Finds the variables in a statement that is not understood. Any new name in it may be one that it declares.
-    fn note_names(&mut self, words: crate::ir::code::Words) {
+    fn note_names(&mut self, words: Words) {
         for at in
             words.clone().filter(|&at| at == words.start || !matches!(&*self.words[at - 1].text, "." | "->" | "::"))
         {

@@ -186,13 +186,11 @@ impl Parser<'_> {
                 self.bind(&it.name.clone(), entity(it));
             }
         } else if self.consume("namespace") {
-            match (self.path().entity, self.place.blocks.is_empty()) {
-                (Some(Entity::Namespace(used)), true) if used != LIBRARY => {
+            match (self.path().entity, self.place.blocks.len()) {
+                (Some(Entity::Namespace(used)), 0) if used != LIBRARY => {
                     self.scopes.use_scope(&self.place.scope, &used)
                 }
-                (Some(Entity::Namespace(used)), false) if used != LIBRARY => {
-                    return Err("`using namespace` is followed only outside of functions".into());
-                }
+                (Some(Entity::Namespace(used)), depth) if used != LIBRARY => self.place.used.push((depth, used)),
                 _ => {}
             }
         } else if self.text(self.at() + 1) == "=" {

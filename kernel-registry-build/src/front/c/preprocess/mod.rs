@@ -33,6 +33,8 @@ mod system;
 mod tests;
 mod trace;
 mod values;
+#[cfg(feature = "pipelines")]
+mod words;
 
 use std::ops::RangeInclusive;
 use std::rc::Rc;
@@ -51,6 +53,8 @@ pub use system::is_cuda_header;
 #[cfg(feature = "nvcc")]
 pub use system::is_system_header;
 pub use trace::Depends;
+#[cfg(feature = "pipelines")]
+pub use words::words;
 
 use self::budget::{Budget, cost};
 use self::choice::Consulted;
