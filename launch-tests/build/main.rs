@@ -1,11 +1,14 @@
 //! Generates bindings for the kernels that the tests launch.
 
+mod classes;
 mod pipelines;
+mod random;
 
 use kernel_registry_build::{Builder, Error, Variant, Warning};
 
 fn main() -> Result<(), Error> {
     pipelines::generate()?;
+    classes::generate()?;
     let contracts = Builder::new().dir("contracts").opencl_launchers().pipelines().families().pod();
     let contracts = contracts.define_at_run_time("STEP").contract("^borrowed$", "@threads n @length out = n * WIDTH");
     contracts.clone().name("checked").allow(Warning::UnknownType).generate()?;

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use kernel_registry_build::{Builder, Error, Warning};
 
+use crate::random::Random;
+
 const RANDOM: usize = 9;
 const IDS: [(&str, &str); 3] = [
     ("uint tid", "tid"),
@@ -69,14 +71,4 @@ fn block(random: &mut Random, at: &str, loops: usize) -> String {
         };
     }
     text
-}
-
-/// A linear congruential generator.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % bound
-    }
 }
