@@ -8,6 +8,7 @@ mod c_files;
 mod configurations;
 mod consumer;
 mod cuda;
+mod cuda_classes;
 mod families;
 mod gcn;
 mod generated;
