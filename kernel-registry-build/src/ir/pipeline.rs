@@ -107,10 +107,10 @@ pub enum Step {
 
 /// A function that runs loop kernels one after another.
 ///
-/// All its kernels take the function's parameters, then `kgen_frame`, and last the `unsigned` `kgen_begins`. The host
-/// launches `control` in one thread, with `kgen_begins` 1 the first time and 0 later. That runs up to the next loop,
-/// and leaves four 64-bit numbers at the start of the frame: which of `loops` is due, counted from 1 and 0 at the end,
-/// and its threads along each axis.
+/// All its kernels take the function's parameters, then `kgen_frame`, and last the `unsigned` `kgen_flag`. The host
+/// launches `control` in one thread, with the flag 1 the first time and 0 later. That runs up to the next loop, and
+/// leaves four 64-bit numbers at the start of the frame: which of `loops` is due, counted from 1 and 0 at the end, and
+/// its threads along each axis. For a loop, the flag is 1 on a CPU.
 pub struct Chain {
     pub name: String,
     pub doc: String,

@@ -4,7 +4,7 @@ mod dialect;
 
 use std::sync::Arc;
 
-use regex::Regex;
+use regex::bytes::Regex;
 
 use super::c::{self, code};
 use super::{CommandLine, Job, Settings};
@@ -32,17 +32,17 @@ pub fn units(
         file.path.extension().is_some_and(|it| EXTENSIONS[..3].iter().any(|own| it.eq_ignore_ascii_case(own)))
     };
     let matching = |pattern: String, only_sources: bool| {
-        let pattern = Regex::new(&pattern).ok();
+        let pattern = Regex::new(&format!("(?-u){pattern}")).ok();
         let fits = |file: &&Arc<SourceFile>| {
-            file.text.contains(&own) && pattern.as_ref().is_some_and(|it| it.is_match(&file.text))
+            file.text.contains(&own) && pattern.as_ref().is_some_and(|it| it.is_match(file.text.as_bytes()))
         };
         Vec::from_iter(files.iter().filter(|file| is_source(file) || !only_sources).filter(fits).cloned())
     };
-    let methods = matching(format!(r"(?-u:\b){own}\s*::\s*[[:word:]]+\s*\([^;{{}}]*\)[^;{{}}()]*\{{"), true);
+    let methods = matching(format!(r"\b{own}\s*::\s*[[:word:]]+\s*\([^;{{}}]*\)[^;{{}}()]*\{{"), true);
     let mut units = Vec::from_iter(methods.chunk_by(|a, b| a.path.parent() == b.path.parent()).map(<[_]>::to_vec));
     units.iter_mut().for_each(|unit| unit.sort_by_key(|file| !is_wanted(file)));
     units.retain(|unit| is_wanted(&unit[0]));
-    let definitions = || matching(format!(r"(class|struct)\s[^;{{}}()]*(?-u:\b){own}(?-u:\b)[^;{{}}()]*\{{"), false);
+    let definitions = || matching(format!(r"(class|struct)\s[^;{{}}()]*\b{own}\b[^;{{}}()]*\{{"), false);
     let alone = |all: Vec<Arc<SourceFile>>| {
         Vec::from_iter(all.into_iter().filter(|file| is_wanted(file)).map(|file| vec![file]))
     };

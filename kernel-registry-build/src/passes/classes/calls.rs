@@ -32,6 +32,8 @@ impl Body<'_, '_> {
                 return self
                     .value(object)
                     .and_then(|_| self.fault(at, format!("`{}` needs an object of its class", routine.name)));
+            } else if self.to.takes_object(routine) && !is_place(object, code) && !routine.result.is_indirect() {
+                given.push((Binding::Value, self.value(object)?));
             } else if self.to.takes_object(routine) {
                 given.push(self.address(object, routine.is_const).map(|it| (Binding::Pointer(it.space), it))?);
             } else {

@@ -6,7 +6,7 @@ use super::Written;
 use super::function::Body;
 use super::places::is_place;
 use super::types::Space;
-use crate::ir::code::{Expr, ExprKind, Operator, Routine};
+use crate::ir::code::{Expr, ExprKind, Operator};
 use crate::ir::{Shape, Type};
 
 /// The precedences above those of the binary operators.
@@ -73,7 +73,7 @@ impl Body<'_, '_> {
                 let text = self.to.literal(*number);
                 Piece::new(text.clone(), if text.starts_with('-') { PREFIX } else { POSTFIX })
             }
-            ExprKind::Constant(index) if !is_place(it, self.to.code) => Piece::name(self.constant(*index, at)? + "()"),
+            ExprKind::Constant(index) if !is_place(it, self.to.code) => Piece::name(self.to.constant(*index)? + "()"),
             ExprKind::Variable(_) | ExprKind::Constant(_) | ExprKind::Object | ExprKind::Deref(_) => self.place(it)?,
             ExprKind::Field(..) | ExprKind::Index(..) => self.part(it, false)?,
             ExprKind::Address(place) => self.address(place, false)?,
@@ -251,41 +251,5 @@ impl Body<'_, '_> {
             Some(scalar) => Ok(self.value(it)?.after(&format!("({})", self.to.scalar(scalar))).text),
             None => self.initializer(it),
         }
-    }
-
-    /// The name of a table, or of the function that gives any other constant.
-    pub fn constant(&mut self, index: usize, at: usize) -> Written<String> {
-        let (key, (name, value), routine) =
-            (format!("constant {index}"), &self.to.code.constants[index], Routine::default());
-        if !self.to.written.contains_key(&key) {
-            let (name, is_cpp) = (self.to.names.numbered(&self.to.names.member(name)), self.to.syntax.is_cpp);
-            let text = Body::new(self.to, &routine).initializer(value)?;
-            let text = if matches!(value.ty.shape, Shape::Array(..)) {
-                if let Some(it) = value.parts().find(|it| !matches!(it.kind, ExprKind::List(_) | ExprKind::Literal(_)))
-                {
-                    return self.fault(it.words.start, "a constant table must be made of numbers and braces");
-                }
-                let text = if is_cpp { table(value, self) } else { text };
-                let storage = if is_cpp { "static __device__ const" } else { "__constant" };
-                format!("{storage} {} = {text};\n", self.to.declaration(&value.ty, &name, at)?)
-            } else {
-                let (ty, list) = (self.to.type_name(&value.ty, at)?, self.to.parameter_list(Vec::new()));
-                format!(
-                    "{}{ty} {name}({list}) {{\n    {ty} value = {text};\n    return value;\n}}\n",
-                    self.to.syntax.function
-                )
-            };
-            self.to.functions.push((text, value.words.start));
-            self.to.written.insert(key.clone(), name);
-        }
-        Ok(self.to.written[&key].clone())
-    }
-}
-
-/// With braces for vectors too, since `make_float4` is no constant.
-fn table(it: &Expr, body: &Body<'_, '_>) -> String {
-    match &it.kind {
-        ExprKind::Literal(number) => body.to.literal(*number),
-        _ => format!("{{{}}}", Vec::from_iter(it.operands().into_iter().map(|item| table(item, body))).join(", ")),
     }
 }

@@ -87,11 +87,16 @@ impl<'t, 'a> Body<'t, 'a> {
 
     fn write(mut self, mut bindings: &[Binding], statements: &[Statement], index: usize) -> Written<Instance> {
         let (routine, at, mut parameters) = (self.routine, self.routine.at, Vec::new());
-        if let (Some(owner), [Binding::Pointer(space), rest @ ..], true) =
-            (&routine.owner, bindings, self.to.takes_object(routine))
-        {
-            parameters.push(self.to.pointer_type(owner, *space, routine.is_const, at)? + " kgen_this");
-            (self.object, bindings) = (*space, rest);
+        if let (Some(owner), [binding, rest @ ..], true) = (&routine.owner, bindings, self.to.takes_object(routine)) {
+            if let Binding::Pointer(space) = *binding {
+                parameters.push(self.to.pointer_type(owner, space, routine.is_const, at)? + " kgen_this");
+                self.object = space;
+            } else {
+                let name = self.to.type_name(owner, at)?;
+                parameters.push(format!("{name} kgen_object"));
+                self.line(format!("{name}* kgen_this = &kgen_object;"), at);
+            }
+            bindings = rest;
         }
         for (index, &binding) in bindings.iter().enumerate() {
             parameters.push(self.declaration(index, binding)?);

@@ -144,14 +144,4 @@ impl Translator<'_> {
             at,
         ))
     }
-
-    /// The address of a copy of a value, which lasts for the statement.
-    pub(super) fn temporary(&mut self, ty: &Type, value: &str, at: usize) -> Written<String> {
-        let name = self.type_name(ty, at)?;
-        if !self.syntax.is_cpp {
-            return Ok(format!("(({name}[1]){{{value}}})"));
-        }
-        let helper = self.helper("kgen_address", &format!("{name}*"), &format!("{name}&& value"), "return &value;", at);
-        Ok(format!("{helper}(({name})({value}))"))
-    }
 }

@@ -5,6 +5,7 @@
 //! pointer in OpenCL has an address space, a function is written once for each mix of spaces that it is called with.
 
 mod calls;
+mod constants;
 mod expression;
 mod function;
 mod helpers;

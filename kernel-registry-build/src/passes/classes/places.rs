@@ -31,9 +31,7 @@ impl Body<'_, '_> {
                 let space = if let Binding::Pointer(space) = self.bindings[*index] { space } else { Space::Private };
                 Ok(Piece::name(&self.names[*index]).in_space(space))
             }
-            ExprKind::Constant(index) => {
-                Ok(Piece::name(self.constant(*index, it.words.start)?).in_space(Space::Constant))
-            }
+            ExprKind::Constant(index) => Ok(Piece::name(self.to.constant(*index)?).in_space(Space::Constant)),
             ExprKind::Field(..) | ExprKind::Index(..) => self.part(it, true),
             _ => Ok(self.address(it, false)?.after("*")),
         }
@@ -154,14 +152,20 @@ impl Body<'_, '_> {
         };
         match address {
             Some(address) => Ok(address),
-            None if may_copy || !is_place => {
-                let value = self.value(it)?.argument();
-                self.to.temporary(&it.ty, &value, at).map(Piece::name)
-            }
+            None if may_copy || !is_place => self.temporary(it),
             None => self.fault(
                 at,
                 "the result of an assignment or a comma cannot be written to in its turn: split the statement",
             ),
         }
+    }
+
+    /// The address of a copy, which is declared before the statement.
+    fn temporary(&mut self, it: &Expr) -> Written<Piece> {
+        let (value, at) = (self.value(it)?.argument(), it.words.start);
+        let name = format!("kgen_copy{}", self.lines.len());
+        let declaration = self.to.declaration(&it.ty, &name, at)?;
+        self.line(declaration + ";", at);
+        Ok(Piece::name(format!("({name} = {value}, &{name})")))
     }
 }

@@ -128,7 +128,13 @@ impl Body<'_, '_> {
 
     /// C++ evaluates the right side of an assignment first, and C in any order.
     fn sequenced(&mut self, it: &Expr) -> Written<String> {
-        let ExprKind::Assign(operator, target, value) = &it.kind else { return Ok(self.value(it)?.text + ";") };
+        let (operator, target, value) = match &it.kind {
+            ExprKind::Assign(operator, target, value) => (operator, target, value),
+            ExprKind::Call(callee, arguments) if !it.ty.is_unknown() => {
+                return Ok(self.call(callee, arguments, it)?.text + ";");
+            }
+            _ => return Ok(self.value(it)?.text + ";"),
+        };
         let routines = &self.to.code.routines;
         let acts = |it: &Expr| match it.kind {
             ExprKind::Call(Callee::Routine(index), _) => routines[index].may_write(),

@@ -118,6 +118,7 @@ impl Parser<'_> {
             (None, ExprKind::List(all)) => {
                 Expr::new(ExprKind::List(all.into_iter().map(|item| self.folded(item)).collect()), it.ty, it.words)
             }
+            (None, ExprKind::Convert(inner)) if inner.ty.is_same(&it.ty) => self.folded(*inner),
             (None, kind) => Expr { kind, ..it },
         }
     }

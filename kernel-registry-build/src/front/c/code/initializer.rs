@@ -69,6 +69,9 @@ impl Parser<'_> {
         match it.kind {
             ExprKind::List(items) if it.ty.is_unknown() => self.fill(ty, items, words),
             _ if it.ty.is_same(ty) || decayed(&it.ty).is_same(ty) || it.ty.is_unknown() || ty.is_unknown() => it,
+            ExprKind::Literal(_) if self.translates && ty.number().is_some() => {
+                self.folded(Expr::new(ExprKind::Convert(Box::new(it)), ty.clone(), words))
+            }
             _ if it.ty.number().and(ty.number()).is_some() || ty.pointee().is_some() => {
                 Expr::new(ExprKind::Convert(Box::new(it)), ty.clone(), words)
             }

@@ -57,7 +57,7 @@ pub fn parent(scope: &str) -> Option<&str> {
 
 impl Scopes {
     pub fn new() -> Self {
-        let names = LIBRARY_NAMESPACES.map(|name| (name.to_owned(), (Entity::Namespace(LIBRARY.into()), 0)));
+        let names = LIBRARY_NAMESPACES.map(|name| (key(LIBRARY, name), (Entity::Namespace(LIBRARY.into()), 0)));
         Self { names: names.into_iter().collect(), used: Map::default() }
     }
 

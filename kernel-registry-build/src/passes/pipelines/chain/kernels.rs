@@ -19,10 +19,8 @@ pub fn write(machine: Machine<'_, '_>, parameters: &[(Arc<Arg>, String)], output
     output.declare_types(&machine.types, namespace, syntax);
     syntax.declare(namespace, &frame_types(&machine, &stem), &mut output.text);
 
-    // Other names keep the parameters from hiding what a called function names.
-    let own = [format!("{}{stem}_Frame* kgen_frame", syntax.global), "unsigned kgen_begins".into()];
-    let renamed =
-        parameters.iter().enumerate().map(|(index, (arg, it))| frame::renamed(it, &arg.name, &parameter_name(index)));
+    let own = [format!("{}{stem}_Frame* kgen_frame", syntax.global), "unsigned kgen_flag".into()];
+    let renamed = parameters.iter().map(|(arg, it)| frame::renamed(it, &arg.name, &parameter_name(arg)));
     let (renamed, load) =
         (Vec::from_iter(renamed.chain(own.clone())), format!("    {stem}_Variables kgen = kgen_frame->kgen;\n"));
     let resume =
@@ -30,7 +28,7 @@ pub fn write(machine: Machine<'_, '_>, parameters: &[(Arc<Arg>, String)], output
     syntax.declare(namespace, &resume, &mut output.text);
 
     let arguments = parameters.iter().map(|(arg, _)| format!("{}, ", arg.name));
-    let body = format!("    {stem}_resume({}kgen_frame, kgen_begins);\n", String::from_iter(arguments));
+    let body = format!("    {stem}_resume({}kgen_frame, kgen_flag);\n", String::from_iter(arguments));
     let declarations = Vec::from_iter(parameters.iter().map(|(_, it)| it.clone()).chain(own));
     let control =
         syntax.write_kernel(namespace, &format!("{name}Control"), &declarations, &[], &body, &mut output.text);
@@ -87,7 +85,7 @@ fn frame_types(machine: &Machine<'_, '_>, stem: &str) -> String {
 
 fn states(machine: &Machine<'_, '_>) -> String {
     let mut text = format!(
-        "    unsigned kgen_state = kgen_begins ? 1 : kgen.kgen_next;\n    kgen_frame->kgen_request[0] = 0;\n    \
+        "    unsigned kgen_state = kgen_flag ? 1 : kgen.kgen_next;\n    kgen_frame->kgen_request[0] = 0;\n    \
          while (kgen_state != {STOPPED}) switch (kgen_state) {{\n"
     );
     for (state, code) in machine.states.iter().enumerate().skip(1) {

@@ -7,10 +7,10 @@ use super::variables::{Call, Replacements};
 use crate::base::{Diagnostic, Set, limits};
 use crate::ir::code::{Callee, Expr, ExprKind, Loop, Routine, Statement, StatementKind, loop_axes};
 use crate::ir::{Arg, Passing, Type, Word};
-use crate::passes::pipelines::Source;
 use crate::passes::pipelines::loops::Nest;
 use crate::passes::pipelines::loops::dependence::{self, Outer};
 use crate::passes::pipelines::loops::reduction::Operation;
+use crate::passes::pipelines::{RESERVED, Source};
 
 /// The state in which the function has returned, or waits for a launch.
 pub const STOPPED: usize = 0;
@@ -59,8 +59,9 @@ struct Exits {
 
 type Written = Result<(), Diagnostic>;
 
-pub fn parameter_name(index: usize) -> String {
-    format!("kgen_argument{index}")
+/// What the kernels call a parameter, so that it hides nothing that a called function names.
+pub fn parameter_name(arg: &Arg) -> String {
+    if arg.name.starts_with(RESERVED) { arg.name.clone() } else { format!("{RESERVED}arg_{}", arg.name) }
 }
 
 impl<'a, 's> Machine<'a, 's> {
@@ -72,13 +73,13 @@ impl<'a, 's> Machine<'a, 's> {
     pub fn run(&mut self, routine: &'a Routine, parameters: &[(Arc<Arg>, String)]) -> Written {
         let (mut call, mut given) = (Call::new(routine), Call::new(routine));
         for (index, (arg, _)) in parameters.iter().enumerate() {
-            given.variables[index] = Some(Outer::Shared(parameter_name(index), None));
+            given.variables[index] = Some(Outer::Shared(parameter_name(arg), None));
             call.variables[index] = Some(match arg.passing {
                 Passing::Pointer { .. } => {
                     let own = Expr::new(ExprKind::Variable(index), arg.ty.clone(), routine.at..routine.at);
                     self.pointer(&own, index, routine, &given)?
                 }
-                _ => self.keep_parameter(arg, &parameter_name(index)),
+                _ => self.keep_parameter(arg, &parameter_name(arg)),
             });
         }
         self.body(self.root, call, STOPPED)

@@ -2,6 +2,9 @@
 //!
 //! Each work-group takes a run of the iterations. Its threads reduce into variables of their own, join those as a tree
 //! in local memory, and leave one result in the frame. One more group joins these in the same way, into the targets.
+//!
+//! On a GPU neighbouring threads take neighbouring iterations. A CPU runs a group's threads one after another, so there
+//! each takes a run of its own.
 
 use std::fmt::Write;
 
@@ -45,9 +48,12 @@ pub fn first_pass(launch: &Launch, index: usize, syntax: &Syntax) -> String {
         each(launch, |at, _| format!("        kgen_frame->kgen_partials{index}_{at}[{group}] = kgen_tree{at}[0];\n"));
     format!(
         "{start}    const size_t kgen_total = {total}, kgen_run = (kgen_total - 1) / kgen_groups + 1;
-    const size_t kgen_first = {group} * kgen_run;
-    const size_t kgen_end = kgen_first + kgen_run < kgen_total ? kgen_first + kgen_run : kgen_total;
-    for (size_t kgen_at = kgen_first + kgen_thread; kgen_at < kgen_end; kgen_at += {GROUP})\n{iteration}{}    \
+    const size_t kgen_share = (kgen_run - 1) / {GROUP} + 1, kgen_step = kgen_flag ? 1 : {GROUP};
+    const size_t kgen_first = {group} * kgen_run + kgen_thread * (kgen_flag ? kgen_share : 1);
+    size_t kgen_end = ({group} + 1) * kgen_run;
+    if (kgen_end > kgen_total) kgen_end = kgen_total;
+    if (kgen_end > kgen_first + kgen_share * kgen_step) kgen_end = kgen_first + kgen_share * kgen_step;
+    for (size_t kgen_at = kgen_first; kgen_at < kgen_end; kgen_at += kgen_step)\n{iteration}{}    \
         if (kgen_thread == 0) {{\n{results}    }}\n",
         tree(launch, syntax)
     )

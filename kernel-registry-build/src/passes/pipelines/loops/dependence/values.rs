@@ -31,12 +31,6 @@ impl<'a> Tracer<'a> {
             ExprKind::Field(..) | ExprKind::Index(..) | ExprKind::Deref(_) => self.read(it),
             ExprKind::Unknown(_, operands) if operands.is_empty() && it.words.len() == 1 => self.read(it),
             ExprKind::Address(place) => Value::Pointer(self.place(place)),
-            ExprKind::Convert(_) if matches!(it.ty.shape, Shape::Array(..)) => {
-                let held = it.operands().into_iter().map(|operand| self.value(operand)).collect();
-                let held = self.opaque("", held);
-                self.slots.push(held);
-                Value::Pointer(Place::new(Root::Own(self.slots.len() - 1)).with(Step::Index(Sum::default())))
-            }
             ExprKind::Convert(inner) => self.converted(inner, it),
             ExprKind::Unary(Operator::Subtract, a) => Value::Number(Sum::default().plus(&self.number(a), -1)),
             ExprKind::Binary(operator, a, b) => {
@@ -204,8 +198,7 @@ impl<'a> Tracer<'a> {
     /// The first element of an array, a vector, or what a pointer or an object of unknown type leads to.
     fn elements(&mut self, whole: &'a Expr) -> Place {
         let first = Step::Index(Sum::default());
-        if matches!(whole.ty.shape, Shape::Array(..) | Shape::Vector(..)) && !matches!(whole.kind, ExprKind::Convert(_))
-        {
+        if matches!(whole.ty.shape, Shape::Array(..) | Shape::Vector(..)) {
             return self.place(whole).with(first);
         }
         match (self.value(whole), whole.variable().map(|index| self.variable(index).0.root)) {
