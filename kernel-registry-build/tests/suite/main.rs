@@ -5,6 +5,7 @@
 mod architectures;
 mod bad_input;
 mod c_files;
+mod classes;
 mod configurations;
 mod consumer;
 mod cuda;
@@ -22,6 +23,7 @@ mod launchers;
 mod layers;
 mod layout;
 mod limits;
+mod loops;
 mod macros;
 mod missed;
 mod module_data;

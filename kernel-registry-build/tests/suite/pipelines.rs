@@ -126,59 +126,10 @@ fn anything_else_in_a_control_function_is_an_error_with_its_line() {
     );
 }
 
-#[test]
-fn a_loop_kernel_whose_turns_depend_on_each_other_is_refused_with_the_reason() {
-    let loops = "for (int y = 0; y < h; y++) for (int x = 0; x < w; x++)";
-    let cases = [
-        (format!("int sum = 0; {loops} p[y * w + x] = 0;"), "perfectly nested"),
-        (format!("{loops} p[y * w + x] = 0; p[0] = 1;"), "perfectly nested"),
-        ("for (int y = 0; y < h; y++) { for (int x = 0; x < w; x++) {} p[y] = 0; }".into(), "perfectly nested"),
-        ("for (int y = 0; y < h; y++) for (int x = 0; x < y; x++) {}".into(), "an integer parameter of its own"),
-        (format!("{loops} total += p[y * w + x];"), "a reduction"),
-        (format!("{loops} *p += x;"), "a reduction"),
-        (format!("{loops} p[y] += x;"), "a reduction"),
-        (format!("{loops} p[p[y * w + x]]++;"), "a reduction"),
-        (format!("{loops} {{ global int* row = p + y; if (x) ++row[0]; }}"), "a reduction"),
-        (format!("{loops} p[p[y * w + x]] = p[p[y * w + x]] + 1;"), "a reduction"),
-        (format!("{loops} {{ {{ int total = x + y; }} total += 1; }}"), "a reduction"),
-        (format!("{loops} {{ global int* all = p; all[0] = x + y; }}"), "a reduction"),
-        (format!("{loops} p++;"), "a reduction"),
-        (format!("{loops} x++;"), "a reduction"),
-        (format!("{loops} if (x) break;"), "jumps out of the loops"),
-        (format!("{loops} {{ return; }}"), "jumps out of the loops"),
-    ];
-    let cases: Vec<_> = cases.iter().map(|(body, cause)| (&**body, *cause)).collect();
-    assert_refused("void kernel2D_k(int w, int h, int total, global int* p) {", &cases);
-}
-
 /// The error for this CUDA source, or nothing.
-fn cuda_fault(source: &str) -> String {
+pub fn cuda_fault(source: &str) -> String {
     let tree = Tree::new(&[("m.cu", source)]);
     tree.builder().pipelines().read().err().map(|error| error.to_string()).unwrap_or_default()
-}
-
-#[test]
-fn a_loop_kernel_may_write_its_own_variables_and_elements() {
-    let fault = |body: &str| {
-        cuda_fault(&format!(
-            "struct P {{ float x; int n; }}; __device__ void kernel1D_k(int n, P* ps, float* out, int* to) {{
-                for (int i = 0; i < n; i++) {{ {body} }} }}"
-        ))
-    };
-    for body in [
-        "P& p = ps[i]; p.x += 1; p.n++;",
-        "auto* p = &ps[i]; p->x *= 2; ++p->n;",
-        "DATA_T sum = 0; ns::Vec<3> v(1); sum += 1; v[0] = sum; out[i] = sum;",
-        "for (int k = 0, m = 1; k < 3; k++, m *= 2) out[i] += m;",
-        "float sums[2] = {ps->x, 0}; sums[0] += 1; float& first = sums[0]; first = 2;",
-        "struct P p; p.x = 1; ps[to[i]] = p; if (i) ++ps[i].n; else ps[i].n--;",
-        "float* cell = out + 2 * i; *cell++ = 1; *cell = 2; *(out + i) += 1;",
-    ] {
-        assert_eq!(fault(body), "", "{body}");
-    }
-    for body in ["float& sum = *out; sum += i;", "int& size = n; size = i;", "P& p = ps[to[i]]; p.n++;", "global++;"] {
-        assert!(fault(body).contains("a reduction"), "{body}");
-    }
 }
 
 #[test]
