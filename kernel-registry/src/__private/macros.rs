@@ -112,6 +112,46 @@ macro_rules! __run_method {
     };
 }
 
+/// The `run` of a chain, or a method of a class.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __waiting_method {
+    ($(#[$doc:meta])* fn $name:ident [$($generics:tt)*] ($($parameters:tt)*) -> $error:ty { $($body:tt)* }) => {
+        $(#[$doc])*
+        ///
+        /// It returns when the device is done.
+        ///
+        /// # Safety
+        ///
+        /// As for a launch: the function must stay inside the memory and the containers that it is given, and nothing
+        /// may race with it. No thread may read what another writes in the same loop or pipeline.
+        pub unsafe fn $name<$($generics)*>($($parameters)*) -> ::core::result::Result<(), $error> {
+            // SAFETY: the generator lists the function's arguments and plain members, and the caller vouches for the rest.
+            unsafe { $($body)* }
+        }
+    };
+}
+
+/// The body of a class's `new`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __constructor {
+    ($back_end:ident, $program:expr, $queue:expr, $class:expr, $object:ident, [$($data:ident)?], [$($container:ident),*]) => {{
+        let object = $crate::__private::Object::new($program, $queue, $class)?;
+        // SAFETY: generated and mapped types are plain data, and these are the class's members in their order.
+        unsafe {
+            let mut this =
+                Self { $($data: ::core::mem::zeroed(),)? $($container: $back_end::empty_vector(),)* $object: object };
+            let containers = &mut [$($back_end::storage(&mut this.$container)),*];
+            #[allow(unused_variables)]
+            let data = &mut ();
+            $(let data = &mut this.$data;)?
+            this.$object.construct($queue, $crate::__private::Members::new(data, containers))?;
+            ::core::result::Result::Ok(this)
+        }
+    }};
+}
+
 /// Stands in for the macro of a feature that is off.
 #[doc(hidden)]
 #[macro_export]

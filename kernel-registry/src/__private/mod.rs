@@ -15,6 +15,8 @@ pub use release::is_this_version;
 pub use tables::*;
 pub use word::Word;
 
+#[cfg(any(feature = "cudarc-0_19", feature = "opencl3-0_12"))]
+pub use crate::launch::class::{chain::ChainRunner, object::Members, object::Object};
 #[cfg(feature = "__shader")]
 pub use crate::launch::shader::{constants::Bits, constants::Values, memory::Takes};
 #[cfg(feature = "__launch")]
@@ -24,6 +26,9 @@ pub use crate::launch::{
     programs::Home,
 };
 pub use crate::registry::contents::Contents;
+pub mod chain {
+    pub use crate::registry::chain::*;
+}
 pub mod contract {
     pub use crate::registry::contract::*;
 }
@@ -31,8 +36,9 @@ pub use crate::registry::details::*;
 pub use crate::registry::text::Text;
 pub use crate::registry::*;
 pub use crate::{
-    __any_bytes as any_bytes, __generated as generated, __launcher_traits as launcher_traits, __pod as pod,
-    __run_method as run_method, __union_member as union_member, __zero_default as zero_default,
+    __any_bytes as any_bytes, __constructor as constructor, __generated as generated,
+    __launcher_traits as launcher_traits, __pod as pod, __run_method as run_method, __union_member as union_member,
+    __waiting_method as waiting_method, __zero_default as zero_default,
 };
 
 #[cfg(feature = "ash-0_38")]
@@ -44,6 +50,7 @@ pub mod ash_0_38 {
 
 #[cfg(feature = "cudarc-0_19")]
 pub mod cudarc_0_19 {
+    pub use crate::backend::cudarc_0_19::driver::{Backend, empty_vector, storage};
     pub use crate::backend::cudarc_0_19::family::FamilySignature;
     pub use crate::backend::cudarc_0_19::kernels::FromProgram;
     pub use crate::backend::cudarc_0_19::launcher::{Launch, Launched, Launcher, Signature, kernel_of};
@@ -64,7 +71,9 @@ pub mod opencl3_0_12 {
     #[cfg(feature = "ocl-0_19")]
     pub use crate::__ocl_type as ocl_type;
     pub use crate::backend::opencl3_0_12::confirm::{Binding, Generic, binding, generic};
+    pub use crate::backend::opencl3_0_12::driver::{Backend, empty_vector, storage};
     pub use crate::backend::opencl3_0_12::family::FamilySignature;
+    pub use crate::backend::opencl3_0_12::handles::borrow;
     pub use crate::backend::opencl3_0_12::kernels::FromProgram;
     pub use crate::backend::opencl3_0_12::launcher::{Launcher, Signature, kernel_of};
     pub use crate::backend::opencl3_0_12::program::run;

@@ -31,7 +31,7 @@ constructors! {
         ModuleDetails {
             shared, language, prelude, includes, options, variant: None, words: None,
             variables: &[], textures: &[], constants: &[], assumed: &[], pipelines: &[], gcn_blocks: &[],
-            targets: &[], target_variables: &[],
+            chains: &[], classes: &[], targets: &[], target_variables: &[],
             compiled: &const { compiled(&[], &[], &[], None, None) },
         }
     compiled(numbers: List<u32>, symbols: List<(Str, Str)>, ptx: List<u32>, fatbin: Option<List<u8>>, checks: Option<u32>) ->
@@ -44,7 +44,7 @@ constructors! {
     kernel_details(args: List<&Arg>) -> KernelDetails {
         args, doc: "", complete: true, defined: true, external: true, dynamic_shared: false,
         presumed: None, symbol: None, file: None, condition: None, template: None, work_group_size: None, launch_bounds: None,
-        address: None, contract: None, shared: &[], uses: &[], architectures: &[], targets: &[],
+        address: None, contract: None, shared: &[], uses: &[], baked: &[], architectures: &[], targets: &[],
     }
     kernel_target(
         architecture: Architecture, launch_bounds: Option<LaunchBounds>, work_group_size: Option<[u32; 3]>,
@@ -78,7 +78,8 @@ constructors! {
         Texture { name, ty, dimensions, read_mode }
 
     pipeline(name: Str, fused: Ref<Kernel>, scratch: List<Scratch>, steps: List<Step>) ->
-        Pipeline { name, fused, scratch, steps }
+        Pipeline { name, fused, scratch, steps, wrapping_bounds: &[] }
+    with_wrapping_bounds(pipeline: Pipeline, wrapping_bounds: List<usize>) -> Pipeline { wrapping_bounds, ..pipeline }
     scratch(name: Str, slot_size: u64) -> Scratch { name, slot_size }
 
     gcn_block(

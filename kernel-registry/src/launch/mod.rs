@@ -1,7 +1,11 @@
 //! What all back ends share. Nothing here knows a driver.
 
+#[cfg(any(feature = "cudarc-0_19", feature = "opencl3-0_12"))]
+pub mod baked;
 #[cfg(feature = "__cache")]
 pub mod cache;
+#[cfg(any(feature = "cudarc-0_19", feature = "opencl3-0_12"))]
+pub mod class;
 pub mod contract;
 #[cfg(any(feature = "cudarc-0_19", feature = "__shader"))]
 pub mod count;

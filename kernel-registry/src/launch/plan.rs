@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::baked::LateMacros;
 use crate::pipeline::{Form, Input, Pipeline, Step};
 use crate::{Kernel, Scalar};
 
@@ -9,6 +10,16 @@ use crate::{Kernel, Scalar};
 pub type Visit<'a, E> = &'a mut dyn FnMut(&'static Kernel, &[Input], &[i64]) -> Result<(), E>;
 
 impl Pipeline {
+    /// Whether the split form still does what the control function does in a program with these macros.
+    pub(crate) fn has_plan_for(&self, macros: &LateMacros) -> bool {
+        self.kernels().into_iter().all(|kernel| macros.admit(kernel).is_ok())
+    }
+
+    /// Whether it does for these arguments. An unsigned counter takes a negative bound for a very large one.
+    pub(crate) fn has_plan_with(&self, integers: &[i64]) -> bool {
+        self.wrapping_bounds.iter().all(|&index| integers[index] >= 0)
+    }
+
     /// The fused kernel, and each kernel of the plan once.
     pub(crate) fn kernels(&self) -> Vec<&'static Kernel> {
         let mut kernels = alloc::vec![self.fused()];

@@ -2,6 +2,7 @@
 
 #![allow(missing_docs)]
 
+use super::chain::{Chain, Class};
 use super::contents::Contents;
 use super::contract::Contract;
 use super::text::Text;
@@ -29,6 +30,8 @@ pub struct KernelDetails {
     pub shared: &'static [&'static Variable],
     pub dynamic_shared: bool,
     pub uses: &'static [Use],
+    /// If it was generated from expanded text: the macros that could change that, each with its text if it had just one.
+    pub baked: &'static [(&'static str, Option<&'static str>)],
     pub architectures: &'static [u32],
     /// Empty if the numbers and the fields above say it all.
     pub targets: &'static [KernelTarget],
@@ -64,6 +67,8 @@ pub struct ModuleDetails {
     pub compiled: &'static Compiled,
     pub words: Option<&'static [u32]>,
     pub pipelines: &'static [&'static Pipeline],
+    pub chains: &'static [Chain],
+    pub classes: &'static [Class],
     pub gcn_blocks: &'static [gcn::Block],
     /// For each macro that became a Rust constant: that it has its value, in words and as a condition in OpenCL C.
     pub constants: &'static [(&'static str, &'static str)],

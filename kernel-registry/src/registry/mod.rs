@@ -2,6 +2,7 @@
 
 mod architecture;
 mod arg;
+pub(crate) mod chain;
 pub(crate) mod contents;
 pub(crate) mod contract;
 pub mod data;

@@ -12,6 +12,9 @@ pub enum Form {
     /// One kernel that runs the whole control function in each thread.
     Fused,
     /// A launch for each stage call, with the locals in scratch buffers.
+    ///
+    /// The fused kernel runs in its place where the plan does not hold: for a negative bound of an unsigned counter, and
+    /// in a program whose run-time macros would change the control function.
     Split,
 }
 
@@ -26,7 +29,9 @@ record! {
         /// The buffers that the split form needs.
         scratch: &'static [Scratch],
         /// The split form.
-        steps: &'static [Step],
+        steps: &'static [Step];
+        /// The signed arguments that bound a loop and are compared as unsigned.
+        wrapping_bounds: &'static [usize],
     }
 }
 

@@ -4,7 +4,7 @@ use kernel_registry::{Language, Scalar};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::rust::{Argument, Case, Expr, Generics, Ident, Place, Runtime, Types, docs, names};
+use super::rust::{Argument, Case, Expr, Generics, Ident, Place, Queue, Runtime, Types, docs, names};
 use crate::ir::{Arg, Kernel, Module, Passing, Shape, Type};
 
 pub const NAME: &str = "cuda";
@@ -85,6 +85,11 @@ impl Runtime for Cuda {
             _ => (payload.unwrap_or_default(), quote!(cu::value(&args.#field))),
         };
         Argument { ty, value }
+    }
+
+    fn queue(&self) -> Option<Queue> {
+        let parameter = quote!(stream: &::std::sync::Arc<cu::cudarc::driver::CudaStream>);
+        Some(Queue { generics: quote!(), parameter, value: quote!(stream) })
     }
 
     /// A `Symbol` for each variable that the host can reach.

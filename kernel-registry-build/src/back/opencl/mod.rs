@@ -7,7 +7,7 @@ use kernel_registry::{Access, Language};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::rust::{Argument, Expr, Generics, Ident, Rows, Runtime, Types, rust_scalar, shared_vector};
+use super::rust::{Argument, Expr, Generics, Ident, Queue, Rows, Runtime, Types, rust_scalar, shared_vector};
 use crate::ir::{Arg, Kernel, Model, Passing, Shape, Type};
 
 pub const NAME: &str = "opencl";
@@ -108,6 +108,11 @@ impl Runtime for OpenCl {
             Passing::Sampler => (quote!(&'a cl::opencl3::memory::Sampler), quote!(cl::sampler(args.#field))),
         };
         Argument { ty, value }
+    }
+
+    fn queue(&self) -> Option<Queue> {
+        let parameter = quote!(queue: &impl cl::AsQueue<Via>);
+        Some(Queue { generics: quote!(Via), parameter, value: quote!(&*cl::borrow(queue)) })
     }
 
     fn table_items(&self, model: &Model, types: &Types<'_>, rows: &Rows<'_>) -> TokenStream {

@@ -36,6 +36,7 @@ impl<'m> Tables<'m> {
         set!(fields if work_group_size.is_some() => work_group_size: work_group_size);
         set!(fields if kernel.launch_bounds.is_some() => launch_bounds: kernel.launch_bounds.map(launch_bounds));
         set!(fields if !uses.is_empty() => uses: Ref(Vec::from_iter(uses.iter().map(used))));
+        set!(fields if !kernel.baked.is_empty() => baked: self.macros(&kernel.baked));
         set!(fields if !targets.is_empty() || address.is_some() => architectures: Ref(kernel.architectures()), address: address);
         set!(fields if needs_targets(kernel, module) => targets: Ref(Vec::from_iter(targets.iter().map(|it| self.kernel_target(it, kernel)))));
         set!(fields if !shared.is_empty() => shared: self.rows.reference(shared));
@@ -72,7 +73,7 @@ impl<'m> Tables<'m> {
         set!(fields if variant.is_some() => variant: variant);
         set!(fields if !compiled.architectures.is_empty() || compiled.checks.is_some() => compiled: Ref(self.compiled(compiled)));
         set!(fields if !compiled.constant_checks.is_empty() => constants: Ref(&compiled.constant_checks));
-        set!(fields if !compiled.assumed.is_empty() => assumed: self.assumed(&compiled.assumed));
+        set!(fields if !compiled.assumed.is_empty() => assumed: self.macros(&compiled.assumed));
         set!(fields if !variables.is_empty() => variables: self.rows.reference(variables));
         set!(fields if !targets.is_empty() => targets: Ref(Vec::from_iter(targets.iter().map(|it| it.architecture))));
         set!(fields if targets.iter().any(|it| it.variables != *variables) =>
@@ -92,8 +93,8 @@ impl<'m> Tables<'m> {
         })
     }
 
-    fn assumed(&mut self, macros: &'m [(String, Option<String>)]) -> Ident {
-        self.intern(Key::Assumed(macros), &|_| (quote!(&[(&str, Option<&str>)]), Expr(Ref(macros)).into_token_stream()))
+    fn macros(&mut self, macros: &'m [(String, Option<String>)]) -> Ident {
+        self.intern(Key::Macros(macros), &|_| (quote!(&[(&str, Option<&str>)]), Expr(Ref(macros)).into_token_stream()))
     }
 
     fn compiled(&mut self, Compiled { architectures, symbols, ptx, fatbin, checks, .. }: &Compiled) -> TokenStream {

@@ -33,6 +33,9 @@ impl Items<'_> {
             let plans = plans::write(module, &idents, code);
             fields.extend(quote!(pipelines: &[#(&#plans),*],));
         }
+        if !module.chains.is_empty() || !module.classes.is_empty() {
+            fields.extend(plans::chains_and_classes(module, &idents));
+        }
         if let Some(binary) = &module.compiled.spirv {
             code.items(spirv::statics(binary, words.as_deref()));
             fields.extend(words.as_ref().map(|_| quote!(words: t::Some(&__WORDS),)));

@@ -19,7 +19,9 @@ mod tables;
 pub(super) mod tokens;
 mod tree;
 
-pub use bindings::{Argument, Bindings, Generics, Place, Runtime, Types, constants_name, rust_scalar, shared_vector};
+pub use bindings::{
+    Argument, Bindings, Generics, Place, Queue, Runtime, Types, constants_name, rust_scalar, shared_vector,
+};
 pub use code::Code;
 pub use names::{Case, Ident};
 pub use rows::Rows;

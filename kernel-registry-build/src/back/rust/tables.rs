@@ -46,7 +46,7 @@ pub enum Key<'m> {
     Text(u64),
     Options(&'m [String]),
     Str(&'m str),
-    Assumed(&'m [(String, Option<String>)]),
+    Macros(&'m [(String, Option<String>)]),
     /// By the statics of its prelude and options, those of its includes, and the code of its other fields.
     ModuleDetails(Language, [Ident; 2], Vec<Ident>, String),
 }

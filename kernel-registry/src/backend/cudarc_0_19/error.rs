@@ -31,6 +31,8 @@ pub enum ErrorKind {
     Launch,
     /// `run` refused the call, and launched nothing.
     Contract,
+    /// The memory of a chain or a class cannot be made or copied, or a container has no room.
+    Memory,
 }
 
 error_methods!(DriverError);

@@ -23,6 +23,7 @@
 //!   passed as they are, `cudarc` orders the streams, except that a write waits only for the last stream that read.
 
 mod checker;
+pub(crate) mod driver;
 mod error;
 pub(crate) mod family;
 mod grid;
@@ -39,6 +40,7 @@ use std::sync::Arc;
 
 pub use cudarc;
 use cudarc::driver::{CudaContext, CudaStream};
+pub use driver::Vector;
 pub use error::{Error, ErrorKind};
 pub use family::Family;
 pub use grid::{Dim, Grid};

@@ -12,6 +12,7 @@ use cudarc::nvrtc::Ptx;
 use super::checker::Checker;
 use super::launcher::{Launcher, Signature, kernel_of};
 use super::{Error, ErrorKind, Grid, Image, Nvrtc, Result};
+use crate::launch::baked::LateMacros;
 use crate::launch::contract::{Contracted, Trust, Trusted};
 use crate::{Architecture, Kernel, Module, Variable};
 
@@ -29,6 +30,7 @@ pub struct Program {
     launchers: Vec<OnceLock<Launcher>>,
     /// Why `run` refuses it.
     objection: Option<String>,
+    pub(super) macros: LateMacros,
 }
 
 #[derive(Debug)]
@@ -102,7 +104,7 @@ impl Program {
     pub fn from_image(context: &Arc<CudaContext>, image: &Image) -> Result<Self, Error> {
         let symbols = Symbols::Lowered { kernels: image.kernels.clone(), variables: image.variables.clone() };
         let program = Self::from_code(context, image.module, image.target, image.bytes().into(), symbols)?;
-        Ok(Self { objection: image.objection.clone(), ..program })
+        Ok(Self { objection: image.objection.clone(), macros: image.macros.clone(), ..program })
     }
 
     fn from_code(
@@ -115,7 +117,16 @@ impl Program {
         let refused = |code| Error::in_module(ErrorKind::Load, module, "the driver cannot load it").with_code(code);
         let loaded = context.load_module(Ptx::from_binary(code)).map_err(refused)?;
         let launchers = module.kernels().iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { loaded, context: context.clone(), module, target, symbols, launchers, objection: None })
+        Ok(Self {
+            loaded,
+            context: context.clone(),
+            module,
+            target,
+            symbols,
+            launchers,
+            objection: None,
+            macros: LateMacros::default(),
+        })
     }
 
     /// The module that it was loaded from.
@@ -191,6 +202,7 @@ impl Program {
         if let Some(launcher) = kept.get() {
             return Ok(launcher);
         }
+        self.macros.admit(kernel).map_err(|cause| Error::in_kernel(ErrorKind::Mismatch, kernel, cause))?;
         let function = self.look_up(kernel)?;
         Ok(kept.get_or_init(|| Launcher::from_function(function, self, kernel)))
     }

@@ -19,6 +19,8 @@ use crate::pipeline::{Form, Input, Pipeline};
 #[derive(Debug)]
 pub struct Runner {
     pipeline: &'static Pipeline,
+    /// Whether the split form holds with the program's macros.
+    has_plan: bool,
     launchers: Vec<(&'static Kernel, Launcher)>,
     context: Arc<CudaContext>,
     /// They only grow.
@@ -29,10 +31,12 @@ pub struct Runner {
 impl Runner {
     /// Takes the pipeline's kernels from a program of its module.
     pub fn new(program: &Program, pipeline: &'static Pipeline) -> Result<Self, Error> {
-        let launchers = pipeline.kernels().into_iter().map(|kernel| Ok((kernel, Launcher::new(program, kernel)?)));
+        let has_plan = pipeline.has_plan_for(&program.macros);
+        let kernels = if has_plan { pipeline.kernels() } else { alloc::vec![pipeline.fused()] };
+        let launchers = kernels.into_iter().map(|kernel| Ok((kernel, Launcher::new(program, kernel)?)));
         let launchers = launchers.collect::<Result<_, Error>>()?;
         let checker = Arc::new(program.checker(pipeline.fused()));
-        Ok(Self { pipeline, launchers, context: program.context().clone(), scratch: Vec::new(), checker })
+        Ok(Self { pipeline, has_plan, launchers, context: program.context().clone(), scratch: Vec::new(), checker })
     }
 
     /// # Safety
@@ -58,6 +62,7 @@ impl Runner {
         if *stream.context() != self.context {
             return Err(fault("the stream belongs to another context than the program"));
         }
+        let form = if self.has_plan && self.pipeline.has_plan_with(integers) { form } else { Form::Fused };
         let (extents, axes) = self.pipeline.extents(integers);
         if extents.contains(&0) {
             return Ok(());

@@ -75,6 +75,14 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The same argument, whose use only the original records.
+    pub(super) fn again(&self) -> Value<'_> {
+        Value(match self.0 {
+            Raw::Bytes(bytes, size, _) => Raw::Bytes(bytes, size, PhantomData),
+            Raw::Address(address, _) => Raw::Address(address, None),
+        })
+    }
+
     pub(super) fn slice(&self) -> Option<&Slice<'a>> {
         if let Raw::Address(_, slice) = &self.0 { slice.as_ref() } else { None }
     }

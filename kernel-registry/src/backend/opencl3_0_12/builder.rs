@@ -10,6 +10,7 @@ use super::compiler::Compiler;
 use super::confirm::Confirmation;
 use super::{AsContext, Error, Program, handles};
 use crate::Module;
+use crate::launch::baked::LateMacros;
 use crate::launch::cache::{Settings, cache_methods};
 use crate::launch::contract::changes;
 
@@ -114,7 +115,13 @@ impl ProgramBuilder {
         } else {
             (compiler.build(&compiler.program())?, None)
         };
-        Ok(Program::new(built, compiler, confirmation, self.objection()))
+        Ok(Program::new(built, compiler, confirmation, self.objection(), self.macros()))
+    }
+
+    fn macros(&self) -> LateMacros {
+        let mut macros = LateMacros::of_options(self.options.iter().flat_map(|it| it.split_whitespace()));
+        self.defines.iter().for_each(|(name, value)| macros.define(name, value));
+        macros
     }
 
     fn objection(&self) -> Option<String> {

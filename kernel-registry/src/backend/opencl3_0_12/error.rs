@@ -33,7 +33,7 @@ pub enum ErrorKind {
     Launch,
     /// `run` refused the call, and enqueued nothing.
     Contract,
-    /// A buffer or an image cannot be made or read.
+    /// A buffer or an image cannot be made or read, or a container has no room.
     Memory,
 }
 

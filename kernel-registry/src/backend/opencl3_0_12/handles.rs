@@ -100,7 +100,7 @@ impl<Via, T: Deref<Target: AsQueue<Via>> + ?Sized> sealed::Queue<Target<Via>> fo
 
 /// The queue as `opencl3` has it, for as long as it is borrowed.
 #[inline]
-pub(super) fn borrow<Via>(queue: &impl AsQueue<Via>) -> impl Deref<Target = CommandQueue> {
+pub fn borrow<Via>(queue: &impl AsQueue<Via>) -> impl Deref<Target = CommandQueue> {
     // Every device has three dimensions, and only `ExecuteKernel` asks.
     ManuallyDrop::new(CommandQueue::new(queue.raw(), 3))
 }

@@ -13,12 +13,14 @@ use super::bound::List;
 use super::checker::Checker;
 use super::confirm::Generic;
 use super::handles::{self, sealed};
+use super::order::Order;
 use super::range::Sizes;
 use super::refusal::{Attempt, empty_work_group, explain_local};
 use super::value::{Raw, Value, With};
 use super::work_groups::WorkGroups;
 use super::{AsQueue, Bound, Error, ErrorKind, Program, Range, Result};
 use crate::Kernel;
+use crate::launch::class::driver::Threads;
 use crate::launch::contract::Trust;
 use crate::launch::programs::Home;
 use crate::launch::twin;
@@ -160,6 +162,31 @@ impl Launcher {
     /// That which a work-group's size had best be a multiple of.
     pub fn preferred_multiple(&self) -> usize {
         self.groups.preferred_multiple
+    }
+
+    pub(super) fn kernel(&self) -> &'static Kernel {
+        self.kernel
+    }
+
+    pub(super) fn order(&self) -> &Order {
+        &self.checker.order
+    }
+
+    /// # Safety
+    ///
+    /// As [`launch`](Self::launch).
+    pub(super) unsafe fn launch_in_turn(
+        &mut self,
+        queue: &CommandQueue,
+        threads: Threads,
+        values: &[Value<'_>],
+    ) -> Result<()> {
+        let Threads { total, group, axes, needs_group } = threads;
+        let local = (needs_group || group.iter().product::<usize>() <= self.groups.limit).then_some(group);
+        let sizes = Sizes { dimensions: axes, global: total, local, offset: None };
+        let _turn = self.order().turn(queue).map_err(|code| Error::of_order(self.kernel, code))?;
+        // SAFETY: the caller vouches for it.
+        unsafe { self.enqueue_sizes(queue, &sizes, &[], values) }.map(drop)
     }
 
     /// `generics` has the Rust type of each argument whose type was unknown.

@@ -18,6 +18,7 @@ use super::launcher::{Launcher, Signature, kernel_of};
 use super::order::Order;
 use super::symbols::Symbols;
 use super::{AsContext, AsQueue, Error, ErrorKind, ProgramBuilder, Range, Result};
+use crate::launch::baked::LateMacros;
 use crate::launch::contract::{Contracted, Trust, Trusted};
 use crate::{Kernel, Module};
 
@@ -34,6 +35,7 @@ pub struct Program {
     pub(super) order: Arc<Order>,
     /// Why `run` refuses it.
     pub(super) objection: Option<String>,
+    pub(super) macros: LateMacros,
 }
 
 impl Program {
@@ -51,11 +53,22 @@ impl Program {
         compiler: Compiler,
         confirmation: Option<Confirmation>,
         objection: Option<String>,
+        macros: LateMacros,
     ) -> Self {
         let (object, is_from_cache) = (built.object, built.recorded.is_some());
         let launchers = compiler.module.kernels().iter().map(|_| Mutex::new(None)).collect();
         let order = Arc::new(Order::of(compiler.context.get()));
-        Self { object, is_from_cache, compiler, confirmation, symbols: OnceLock::new(), launchers, order, objection }
+        Self {
+            object,
+            is_from_cache,
+            compiler,
+            confirmation,
+            symbols: OnceLock::new(),
+            launchers,
+            order,
+            objection,
+            macros,
+        }
     }
 
     /// For a build with options.
@@ -139,6 +152,7 @@ impl Program {
     pub(super) fn load(&self, kernel: &'static Kernel, generics: &[Generic]) -> Result<ClKernel> {
         let fault = |cause: &str| Error::in_kernel(ErrorKind::Load, kernel, None, cause);
         self.own(kernel)?;
+        self.macros.admit(kernel).map_err(|cause| Error::in_kernel(ErrorKind::Mismatch, kernel, None, cause))?;
         let missing = |cause: &str, code| {
             let condition = kernel.condition().map(|condition| format!("; it needs `{condition}`")).unwrap_or_default();
             fault(&format!("{cause}{condition}")).with_code(code)

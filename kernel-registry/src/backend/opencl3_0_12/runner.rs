@@ -21,6 +21,8 @@ use crate::pipeline::{Form, Input, Pipeline};
 #[derive(Debug)]
 pub struct Runner {
     pipeline: &'static Pipeline,
+    /// Whether the split form holds with the program's macros.
+    has_plan: bool,
     launchers: Vec<(&'static Kernel, Launcher)>,
     /// Each with its size. They only grow.
     scratch: Vec<(Buffer<u8>, usize)>,
@@ -33,9 +35,12 @@ pub struct Runner {
 impl Runner {
     /// Takes the pipeline's kernels from a program of its module.
     pub fn new(program: &Program, pipeline: &'static Pipeline) -> Result<Self, Error> {
-        let launchers = pipeline.kernels().into_iter().map(|kernel| Ok((kernel, Launcher::new(program, kernel, &[])?)));
+        let has_plan = pipeline.has_plan_for(&program.macros);
+        let kernels = if has_plan { pipeline.kernels() } else { alloc::vec![pipeline.fused()] };
+        let launchers = kernels.into_iter().map(|kernel| Ok((kernel, Launcher::new(program, kernel, &[])?)));
         Ok(Self {
             pipeline,
+            has_plan,
             launchers: launchers.collect::<Result<_, Error>>()?,
             scratch: Vec::new(),
             last: None,
@@ -52,11 +57,25 @@ impl Runner {
         form: Form,
         values: &[Value<'_>],
     ) -> Result<Option<&Event>, Error> {
-        let (fused, order) = (self.pipeline.fused(), self.checker.order.clone());
+        let fused = self.pipeline.fused();
         let checked = fused.contract::<T>().and_then(|contract| self.checker.check(contract, values, None));
         checked.map_err(|breach| Error::of_breach(fused, &breach))?;
-        let _turn = order.turn(&handles::borrow(queue)).map_err(|code| Error::of_order(fused, code))?;
-        // SAFETY: the call meets the contract, the checker has seen to the rest of the list, and the turn is ours.
+        // SAFETY: the call meets the contract, and the checker has seen to the rest of the list.
+        unsafe { self.launch_in_turn(&handles::borrow(queue), form, values) }
+    }
+
+    /// # Safety
+    ///
+    /// As [`launch`](Self::launch), except that it comes after the earlier runs of its context.
+    pub(super) unsafe fn launch_in_turn(
+        &mut self,
+        queue: &CommandQueue,
+        form: Form,
+        values: &[Value<'_>],
+    ) -> Result<Option<&Event>, Error> {
+        let order = self.checker.order.clone();
+        let _turn = order.turn(queue).map_err(|code| Error::of_order(self.pipeline.fused(), code))?;
+        // SAFETY: the turn is ours, and the caller vouches for the rest.
         unsafe { self.launch(queue, form, values) }
     }
 
@@ -71,6 +90,7 @@ impl Runner {
     ) -> Result<Option<&Event>, Error> {
         let queue = &*handles::borrow(queue);
         let integers = &self.pipeline.integers(|index, scalar| values[index].integer(0, scalar));
+        let form = if self.has_plan && self.pipeline.has_plan_with(integers) { form } else { Form::Fused };
         let (extents, axes) = self.pipeline.extents(integers);
         if extents.contains(&0) {
             return Ok(None);

@@ -153,7 +153,7 @@ pub(super) fn size(object: &impl ClMem, flags: cl_mem_flags) -> Result<usize, Cl
 }
 
 /// Enqueues a command after all runs so far, and waits for it. Other threads need not wait meanwhile.
-fn in_turn<Via>(
+pub(super) fn in_turn<Via>(
     queue: &impl AsQueue<Via>,
     enqueue: impl FnOnce(&CommandQueue) -> Result<Event, ClError>,
 ) -> Result<(), ClError> {
@@ -178,6 +178,6 @@ fn fault(message: impl Display) -> Error {
     Error::new(ErrorKind::Memory, message)
 }
 
-fn refusal(what: impl Display, code: ClError) -> Error {
+pub(super) fn refusal(what: impl Display, code: ClError) -> Error {
     fault(format_args!("the driver cannot {what}: {code}")).with_code(code)
 }

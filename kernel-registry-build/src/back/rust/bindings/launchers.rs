@@ -7,6 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::Types;
+use super::classes::{Classes, is_method};
 use super::handles::{self, Method};
 use super::signatures::{Aliases, Launcher};
 use crate::back::rust::items::{Items, kernel_idents, literal_idents, write_aliases};
@@ -59,6 +60,11 @@ pub trait Runtime: Sync {
     /// `payload` is the Rust type of what the host supplies, unless that is `void` or unknown.
     fn argument(&self, arg: &Arg, field: &Ident, payload: Option<TokenStream>) -> Argument;
 
+    /// How its chains and classes take a queue, if it has those.
+    fn queue(&self) -> Option<Queue> {
+        None
+    }
+
     /// What a module has beside its launchers.
     fn module_items(&self, _: &Module, _: &Place<'_>, _: &Types<'_>) -> TokenStream {
         TokenStream::new()
@@ -81,6 +87,15 @@ pub struct Place<'a> {
     pub index: usize,
     /// The names of the types that it has already.
     pub taken: &'a [&'a str],
+}
+
+/// The parameter of a function that takes a queue.
+pub struct Queue {
+    /// Those that its type needs.
+    pub generics: TokenStream,
+    pub parameter: TokenStream,
+    /// The expression that hands it to the runtime.
+    pub value: TokenStream,
 }
 
 /// One field of a launcher's arguments.
@@ -126,7 +141,7 @@ pub fn why_no_launcher(kernel: &Kernel, runtime: &dyn Runtime) -> Option<String>
 /// `idents` names the module's kernels.
 pub fn write(items: &Items<'_>, idents: &[Ident], runtime: &dyn Runtime, code: &mut Code) {
     let Items { module, types, signatures, index, depth, .. } = *items;
-    let Names { launchable, aliases, literal, plans, runners, handle } =
+    let Names { launchable, aliases, literal, plans, runners, handle, classes } =
         Names::new(module, idents, signatures.of_module(index));
     let ((launchers, args), mut methods) = (aliases.split_at(launchable.len()), Vec::new());
     for ((&(kernel, item, launcher), name), args) in launchable.iter().zip(launchers).zip(args) {
@@ -150,7 +165,7 @@ pub fn write(items: &Items<'_>, idents: &[Ident], runtime: &dyn Runtime, code: &
         handles::write(&handle, index, &methods, runtime, code);
     }
     let mut rest = TokenStream::new();
-    for (at, pipeline) in module.pipelines.iter().enumerate() {
+    for (at, pipeline) in module.pipelines.iter().enumerate().filter(|(_, it)| !is_method(module, &it.name)) {
         let is_fused = |kernel: &Kernel| {
             *kernel.name == pipeline.fused && !kernel.bound_args().iter().any(|arg| arg.payload().lacks_size())
         };
@@ -158,7 +173,9 @@ pub fn write(items: &Items<'_>, idents: &[Ident], runtime: &dyn Runtime, code: &
             rest.extend(runner(launchable[index].0, [&plans[at], &runners[at], &args[index]], runtime));
         }
     }
-    let taken = Vec::from_iter(aliases.iter().chain(&literal).chain(&runners).chain([&handle]).map(Ident::as_str));
+    let own = aliases.iter().chain(&literal).chain(&runners).chain([&handle]).chain(&classes.idents);
+    let taken = Vec::from_iter(own.map(Ident::as_str));
+    rest.extend(classes.write(runtime, types));
     rest.extend(runtime.module_items(module, &Place { index, taken: &taken }, types));
     if !rest.is_empty() {
         let (import, root) = (runtime.import(), ancestor(depth));
@@ -176,6 +193,7 @@ struct Names<'a> {
     plans: Vec<Ident>,
     runners: Vec<Ident>,
     handle: Ident,
+    classes: Classes<'a>,
 }
 
 impl<'a> Names<'a> {
@@ -196,15 +214,16 @@ impl<'a> Names<'a> {
         let runners = names::allocate(Case::Camel, &taken, plans.iter().map(Ident::as_str));
         let taken = [taken, runners.iter().map(Ident::as_str).collect()].concat();
         let handle = names::allocate(Case::Camel, &taken, ["kernels"]).remove(0);
-        Self { launchable, aliases, literal, plans, runners, handle }
+        let classes = Classes::new(module, launchers, &[&taken[..], &[handle.as_str()]].concat());
+        Self { launchable, aliases, literal, plans, runners, handle, classes }
     }
 }
 
 /// All that [`write`] gives to types.
 pub fn taken_names(module: &Module, launchers: &[Option<Launcher>]) -> Vec<Ident> {
     let idents = kernel_idents(module);
-    let Names { aliases, literal, runners, handle, .. } = Names::new(module, &idents, launchers);
-    let mut taken = [aliases, literal, runners, vec![handle]].concat();
+    let Names { aliases, literal, runners, handle, classes, .. } = Names::new(module, &idents, launchers);
+    let mut taken = [aliases, literal, runners, vec![handle], classes.idents].concat();
     if module.compiled.spirv.as_ref().is_some_and(|it| !it.constants.is_empty()) {
         taken.push(constants_name(&Vec::from_iter(taken.iter().map(Ident::as_str))));
     }

@@ -1,5 +1,6 @@
 //! What the options add to a file's Rust module: launchers, its types under their plain names, and constants.
 
+mod classes;
 mod definitions;
 mod families;
 mod handles;
@@ -13,7 +14,7 @@ mod types;
 
 pub use definitions::write_all as write_types;
 pub use families::Families;
-pub use launchers::{Argument, Generics, Place, Runtime, constants_name, why_no_launcher};
+pub use launchers::{Argument, Generics, Place, Queue, Runtime, constants_name, why_no_launcher};
 pub use mappings::check as check_mappings;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};

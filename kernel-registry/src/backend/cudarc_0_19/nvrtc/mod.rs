@@ -23,6 +23,7 @@ use self::integers::Integers;
 use self::request::{Output, Request};
 use self::target::{Choice, Reading};
 use super::{Error, ErrorKind, Program, program};
+use crate::launch::baked::LateMacros;
 use crate::launch::cache::{Settings, cache_methods};
 use crate::launch::contract::changes;
 use crate::{AddressSpace, Architecture, Kernel, Language, Module, Variable};
@@ -55,6 +56,7 @@ pub struct Image {
     pub(super) variables: Vec<(&'static str, String)>,
     /// Why `run` refuses its program.
     pub(super) objection: Option<String>,
+    pub(super) macros: LateMacros,
 }
 
 impl Image {
@@ -225,6 +227,7 @@ impl Nvrtc {
                         kernels,
                         variables,
                         objection: None,
+                        macros: LateMacros::of_options(self.options[self.own_options..].iter().map(String::as_str)),
                     });
                 }
                 Err(log) if may_lack_kernels && self.kernels.is_none() && forget_refused(&mut kernels, &log) => {}
