@@ -69,7 +69,7 @@ impl Builder {
     ///
     /// # Errors
     ///
-    /// As [`read`](Self::read), and if the module is gone or the plan of one of its pipelines has changed.
+    /// As [`read`](Self::read), and if the module is gone, or a control function's plan or a class's members have changed.
     pub fn reload(&self, module: &kernel_registry::Module) -> Result<String, Error> {
         driver::reload(&self.options, module).map_err(Error::new)
     }

@@ -1,6 +1,7 @@
 //! One run, from folders to a checked model. It stops between phases once errors have gathered.
 
 mod build_script;
+mod changes;
 mod checked;
 mod headers;
 mod lists;

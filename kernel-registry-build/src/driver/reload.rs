@@ -1,13 +1,11 @@
 //! Reading one module of a generated registry again, in the running program.
 
-use kernel_registry::__private::assumed;
-use kernel_registry::pipeline as built;
+use kernel_registry::__private::{assumed, chain};
 
-use super::Options;
+use super::{Options, changes};
 use crate::base::{Diagnostic, Warning};
 use crate::front::{Define, DefineKind, Variant, glsl};
 use crate::host::Locations;
-use crate::ir::{Pipeline, Step};
 
 pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<String, Vec<Diagnostic>> {
     let mut variant = Variant::new("");
@@ -21,7 +19,9 @@ pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<Str
     let only_module = Some(module.path().into());
     let (patterns, headers, header_root) = Default::default();
     let locations = Locations { only_module, patterns, headers, header_root, ..options.locations.clone() };
-    let mut reading = Options { locations, pipelines: module.kernels().iter().any(is_generated), ..Options::default() };
+    let has_plans = !chain::chains(module).is_empty() || !chain::classes(module).is_empty();
+    let mut reading =
+        Options { locations, pipelines: has_plans || module.kernels().iter().any(is_generated), ..Options::default() };
     reading.front.target.clone_from(&options.front.target);
     // A CUDA module has no record of those that are for reading alone.
     reading.front.defines.extend(options.front.defines.iter().filter(|it| it.kind != DefineKind::Given).cloned());
@@ -41,27 +41,6 @@ pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<Str
     }
     reading.levels.allow(Warning::All);
     let checked = super::run(&reading).0?;
-    let now = checked.model.modules.iter().flat_map(|module| &module.pipelines);
-    if let Some(changed) = module.pipelines().iter().find(|built| !now.clone().any(|now| is_same(now, built))) {
-        let message = format!("the control function `{}` has changed since the program was built", changed.name());
-        return Err(Diagnostic::error(message).help("its plan is part of the Rust code, so build that again").into());
-    }
+    changes::check(&checked.model, module)?;
     Ok(checked.program(module.path(), None)?)
-}
-
-fn is_same(now: &Pipeline, built: &built::Pipeline) -> bool {
-    now.name == built.name()
-        && now.scratch.iter().map(|(_, size)| *size).eq(built.scratch().iter().map(built::Scratch::slot_size))
-        && are_same(&now.steps, built.steps())
-}
-
-fn are_same(now: &[Step], built: &[built::Step]) -> bool {
-    let is_same = |pair: (&Step, &built::Step)| match pair {
-        (Step::Launch(name, inputs), &built::Step::Launch(kernel, built)) => name == kernel.name() && inputs == built,
-        (Step::Loop(start, bound, body), &built::Step::Loop(built_start, built_bound, built)) => {
-            (*start, *bound) == (built_start, built_bound) && are_same(body, built)
-        }
-        _ => false,
-    };
-    now.len() == built.len() && now.iter().zip(built).all(is_same)
 }

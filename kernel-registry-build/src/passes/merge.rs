@@ -34,7 +34,10 @@ fn add_reading(first: &mut Module, other: Module) {
         };
         let known = &mut first.kernels[index];
         match (known.is_active(), kernel.is_active()) {
-            (true, true) => known.join(kernel),
+            (true, true) => {
+                join_baked(&mut known.baked, &kernel.baked);
+                known.join(kernel);
+            }
             (true, false) => {}
             (false, true) => *known = kernel,
             (false, false) => forget_differences(known, &kernel),
@@ -47,8 +50,27 @@ fn add_reading(first: &mut Module, other: Module) {
     for (ours, theirs) in first.pipelines.iter_mut().zip(&other.pipelines).filter(|(a, b)| a.name == b.name) {
         // One plan serves all architectures, so a slot has room for the largest.
         ours.scratch.iter_mut().zip(&theirs.scratch).for_each(|((_, size), (_, other))| *size = (*size).max(*other));
+        for bound in &theirs.wrapping_bounds {
+            if !ours.wrapping_bounds.contains(bound) {
+                ours.wrapping_bounds.push(*bound);
+            }
+        }
+    }
+    for ours in &mut first.chains {
+        let theirs = other.chains.iter().filter(|theirs| theirs.name == ours.name);
+        ours.frame_size = theirs.map(|theirs| theirs.frame_size).fold(ours.frame_size, u64::max);
     }
     first.targets.extend(other.targets);
+}
+
+/// A macro that differs between the architectures has no one text.
+fn join_baked(ours: &mut Vec<(String, Option<String>)>, theirs: &[(String, Option<String>)]) {
+    ours.iter_mut().filter(|ours| !theirs.contains(ours)).for_each(|(_, text)| *text = None);
+    for (name, _) in theirs {
+        if ours.iter().all(|(known, _)| known != name) {
+            ours.push((name.clone(), None));
+        }
+    }
 }
 
 /// An inactive kernel has no architectures to be listed by, so what differs between them is unknown.

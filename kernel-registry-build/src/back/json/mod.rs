@@ -14,9 +14,9 @@ use super::{BackEnd, Settings};
 use crate::base::Set;
 use crate::ir::contract::{Contract, Formula, Memory};
 use crate::ir::{
-    Arg, Binary, Family, Field, GcnBlock, GcnParam, HostFunction, Kernel, KernelTarget, Member, Model, Module,
-    ModuleTarget, Output, Passing, Pipeline, Record, Shape, SpecializationConstant, Step, Texture, Type, UseKind,
-    Variable,
+    Arg, Binary, Chain, Class, Family, Field, GcnBlock, GcnParam, HostFunction, Kernel, KernelTarget, Loop, Member,
+    Method, Model, Module, ModuleTarget, Output, Passing, Pipeline, Record, Shape, SpecializationConstant, Step,
+    Texture, Type, UseKind, Variable,
 };
 
 pub struct Json;
@@ -53,27 +53,35 @@ object!(Model, |model, map| put! { map;
     "headers": Vec::from_iter(model.headers.iter().map(|(path, _)| path)),
 });
 
-object!(InModel<'_, Module>, |&InModel(module, index, model), map| put! { map;
-    "path": module.file.key,
-    "language": module.language.word(),
-    "variant": module.variant,
-    "options": &*module.options,
-    "hash": format!("{:016x}", module.hash),
-    "architectures": module.compiled.architectures,
-    "targets": module.targets,
-    "ptx_version": module.compiled.ptx_version,
-    "spirv": module.spirv_binary(),
-    "overrides": Vec::from_iter(overrides(module)),
-    "kernels": module.kernels,
-    "families": Vec::from_iter(families(model, index)),
-    "host_functions": Vec::from_iter(module.host_functions.iter().map(Arc::as_ref)),
-    "pipelines": module.pipelines,
-    "structs": structs(module),
-    "constants": variables(&module.variables, AddressSpace::Constant),
-    "globals": variables(&module.variables, AddressSpace::Global),
-    "shared": variables(&module.variables, AddressSpace::Local),
-    "textures": module.textures,
-    "gcn_blocks": module.gcn_blocks,
+object!(InModel<'_, Module>, |&InModel(module, index, model), map| {
+    put! { map;
+        "path": module.file.key,
+        "language": module.language.word(),
+        "variant": module.variant,
+        "options": &*module.options,
+        "hash": format!("{:016x}", module.hash),
+        "architectures": module.compiled.architectures,
+        "targets": module.targets,
+        "ptx_version": module.compiled.ptx_version,
+        "spirv": module.spirv_binary(),
+        "overrides": Vec::from_iter(overrides(module)),
+        "kernels": module.kernels,
+        "families": Vec::from_iter(families(model, index)),
+        "host_functions": Vec::from_iter(module.host_functions.iter().map(Arc::as_ref)),
+        "pipelines": module.pipelines,
+        "structs": structs(module),
+        "constants": variables(&module.variables, AddressSpace::Constant),
+        "globals": variables(&module.variables, AddressSpace::Global),
+        "shared": variables(&module.variables, AddressSpace::Local),
+        "textures": module.textures,
+        "gcn_blocks": module.gcn_blocks,
+    }
+    if !module.chains.is_empty() {
+        put!(map; "chains": module.chains);
+    }
+    if !module.classes.is_empty() {
+        put!(map; "classes": module.classes);
+    }
 });
 
 object!(Kernel, |kernel, map| put! { map;
@@ -201,12 +209,30 @@ object!(Texture, |texture, map| put! { map;
     "read_mode": texture.read_mode.map(Word::word),
 });
 
-object!(Pipeline, |pipeline, map| put! { map;
-    "name": pipeline.name,
-    "fused": pipeline.fused,
-    "scratch": Vec::from_iter(pipeline.scratch.iter().map(|(name, size)| json!({ "name": name, "slot_size": size }))),
-    "steps": pipeline.steps,
+object!(Pipeline, |pipeline, map| {
+    let scratch =
+        Vec::from_iter(pipeline.scratch.iter().map(|(name, size)| json!({ "name": name, "slot_size": size })));
+    put!(map; "name": pipeline.name, "fused": pipeline.fused, "scratch": scratch, "steps": pipeline.steps);
+    if !pipeline.wrapping_bounds.is_empty() {
+        put!(map; "wrapping_bounds": pipeline.wrapping_bounds);
+    }
 });
+
+object!(Chain, |it, map| {
+    put!(map; "name": it.name, "doc": it.doc, "control": it.control, "frame_size": it.frame_size, "loops": it.loops);
+});
+
+object!(Loop, |it, map| put!(map; "kernel": it.kernel, "group": it.group, "join": it.join));
+
+object!(
+    Class,
+    |it, map| put!(map; "name": it.name, "doc": it.doc, "constructor": it.constructor, "methods": it.methods)
+);
+
+object!(
+    Method,
+    |it, map| put!(map; "name": it.name, "doc": it.doc, "function": it.function, "parameters": it.parameters)
+);
 
 object!(Step, |step, map| match step {
     Step::Launch(kernel, inputs) => put!(map; "kernel": kernel, "inputs": Vec::from_iter(inputs.iter().map(input))),
