@@ -100,6 +100,9 @@ pub struct Writing {
     /// Put this text for @NAME@ in the templates
     #[arg(long, value_name = "NAME=TEXT", value_parser = value)]
     value: Vec<(String, String)>,
+    /// Fill in ${NAME} in the templates too, as CMake's configure_file does
+    #[arg(long)]
+    template_dollars: bool,
     /// List headers by their path below this folder [default: the first -I that holds them]
     #[arg(long, value_name = "DIR")]
     header_root: Option<PathBuf>,
@@ -131,6 +134,7 @@ impl Writing {
             };
         }
         builder = if self.size_t_is_usize { builder.size_t_is_usize() } else { builder };
+        builder = if self.template_dollars { builder.template_dollars() } else { builder };
         builder = if self.types { builder.types() } else { builder };
         if self.c_table { builder.c_table() } else { builder }
     }

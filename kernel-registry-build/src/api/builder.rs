@@ -473,6 +473,12 @@ impl Builder {
         self
     }
 
+    /// Makes `${NAME}` in the templates stand for the same as `@NAME@`, as in CMake's `configure_file`.
+    pub fn template_dollars(mut self) -> Self {
+        self.options.back.c.fills_dollars = true;
+        self
+    }
+
     /// Lists the headers below this folder by their path from it, and not from the first include folder that holds them.
     pub fn header_root(mut self, path: impl AsRef<Path>) -> Self {
         self.options.locations.header_root = Some(path.as_ref().into());

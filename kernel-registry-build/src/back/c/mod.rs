@@ -1,5 +1,6 @@
 //! The sources as C strings: in the users' templates, and in a table of our own.
 
+mod placeholders;
 mod template;
 
 use std::fmt::Write;
@@ -21,6 +22,8 @@ type Entries<'a> = Vec<(&'a str, &'a SourceFile)>;
 pub struct Settings {
     pub templates: Vec<PathBuf>,
     pub template_values: Vec<(String, String)>,
+    /// Whether `${NAME}` is a placeholder too.
+    pub fills_dollars: bool,
     /// If the table is wanted: what its functions' names begin with.
     pub table_prefix: Option<String>,
 }

@@ -1,10 +1,10 @@
-//! The users' templates, cut at each `@NAME@`.
+//! The users' templates, cut at each placeholder.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Settings;
-use crate::base::{Diagnostic, SourceFile, Span};
+use super::{Settings, placeholders};
+use crate::base::{Diagnostic, SourceFile};
 use crate::ir::Model;
 
 /// Entries use the nearest definitions above them.
@@ -30,36 +30,26 @@ const PAIRS: [[(&str, Part); 2]; 2] = [
 ];
 
 pub fn parse_all(model: &Model, settings: &Settings) -> impl Iterator<Item = Parsed> {
-    settings.templates.iter().zip(&model.templates).map(|(path, file)| parse(path, file, &settings.template_values))
+    settings.templates.iter().zip(&model.templates).map(|(path, file)| parse(path, file, settings))
 }
 
-fn parse(path: &Path, file: &Arc<SourceFile>, values: &[(String, String)]) -> Parsed {
+fn parse(path: &Path, file: &Arc<SourceFile>, settings: &Settings) -> Parsed {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let Some(file_name) = name.strip_suffix(".in").filter(|stem| !stem.is_empty()) else {
         let error = Diagnostic::error(format!("the name of the template `{}` does not end in `.in`", path.display()));
         return Err(vec![error.help("`list.cpp.in` is filled in as `list.cpp`")]);
     };
     let (mut template, mut errors, mut copied) = (Template::default(), Vec::new(), 0);
-    while let Some(span) = next_placeholder(file, copied) {
+    while let Some((span, name)) = placeholders::next(file, copied, settings) {
         let (start, end) = (span.start as usize, span.end as usize);
         template.parts.push(Part::Text(file.text[copied..start].to_owned()));
-        if let Err(error) = template.add(&file.text[start + 1..end - 1], values) {
+        if let Err(error) = name.and_then(|name| template.add(&name, settings)) {
             errors.push(error.at(span));
         }
         copied = end;
     }
     template.parts.push(Part::Text(file.text[copied..].to_owned()));
     if errors.is_empty() { Ok((file_name.to_owned(), template.parts)) } else { Err(errors) }
-}
-
-/// A name has the characters that CMake's `configure_file` takes.
-fn next_placeholder(file: &Arc<SourceFile>, from: usize) -> Option<Span> {
-    file.text[from..].match_indices('@').find_map(|(at, _)| {
-        let (start, rest) = (from + at, &file.text[from + at + 1..]);
-        let length = rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_-+./".contains(c))?;
-        (length > 0 && rest[length..].starts_with('@'))
-            .then(|| Span::new(file, start as u32, (start + length + 2) as u32))
-    })
 }
 
 #[derive(Default)]
@@ -71,9 +61,10 @@ struct Template {
 }
 
 impl Template {
-    fn add(&mut self, name: &str, values: &[(String, String)]) -> Result<(), Diagnostic> {
-        if let Some((_, value)) = values.iter().rev().find(|(known, _)| known == name) {
-            self.parts.push(Part::Text(value.clone()));
+    fn add(&mut self, name: &str, settings: &Settings) -> Result<(), Diagnostic> {
+        let value = placeholders::value(name, settings);
+        if let Ok(text) = value {
+            self.parts.push(Part::Text(text.into()));
             return Ok(());
         }
         for ([(defines, definitions), (lists, entries)], place) in PAIRS.into_iter().zip(&mut self.places) {
@@ -88,7 +79,6 @@ impl Template {
                 return Ok(());
             }
         }
-        Err(Diagnostic::error(format!("`@{name}@` has no value"))
-            .help(format!("add `.template_value({name:?}, …)`, or `--value {name}=…` for the CLI")))
+        value.map(drop)
     }
 }
