@@ -4,3 +4,9 @@
 pub mod kernels {
     include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
+
+/// The class of `launch-tests/runners/`.
+#[forbid(unsafe_code)]
+pub mod runners {
+    include!(concat!(env!("OUT_DIR"), "/runners.rs"));
+}

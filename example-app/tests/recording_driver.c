@@ -12,6 +12,7 @@
  *   RECORD_FILE      Lines are added to this file, in place of standard output.
  *   RECORD_LOOKUPS   Adds `look up NAME` for a function, and `ask NAME for attribute NUMBER`.
  *   RECORD_COPIES    Adds `copy to ADDRESS BYTES` for what the host copies to an allocation.
+ *   READS            The 32-bit numbers that allocations read as, one after another: `1 0 256`. Zeros follow them.
  *   SIZES_<symbol>   The size of a variable, or those of a kernel's parameters: `4 8 8`. A kernel in PTX needs none.
  *
  * A call that works on a context fails on a thread that has none. */
@@ -108,10 +109,14 @@ int cuMemAlloc_v2(uint64_t *address) {
     return SUCCESS;
 }
 
-/* An allocation reads as zeros, and a variable as the bytes 0, 1, 2 and so on. */
+/* An allocation reads as zeros unless READS says otherwise, and a variable as the bytes 0, 1, 2 and so on. */
 int cuMemcpyDtoHAsync_v2(unsigned char *host, uint64_t device, size_t size) {
     NEEDS_CONTEXT;
     for (size_t at = 0; at < size; at++) host[at] = device >> 32 ? 0 : at;
+    static _Thread_local char *reads;
+    if (!reads) reads = getenv("READS");
+    for (size_t at = 0; reads && device >> 32 && at + 4 <= size; at += 4)
+        memcpy(host + at, &(uint32_t){strtoul(reads, &reads, 10)}, 4);
     return SUCCESS;
 }
 

@@ -9,6 +9,8 @@ use kernel_registry_build::{Builder, Error, Variant, Warning};
 fn main() -> Result<(), Error> {
     pipelines::generate()?;
     classes::generate()?;
+    let runners = Builder::new().name("runners").dir("runners").class("Sieve");
+    runners.pipelines().opencl_launchers().generate()?;
     let contracts = Builder::new().dir("contracts").opencl_launchers().pipelines().families().pod();
     let contracts = contracts.define_at_run_time("STEP").contract("^borrowed$", "@threads n @length out = n * WIDTH");
     contracts.clone().name("checked").allow(Warning::UnknownType).generate()?;

@@ -33,6 +33,12 @@ pub mod checked {
     include!(concat!(env!("OUT_DIR"), "/checked.rs"));
 }
 
+/// The chains and the class of `runners/`.
+#[forbid(unsafe_code)]
+pub mod runners {
+    include!(concat!(env!("OUT_DIR"), "/runners.rs"));
+}
+
 /// A device to launch on.
 #[derive(Debug)]
 pub struct Gpu {
