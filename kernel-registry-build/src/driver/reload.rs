@@ -22,6 +22,11 @@ pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<Str
     let has_plans = !chain::chains(module).is_empty() || !chain::classes(module).is_empty();
     let mut reading =
         Options { locations, pipelines: has_plans || module.kernels().iter().any(is_generated), ..Options::default() };
+    #[cfg(feature = "pipelines")]
+    for class in chain::classes(module) {
+        reading.locations.other_extensions = &crate::front::classes::EXTENSIONS;
+        reading.classes.push((class.name.into(), module.language()));
+    }
     reading.front.target.clone_from(&options.front.target);
     // A CUDA module has no record of those that are for reading alone.
     reading.front.defines.extend(options.front.defines.iter().filter(|it| it.kind != DefineKind::Given).cloned());
