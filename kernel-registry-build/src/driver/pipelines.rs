@@ -102,7 +102,11 @@ impl Prepared {
     }
 
     pub fn attach(mut self, module: &mut Module) -> Result<(), Errors> {
-        self.generated.take().map_or(Ok(()), |it| it.attach(module)).map_err(|error| self.restate(vec![error]))?;
+        let source = self.translation.as_ref().map_or("", |it| &it.source);
+        self.generated
+            .take()
+            .map_or(Ok(()), |it| it.attach(module, source))
+            .map_err(|error| self.restate(vec![error]))?;
         if let Some(translation) = &self.translation {
             module.kernels.iter_mut().for_each(|kernel| kernel.span = translation.origin(&kernel.span));
         }

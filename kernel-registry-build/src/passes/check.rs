@@ -56,11 +56,17 @@ fn duplicates(model: &Model) -> Vec<Diagnostic> {
 }
 
 /// Every shader is called `main`, an instance is the same wherever its template is, and no one looks up a helper of
-/// a pipeline.
+/// a pipeline, a chain or a class.
 fn has_name_of_its_own(module: &Module, kernel: &Kernel) -> bool {
     let is_shader = (kernel.spirv.is_some() || module.language == Language::Glsl) && &*kernel.name == "main";
     kernel.is_defined
         && !is_shader
         && !kernel.name.starts_with("kgen_")
+        && module.classes.is_empty()
+        && !module
+            .chains
+            .iter()
+            .flat_map(|it| &it.loops)
+            .any(|it| it.kernel == *kernel.name || it.join.as_deref() == Some(&kernel.name))
         && (kernel.template.is_none() || kernel.is_generic())
 }

@@ -49,7 +49,7 @@ fn functions(builder: &Builder, module: &str, variant: Option<&str>) -> String {
 fn a_class_becomes_functions_in_each_language() {
     let (tree, builder) = stats();
     let builder = builder.cuda_class("Stats");
-    assert_eq!(tree.warnings(&builder.clone().allow(kernel_registry_build::Warning::DuplicateName)), [""; 0]);
+    assert_eq!(tree.warnings(&builder), [""; 0]);
     insta::assert_snapshot!(functions(&builder, "stats.cpp", None) + &functions(&builder, "stats.cu", None));
 }
 
@@ -124,7 +124,7 @@ fn anything_outside_the_subset_is_an_error_with_its_line() {
     for (body, cause) in [
         ("p[i] = twice(i);", "`twice` is a template"),
         ("p[i] = counter;", "`counter` is a global or static variable"),
-        ("Bits bits;", "the type `union Bits`"),
+        ("Bits bits;", "the type `Bits`"),
         ("Guard guard;", "the type `Guard`"),
         ("Node node;", "the member `next`"),
         ("p[i] = name.size();", "std::string"),
@@ -184,7 +184,7 @@ fn a_constructor_that_is_not_run_is_a_warning() {
     let class = "#include <vector>\nstruct C { int m = 3; std::vector<int> v;\n C() { v.resize(9); }
         void kernel1D_K(int n) { for (int i = 0; i < n; i++) v[i] = m; } };";
     let tree = Tree::new(&[("c.h", class)]);
-    let (builder, cause) = (tree.builder().class("C"), "[constructor] the constructor of `C` is not run");
+    let (builder, cause) = (tree.builder().class("C"), "the constructor of `C` is not run");
     assert!(matches!(&tree.warnings(&builder)[..], [only] if only.contains(cause) && only.contains("c.h:3")));
     assert!(functions(&builder, "c.h", None).contains("m = 3;"));
 }

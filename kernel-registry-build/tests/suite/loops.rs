@@ -23,7 +23,7 @@ fn read(body: &str) -> Result<Value, String> {
 fn assert_refused(cause: &str, bodies: &[&str]) {
     for body in bodies {
         let error = read(body).err().unwrap_or_default();
-        assert!(error.contains(cause) && error.contains("--> m.cl:"), "{body}: {error}");
+        assert!(error.contains(cause) && error.contains(" m.cl:"), "{body}: {error}");
     }
 }
 
@@ -173,7 +173,12 @@ fn one_that_cannot_be_a_chain_stays_a_function_with_a_warning() {
         ("kernel1D_scale(x, n, 2); c(x, n / 2);", "it is recursive"),
         ("again: kernel1D_scale(x, n, 2); if (--n) goto again;", "cannot be made of this"),
     ] {
-        let tree = Tree::new(&[("m.cl", &format!("{KERNELS}void c(global float* x, int n) {{ {body} }}"))]);
+        let tree = Tree::new(&[(
+            "m.cl",
+            &format!(
+                "{KERNELS}void c(global float* x, int n) {{ {body} }}\nvoid d(global float* x) {{ float sum; kernel1D_sum(x, 1, &sum); }}"
+            ),
+        )]);
         let builder = tree.builder().pipelines().deny(kernel_registry_build::Warning::All);
         let warnings = tree.warnings(&builder).concat();
         assert!(

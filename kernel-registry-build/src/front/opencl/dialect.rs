@@ -41,7 +41,7 @@ pub static DIALECT: Dialect = Dialect {
         group_id: "get_group_id(0)",
         function: "",
         local: "__local",
-        barrier: "barrier(CLK_LOCAL_MEM_FENCE)",
+        barrier: "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)",
     },
 };
 

@@ -205,7 +205,7 @@ impl Body<'_, '_> {
             (Shape::Scalar(_) | Shape::Enum(..), Some(from)) if Some(from) == ty.number() => piece,
             (Shape::Scalar(_) | Shape::Enum(..), Some(_)) => piece.after(&format!("({})", self.to.type_name(ty, at)?)),
             (Shape::Vector(..), _) => {
-                Piece::name(format!("{}({})", self.to.to_vector(&inner.ty, ty, at)?, piece.argument()))
+                Piece::name(format!("{}({})", self.to.vector_conversion(&inner.ty, ty, at)?, piece.argument()))
             }
             _ => {
                 return self

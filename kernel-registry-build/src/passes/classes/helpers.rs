@@ -51,7 +51,7 @@ impl Translator<'_> {
     }
 
     /// From a number to all lanes, or from one vector to another.
-    pub(super) fn to_vector(&mut self, from: &Type, to: &Type, at: usize) -> Written<String> {
+    pub(super) fn vector_conversion(&mut self, from: &Type, to: &Type, at: usize) -> Written<String> {
         let (lane, source) = (self.scalar(to.lane().unwrap_or(Scalar::F32)), self.type_name(from, at)?);
         let value =
             self.by_lanes(to, |own| if from.number().is_some() { "a".into() } else { format!("({lane})a{own}") });

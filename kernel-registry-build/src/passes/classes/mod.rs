@@ -29,6 +29,8 @@ type Written<T> = Result<T, Diagnostic>;
 pub struct Translation {
     pub file: Arc<SourceFile>,
     pub classes: Vec<Class>,
+    /// The texts of the user's files that have code.
+    pub source: String,
     /// What each line was made from.
     origins: Vec<Span>,
 }
@@ -80,9 +82,13 @@ pub fn translate(
     let lines = Vec::from_iter(lines.flat_map(|(text, at)| text.split('\n').map(move |line| (line, *at))));
     let text = String::from_iter(lines.iter().flat_map(|(line, _)| [line, "\n"]));
     let origins = lines.iter().map(|&(_, at)| code.error(at, "").span.unwrap_or_default()).collect();
+    let files =
+        code.words.chunk_by(|a, b| Arc::ptr_eq(&a.span.file, &b.span.file)).skip(1).map(|run| &*run[0].span.file.text);
+    let source = Vec::from_iter(Set::from_iter(files)).join("\n");
     Ok(Translation {
         file: SourceFile::new(like.key.clone(), like.path.clone(), !like.identity, text),
         classes,
+        source,
         origins,
     })
 }

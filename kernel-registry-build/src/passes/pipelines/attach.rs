@@ -13,7 +13,8 @@ use crate::ir::{Kernel, Module, Step};
 
 impl Generated {
     /// Completes the wrappers in the module that was read with them, and gives it its pipelines.
-    pub fn attach(mut self, module: &mut Module) -> Result<(), Diagnostic> {
+    /// `source` is the text that its classes were translated from.
+    pub fn attach(mut self, module: &mut Module, source: &str) -> Result<(), Diagnostic> {
         let wrappers: Map<_, _> = self.wrappers.iter().map(|wrapper| (&*wrapper.name, wrapper)).collect();
         let written = module.kernels.iter().filter(|kernel| !Arc::ptr_eq(&kernel.span.file, &self.text));
         let mut names =
@@ -29,8 +30,7 @@ impl Generated {
             let Some(&wrapper) = wrappers.get(&*kernel.name) else { continue };
             completed.push((index, wrapper, uses.of(wrapper, kernel.args.iter().map(|arg| &**arg))));
         }
-        // A class has no macros left.
-        let macros = Macros::of(&if module.classes.is_empty() { module.program() } else { String::new() });
+        let macros = Macros::of(&(module.program() + source));
         let mut baked = Map::default();
         for (index, wrapper, uses) in completed {
             let kernel = &mut module.kernels[index];
@@ -42,6 +42,11 @@ impl Generated {
                 if let Some(axis) = wrapper.extents.iter().position(|name| *name == arg.name) {
                     Arc::make_mut(arg).extent = Some(axis as u8);
                 }
+            }
+        }
+        for kernel in &mut module.kernels {
+            if module.classes.iter().any(|class| class.constructor == *kernel.name) {
+                kernel.baked = macros.all();
             }
         }
         let kernels = module.kernels.iter().map(|kernel| (&*kernel.name, kernel)).collect();

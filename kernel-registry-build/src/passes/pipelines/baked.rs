@@ -39,20 +39,23 @@ impl Macros {
     }
 
     /// Sorted by name, each with its text if it has just one.
+    pub fn all(&self) -> Vec<(String, Option<String>)> {
+        self.reached_from(self.0.keys().cloned().collect())
+    }
+
+    /// The same for those that the functions depend on.
     pub fn in_functions<'f>(&self, functions: impl Iterator<Item = &'f Function>) -> Vec<(String, Option<String>)> {
-        let (mut open, mut found) = (Vec::new(), BTreeMap::new());
+        let mut open = Vec::new();
         for Function { name, body, .. } in functions {
-            let (text, start) = (&name.span.file.text, name.span.start as usize);
-            let last = body
-                .iter()
-                .rfind(|word| word.span.file.key == name.span.file.key)
-                .map_or(start, |word| word.span.start as usize);
-            // The head begins after the declaration before it, and the body's `}` may follow a directive.
-            let start = text[..start].rfind([';', '}']).unwrap_or(0);
-            let end = text[last.max(start)..].find("\n}").map_or(text.len(), |length| last.max(start) + length);
-            let end = end.min(
-                text[last.max(start)..].match_indices('}').nth(1).map_or(end, |(length, _)| last.max(start) + length),
-            );
+            let (text, at) = (&name.span.file.text, name.span.start as usize);
+            let last = body.iter().rfind(|word| word.span.file.key == name.span.file.key);
+            let last = last.map_or(at, |word| word.span.start as usize).max(at);
+            // From the end of the declaration before it, to the `}` after its last word.
+            let start = text[..at].rfind([';', '}']).unwrap_or(0);
+            let end = text[last..]
+                .match_indices('}')
+                .find(|(length, _)| *length > 0)
+                .map_or(text.len(), |(length, _)| last + length);
             open.extend(names(&text[start..end]).map(str::to_owned));
             if text[..start].contains("#if") {
                 open.extend(
@@ -60,6 +63,11 @@ impl Macros {
                 );
             }
         }
+        self.reached_from(open)
+    }
+
+    fn reached_from(&self, mut open: Vec<String>) -> Vec<(String, Option<String>)> {
+        let mut found = BTreeMap::new();
         while let Some(name) = open.pop() {
             let Some(it) = self.0.get(&name) else { continue };
             let body = it.bodies.first().filter(|_| it.bodies.len() == 1).cloned().flatten();

@@ -58,6 +58,7 @@ pub fn generate(
         let mut chain = |output: &mut _| chain::write(index, &source, output).map(|chain| chains.push(chain));
         let outcome = match loop_axes(name) {
             _ if source.is_class && !methods.contains(name) => continue,
+            Some(_) if source.is_class => chain(&mut output),
             Some(axes) => loops::grid::write(index, axes, &source, &mut output).and_then(|is_done| {
                 // Its callers may give it what a host cannot.
                 let is_part = source.called.contains(&index) && syntax.parameters(function).is_err();

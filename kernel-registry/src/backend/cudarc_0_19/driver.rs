@@ -53,6 +53,10 @@ impl Driver for Backend {
         launcher.admit(stream, &Grid::new(1, 1)).map(drop)
     }
 
+    fn is_on_cpu(_: &Self::Queue) -> bool {
+        false
+    }
+
     unsafe fn launch(
         launcher: &mut Launcher,
         stream: &Arc<CudaStream>,

@@ -4,6 +4,7 @@ use core::fmt::Arguments;
 use core::ptr;
 
 use opencl3::command_queue::CommandQueue;
+use opencl3::device::{CL_DEVICE_TYPE_CPU, Device};
 use opencl3::error_codes::{CL_INVALID_CONTEXT, ClError};
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem, create_buffer};
 use opencl3::types::CL_NON_BLOCKING;
@@ -51,6 +52,10 @@ impl Driver for Backend {
         }
         let cause = format_args!("the queue belongs to another context than the program");
         Err(Self::launch_error(launcher.kernel(), cause).with_code(ClError(CL_INVALID_CONTEXT)))
+    }
+
+    fn is_on_cpu(queue: &CommandQueue) -> bool {
+        queue.device().and_then(|device| Device::new(device).dev_type()).is_ok_and(|it| it & CL_DEVICE_TYPE_CPU != 0)
     }
 
     unsafe fn launch(

@@ -46,12 +46,11 @@ impl<D: Driver> ChainRunner<D> {
             Some(frame) => frame,
             none => none.insert(D::allocate(queue, size)?),
         };
-        let list =
-            |begins| Vec::from_iter(values.iter().map(D::again).chain([D::pointer(Some(frame)), D::number(begins)]));
+        let list = |flag| Vec::from_iter(values.iter().map(D::again).chain([D::pointer(Some(frame)), D::number(flag)]));
         // SAFETY: all the chain's kernels have these parameters, and the caller vouches for the rest.
         let launch = |launcher: &mut _, threads, values: &[_]| unsafe { D::launch(launcher, queue, threads, values) };
         launch(control, Threads::ONE, &list(&1))?;
-        let values = &list(&0);
+        let (resumed, values) = (&list(&0), &list(if D::is_on_cpu(queue) { &1 } else { &0 }));
         loop {
             let mut request = Request::default();
             D::read(queue, frame, request.as_flattened_mut())?;
@@ -62,12 +61,10 @@ impl<D: Driver> ChainRunner<D> {
             };
             let (plan, (kernel, join)) = (&chain.loops[index], &mut loops[index]);
             let wanted = &wanted[..plan.group.len()];
-            if !wanted.contains(&0) {
-                let too_many = || D::launch_error(plan.kernel, format_args!("there are too many threads: {wanted:?}"));
-                launch(kernel, plan.covering(wanted).ok_or_else(too_many)?, values)?;
-            }
+            let too_many = || D::launch_error(plan.kernel, format_args!("there are too many threads: {wanted:?}"));
+            launch(kernel, plan.covering(wanted).ok_or_else(too_many)?, values)?;
             join.iter_mut().try_for_each(|join| launch(join, plan.one_group(), values))?;
-            launch(control, Threads::ONE, values)?;
+            launch(control, Threads::ONE, resumed)?;
         }
     }
 }
@@ -82,7 +79,7 @@ impl Loop {
     fn covering(&self, wanted: &[u64]) -> Option<Threads> {
         let mut threads = self.one_group();
         for (total, &wanted) in threads.total.iter_mut().zip(wanted) {
-            *total = usize::try_from(wanted).ok()?.checked_next_multiple_of(*total)?;
+            *total = usize::try_from(wanted).ok()?.max(1).checked_next_multiple_of(*total)?;
         }
         // A driver that counts groups in 32 bits would run too few.
         let mut groups = threads.total.iter().zip(threads.group).map(|(total, group)| total / group);

@@ -38,6 +38,8 @@ pub trait Driver: Debug {
     /// Refuses a queue of another context than the launcher's.
     fn admit(launcher: &Self::Launcher, queue: &Self::Queue) -> Result<(), Self::Error>;
 
+    fn is_on_cpu(queue: &Self::Queue) -> bool;
+
     /// # Safety
     ///
     /// The values must be the kernel's arguments, and the conditions of a launch must hold.

@@ -187,6 +187,9 @@ impl Judge<'_> {
 
     fn clash(&self, written: &Words, (other, words): Found<'_>) -> Diagnostic {
         let (code, noun) = (self.source.code, self.noun);
+        if words == written {
+            return self.shared(words);
+        }
         let verb = if other.kind == Kind::Read { "read" } else { "written" };
         let message = format!("`{}` is {verb} by one {noun} while another may write it", code.quote(words));
         code.error(words.start, message)
