@@ -26,6 +26,8 @@ pub struct Kernel {
     pub condition: Option<String>,
     /// Whether a doubtful macro has made some of it unknown.
     pub is_doubtful: bool,
+    /// Whether a macro that the compiler may supply chooses between it and an inactive kernel of its name.
+    pub has_versions: bool,
     /// Those that its launcher takes, if they are others: as they were read, where the device will confirm that, or a
     /// shader's with one for each binding.
     pub presumed: Option<Vec<Arc<Arg>>>,

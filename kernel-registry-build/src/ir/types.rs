@@ -225,6 +225,7 @@ impl Type {
         false
     }
 
+    #[cfg_attr(not(feature = "pipelines"), expect(dead_code))]
     pub fn is_integer(&self) -> bool {
         use Scalar::*;
         matches!(self.shape, Shape::Scalar(I8 | U8 | I16 | U16 | I32 | U32 | I64 | U64))

@@ -109,7 +109,6 @@ pub fn evaluate(terms: &mut &[Term], input: &impl Fn(usize) -> Result<i128, Unde
 impl Operator {
     fn apply(self, a: i128, b: i128) -> Result<i128, Undefined> {
         use Operator::*;
-        let power = || 2i128.checked_pow(b.try_into().ok()?);
         let value = match self {
             Divide | Remainder | DivideUp if b == 0 => return Err("divides by zero"),
             ShiftLeft | ShiftRight if b < 0 => return Err("shifts by a negative number"),
@@ -119,7 +118,7 @@ impl Operator {
             Divide => a.checked_div(b),
             Remainder => a.checked_rem(b),
             DivideUp => a.checked_div(b).map(|quotient| quotient + i128::from(a % b != 0 && (a < 0) == (b < 0))),
-            ShiftLeft => power().and_then(|power| a.checked_mul(power)),
+            ShiftLeft => Some(a << b.min(127)).filter(|&it| a == 0 || (b <= 127 && it >> b == a)),
             ShiftRight => Some(a >> b.min(127)),
             And => Some(a & b),
             Or => Some(a | b),

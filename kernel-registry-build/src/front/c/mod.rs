@@ -31,7 +31,7 @@ use declarations::{Data, Environment, Head, Parser};
 use expression::{Arithmetic, Context, Failure, Integer, IntegerType, Outcome, Value, Widths, string_length};
 use lex::{Assembly, AssemblyBody, Directive, DirectiveKind, Kind, LexedFile, Scanner, Symbol, Symbols, Test, Token};
 use lex::{flag, lex_fragment, symbol};
-use preprocess::{Computed, ComputedInclude, Depends, FileId, Files, Header, Preprocessor, Scenario, Site, UsedMacro};
+use preprocess::{Computed, ComputedInclude, Depends, FileId, Header, Preprocessor, Scenario, Site, UsedMacro};
 use state::{Changes, Column, Counter, Mark, State};
 
 use super::{Host, Job, Settings};

@@ -66,13 +66,19 @@ pub fn write(module: &mut Module) -> String {
     let names = Names::of(module.kernels.iter());
     let (late, mut constants) = (late_macros(module), String::new());
     let (mut types, mut spelled, mut text) = (Types::default(), String::new(), String::new());
+    let mut of_templates = Map::<_, Vec<_>>::default();
+    for template in module.kernels.iter().filter(|kernel| kernel.is_generic() && kernel.is_active()) {
+        of_templates.entry(template.name.clone()).or_default().extend_from_slice(&template.constants);
+    }
     for (index, kernel) in module.kernels.iter_mut().enumerate() {
         if kernel.is_generic() || !kernel.is_defined || !is_expression(&kernel.name) {
             continue;
         }
         let file = quote(&format!("bindings of {}", kernel.name));
         let open = format!("#ifdef KERNEL_REGISTRY_KERNEL_{index}\n#line 1 {file}");
-        constants.extend(super::constants::of_contract(kernel).map(|check| format!("{open}\n{check}\n#endif\n")));
+        let named = kernel.constants.iter().chain(of_templates.get(&kernel.name.template()).into_iter().flatten());
+        constants
+            .extend(named.filter_map(super::constants::of_contract).map(|check| format!("{open}\n{check}\n#endif\n")));
         let Address { declarations, pointer, ty, expression } = address::of(kernel, index, &names);
         let _ = writeln!(spelled, "{open}\n{declarations}\n#endif");
         let _ = writeln!(

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use super::architectures;
 use crate::base::Map;
 use crate::front::c::quote;
-use crate::ir::contract::Constant;
-use crate::ir::{Kernel, Module, Number};
+use crate::ir::contract::{AtEnd, Constant};
+use crate::ir::{Module, Number};
 
 /// For each constant that `is_wanted`: the file name that nvcc's errors give its check, and the check.
 #[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
@@ -35,14 +35,13 @@ pub fn checks(module: &Module, is_wanted: &dyn Fn(&str) -> bool) -> Vec<(String,
     checks.into_iter().collect()
 }
 
-/// One for each macro of a kernel's contract. NVRTC may compile for an architecture that the reader did not see.
-pub fn of_contract(kernel: &Kernel) -> impl Iterator<Item = String> {
-    kernel.constants.iter().filter_map(Constant::to_confirm).filter_map(|(name, value)| {
-        let (shown, condition) = comparison(name, Number::Integer { value, bits: 64, signed: true })?;
-        let message =
-            quote(&format!("kernel-registry: a contract is wrong about the constant {name}, read as {shown}"));
-        Some(format!("#ifdef {name}\nstatic_assert({condition}, {message});\n#endif"))
-    })
+/// For a constant of a contract. NVRTC may compile for an architecture that the reader did not see.
+pub fn of_contract(constant: &Constant) -> Option<String> {
+    let (name, value) = constant.to_confirm()?;
+    let (shown, condition) = comparison(name, value)?;
+    let message = quote(&format!("kernel-registry: a contract is wrong about the constant {name}, read as {shown}"));
+    let check = format!("static_assert({condition}, {message});");
+    Some(if constant.at_end == Some(AtEnd::Macro) { format!("#ifdef {name}\n{check}\n#endif") } else { check })
 }
 
 /// The value in words, and a condition that the macro has it. The casts let a scoped enumerator through.

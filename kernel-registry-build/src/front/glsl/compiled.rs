@@ -46,7 +46,7 @@ fn place(file: &Arc<SourceFile>, line: u32) -> Option<Span> {
 }
 
 fn comment_above(Span { file, start, .. }: &Span) -> String {
-    comment::text(comment::above(&file.text, &Outline::new(&file.text).comments, *start as usize))
+    comment::text(comment::above(&file.text, &Outline::new(&file.text).comments, *start as usize, None))
 }
 
 /// The comments that a file begins with, before or right after its `#version`, up to a blank line.

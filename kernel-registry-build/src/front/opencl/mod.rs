@@ -11,7 +11,7 @@ use kernel_registry::Language;
 use super::c::{self, Target};
 use super::{Define, DefineKind, FileType, FrontEnd, Host, Job, Settings, Sources};
 use crate::base::{Diagnostic, Map};
-use crate::ir::contract::Constant;
+use crate::ir::contract::{AtEnd, Constant};
 use crate::ir::{Compiler, Module, Number};
 
 pub struct OpenCl<'a>(pub &'a Settings);
@@ -35,9 +35,9 @@ impl FrontEnd for OpenCl<'_> {
         for (job, Module { constants, compiled, kernels, .. }) in jobs.iter().zip(&mut modules) {
             let own = &job.command_line.defines;
             compiled.assumed = if own.is_empty() { usual.clone() } else { assumed(self.0.defines.iter().chain(own)) };
-            let of_contracts = kernels.iter().flat_map(|kernel| &kernel.constants).filter_map(Constant::to_confirm);
+            let of_contracts = kernels.iter().filter(|kernel| kernel.is_active()).flat_map(|kernel| &kernel.constants);
             let of_contracts =
-                of_contracts.map(|(name, value)| (name, Number::Integer { value, bits: 64, signed: true }));
+                of_contracts.filter(|it| it.at_end == Some(AtEnd::Macro)).filter_map(Constant::to_confirm);
             let all = Map::from_iter(of_contracts.chain(constants.iter().map(|(name, value)| (&**name, *value))));
             compiled.constant_checks.extend(all.into_iter().filter_map(|(name, value)| constant_check(name, value)));
         }

@@ -19,9 +19,9 @@ use kernel_registry::Language;
 use self::outline::Outline;
 use self::program::Program;
 use self::types::Types;
-use crate::base::{Diagnostic, Errors, Loader, Span};
+use crate::base::{Diagnostic, Errors, Loader, Set, Span};
 use crate::front::{self, DefineKind, FileType, FrontEnd, Host, Job, Sources};
-use crate::ir::{Binary, Compiler, Kernel, Module};
+use crate::ir::{Binary, Compiler, Module, contract};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -73,14 +73,14 @@ fn module(job: &Job, settings: &front::Settings, loader: &dyn Loader) -> Result<
     let unread = unread.map_err(|errors| Vec::from_iter(errors.into_iter().map(in_variant)))?;
     // Some faulty shaders make naga panic.
     let module = catch_unwind(AssertUnwindSafe(|| {
-        reflect(Module { variant: job.variant.clone(), ..unread }, settings.contract_names.is_some())
+        reflect(Module { variant: job.variant.clone(), ..unread }, settings.contract_names.as_deref())
     }));
     let module = module.unwrap_or_else(|_| Err(Diagnostic::error("naga has crashed on this module").at(whole())));
     Ok(module.map_err(in_variant)?)
 }
 
 /// Adds what naga finds in the module's program.
-fn reflect(mut module: Module, has_contracts: bool) -> Result<Module, Diagnostic> {
+fn reflect(mut module: Module, contract_names: Option<&[String]>) -> Result<Module, Diagnostic> {
     let program = Program::of(&module);
     depth::check(&program)?;
     let shader = naga::front::wgsl::parse_str(&program.text).map_err(|error| faults::of_parser(&error, &program))?;
@@ -88,13 +88,19 @@ fn reflect(mut module: Module, has_contracts: bool) -> Result<Module, Diagnostic
     let (info, capabilities) = capabilities::validate(&shader, outline.directives)
         .map_err(|error| faults::of_validator(&error, &program, &outline))?;
     let (types, overrides) = (Types::new(&shader), overrides::list(&shader));
-    let constants = if has_contracts { overrides::integer_constants(&shader) } else { Vec::new() };
     let kernel = |(index, entry): (usize, &naga::EntryPoint)| {
         let (span, doc) = (outline.span(&entry.name, &program), outline.doc(&entry.name, &program));
-        let kernel = entry::kernel(entry, info.get_entry_point(index), span, doc, &overrides, &types);
-        Kernel { constants: constants.clone(), ..kernel }
+        entry::kernel(entry, info.get_entry_point(index), span, doc, &overrides, &types)
     };
     module.kernels = shader.entry_points.iter().enumerate().map(kernel).collect();
+    if let Some(given) = contract_names {
+        let named = module.kernels.iter().flat_map(|kernel| contract::names(&kernel.doc));
+        let named = Set::from_iter(named.chain(given.iter().map(String::as_str)));
+        let declared = named.into_iter().filter(|name| outline.constants.contains(name));
+        let constants =
+            Vec::from_iter(declared.filter_map(|it| overrides::integer_constant(it, &shader, &program.text)));
+        module.kernels.iter_mut().for_each(|kernel| kernel.constants.clone_from(&constants));
+    }
     // naga puts each after all that it depends on.
     module.kernels.sort_by_key(|kernel| outline.position(&kernel.name));
     let constants = overrides.sorted_by(|_, a, _, b| a.id.cmp(&b.id)).map(|(_, constant)| constant).collect();

@@ -25,12 +25,16 @@ pub fn list(module: &naga::Module) -> Overrides {
     written.into_iter().filter_map(constant).collect()
 }
 
-/// For contracts.
-pub fn integer_constants(module: &naga::Module) -> Vec<Constant> {
-    let constant = |(_, declared): (_, &naga::Constant)| {
-        Some(Constant::new(declared.name.as_ref()?, integer(declared.init, module)?))
+/// The value of a `const` that is an integer.
+pub fn integer_constant(name: &str, module: &naga::Module, program: &str) -> Option<Constant> {
+    const PROBE: &str = "kernel_registry_probe";
+    let find = |name: &str, module: &naga::Module| {
+        let (_, declared) = module.constants.iter().find(|(_, it)| it.name.as_deref() == Some(name))?;
+        integer(declared.init, module)
     };
-    module.constants.iter().filter_map(constant).collect()
+    // naga keeps none of an abstract type.
+    let typed = || naga::front::wgsl::parse_str(&format!("{program}\nconst {PROBE}: i64 = {name};")).ok();
+    Some(Constant::new(name, find(name, module).or_else(|| find(PROBE, &typed()?))?))
 }
 
 fn integer(value: Handle<Expression>, module: &naga::Module) -> Option<i128> {
@@ -39,7 +43,7 @@ fn integer(value: Handle<Expression>, module: &naga::Module) -> Option<i128> {
         Expression::Literal(Literal::Bool(value)) => Some(value.into()),
         Expression::Literal(Literal::I32(value)) => Some(value.into()),
         Expression::Literal(Literal::U32(value)) => Some(value.into()),
-        Expression::Literal(Literal::I64(value) | Literal::AbstractInt(value)) => Some(value.into()),
+        Expression::Literal(Literal::I64(value)) => Some(value.into()),
         Expression::Literal(Literal::U64(value)) => Some(value.into()),
         _ => None,
     }

@@ -21,6 +21,7 @@ pub struct Clause<'a> {
     pub body: &'a str,
     /// Where the `@` stands.
     pub start: usize,
+    pub end: usize,
 }
 
 impl Tag {
@@ -48,7 +49,8 @@ pub fn clauses(text: &str) -> Vec<Clause<'_>> {
         let rest = &text[start + 1..end];
         let (word, rest) = rest.split_at(rest.find(|c| !is_word(c)).unwrap_or(rest.len()));
         let tag = Tag::ALL.iter().find(|(name, _)| *name == word).map(|&(_, tag)| tag);
-        Clause { tag, word, body: first_line(rest).trim(), start }
+        let body = first_line(rest);
+        Clause { tag, word, body: body.trim(), start, end: end - rest.len() + body.len() }
     };
     starts.iter().zip(ends).map(clause).collect()
 }
@@ -59,7 +61,8 @@ fn first_line(text: &str) -> &str {
     let end = breaks.find(|&at| {
         let (before, after) =
             (text[..at].trim_end_matches([' ', '\t', '\r']), text[at + 1..].trim_start_matches([' ', '\t']));
-        !before.ends_with(|c| is_operator(c) || c == '(') && !after.starts_with(|c| is_operator(c) || c == ')')
+        let goes_on = after.starts_with(|c| is_operator(c) || c == ')') || after.starts_with("!=");
+        !goes_on && !before.ends_with(|c| is_operator(c) || c == '(')
     });
     &text[..end.unwrap_or(text.len())]
 }

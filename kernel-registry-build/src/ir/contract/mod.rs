@@ -5,6 +5,8 @@ mod clause;
 pub use clause::{Clause, Tag, clauses, integer_literal, names, words_of};
 use kernel_registry::__private::contract::{Source, Term};
 
+use super::Number;
+
 /// As the runtime has it, with the names that the JSON gives.
 #[derive(Default, PartialEq, Eq, Hash)]
 pub struct Contract {
@@ -46,17 +48,28 @@ pub struct Constant {
     pub name: String,
     /// The error names what it depends on.
     pub value: Result<i128, String>,
-    /// Whether it is a macro with the same value at the end of the module, where a compiler can confirm it.
-    pub holds_at_end: bool,
+    /// `None` if nothing has the same value at the end of the module, where a compiler could confirm it.
+    pub at_end: Option<AtEnd>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum AtEnd {
+    Macro,
+    /// An enumerator or a constant, with its namespaces.
+    Declared(String),
 }
 
 impl Constant {
     pub fn new(name: impl Into<String>, value: i128) -> Self {
-        Self { name: name.into(), value: Ok(value), holds_at_end: false }
+        Self { name: name.into(), value: Ok(value), at_end: None }
     }
 
-    /// Its name and value, if a compiler can confirm them.
-    pub fn to_confirm(&self) -> Option<(&str, i128)> {
-        Some((&self.name, *self.value.as_ref().ok().filter(|_| self.holds_at_end)?))
+    /// What a compiler can confirm its value by, and that value.
+    pub fn to_confirm(&self) -> Option<(&str, Number)> {
+        let name = match self.at_end.as_ref()? {
+            AtEnd::Macro => &self.name,
+            AtEnd::Declared(name) => name,
+        };
+        Some((name, Number::Integer { value: *self.value.as_ref().ok()?, bits: 64, signed: true }))
     }
 }

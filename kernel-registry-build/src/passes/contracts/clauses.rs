@@ -22,6 +22,9 @@ pub fn read(written: &Written<'_>, mut scope: Scope<'_>, is_trusted: bool) -> Re
     if all.len() > limits::CLAUSES {
         return Err(fault(&all[limits::CLAUSES], format!("there are more than {} clauses", limits::CLAUSES)));
     }
+    if let Some(prose) = prose(written.text, &all).filter(|_| written.origin == Origin::BuildScript) {
+        return Err(fault(first, format!("`{prose}` is no clause")));
+    }
     for clause in &all {
         let outcome = match clause.tag {
             Some(tag) => read_clause(tag, &mut Parser::new(clause.body, &mut scope)),
@@ -41,6 +44,13 @@ pub fn read(written: &Written<'_>, mut scope: Scope<'_>, is_trusted: bool) -> Re
     let unseen_text =
         (written.origin != Origin::OwnComment).then(|| Vec::from_iter(all.iter().filter_map(line)).join("\n"));
     Ok(Some(Contract { is_trusted, unseen_text, ..scope.contract }))
+}
+
+/// The first text between the clauses.
+fn prose<'a>(text: &'a str, all: &[Clause<'a>]) -> Option<&'a str> {
+    let ends = all.iter().map(|clause| clause.start).chain([text.len()]);
+    let starts = [0].into_iter().chain(all.iter().map(|clause| clause.end));
+    starts.zip(ends).map(|(start, end)| text[start..end].trim()).find(|between| !between.is_empty())
 }
 
 /// A slip in a tag would drop a condition in silence.
@@ -174,6 +184,7 @@ fn complete(scope: &mut Scope<'_>) -> Outcome<()> {
     }
     let mut extents = Vec::from_iter(args.iter().zip(0..).filter(|(arg, _)| arg.extent.is_some()));
     extents.sort_by_key(|(arg, _)| arg.extent);
+    let is_generated = !extents.is_empty();
     for (arg, index) in extents {
         let Shape::Scalar(scalar) = arg.ty.shape else { return Err(format!("the type of `{}` is unknown", arg.name)) };
         let terms =
@@ -193,6 +204,9 @@ fn complete(scope: &mut Scope<'_>) -> Outcome<()> {
         () if contract.threads.is_empty() => "it has no `@threads`".into(),
         () if missing.contains(&"") => "a pointer has no name that `@length` could give".into(),
         () if !missing.is_empty() => format!("it has no `@length` for `{}`", missing.join("`, `")),
+        () if is_generated && (kernel.dynamic_shared || !contract.shared.is_empty()) => {
+            "a pipeline and a loop kernel get no dynamic shared memory".into()
+        }
         () if kernel.dynamic_shared && contract.shared.is_empty() => {
             "it has neither a `@length` for the `extern __shared__` array nor `@shared_bytes`".into()
         }

@@ -3,6 +3,7 @@
 mod clauses;
 mod formula;
 mod scope;
+mod versions;
 
 use std::panic::Location;
 use std::sync::Arc;
@@ -48,8 +49,11 @@ pub fn attach(modules: &mut [Module], settings: &Settings) -> Result<(), Errors>
     let filter = |given: &Given| Filter::any_of(std::slice::from_ref(&given.pattern));
     let filters = settings.given.iter().map(filter).collect::<Result<Vec<_>, _>>()?;
     let (mut errors, mut is_used) = (Map::default(), vec![false; filters.len()]);
+    // Variants and instances mostly share their faults.
+    let mut report =
+        |error: Diagnostic| _ = errors.insert((error.message.clone(), error.span.as_ref().map(Span::place)), error);
     for module in modules {
-        let (mut contracts, templates) = (Vec::new(), templates(module));
+        let (mut contracts, mut is_given, templates) = (Vec::new(), Vec::new(), templates(module));
         for kernel in &module.kernels {
             let matches = |&index: &usize| is_meant(&filters[index], &settings.given[index], kernel, module);
             let given = (0..filters.len()).filter(matches).inspect(|&index| is_used[index] = true).last();
@@ -59,12 +63,11 @@ pub fn attach(modules: &mut [Module], settings: &Settings) -> Result<(), Errors>
                 None => comment(kernel, Origin::OwnComment).or_else(|| comment(template?, Origin::OtherComment)),
             };
             let read = |written| clauses::read(&written, Scope::new(kernel, template, module), settings.is_trusted);
-            // Variants and instances mostly share their faults.
-            let mut report =
-                |error: Diagnostic| errors.insert((error.message.clone(), error.span.as_ref().map(Span::place)), error);
+            is_given.push(given.is_some());
             contracts.push(written.and_then(|written| read(written).map_err(&mut report).ok()?).map(Arc::new));
         }
         module.kernels.iter_mut().zip(contracts).for_each(|(kernel, contract)| kernel.contract = contract);
+        versions::check(module, &is_given).into_iter().for_each(&mut report);
     }
     let unused = settings.given.iter().zip(is_used).filter(|(_, is_used)| !is_used).map(|(given, _)| {
         Diagnostic::error(format!("no kernel matches {:?}, which has a contract", given.pattern))
@@ -129,15 +132,14 @@ impl Given {
 }
 
 impl Written<'_> {
-    /// A comment has lost its marks, so the clause's first line is looked for in the file.
+    /// A comment has lost its marks, so its lines are looked for in the file, from the last up to the clause's first.
     fn span(&self, clause: &Clause<'_>) -> Span {
-        let (Span { file, start, .. }, line) =
-            (&self.place, self.text[clause.start..].lines().next().unwrap_or_default());
+        let (Span { file, start, .. }, rest) = (&self.place, &self.text[clause.start..]);
+        let line = rest.lines().next().unwrap_or_default();
+        let above = |end: usize, line: &str| file.text.get(..end)?.rfind(line);
         let found = match self.origin {
             Origin::BuildScript => Some(*start as usize + clause.start),
-            _ => {
-                file.text.get(..*start as usize).and_then(|before| before.rfind(line)).or_else(|| file.text.find(line))
-            }
+            _ => rest.lines().rev().try_fold(*start as usize, above).or_else(|| file.text.find(line)),
         };
         found.map_or(self.place.clone(), |at| Span::new(file, at as u32, (at + line.len()) as u32))
     }

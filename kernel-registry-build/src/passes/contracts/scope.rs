@@ -134,7 +134,8 @@ impl<'k> Scope<'k> {
         let mut variables = self.kernel.shared.iter().chain(&self.module.variables);
         let array =
             variables.find(|it| it.is_extern && it.space == kernel_registry::AddressSpace::Local && &*it.name == name);
-        let array = array.ok_or_else(|| format!("the kernel has no argument `{name}`"))?;
+        let nor = if self.kernel.dynamic_shared { ", and no such `extern __shared__` array of one type" } else { "" };
+        let array = array.ok_or_else(|| format!("the kernel has no argument `{name}`{nor}"))?;
         let unit = array.ty.parts().next().and_then(|element| element.size());
         unit.map(Place::Shared)
             .ok_or_else(|| format!("the size of the elements of `{name}` is unknown; write `@shared_bytes`"))

@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::string::String;
 
-use crate::Module;
+use crate::{Language, Module};
 
 /// The options of clang and of NVRTC that set macros, add text, or bring options from elsewhere.
 const PREFIXES: [&str; 12] = [
@@ -51,11 +51,12 @@ pub fn refusal(change: &str) -> String {
     format!("its program was built with {change}, which the contract does not cover; `trust_changes` vouches for that")
 }
 
-/// Whether the build script left the macro to run time, or it is a type parameter of a launcher.
+/// Whether the build script left the macro to run time, or it is a type parameter of a launcher, which only OpenCL has.
 fn is_left_open(module: &Module, name: &str) -> bool {
     let args = module.kernels().iter().flat_map(|kernel| kernel.bound_args());
     let mut unknown =
         args.map(|arg| arg.ty().element().unwrap_or(arg.ty())).filter(|ty| ty.kind() == crate::TypeKind::Unknown);
     module.details.assumed.iter().any(|&(macro_name, value)| macro_name == name && value == Some(name))
-        || unknown.any(|ty| ty.name().split("##").any(|piece| piece.trim() == name))
+        || (module.language() == Language::OpenCl
+            && unknown.any(|ty| ty.name().split("##").any(|piece| piece.trim() == name)))
 }

@@ -44,7 +44,7 @@ pub use alone::{Expanded, Run, Word, expand};
 pub use assume::Switch;
 pub use choice::{Free, Scenario};
 pub use computed::{Computed, ComputedInclude, Site, UsedMacro};
-pub use files::{FileId, Files, Header};
+pub use files::{FileId, Header};
 pub use pieces::{pieces, spell_pieces};
 pub use pragma::{LAYOUT_FLAGS, UNKNOWN_PACK};
 pub use predefined::predefined;
@@ -62,6 +62,7 @@ use self::computed::MacroSets;
 use self::conditional::Conditional;
 use self::definition::Macro;
 use self::explore::Exploration;
+use self::files::Files;
 use self::outside::Listed;
 use self::pragma::Saved;
 use self::trace::Node;
@@ -411,15 +412,7 @@ impl<'a> Preprocessor<'a> {
     /// Stops the module, and adds the macros and includes that led here.
     pub fn fail(&mut self, mut error: Diagnostic) {
         const SHOWN: usize = 5;
-        // The macro that is written at the error has left the stack if its body ended in a call.
-        let word = error.span.as_ref().and_then(|span| span.file.text.get(span.start as usize..span.end as usize));
-        let written = word.map(|word| self.symbols.intern(word)).and_then(|name| self.macro_named(name)?.name_position);
-        let cursors = self.suspended.iter().chain([&self.cursor]);
-        let macros = cursors.filter_map(|cursor| match cursor.origin {
-            Origin::Body { id, .. } | Origin::Replacement { id } => self.macro_by_id(id).name_position,
-            _ => None,
-        });
-        let macros = written.into_iter().chain(macros);
+        let macros = self.definitions_behind(error.span.as_ref()).into_iter();
         let macros = macros.map(|at| (self.files.span(at), "in the expansion of this macro"));
         let including = self.frames.iter().take(self.frames.len().saturating_sub(1));
         let includes = including

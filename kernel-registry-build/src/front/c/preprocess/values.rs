@@ -1,8 +1,8 @@
 //! What the macros of a module stand for, when no code asks.
 
 use super::definition::{Form, Visibility};
-use super::{Depends, Preprocessor};
-use crate::base::Set;
+use super::{Depends, Origin, Preprocessor};
+use crate::base::Span;
 use crate::front::c::{Column, Kind, Symbol, Token};
 
 pub struct Value {
@@ -49,17 +49,15 @@ impl Preprocessor<'_> {
         self.macro_named(name).is_some()
     }
 
-    /// The positions of the names in the definitions of a macro and of the first few that it leads to.
-    pub fn definitions_behind(&self, name: Symbol) -> Vec<u32> {
-        const MOST: usize = 64;
-        let (mut names, mut positions) = (Set::from_iter([name]), Vec::new());
-        for index in 0..MOST {
-            let Some(found) = names.get_index(index).and_then(|&name| self.macro_named(name)) else { break };
-            positions.extend(found.name_position);
-            names.extend(
-                found.body.iter().filter(|it| it.kind == Kind::Name && self.is_macro(it.symbol)).map(|it| it.symbol),
-            );
-        }
-        positions
+    /// The positions of the names in the definitions of the macros that are being expanded at a place, outermost first.
+    pub fn definitions_behind(&mut self, place: Option<&Span>) -> Vec<u32> {
+        // The macro that is written there has left the stack if its body ended in a call.
+        let word = place.and_then(|span| span.file.text.get(span.start as usize..span.end as usize));
+        let written = word.map(|word| self.symbols.intern(word)).and_then(|name| self.macro_named(name)?.name_position);
+        let open = self.suspended.iter().chain([&self.cursor]).filter_map(|cursor| match cursor.origin {
+            Origin::Body { id, .. } | Origin::Replacement { id } => self.macro_by_id(id).name_position,
+            _ => None,
+        });
+        written.into_iter().chain(open).collect()
     }
 }

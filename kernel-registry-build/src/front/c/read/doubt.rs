@@ -22,6 +22,7 @@ impl Reader<'_> {
         for found in reading.kernels.iter_mut().filter(|it| it.kernel.is_active()) {
             let has_versions =
                 found.trace.version != Depends::NONE && inactive.contains(&found.kernel.name.to_string());
+            found.kernel.has_versions = has_versions;
             if (has_versions || found.may_differ())
                 && let kernel = &mut found.kernel
                 && let Some(name) = self.keep_what_holds(kernel, has_versions, scenario, readings)

@@ -1,6 +1,6 @@
 //! Collecting the functions that are no kernels, with their bodies, for pipelines.
 
-use super::{Job, Reader, doc};
+use super::{Job, Reader};
 use crate::base::{Diagnostic, Set};
 use crate::front::c::{Keyword, Scenario, Token, flag};
 use crate::ir::{Function, Functions, Word};
@@ -30,7 +30,7 @@ impl Reader<'_> {
         let parameters =
             parameters.map(|all| all.into_iter().map(|(arg, tokens)| (arg, self.spell(&tokens))).collect());
         let scope = self.block().scope;
-        let doc = doc::above(head, &self.preprocessor.files);
+        let doc = self.doc(head);
         let function = Function {
             name: self.word_of(head[name]),
             namespace: self.parser(&[]).name_of(scope),

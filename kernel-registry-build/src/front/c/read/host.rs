@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Reader, doc};
+use super::Reader;
 use crate::front::c::declarations::HostHead;
 use crate::front::c::{Data, Token};
 use crate::ir::{HostFunction, Kernel};
@@ -24,7 +24,7 @@ impl Reader<'_> {
             self.preprocessor.declare(name_token.symbol, depends);
         }
         let (symbol, span) = (name.identifier().to_owned(), self.preprocessor.span(name_token));
-        let doc = doc::above(&head, &self.preprocessor.files);
+        let doc = self.doc(&head);
         let head = Kernel { doc, incomplete, ..Kernel::new(name, Some(symbol), span, args) };
         self.data.push(Data::HostFunction(Arc::new(HostFunction { head, result, has_namesake: false })));
         Some(())

@@ -63,7 +63,8 @@ impl Reader<'_> {
         };
         let is_open = has_unknown(&found.kernel) || head.iter().any(is_redefined);
         let is_scoped = !self.blocks.is_empty() || head.iter().any(|token| token.is(symbol::SCOPE));
-        if has_macros || is_open || is_scoped || !found.kernel.shared.is_empty() || head.iter().any(is_declared) {
+        let has_more = !found.kernel.shared.is_empty() || !found.kernel.constants.is_empty();
+        if has_macros || is_open || is_scoped || has_more || head.iter().any(is_declared) {
             found.switch = switch;
         }
     }
@@ -96,10 +97,12 @@ impl Reader<'_> {
             let explored =
                 (!is_stale || switch.gives_values()).then(|| self.read_again(&exploring, readings)).flatten();
             let traced = explored.as_ref().and_then(|reading| reading.kernel(&found.kernel));
+            found.kernel.constants = traced.map(|it| it.kernel.constants.clone()).unwrap_or_default();
             let is_sound = !is_stale && traced.is_some_and(|it| !self.has_choices(it));
             // Only the trace tells whether `#if A == B` gives `A` one value.
             let switch = traced.and_then(|it| it.switch.clone()).map_or(switch, |(traced, _)| traced);
-            if is_sound && !(switch.gives_values() && has_unknown(&found.kernel)) {
+            let has_values = found.kernel.constants.iter().all(|constant| constant.value.is_ok());
+            if is_sound && has_values && !(switch.gives_values() && has_unknown(&found.kernel)) {
                 continue;
             }
             let (scenario, kernel) = (switched_on(&switch), &mut found.kernel);

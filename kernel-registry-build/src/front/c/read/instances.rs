@@ -42,7 +42,7 @@ impl Scope<'_, '_> {
 
     fn kernels(&mut self, heads: Vec<Head>, name: &Name) -> Vec<Kernel> {
         for head in heads {
-            self.reader.add_kernel(head, &[], true, None);
+            self.reader.add_kernel(head, &[], &[], true, None);
         }
         let template = name.template();
         let is_external = self.templates.iter().find(|it| it.name == template).is_none_or(|it| it.is_external);

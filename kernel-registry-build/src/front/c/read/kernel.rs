@@ -12,7 +12,8 @@ impl Reader<'_> {
         let (condition, switch) = (self.preprocessor.condition(), self.preprocessor.switch());
         let has_macros = self.preprocessor.expansions != self.pending.expansions;
         let lacks_text = self.lacks_header_since(self.pending.warnings);
-        let Pending { tokens, kernel, .. } = std::mem::take(&mut self.pending);
+        let Pending { tokens, kernel, macros, .. } = std::mem::take(&mut self.pending);
+        let start = tokens.first().map(|token| token.position);
         let unsettled = std::mem::take(&mut self.preprocessor.unsettled);
         let (keyword, mut trace) = (kernel.unwrap_or(0), self.trace_head());
         // Only CUDA declares anything in a body that the registry lists. A body may show what a pasted name lacks.
@@ -41,7 +42,7 @@ impl Reader<'_> {
                     if !self.preprocessor.is_first_reading() && !trace.settled.has_all_args() {
                         trace.spellings = self.spellings(&tokens);
                     }
-                    let found = self.add_kernel(head, &tokens, is_defined, condition.clone());
+                    let found = self.add_kernel(head, &tokens, &macros, is_defined, condition.clone());
                     (found.pieces, found.trace) = (pieces, trace.clone());
                     self.note_switch(switch.clone(), has_macros, &tokens);
                 }
@@ -51,6 +52,7 @@ impl Reader<'_> {
         if self.preprocessor.is_traced {
             self.declare_names(trace.head);
         }
+        self.previous = start;
         self.clear();
     }
 
@@ -58,7 +60,7 @@ impl Reader<'_> {
     pub(super) fn instantiation(&mut self, tokens: &[Token]) {
         let Some(head) = self.parser(tokens).instance(None) else { return };
         let trace = self.trace_head();
-        self.add_kernel(head, tokens, true, self.preprocessor.condition()).trace = trace;
+        self.add_kernel(head, tokens, &[], true, self.preprocessor.condition()).trace = trace;
         self.note_switch(self.preprocessor.switch(), true, tokens);
     }
 

@@ -55,6 +55,8 @@ pub struct Reader<'a> {
     recording: Option<RecordingStart>,
 
     pending: Pending,
+    /// The position at which the declaration before it began.
+    previous: Option<u32>,
     /// The namespaces and `extern "C"` blocks that are open.
     blocks: Vec<Block>,
     kernels: Vec<Found>,
@@ -118,6 +120,7 @@ impl<'a> Reader<'a> {
             recordings: Map::default(),
             recording: None,
             pending: Pending::default(),
+            previous: None,
             blocks: Vec::new(),
             kernels: Vec::new(),
             data: Vec::new(),
@@ -138,7 +141,6 @@ impl<'a> Reader<'a> {
         }
         let gcn_blocks = self.gcn_blocks(out);
         out.append(&mut self.preprocessor.warnings);
-        self.mark_lasting_constants();
         let has_libraries = self.preprocessor.has_unread_header();
         let (mut reading, mut readings) = (self.reading(wanted), Readings::new(job, wanted));
         if let Some(scenario) = doubts {
@@ -185,7 +187,7 @@ impl<'a> Reader<'a> {
             // The recording of a header does not have its functions.
             self.preprocessor.end_history();
         }
-        (self.pending, self.recording) = Default::default();
+        (self.pending, self.previous, self.recording) = Default::default();
         self.blocks.clear();
         self.kernels.clear();
         self.data.clear();
@@ -232,6 +234,7 @@ impl<'a> Reader<'a> {
         &mut self,
         mut head: Head,
         declaration: &[Token],
+        macros: &[u32],
         is_defined: bool,
         condition: Option<String>,
     ) -> &mut Found {
@@ -243,8 +246,8 @@ impl<'a> Reader<'a> {
             head.args.iter_mut().for_each(|arg| *arg = instances::concrete(arg));
         }
         let symbol = is_unmangled.then(|| head.name_token.spelling(&self.preprocessor.symbols).to_owned());
-        let doc = doc::above(declaration, &self.preprocessor.files);
-        let macro_comment = declaration.last().and_then(|&last| self.macro_comment(&doc, last));
+        let doc = self.doc(declaration);
+        let macro_comment = self.macro_comment(&doc, macros);
         let kernel = Kernel {
             constants: self.constants_for(macro_comment.as_ref().map_or(&doc, |(text, _)| text)),
             doc,

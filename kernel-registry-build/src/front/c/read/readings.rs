@@ -63,6 +63,7 @@ pub type Alternatives<T> = Vec<(Option<T>, Symbol)>;
 impl Reader<'_> {
     /// Takes what the reading that has just ended has found.
     pub(super) fn reading(&mut self, constants: Option<&Filter>) -> Reading {
+        self.mark_lasting_constants();
         let mut host_functions = Vec::new();
         for data in &self.data {
             if let Data::HostFunction(function) = data {

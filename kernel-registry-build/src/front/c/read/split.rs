@@ -21,6 +21,8 @@ pub struct Pending {
     /// Where the current member begins. Zero outside structs.
     start: usize,
     pub kernel: Option<usize>,
+    /// For contracts: where the macros that have made its kernel keyword are defined, the outermost first.
+    pub macros: Vec<u32>,
     /// Whether the open parentheses have the word `global`, where that is no keyword.
     has_global: bool,
     /// Whether it may declare something that is worth parsing.
@@ -95,6 +97,9 @@ impl Reader<'_> {
             self.abandon();
         }
         self.pending.kernel = Some(self.pending.tokens.len());
+        if self.contract_names.is_some() {
+            self.pending.macros = self.preprocessor.definitions_behind(Some(&self.preprocessor.span(keyword)));
+        }
         self.pending.warnings = self.preprocessor.warnings.len();
     }
 
@@ -284,6 +289,7 @@ impl Reader<'_> {
         if is_constexpr {
             let tokens = std::mem::take(&mut self.pending.tokens);
             self.parser(&tokens).constexpr_function(&body.tokens);
+            self.pending.tokens = tokens;
         }
         self.clear();
     }
@@ -334,6 +340,9 @@ impl Reader<'_> {
         }
         self.env.declared.clear();
         let pending = &mut self.pending;
+        if let [first, ..] = *pending.tokens {
+            self.previous = Some(first.position);
+        }
         pending.tokens.clear();
         pending.records.clear();
         (pending.parens, pending.start, pending.kernel, pending.is_notable) = (0, 0, None, false);
