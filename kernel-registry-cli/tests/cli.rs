@@ -217,3 +217,17 @@ fn glslc_is_found_in_the_sdk_unless_another_is_named() {
     let outcomes = [succeeds("", ""), succeeds(".", ""), succeeds(".", "none"), succeeds("", "bin/glslc")];
     assert_eq!(outcomes, [false, true, false, true]);
 }
+
+#[test]
+fn contracts_are_read_on_request() {
+    let folder = tempfile::tempdir().unwrap();
+    let write =
+        |clauses| fs::write(folder.path().join("m.cl"), format!("/// {clauses}\nkernel void k(global int* x) {{}}"));
+    write("@threads 4").unwrap();
+    assert_eq!(run(&folder, "inspect .").0, Some(0));
+    let (status, _, error) = run(&folder, "inspect . --contracts");
+    assert!(status == Some(1) && error.contains("no `@length` for `x`") && error.contains("m.cl:1:5"), "{error}");
+    write("@threads 4 @length x = 2 * 4").unwrap();
+    assert!(run(&folder, "inspect . --json --contracts").1.contains(r#""length": "2 * 4""#));
+    assert!(run(&folder, "inspect . --json").1.contains(r#""contract": null"#));
+}

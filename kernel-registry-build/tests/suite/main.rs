@@ -8,6 +8,7 @@ mod c_files;
 mod classes;
 mod configurations;
 mod consumer;
+mod contracts;
 mod cuda;
 mod cuda_classes;
 mod families;

@@ -44,7 +44,7 @@ fn another_version_is_one_error() {
 
 #[test]
 fn another_interface_is_one_error_whatever_its_code_calls() {
-    let replacements = [("interface 4;", "interface 0;"), ("t::kernel(", "t::no_such_function(")];
+    let replacements = [("interface 5;", "interface 0;"), ("t::kernel(", "t::no_such_function(")];
     assert_only_error(&refusal("other-interface", &replacements), VERSION);
 }
 
