@@ -1,4 +1,4 @@
-//! Generates one registry with `wgpu` launchers and one with `ash` launchers.
+//! Generates registries with `wgpu` launchers and with `ash` launchers.
 
 #[cfg(feature = "vulkan")]
 fn main() -> Result<(), kernel_registry_build::Error> {
@@ -7,6 +7,15 @@ fn main() -> Result<(), kernel_registry_build::Error> {
         let variant = |builder: Builder, (name, ty)| builder.variant(path, Variant::new(name).define("T", ty));
         ["f32", "i32"].into_iter().zip(types).fold(builder, variant).families().deny(Warning::All)
     };
+    let contracted = |builder: Builder, path, types| typed(builder.dir("contracts").contracts(), path, types);
+    contracted(Builder::new().glsl(Glslc::new()), "fill.comp", ["float", "int"])
+        .name("run_on_ash")
+        .ash_launchers()
+        .generate()?;
+    contracted(Builder::new().preprocess_wgsl(), "fill.wgsl", ["f32", "i32"])
+        .name("run_on_wgpu")
+        .wgpu_launchers()
+        .generate()?;
     let glsl = Builder::new().dir("glsl").glsl(Glslc::new());
     let adapted = glsl.clone().read_only("main", ["Table"]).map_type("uvec2", "[u32; 2]");
     typed(adapted, "shift.comp", ["float", "int"]).name("on_ash").ash_launchers().generate()?;

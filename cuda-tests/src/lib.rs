@@ -10,3 +10,14 @@ pub mod kernels {
 pub mod runners {
     include!(concat!(env!("OUT_DIR"), "/runners.rs"));
 }
+
+/// The kernels of `contracts/`, whose `run` is safe.
+#[forbid(unsafe_code)]
+pub mod trusted {
+    include!(concat!(env!("OUT_DIR"), "/trusted.rs"));
+}
+
+/// Some of them without trust.
+pub mod checked {
+    include!(concat!(env!("OUT_DIR"), "/checked.rs"));
+}

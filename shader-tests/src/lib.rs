@@ -23,3 +23,15 @@ pub mod on_wgpu {
 pub mod glsl_on_wgpu {
     include!(concat!(env!("OUT_DIR"), "/glsl_on_wgpu.rs"));
 }
+
+/// The GLSL of `contracts/`.
+#[forbid(unsafe_code)]
+pub mod run_on_ash {
+    include!(concat!(env!("OUT_DIR"), "/run_on_ash.rs"));
+}
+
+/// The WGSL of `contracts/`.
+#[forbid(unsafe_code)]
+pub mod run_on_wgpu {
+    include!(concat!(env!("OUT_DIR"), "/run_on_wgpu.rs"));
+}
