@@ -33,7 +33,6 @@ impl Consumer {
         Self { tree }
     }
 
-    #[cfg(any(feature = "cc", feature = "nvcc", feature = "wgsl"))]
     pub fn add_build_features(&self, features: &str) {
         let manifest = fs::read_to_string(self.tree.path("Cargo.toml")).unwrap();
         self.tree.write(

@@ -40,14 +40,14 @@ const RUNS: [&str; 12] = [
     "p.run(q, cl::FillArgs { n: 1, x: b })?",
     "opencl::Kernels::new(c, &kernels::REGISTRY)?.run(q, cl::FillArgs { n: 1, x: b })?",
     "m.run(s, cu::ClearArgs { n: 1, x: d })?",
-    "cuda::Kernels::new(s.context(), &kernels::REGISTRY).run(s, cu::ClearArgs { n: 1, x: d })?",
+    "cuda::Kernels::new(s.context(), &kernels::REGISTRY)?.run(s, cu::ClearArgs { n: 1, x: d })?",
 ];
 
 fn consumer(name: &str, edition: u32, is_trusted: bool) -> Consumer {
     let consumer = Consumer::new(name, edition, RUNTIME, &format!("{CALLS}.contracts()"), &KERNELS);
+    consumer.add_build_features("\"pipelines\"");
     let manifest = consumer.tree.read("Cargo.toml");
-    let cudarc =
-        r#"cudarc = { version = "0.19", default-features = false, features = ["cuda-13000", "dynamic-loading"] }"#;
+    let cudarc = r#"cudarc = { version = "0.19", default-features = false, features = ["cuda-13000", "dynamic-loading", "std"] }"#;
     consumer.tree.write("Cargo.toml", manifest.replace("[dependencies]\n", &format!("[dependencies]\n{cudarc}\n")));
     if is_trusted {
         let script = consumer.tree.read("build.rs").replace(".contracts()", ".trust_contracts() }");
