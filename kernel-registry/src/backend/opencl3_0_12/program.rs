@@ -181,8 +181,8 @@ pub unsafe fn run<'a, T: Trust, A: Signature<Args<'a> = A> + Contracted<T> + 'a,
     queue: &Q,
     args: A,
 ) -> Result<Option<Q::Event>> {
-    // SAFETY: the launcher is that of `A`, and the caller vouches for the rest.
     program.with_launcher::<A, _>(|it| {
+        // SAFETY: the launcher is that of `A`, and the caller vouches for the rest.
         A::list(&args, |values| unsafe { it.run::<T, _, _>(queue, Some(A::CONTRACT), values) })
     })
 }

@@ -4,7 +4,9 @@
 pub mod changes;
 mod check;
 
-pub use check::{Arguments, Breach, Work};
+#[cfg(any(feature = "cudarc-0_19", feature = "opencl3-0_12"))]
+pub use check::Work;
+pub use check::{Arguments, Breach};
 
 use crate::registry::contract::Contract;
 use crate::{Kernel, Scalar};
