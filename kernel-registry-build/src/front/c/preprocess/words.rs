@@ -54,7 +54,7 @@ impl Preprocessor<'_> {
             }
             if text.words.last().is_some_and(|last| matches!(&*last.text, ";" | "{" | "}" | ":")) {
                 let file = self.files.at(token.position);
-                let comments = comment::above(file.text(), &file.comments, (token.position - file.base) as usize);
+                let comments = comment::above(file.text(), &file.comments, (token.position - file.base) as usize, None);
                 text.docs.extend((!comments.is_empty()).then(|| (text.words.len(), comment::text(comments))));
             }
             let spelling = token.spelling(&self.symbols).to_owned();
