@@ -97,7 +97,7 @@ impl Prepared {
             it.generated = generate(found, &code, classes, &mut warnings).map_err(|all| it.restate(all))?;
         }
         job.appendix = it.generated.as_ref().map(|generated| generated.text.clone());
-        disk.diagnostics.extend(warnings);
+        disk.diagnostics.extend(it.restate(warnings));
         Ok(it)
     }
 

@@ -189,6 +189,22 @@ fn one_that_cannot_be_a_chain_stays_a_function_with_a_warning() {
 }
 
 #[test]
+fn of_several_loops_one_that_cannot_be_parallel_is_a_warning() {
+    let source = "void kernel1D_k(int n, int m, global int* p) { int h = 0;
+        for (int k = 0; k < m; k++) h = h * 31 + k;
+        for (int i = 0; i < n; i++) p[i] = h; }";
+    let tree = Tree::new(&[("m.cl", source)]);
+    let warnings = tree.warnings(&tree.builder().pipelines());
+    assert!(
+        matches!(&warnings[..], [only] if only.contains("a loop runs in one thread: `h`") && only.contains("m.cl:2"))
+    );
+    assert_eq!(
+        column(&json(&tree.builder().pipelines())["modules"][0]["chains"][0]["loops"], "kernel"),
+        json!(["kernel1D_kLoop"])
+    );
+}
+
+#[test]
 fn deep_or_doubling_code_ends_in_an_error() {
     let calls = String::from_iter((1..15).map(|i| {
         format!(

@@ -28,7 +28,7 @@ pub fn generate() -> Result<(), Error> {
     builder.clone().name("chains").dir("chains").generate()?;
     let builder = builder.include_dir(VECTOR_MATH);
     WRITTEN.into_iter().fold(builder.clone().name("classes").dir("classes"), Builder::class).generate()?;
-    let random = files.into_iter().fold(builder.name("random_classes"), Builder::file);
+    let random = files.into_iter().fold(builder.name("random_classes").allow(Warning::SerialLoop), Builder::file);
     seeds.iter().fold(random, |builder, seed| builder.class(format!("Random{seed}"))).generate()
 }
 

@@ -64,6 +64,8 @@ kinds! {
     /// A function calls loop kernels, and cannot become a chain of them.
     /// To deny [`All`](Self::All) leaves this one a warning, since a kernel may still call the function.
     NoChain = "no-chain",
+    /// One of the loops of a loop kernel cannot be parallel, so it runs in one thread.
+    SerialLoop = "serial-loop",
     /// The constructor of a class cannot be translated, so it is not run.
     Constructor = "constructor",
 }

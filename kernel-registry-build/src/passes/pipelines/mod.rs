@@ -75,6 +75,7 @@ pub fn generate(
         };
         errors.extend(outcome.err());
     }
+    warnings.append(&mut output.warnings);
     controls.iter().for_each(|control| write_fused(control, &syntax, &mut output));
     let pipelines = split::write_all(&controls, &syntax, &mut output);
     if !output.wrappers.is_empty() && !source.is_class {

@@ -1,6 +1,6 @@
 //! The text that is generated for a module, and what is known of each kernel in it.
 
-use crate::base::{Map, Set};
+use crate::base::{Diagnostic, Map, Set};
 use crate::ir::contract::Constant;
 use crate::ir::{Function, Name, Syntax, Word};
 
@@ -8,6 +8,7 @@ use crate::ir::{Function, Name, Syntax, Word};
 pub struct Output {
     pub text: String,
     pub wrappers: Vec<Wrapper>,
+    pub warnings: Vec<Diagnostic>,
     /// The names that are taken, each with the last number that was tried after it.
     names: Map<String, usize>,
     /// Each after its namespace.

@@ -84,10 +84,11 @@ fn frame_types(machine: &Machine<'_, '_>, stem: &str) -> String {
 }
 
 fn states(machine: &Machine<'_, '_>) -> String {
-    let mut text = format!(
-        "    unsigned kgen_state = kgen_flag ? 1 : kgen.kgen_next;\n    kgen_frame->kgen_request[0] = 0;\n    \
+    let mut text = machine.pointers.concat()
+        + &format!(
+            "    unsigned kgen_state = kgen_flag ? 1 : kgen.kgen_next;\n    kgen_frame->kgen_request[0] = 0;\n    \
          while (kgen_state != {STOPPED}) switch (kgen_state) {{\n"
-    );
+        );
     for (state, code) in machine.states.iter().enumerate().skip(1) {
         let _ = write!(text, "    case {state}:\n{code}");
     }

@@ -24,10 +24,13 @@ pub struct Machine<'a, 's> {
     /// The declarations of the frame's variables, and of the types that they need.
     pub members: Vec<String>,
     pub types: String,
+    /// Those of the pointers that no launch comes between the uses of.
+    pub pointers: Vec<String>,
     pub launches: Vec<Launch>,
     /// The functions that are written out, and those of them that are still being written.
     pub copied: Set<usize>,
     open: Vec<usize>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// One parallel nest.
@@ -66,8 +69,20 @@ pub fn parameter_name(arg: &Arg) -> String {
 
 impl<'a, 's> Machine<'a, 's> {
     pub fn new(root: usize, source: &'s Source<'a>) -> Self {
-        let (members, types, launches, copied, open) = Default::default();
-        Self { source, root, states: vec![String::new(); 2], state: 1, members, types, launches, copied, open }
+        let (members, types, pointers, launches, copied, open, warnings) = Default::default();
+        Self {
+            source,
+            root,
+            states: vec![String::new(); 2],
+            state: 1,
+            members,
+            types,
+            pointers,
+            launches,
+            copied,
+            open,
+            warnings,
+        }
     }
 
     pub fn run(&mut self, routine: &'a Routine, parameters: &[(Arc<Arg>, String)]) -> Written {
@@ -101,10 +116,14 @@ impl<'a, 's> Machine<'a, 's> {
     }
 
     fn body(&mut self, index: usize, mut call: Call<'a>, on_return: usize) -> Written {
-        let (routine, code) = (call.routine, self.source.code);
+        let routine = call.routine;
         let statements = routine.body.as_deref().unwrap_or_default();
-        let nests =
-            loop_axes(&routine.name).map(|axes| Nest::all(routine, axes, code)).transpose()?.unwrap_or_default();
+        let nests = loop_axes(&routine.name)
+            .map(|axes| Nest::all(routine, axes, self.source, &mut self.warnings))
+            .transpose()?
+            .unwrap_or_default();
+        let calls = statements.iter().flat_map(Statement::expressions).filter(|it| self.launches(it));
+        call.stops = calls.map(|it| it.words.start).chain(nests.iter().map(|it| it.statement.words.start)).collect();
         self.copied.insert(index);
         self.open.push(index);
         for statement in statements {

@@ -53,5 +53,6 @@ pub fn write(index: usize, source: &Source<'_>, output: &mut Output) -> Result<C
     }
     let mut machine = Machine::new(index, source);
     machine.run(routine, parameters)?;
+    output.warnings.append(&mut machine.warnings);
     Ok(kernels::write(machine, parameters, output))
 }

@@ -5,7 +5,7 @@
 
 use super::machine::Machine;
 use crate::base::{Diagnostic, Map};
-use crate::ir::code::{Expr, ExprKind, Operator, Routine, Statement, Words};
+use crate::ir::code::{Expr, ExprKind, Operator, Routine, Statement, StatementKind, Variable, Words};
 use crate::ir::{Arg, Shape};
 use crate::passes::pipelines::local::{self, Local};
 use crate::passes::pipelines::loops::dependence::Outer;
@@ -15,6 +15,8 @@ pub struct Call<'a> {
     pub routine: &'a Routine,
     /// For each of its variables that outlives a launch.
     pub variables: Vec<Option<Outer>>,
+    /// The words at which it launches something.
+    pub stops: Vec<usize>,
 }
 
 /// By its first word, where a run of words ends and what stands for it.
@@ -22,7 +24,21 @@ pub type Replacements = Map<usize, (usize, String)>;
 
 impl<'a> Call<'a> {
     pub fn new(routine: &'a Routine) -> Self {
-        Self { routine, variables: vec![None; routine.variables.len()] }
+        Self { routine, variables: vec![None; routine.variables.len()], stops: Vec::new() }
+    }
+
+    /// Whether a variable is not named again once something is launched after its declaration.
+    fn is_short_lived(&self, index: usize) -> bool {
+        let start = self.routine.variables[index].declarator.start;
+        let last =
+            self.routine.mentions.iter().filter(|(_, own)| **own == index).map(|(at, _)| *at).max().unwrap_or(start);
+        let all = self.routine.body.iter().flatten().flat_map(Statement::parts);
+        let repeats = |it: &&Statement| matches!(it.kind, StatementKind::Loop(_)) && it.words.contains(&last);
+        let is_inside = |it: &&Statement| {
+            it.words.start > start || it.children().first().is_some_and(|first| first.words.start >= start)
+        };
+        let end = all.filter(repeats).filter(is_inside).map(|it| it.words.end).max().unwrap_or(last);
+        !self.stops.iter().any(|stop| (start..end).contains(stop))
     }
 
     fn name(&self, index: usize) -> Option<String> {
@@ -87,7 +103,9 @@ impl<'a> Machine<'a, '_> {
         };
         if variable.is_indirect() {
             let value = value.ok_or_else(|| fault("a pointer needs an initialiser"))?;
-            call.variables[index] = Some(self.pointer(value, index, call.routine, call)?);
+            let kept = self.pointer(value, index, call.routine, call);
+            let is_plain = kept.is_err() && call.is_short_lived(index) && !variable.is_static;
+            call.variables[index] = Some(if is_plain { self.plain_pointer(variable, value, call) } else { kept? });
             return Ok(());
         }
         if variable.is_static || variable.ty.holds_pointer() || variable.ty.name == "(unknown)" {
@@ -105,6 +123,25 @@ impl<'a> Machine<'a, '_> {
             self.emit(format_args!("{{ {ty} kgen_value {value}; {slot} = kgen_value; }}"));
         }
         Ok(())
+    }
+
+    /// Declares a pointer outside the frame. One stands for a reference too.
+    fn plain_pointer(&mut self, variable: &Variable, value: &Expr, call: &Call<'_>) -> Outer {
+        let (name, code) = (format!("kgen_pointer{}", self.pointers.len()), self.source.code);
+        let is_auto = code.words[variable.specifiers.clone()].iter().any(|word| word.text == "auto");
+        let (address, pointee) =
+            if variable.is_reference { ("&", Some(&variable.ty)) } else { ("", variable.ty.pointee()) };
+        let ty = match pointee {
+            Some(ty) if is_auto => format!("{}{}*", if variable.is_const { "const " } else { "" }, ty.name),
+            _ => {
+                let stars =
+                    code.words[variable.declarator.clone()].iter().filter(|word| matches!(&*word.text, "*" | "&"));
+                self.source.spell(&variable.specifiers) + &"*".repeat(stars.count())
+            }
+        };
+        self.pointers.push(format!("    {ty} {name};\n"));
+        self.emit(format_args!("{name} = {address}({});", self.spell(&value.words, call)));
+        Outer::Value(if variable.is_reference { format!("(*{name})") } else { name })
     }
 
     /// Binds a routine's pointer or reference to a value of the call's.

@@ -12,7 +12,7 @@ use crate::passes::pipelines::{Output, Source, Wrapper, frame};
 /// False if the function is more than that.
 pub fn write(index: usize, axes: usize, source: &Source<'_>, output: &mut Output) -> Result<bool, Diagnostic> {
     let (function, routine) = (&source.functions[index], &source.code.routines[index]);
-    let nests = Nest::all(routine, axes, source.code)?;
+    let nests = Nest::all(routine, axes, source, &mut Vec::new())?;
     let ([nest], 1) = (&nests[..], routine.body.iter().flatten().filter(|it| !it.is_empty()).count()) else {
         return Ok(false);
     };
@@ -26,7 +26,7 @@ pub fn write(index: usize, axes: usize, source: &Source<'_>, output: &mut Output
         }
         extents.push(name.clone());
     }
-    let outer = Vec::from_iter(routine.variables[..routine.parameters].iter().map(Outer::parameter).map(Some));
+    let outer = Vec::from_iter(routine.variables[..routine.parameters].iter().map(Outer::of).map(Some));
     if !dependence::of_loops(nest, routine, &outer, source)?.is_empty() {
         return Ok(false);
     }

@@ -1,7 +1,9 @@
 //! Counted loops, and the nests of them that run in parallel.
 
-use crate::base::Diagnostic;
-use crate::ir::code::{Code, Expr, ExprKind, Operator, Routine, Statement, StatementKind};
+use super::dependence::{self, Outer};
+use crate::base::{Diagnostic, Warning};
+use crate::ir::code::{Code, Expr, ExprKind, Operator, Routine, Statement, StatementKind, Variable};
+use crate::passes::pipelines::Source;
 
 /// `for (T counter = start; counter < bound; counter++) body`.
 pub struct Header<'a> {
@@ -40,18 +42,47 @@ impl<'a> Header<'a> {
 }
 
 impl<'a> Nest<'a> {
-    /// Those of a loop kernel: its outermost `for` loops, but for those with a literal bound beside others.
-    pub fn all(routine: &'a Routine, axes: usize, code: &Code) -> Result<Vec<Self>, Diagnostic> {
+    /// Those of a loop kernel: its outermost counted loops, but for those with a literal bound beside others. Of several,
+    /// one that cannot be parallel stays in one thread, with a warning.
+    pub fn all(
+        routine: &'a Routine,
+        axes: usize,
+        source: &Source<'a>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<Self>, Diagnostic> {
+        let code = source.code;
         let is_for = |it: &&Statement| code.words.get(it.words.start).is_some_and(|word| word.text == "for");
-        let loops = Vec::from_iter(routine.body.iter().flatten().filter(is_for));
-        let is_short = |it: &Statement| Header::of(it, routine).is_some_and(|header| header.bound.integer().is_some());
-        let are_all_short = loops.iter().all(|it| is_short(it));
-        if loops.is_empty() {
-            let at = routine.body.iter().flatten().next().map_or(routine.at, |first| first.words.start);
-            return Err(code.error(at, Self::shape(routine, axes)));
+        let loops = routine.body.iter().flatten().filter(is_for);
+        let rank = |it: &Statement| Header::of(it, routine).map(|header| header.bound.integer().is_none());
+        let best = loops.clone().map(rank).max().flatten();
+        let (loops, mut nests, mut faults) =
+            (Vec::from_iter(loops.filter(|it| rank(it) == best)), Vec::new(), Vec::new());
+        for statement in &loops {
+            let is_outer = |it: &Variable| !statement.words.contains(&it.declarator.start);
+            let outer = Vec::from_iter(routine.variables.iter().map(|it| is_outer(it).then(|| Outer::of(it))));
+            let checked = |nest| {
+                if loops.len() == 1 {
+                    Ok(nest)
+                } else {
+                    dependence::of_loops(&nest, routine, &outer, source).map(|_| nest)
+                }
+            };
+            match Self::new(statement, routine, axes, code).and_then(checked) {
+                Ok(nest) => nests.push(nest),
+                Err(fault) => faults.push(fault),
+            }
         }
-        let wanted = loops.into_iter().filter(|it| are_all_short || !is_short(it));
-        wanted.map(|statement| Self::new(statement, routine, axes, code)).collect()
+        if nests.is_empty() {
+            let at = routine.body.iter().flatten().next().map_or(routine.at, |first| first.words.start);
+            return Err(faults.into_iter().next().unwrap_or_else(|| code.error(at, Self::shape(routine, axes))));
+        }
+        let serial = |it: Diagnostic| Diagnostic {
+            kind: Some(Warning::SerialLoop),
+            message: format!("a loop runs in one thread: {}", it.message),
+            ..it
+        };
+        warnings.extend(faults.into_iter().map(serial));
+        Ok(nests)
     }
 
     fn shape(routine: &Routine, axes: usize) -> String {

@@ -34,7 +34,8 @@ pub enum Outer {
 }
 
 impl Outer {
-    pub fn parameter(it: &Variable) -> Self {
+    /// Taken to be apart from all others.
+    pub fn of(it: &Variable) -> Self {
         if it.is_indirect() { Self::Shared(it.name.clone(), None) } else { Self::Value(it.name.clone()) }
     }
 }
@@ -90,7 +91,7 @@ pub fn of_loops<'a>(
 
 /// The same for the threads of a control function, which has no reductions.
 pub fn of_threads(routine: &Routine, thread_ids: &[usize], source: &Source<'_>) -> Result<(), Diagnostic> {
-    let outer = Vec::from_iter(routine.variables[..routine.parameters].iter().map(Outer::parameter).map(Some));
+    let outer = Vec::from_iter(routine.variables[..routine.parameters].iter().map(Outer::of).map(Some));
     let mut tracer = Tracer::new(routine, &outer, thread_ids, source.code);
     routine.body.iter().flatten().for_each(|statement| tracer.statement(statement));
     judge(&tracer, thread_ids.len(), "thread", source)
