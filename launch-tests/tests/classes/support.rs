@@ -85,7 +85,7 @@ macro_rules! assert_members {
         let what = $what;
         $($crate::support::assert_same(
             &[$device.data.$member],
-            &[$host.get(stringify!($member))],
+            &[$host.get(stringify!($member).trim_end_matches('_'))],
             &format!("{what}: {}", stringify!($member)),
         );)+
     }};

@@ -15,9 +15,9 @@ const REAL_COLUMNS: usize = 8;
 fn each_construct_keeps_its_meaning() {
     let (gpu, mut host) = (Gpu::open(), Host::new("Tour"));
     let mut tour = Tour::new(&gpu.build(&MODULE), &gpu.queue).unwrap();
-    assert_members!(tour, host, "at first", m_enabled, m_sawNegative, constant, half);
+    assert_members!(tour, host, "at first", m_enabled, m_sawNegative, constant_, half_);
     let table = [1u16, 65535, 300];
-    tour.local.assign(&gpu.queue, &table).unwrap();
+    tour.local_.assign(&gpu.queue, &table).unwrap();
     host.assign("local", &table);
     for (size, flip, enabled) in [(0, 0u8, 1u8), (1, 1, 1), (67, 0, 0), (unless_simulated(3001, 67), 1, 1), (67, 0, 1)]
     {

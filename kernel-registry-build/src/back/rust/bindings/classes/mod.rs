@@ -59,6 +59,9 @@ impl<'a> Classes<'a> {
         }));
         let mut wanted = Vec::new();
         for (_, Class { name, methods, .. }, ..) in &classes {
+            // A class keeps its capitals, as in `NBody`.
+            let name =
+                String::from_iter(name.chars().flat_map(|c| c.is_uppercase().then_some(' ').into_iter().chain([c])));
             wanted.push(name.clone());
             wanted.extend(methods.iter().map(|method| format!("{name} {} args", method.name)));
         }
