@@ -1,7 +1,7 @@
 //! Cuts the examples out of the manual, and generates what they refer to.
 //!
 //! An example with a `main` stands as it is. Any other goes into a function, after what `given/<page>.rs` declares. A
-//! block of C that begins with `// kernels/<path>` joins the files of `kernels/`.
+//! block of C or C++ that begins with `// kernels/<path>` joins the files of `kernels/`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -22,7 +22,7 @@ fn main() -> Result<(), Error> {
         for (number, block) in text.split("\n```").skip(1).step_by(2).enumerate() {
             match block.split_once('\n').unwrap() {
                 ("rust", code) => examples += &example(name, number, code),
-                ("c", code) if code.starts_with("// kernels/") => {
+                ("c" | "cpp", code) if code.starts_with("// kernels/") => {
                     write(&out.join(&code.lines().next().unwrap()[3..]), code.as_bytes());
                 }
                 _ => {}
@@ -43,6 +43,7 @@ fn main() -> Result<(), Error> {
         .dir(out.join("kernels"))
         .variant("blas/scale.cl", Variant::new("f32").define("REAL", "float"))
         .pipelines()
+        .class("Stats")
         .families()
         .opencl_launchers()
         .cuda_launchers()

@@ -16,3 +16,9 @@ void kernel2D_number(int width, int height, global long* cells) {
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++) cells[(long)y * width + x] = 10 * y + x;
 }
+
+/// @length values = max(n, 0)
+/// @length total = 1
+void kernel1D_total(int n, global const int* values, global int* total) {
+    for (int i = 0; i < n; i++) *total += values[i];
+}

@@ -295,6 +295,18 @@ fn pipelines_and_loop_kernels_know_their_threads() {
 
 #[test]
 #[ignore = "needs OpenCL"]
+fn a_chain_is_checked_as_a_whole() {
+    let gpu = Gpu::open();
+    let mut chain = staged::Kernel1dTotalChain::new(&gpu.build(&staged::MODULE)).unwrap();
+    let (values, mut total) = (gpu.upload(&[1, 2, 3]), gpu.upload(&[10]));
+    let mut run = |n| chain.run(&gpu.queue, staged::Kernel1dTotalArgs { n, values: &values, total: &mut total });
+    refused(run(4), "values", "needs 4 elements");
+    run(3).unwrap();
+    assert_eq!(total.read(&gpu.queue).unwrap(), [16]);
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
 #[deny(unused_unsafe)]
 fn without_trust_it_checks_the_same_and_is_unsafe() {
     use checked::{calls, staged};

@@ -146,6 +146,7 @@ pub struct Class {
 pub struct Method {
     pub name: String,
     pub doc: String,
+    pub span: Span,
     /// The name of its pipeline or its chain.
     pub function: String,
     /// How many parameters it has of its own. Some of the constructor's follow them, under the same names.

@@ -190,6 +190,13 @@ fn a_constructor_that_is_not_run_is_a_warning() {
 }
 
 #[test]
+fn a_contract_is_not_passed_over() {
+    let (tree, builder) = stats();
+    tree.write("stats.h", HEADER.replace("Does both.", "@length in = n"));
+    assert!(tree.error(&builder.contracts()).contains("`Run` is a method of a class, and cannot have a contract"));
+}
+
+#[test]
 fn a_mangled_class_gives_a_module_or_an_error_with_its_line() {
     let source = HEADER.replace("GAIN", "2") + &SOURCE.replace("#include \"stats.h\"", "");
     let words: Vec<_> = source.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_').collect();

@@ -130,6 +130,17 @@ macro_rules! __waiting_method {
             unsafe { $($body)* }
         }
     };
+    ($trust:ident $(#[$doc:meta])* fn $name:ident [$($generics:tt)*] ($($parameters:tt)*) -> $error:ty { $($body:tt)* }) => {
+        $crate::__private::run_method! { $trust
+            $(#[$doc])*
+            ///
+            /// It returns when the device is done.
+            fn $name<$($generics)*>($($parameters)*) -> ::core::result::Result<(), $error> {
+                // SAFETY: the generator lists the function's arguments, and the build script or the caller vouches for the contract.
+                unsafe { $($body)* }
+            }
+        }
+    };
 }
 
 /// The body of a class's `new`.

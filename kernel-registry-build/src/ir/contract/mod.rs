@@ -14,6 +14,7 @@ pub struct Contract {
     pub checks_bounds: bool,
     pub inputs: Vec<(String, Source)>,
     pub conditions: Vec<Formula>,
+    /// None for a chain, whose control kernel has its contract and cannot be run by itself.
     pub threads: Vec<Formula>,
     pub work_group: Vec<Formula>,
     pub memory: Vec<Memory>,

@@ -175,7 +175,13 @@ impl<'a> Translator<'a> {
             .iter()
             .map(|it| if it.ty.pointee().is_some() { Binding::Pointer(Space::Global) } else { Binding::Value });
         let Instance { name: function, .. } = self.instance(index, bindings.collect(), routine.at)?;
-        Ok(Method { name: routine.name.clone(), doc: routine.doc.clone(), function, parameters: parameters.len() })
+        Ok(Method {
+            name: routine.name.clone(),
+            doc: routine.doc.clone(),
+            span: self.code.words[routine.at].span.clone(),
+            function,
+            parameters: parameters.len(),
+        })
     }
 
     /// The calls that give the members their first values: the class's constructor, or else their own initialisers.

@@ -4,7 +4,7 @@ use kernel_registry::__private::contract::{Operator, Source, Term};
 use kernel_registry::Language;
 
 use super::formula::{Outcome, Parser};
-use super::scope::{Place, Scope};
+use super::scope::{Place, Scope, is_chain};
 use super::{Origin, Written};
 use crate::base::{Diagnostic, limits};
 use crate::ir::contract::{Clause, Contract, Formula, Tag, clauses};
@@ -72,7 +72,7 @@ fn check_other_tag(word: &str, origin: Origin) -> Outcome<()> {
 fn read_clause(tag: Tag, parser: &mut Parser<'_, '_, '_>) -> Outcome<()> {
     let has_extents = parser.scope.kernel.args.iter().any(|arg| arg.extent.is_some());
     match tag {
-        Tag::Threads | Tag::WorkGroup if has_extents => {
+        Tag::Threads | Tag::WorkGroup if has_extents || is_chain(parser.scope.kernel, parser.scope.module) => {
             return Err("a pipeline and a loop kernel know their threads and work-groups already".into());
         }
         Tag::Threads => set_axes("threads", parser.list(Parser::formula)?, &mut parser.scope.contract.threads)?,
@@ -184,7 +184,7 @@ fn complete(scope: &mut Scope<'_>) -> Outcome<()> {
     }
     let mut extents = Vec::from_iter(args.iter().zip(0..).filter(|(arg, _)| arg.extent.is_some()));
     extents.sort_by_key(|(arg, _)| arg.extent);
-    let is_generated = !extents.is_empty();
+    let is_generated = !extents.is_empty() || is_chain(kernel, scope.module);
     for (arg, index) in extents {
         let Shape::Scalar(scalar) = arg.ty.shape else { return Err(format!("the type of `{}` is unknown", arg.name)) };
         let terms =
@@ -201,7 +201,7 @@ fn complete(scope: &mut Scope<'_>) -> Outcome<()> {
     let sizeless =
         pointers.filter(|it| it.unit.is_none() && scope.language != Language::OpenCl).map(|it| &args[it.arg]).next();
     Err(match () {
-        () if contract.threads.is_empty() => "it has no `@threads`".into(),
+        () if contract.threads.is_empty() && !is_generated => "it has no `@threads`".into(),
         () if missing.contains(&"") => "a pointer has no name that `@length` could give".into(),
         () if !missing.is_empty() => format!("it has no `@length` for `{}`", missing.join("`, `")),
         () if is_generated && (kernel.dynamic_shared || !contract.shared.is_empty()) => {

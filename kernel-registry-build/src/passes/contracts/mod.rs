@@ -11,7 +11,7 @@ use std::sync::Arc;
 use self::scope::Scope;
 use crate::base::{Diagnostic, Errors, Filter, Map, SourceFile, Span};
 use crate::ir::contract::{Clause, clauses};
-use crate::ir::{Kernel, Module, Template};
+use crate::ir::{Kernel, Method, Module, Template};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -53,6 +53,10 @@ pub fn attach(modules: &mut [Module], settings: &Settings) -> Result<(), Errors>
     let mut report =
         |error: Diagnostic| _ = errors.insert((error.message.clone(), error.span.as_ref().map(Span::place)), error);
     for module in modules {
+        if !module.classes.is_empty() {
+            module.classes.iter().flat_map(|class| &class.methods).filter_map(refusal).for_each(&mut report);
+            continue;
+        }
         let (mut contracts, mut is_given, templates) = (Vec::new(), Vec::new(), templates(module));
         for kernel in &module.kernels {
             let matches = |&index: &usize| is_meant(&filters[index], &settings.given[index], kernel, module);
@@ -77,17 +81,23 @@ pub fn attach(modules: &mut [Module], settings: &Settings) -> Result<(), Errors>
     if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
-/// A pattern with a `#` is for `path#name`. A pipeline and a loop kernel also go by their function's name, and the
+/// What a method may touch depends on members and containers, which a contract cannot name.
+fn refusal(method: &Method) -> Option<Diagnostic> {
+    let error = || Diagnostic::error(format!("`{}` is a method of a class, and cannot have a contract", method.name));
+    clauses(&method.doc).iter().any(|clause| clause.tag.is_some()).then(|| error().at(method.span.clone()))
+}
+
+/// A pattern with a `#` is for `path#name`. A pipeline, a loop kernel and a chain also go by their function's name, and the
 /// kernels of a split form have no contracts of their own.
 fn is_meant(filter: &Filter, given: &Given, kernel: &Kernel, module: &Module) -> bool {
     let accepts = |name: &str| match given.pattern.contains('#') {
         true => filter.accepts(&format!("{}#{name}", module.file.key)),
         false => filter.accepts(name),
     };
-    if kernel.args.iter().all(|arg| arg.extent.is_none()) {
+    if kernel.args.iter().all(|arg| arg.extent.is_none() && arg.name != "kgen_frame") {
         return accepts(&kernel.name);
     }
-    let function = ["Mega", "Grid"].iter().find_map(|suffix| kernel.name.strip_suffix(suffix));
+    let function = ["Mega", "Grid", "Control"].iter().find_map(|suffix| kernel.name.strip_suffix(suffix));
     function.is_some_and(|function| accepts(function) || accepts(&kernel.name))
 }
 

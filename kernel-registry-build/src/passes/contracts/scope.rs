@@ -14,7 +14,7 @@ pub struct Scope<'k> {
     pub kernel: &'k Kernel,
     pub language: Language,
     template: Option<&'k Kernel>,
-    module: &'k Module,
+    pub module: &'k Module,
     /// As far as it has been read.
     pub contract: Contract,
     /// Whether a name meant nothing in a kernel that is not fully known. The rest is then only held to its syntax.
@@ -40,10 +40,16 @@ fn is_value(arg: &Arg) -> bool {
     arg.passing == Passing::Value || arg.resource.is_some_and(|it| it.descriptor() == Descriptor::UniformBuffer)
 }
 
+/// Whether a kernel stands for a whole chain of loops.
+pub fn is_chain(kernel: &Kernel, module: &Module) -> bool {
+    module.chains.iter().any(|chain| chain.control == *kernel.name)
+}
+
 impl<'k> Scope<'k> {
     pub fn new(kernel: &'k Kernel, template: Option<&'k Kernel>, module: &'k Module) -> Self {
         let memory = |(arg, index): (&Arc<Arg>, usize)| {
             let (is_read, is_written) = match arg.passing {
+                _ if is_chain(kernel, module) && arg.name == "kgen_frame" => return None,
                 Passing::Pointer { .. } if !is_value(arg) => (true, arg.is_written()),
                 Passing::Image(access) if arg.resource.is_none() => {
                     (access != Access::WriteOnly, access != Access::ReadOnly)

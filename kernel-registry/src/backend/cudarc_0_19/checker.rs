@@ -8,7 +8,7 @@ use cudarc::driver::{CudaStream, DriverError};
 use super::value::{Raw, Value};
 use super::{Error, ErrorKind, Result};
 use crate::launch::contract::{Arguments, Breach, Trust, Work};
-use crate::registry::contract::Memory;
+use crate::registry::contract::{Contract, Memory};
 use crate::{Kernel, Scalar};
 
 /// Checks the calls of one kernel.
@@ -32,7 +32,20 @@ impl Checker {
         values: &[Value<'_>],
         launch: impl FnOnce(Work) -> Result<()>,
     ) -> Result<()> {
-        let work = self.check::<T>(stream, values).map_err(|breach| Error::of_breach(self.kernel, breach))?;
+        self.run_under(self.kernel.contract::<T>(), stream, values, launch)
+    }
+
+    #[inline]
+    pub fn run_under(
+        &self,
+        contract: Result<&Contract, Breach>,
+        stream: &CudaStream,
+        values: &[Value<'_>],
+        launch: impl FnOnce(Work) -> Result<()>,
+    ) -> Result<()> {
+        let work = contract
+            .and_then(|it| self.check(it, stream, values))
+            .map_err(|breach| Error::of_breach(self.kernel, breach))?;
         let Some(work) = work else { return Ok(()) };
         // `cudarc` remembers only the last stream that read a slice. So each slice's own stream stands for all its
         // readers: it waits for them before it frees the slice, and a writer waits for it.
@@ -51,8 +64,7 @@ impl Checker {
     }
 
     #[inline]
-    fn check<T: Trust>(&self, stream: &CudaStream, values: &[Value<'_>]) -> Result<Option<Work>, Breach> {
-        let contract = self.kernel.contract::<T>()?;
+    fn check(&self, contract: &Contract, stream: &CudaStream, values: &[Value<'_>]) -> Result<Option<Work>, Breach> {
         if let Some(objection) = &self.objection {
             return Err(Breach::new(None, objection));
         }

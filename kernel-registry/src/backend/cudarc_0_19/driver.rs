@@ -6,6 +6,7 @@ use std::vec::Vec;
 
 use cudarc::driver::{CudaSlice, CudaStream, DevicePtr, DriverError};
 
+use super::checker::Checker;
 use super::launcher::Launcher;
 use super::runner::Runner;
 use super::value::value;
@@ -13,6 +14,7 @@ use super::{Error, ErrorKind, Grid, Program, Result, Value};
 use crate::Kernel;
 use crate::launch::class::container::vector;
 use crate::launch::class::driver::{Driver, Threads};
+use crate::launch::contract::Trust;
 use crate::pipeline::{Form, Pipeline};
 
 /// The back end.
@@ -38,6 +40,7 @@ impl Driver for Backend {
     type Error = Error;
     type Launcher = Launcher;
     type Runner = Runner;
+    type Checker = Checker;
     type Memory = Bytes;
     type Value<'a> = Value<'a>;
 
@@ -47,6 +50,19 @@ impl Driver for Backend {
 
     fn runner(program: &Program, pipeline: &'static Pipeline) -> Result<Runner> {
         Runner::new(program, pipeline)
+    }
+
+    fn checker(program: &Program, kernel: &'static Kernel) -> Checker {
+        program.checker(kernel)
+    }
+
+    fn checked<T: Trust>(
+        checker: &mut Checker,
+        stream: &Self::Queue,
+        values: &[Value<'_>],
+        run: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        checker.run_under(checker.kernel.any_contract::<T>(), stream, values, |_| run())
     }
 
     fn admit(launcher: &Launcher, stream: &Arc<CudaStream>) -> Result<()> {

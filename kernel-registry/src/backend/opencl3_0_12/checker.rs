@@ -23,7 +23,7 @@ use crate::{Arg, ArgKind, Kernel, Scalar};
 /// Checks the calls of one kernel.
 #[derive(Debug)]
 pub struct Checker {
-    kernel: &'static Kernel,
+    pub kernel: &'static Kernel,
     pub order: Arc<Order>,
     objection: Option<String>,
     /// The index of each argument whose type is a parameter, and the size of that.

@@ -9,6 +9,7 @@ use opencl3::error_codes::{CL_INVALID_CONTEXT, ClError};
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem, create_buffer};
 use opencl3::types::CL_NON_BLOCKING;
 
+use super::checker::Checker;
 use super::launcher::Launcher;
 use super::runner::Runner;
 use super::transfer::{in_turn, refusal};
@@ -17,6 +18,7 @@ use super::{AsQueue, Error, ErrorKind, Program, Result, Value, handles};
 use crate::Kernel;
 use crate::launch::class::container::vector;
 use crate::launch::class::driver::{Driver, Threads};
+use crate::launch::contract::Trust;
 use crate::pipeline::{Form, Pipeline};
 
 /// The back end.
@@ -35,6 +37,7 @@ impl Driver for Backend {
     type Error = Error;
     type Launcher = Launcher;
     type Runner = Runner;
+    type Checker = Checker;
     type Memory = Bytes;
     type Value<'a> = Value<'a>;
 
@@ -44,6 +47,21 @@ impl Driver for Backend {
 
     fn runner(program: &Program, pipeline: &'static Pipeline) -> Result<Runner> {
         Runner::new(program, pipeline)
+    }
+
+    fn checker(program: &Program, kernel: &'static Kernel) -> Checker {
+        Checker::new(program, kernel, &[])
+    }
+
+    fn checked<T: Trust>(
+        checker: &mut Checker,
+        _: &CommandQueue,
+        values: &[Value<'_>],
+        run: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let kernel = checker.kernel;
+        let checked = kernel.any_contract::<T>().and_then(|contract| checker.check(contract, values, None));
+        checked.map_err(|breach| Error::of_breach(kernel, &breach)).and_then(|_| run())
     }
 
     fn admit(launcher: &Launcher, queue: &CommandQueue) -> Result<()> {

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::driver::{Driver, Threads};
+use crate::launch::contract::Trust;
 use crate::registry::chain::{Chain, Loop};
 
 /// Which loop is due, and its threads along each axis.
@@ -11,6 +12,12 @@ type Request = [[u8; 8]; 4];
 /// The launchers and the frame behind a generated chain.
 #[derive(Debug)]
 pub struct ChainRunner<D: Driver> {
+    checker: D::Checker,
+    launches: Launches<D>,
+}
+
+#[derive(Debug)]
+struct Launches<D: Driver> {
     chain: &'static Chain,
     control: D::Launcher,
     /// For each loop, those of its kernel and its join.
@@ -25,7 +32,16 @@ impl<D: Driver> ChainRunner<D> {
         let launcher = |kernel| D::launcher(program, kernel);
         let control = launcher(chain.control)?;
         let loops = chain.loops.iter().map(|it| Ok((launcher(it.kernel)?, it.join.map(launcher).transpose()?)));
-        Ok(Self { chain, control, loops: loops.collect::<Result<_, _>>()?, frame: None })
+        let launches = Launches { chain, control, loops: loops.collect::<Result<_, _>>()?, frame: None };
+        Ok(Self { checker: D::checker(program, chain.control), launches })
+    }
+
+    /// # Safety
+    ///
+    /// The values must be the function's arguments. Unless `T` is `Trusted`, it must keep its contract.
+    pub unsafe fn run_checked<T: Trust>(&mut self, queue: &D::Queue, values: &[D::Value<'_>]) -> Result<(), D::Error> {
+        // SAFETY: the call meets the contract, and the checker has seen to the rest of the list.
+        D::checked::<T>(&mut self.checker, queue, values, || unsafe { self.launches.run(queue, values) })
     }
 
     /// Returns when the device is done, also after a failure.
@@ -34,6 +50,13 @@ impl<D: Driver> ChainRunner<D> {
     ///
     /// The values must be the function's arguments, and the conditions of a launch must hold for all its kernels.
     pub unsafe fn run(&mut self, queue: &D::Queue, values: &[D::Value<'_>]) -> Result<(), D::Error> {
+        // SAFETY: the caller vouches for it.
+        unsafe { self.launches.run(queue, values) }
+    }
+}
+
+impl<D: Driver> Launches<D> {
+    unsafe fn run(&mut self, queue: &D::Queue, values: &[D::Value<'_>]) -> Result<(), D::Error> {
         D::admit(&self.control, queue)?;
         // SAFETY: the caller vouches for it.
         unsafe { self.follow(queue, values) }.inspect_err(|_| _ = D::finish(queue, self.chain.control))

@@ -3,6 +3,7 @@
 use core::fmt::{Arguments, Debug};
 
 use crate::Kernel;
+use crate::launch::contract::Trust;
 use crate::pipeline::{Form, Pipeline};
 
 /// The threads of one launch.
@@ -27,6 +28,7 @@ pub trait Driver: Debug {
     type Error;
     type Launcher: Debug;
     type Runner: Debug;
+    type Checker: Debug;
     /// Bytes on the device.
     type Memory: Debug;
     type Value<'a>;
@@ -34,6 +36,16 @@ pub trait Driver: Debug {
     fn launcher(program: &Self::Program, kernel: &'static Kernel) -> Result<Self::Launcher, Self::Error>;
 
     fn runner(program: &Self::Program, pipeline: &'static Pipeline) -> Result<Self::Runner, Self::Error>;
+
+    fn checker(program: &Self::Program, kernel: &'static Kernel) -> Self::Checker;
+
+    /// Calls `run` if the values meet the contract of the checker's kernel.
+    fn checked<T: Trust>(
+        checker: &mut Self::Checker,
+        queue: &Self::Queue,
+        values: &[Self::Value<'_>],
+        run: impl FnOnce() -> Result<(), Self::Error>,
+    ) -> Result<(), Self::Error>;
 
     /// Refuses a queue of another context than the launcher's.
     fn admit(launcher: &Self::Launcher, queue: &Self::Queue) -> Result<(), Self::Error>;

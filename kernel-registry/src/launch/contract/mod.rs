@@ -48,6 +48,15 @@ impl Kernel {
     /// A launcher may stand for another kernel than its type names, so the type alone does not tell.
     #[inline]
     pub(crate) fn contract<T: Trust>(&self) -> Result<&'static Contract, Breach> {
+        match self.any_contract::<T>()? {
+            Contract { threads: [], .. } => Err(Breach::new(None, "its contract is that of a whole chain of loops")),
+            contract => Ok(contract),
+        }
+    }
+
+    /// Also that of a chain, which its control kernel has.
+    #[inline]
+    pub(crate) fn any_contract<T: Trust>(&self) -> Result<&'static Contract, Breach> {
         match self.details().contract {
             Some(contract) if contract.is_trusted || !T::IS_TRUSTED => Ok(contract),
             Some(_) => Err(Breach::new(None, "no build script trusts its contract")),

@@ -70,7 +70,13 @@ impl<'a> Signatures<'a> {
                     kernel,
                     Some((module, place)),
                 ));
-                contracted.extend(kernel.contract.as_deref().map(|contract| (signature, place, contract)));
+                contracted.extend(
+                    kernel
+                        .contract
+                        .as_deref()
+                        .filter(|it| !it.threads.is_empty())
+                        .map(|contract| (signature, place, contract)),
+                );
                 Some(Launcher { signature, place })
             };
             launchers.push(module.kernels.iter().zip(next..).map(launcher).collect());

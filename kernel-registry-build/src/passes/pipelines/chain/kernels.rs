@@ -32,13 +32,7 @@ pub fn write(machine: Machine<'_, '_>, parameters: &[(Arc<Arg>, String)], output
     let declarations = Vec::from_iter(parameters.iter().map(|(_, it)| it.clone()).chain(own));
     let control =
         syntax.write_kernel(namespace, &format!("{name}Control"), &declarations, &[], &body, &mut output.text);
-    let doc = format!("Runs {name} up to its next parallel loop, in one thread.");
-    output.wrappers.push(Wrapper {
-        doc,
-        constants: Vec::new(),
-        copied: copied.clone(),
-        ..Wrapper::of(function, control.clone(), Vec::new())
-    });
+    output.wrappers.push(Wrapper { copied: copied.clone(), ..Wrapper::of(function, control.clone(), Vec::new()) });
 
     let mut loops = Vec::new();
     for (index, launch) in machine.launches.iter().enumerate() {

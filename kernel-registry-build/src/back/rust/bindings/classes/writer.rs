@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Call;
-use crate::back::rust::{Argument, Case, Expr, Ident, Queue, Runtime, Types, docs, names};
+use crate::back::rust::{Argument, Case, Expr, Ident, Queue, Runtime, Types, contracts, docs, names};
 use crate::ir::{Arg, Chain, Class, Kernel};
 
 pub struct Writer<'a> {
@@ -30,6 +30,8 @@ impl Writer<'_> {
         let Self { alias, queue: Queue { generics, parameter: queue, value: lent }, .. } = self;
         let Arguments { definition, parameter, values } = self.arguments(call, args, &format!("{name}::run"));
         let (index, doc) = (Expr(index), doc(&chain.doc, "Runs the loops of", &chain.name));
+        let trust = call.kernel.contract.as_deref().map(contracts::trust);
+        let run = trust.as_ref().map_or(quote!(run), |trust| quote!(run_checked::<t::#trust>));
         quote! {
             #definition
             #[doc = #doc]
@@ -41,9 +43,9 @@ impl Writer<'_> {
                     t::ChainRunner::new(program, &t::chain::chains(&MODULE)[#index]).map(Self)
                 }
 
-                t::waiting_method! {
-                    /// Runs the function.
-                    fn run [#generics] (&mut self, #queue, #parameter) -> #alias::Error { self.0.run(#lent, #values) }
+                t::waiting_method! { #trust
+                    /// Runs the function, once the call is checked against any contract that it has.
+                    fn run [#generics] (&mut self, #queue, #parameter) -> #alias::Error { self.0.#run(#lent, #values) }
                 }
             }
         }
