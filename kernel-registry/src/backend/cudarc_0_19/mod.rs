@@ -46,6 +46,8 @@ pub use family::Family;
 pub use grid::{Dim, Grid};
 pub use kernels::Kernels;
 pub use memory::{Address, Cast, Elements, ElementsMut, Memory, MemoryMut, Null, Shared};
+#[cfg(fuzzing)]
+pub use nvrtc::reencode;
 pub use nvrtc::{Image, Nvrtc};
 pub use program::{Program, Symbol};
 pub use value::Value;

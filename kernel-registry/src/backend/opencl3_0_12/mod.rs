@@ -66,6 +66,8 @@ use std::sync::Mutex;
 
 pub use bound::Bound;
 pub use builder::ProgramBuilder;
+#[cfg(fuzzing)]
+pub use cache::reencode;
 pub use cache::wait_for_cache;
 pub use driver::Vector;
 pub use error::{Error, ErrorKind};

@@ -45,7 +45,7 @@ impl Cache {
         let Request { source, path, options, is_cubin, addresses } = request;
         let key = identity.clone().with(source).with(path).with([u8::from(*is_cubin)]);
         let key = key.with_all(*options).with_all(addresses);
-        if let Some(outcome) = store.read(&key).as_deref().and_then(decode) {
+        if let Some(outcome) = store.read(&key).and_then(|entry| decode(&entry, Dependencies::still_hold)) {
             return Some(outcome);
         }
         let dependencies = Dependencies::find(request, &self.flags).map(|found| found.encode());
@@ -85,13 +85,13 @@ fn encode(dependencies: &[u8], outcome: &Outcome) -> Vec<u8> {
 }
 
 /// `None` if a header has changed.
-fn decode(entry: &[u8]) -> Option<Outcome> {
+fn decode(entry: &[u8], still_hold: fn(&[u8]) -> bool) -> Option<Outcome> {
     let symbol = |pair| {
         let [address, symbol] = fields(pair)?.map(text);
         Some((address?.into(), symbol?.into()))
     };
     match split(entry)?[..] {
-        [dependencies, ..] if !Dependencies::still_hold(dependencies) => None,
+        [dependencies, ..] if !still_hold(dependencies) => None,
         [_, bytes, symbols] => {
             let symbols = split(symbols)?.into_iter().map(symbol).collect::<Option<_>>()?;
             Some(Ok(Output { bytes: bytes.into(), symbols }))
@@ -99,4 +99,10 @@ fn decode(entry: &[u8]) -> Option<Outcome> {
         [_, log] => Some(Err(text(log)?.into())),
         _ => None,
     }
+}
+
+/// What an entry is read as, written again. The files that it names are not looked at.
+#[cfg(fuzzing)]
+pub fn reencode(entry: &[u8]) -> Option<Vec<u8>> {
+    decode(entry, |_| true).map(|outcome| encode(&[], &outcome))
 }

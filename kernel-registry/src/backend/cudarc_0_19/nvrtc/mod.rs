@@ -19,6 +19,8 @@ use std::{env, format};
 use cudarc::driver::CudaContext;
 
 use self::cache::Cache;
+#[cfg(fuzzing)]
+pub use self::cache::reencode;
 use self::integers::Integers;
 use self::request::{Output, Request};
 use self::target::{Choice, Reading};

@@ -17,6 +17,8 @@ pub use background::wait_for_cache;
 use opencl3::device::Device;
 use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, ClError};
 use opencl3::program::Program as ClProgram;
+#[cfg(fuzzing)]
+pub use record::reencode;
 
 use self::record::Record;
 use super::compiler::{Built, Compiler};

@@ -50,3 +50,9 @@ fn decode_kernel(bytes: &[u8]) -> Option<(String, Parameters)> {
     let [name, parameters] = fields(bytes)?;
     Some((text(name)?.into(), Parameters(split(parameters)?.into_iter().map(parameter).collect::<Option<_>>()?)))
 }
+
+/// What an entry is read as, written again.
+#[cfg(fuzzing)]
+pub fn reencode(entry: &[u8]) -> Option<Vec<u8>> {
+    Record::decode(entry).as_ref().map(Record::encode)
+}
