@@ -1,9 +1,6 @@
 //! The C preprocessor: translation phase 4.
 //!
-//! Tokens are pulled one at a time from a stack of cursors. A file, a macro's replacement and an argument being
-//! expanded are each a cursor. A macro is switched off while its cursor is on the stack, and its name, if read in that
-//! time, is painted so that it never expands (C11 6.10.3.4). This is how GCC and clang work, which matters in the corners
-//! that the standard leaves open.
+//! Tokens are pulled one at a time from the stack in `cursor`, and `next` has the macros among them expanded.
 //!
 //! Beside tokens, the reader is told of two things that it may act on: a branch that was skipped, which it may
 //! `explore`, and a header whose effect it may have recorded for an earlier module (see `history`).
@@ -15,6 +12,7 @@ mod budget;
 mod choice;
 mod computed;
 mod conditional;
+mod cursor;
 mod definition;
 mod directive;
 mod expand;
@@ -45,6 +43,7 @@ pub use assume::Switch;
 pub use choice::{Free, Scenario};
 pub use computed::{Computed, ComputedInclude, Site, UsedMacro};
 pub use files::{FileId, Header};
+pub use makers::Maker;
 pub use pieces::{pieces, spell_pieces};
 pub use pragma::{LAYOUT_FLAGS, UNKNOWN_PACK};
 pub use predefined::predefined;
@@ -60,6 +59,7 @@ use self::budget::{Budget, cost};
 use self::choice::Consulted;
 use self::computed::MacroSets;
 use self::conditional::Conditional;
+use self::cursor::{Cursor, Origin};
 use self::definition::Macro;
 use self::explore::Exploration;
 use self::files::Files;
@@ -68,7 +68,6 @@ use self::pragma::Saved;
 use self::trace::Node;
 use crate::base::{Diagnostic, Loader, Map, Span, Warning, hash};
 use crate::front::c::{Column, Counter, Kind, LexedFile, Mark, State, Symbol, Symbols, Target, Token, flag, symbol};
-pub use makers::Maker;
 
 /// Reads any number of modules of one language, one after the other, and shares its work between them.
 pub struct Preprocessor<'a> {
@@ -116,7 +115,7 @@ pub struct Preprocessor<'a> {
     saved: Vec<Saved>,
     macro_sets: MacroSets,
     nodes: Vec<Node>,
-    /// In a traced reading: the positions in the current declaration of the names and conditionals that depend on a choice.
+    /// In a traced reading: where the current declaration has names and conditionals that depend on a choice.
     pub unsettled: Vec<RangeInclusive<u32>>,
     makers: Vec<Maker>,
     outside: Map<Symbol, Listed>,
@@ -128,31 +127,6 @@ pub struct Preprocessor<'a> {
     exploration: Option<Exploration>,
     /// How often each branch was explored in this module.
     visits: Map<u32, u32>,
-}
-
-struct Cursor {
-    tokens: Rc<[Token]>,
-    at: usize,
-    end: usize,
-    origin: Origin,
-}
-
-#[derive(Clone, Copy)]
-enum Origin {
-    File,
-    /// A fold of the current file, or tokens that the reader gave back.
-    Text,
-    /// A macro's body as defined, whose tokens get the position of the call.
-    Body {
-        id: u32,
-        position: u32,
-    },
-    /// A macro's body with its arguments in place.
-    Replacement {
-        id: u32,
-    },
-    /// Tokens that are expanded by themselves: reading stops at their end.
-    Isolated,
 }
 
 /// A file being read.
@@ -279,109 +253,6 @@ impl<'a> Preprocessor<'a> {
     /// What the fold just returned adds to the depth of braces.
     pub fn fold_depth(&self, fold: Token) -> i32 {
         self.frame().file.folds[fold.index()].net
-    }
-
-    /// Makes tokens that were read already come again.
-    pub fn give_back(&mut self, tokens: &[Token]) {
-        let mut again = Vec::new();
-        for &token in tokens {
-            if token.kind == Kind::Fold {
-                let file = self.files.at(token.position).clone();
-                again.extend_from_slice(&file.unfold(token.index(), &mut self.symbols));
-            } else {
-                again.push(Token { flags: token.flags & !flag::MARGIN | flag::PAINTED, ..token });
-            }
-        }
-        self.push(again.into(), Origin::Text);
-    }
-
-    fn next_unexpanded(&mut self) -> Token {
-        loop {
-            if self.cursor.at == self.cursor.end {
-                match self.leave_cursor() {
-                    Some(token) => return token,
-                    None => continue,
-                }
-            }
-            let mut token = self.cursor.tokens[self.cursor.at];
-            self.cursor.at += 1;
-            match token.kind {
-                Kind::Directive => {
-                    if let Some(event) = self.directive(token.index()) {
-                        return Token::new(event, symbol::EMPTY, token.position);
-                    }
-                }
-                Kind::Fold => {
-                    let file = &self.frames[self.frames.len() - 1].file;
-                    if self.nesting == 0 && self.body_depth + file.folds[token.index()].lowest > 0 {
-                        return token;
-                    }
-                    self.unfold(token);
-                }
-                Kind::Placemarker => self.carried_flags |= token.flags,
-                _ => {
-                    if let Origin::Body { position, .. } = self.cursor.origin {
-                        token.position = position;
-                    }
-                    token.flags |= self.carried_flags;
-                    self.carried_flags = 0;
-                    return token;
-                }
-            }
-        }
-    }
-
-    fn unfold(&mut self, fold: Token) {
-        let tokens = self.frames[self.frames.len() - 1].file.unfold(fold.index(), &mut self.symbols);
-        self.account_for_text(tokens.len(), fold);
-        self.push(tokens, Origin::Text);
-    }
-
-    /// For tokens of the current file that are about to be read.
-    fn account_for_text(&mut self, tokens: usize, place: Token) {
-        if self.frame().is_repeat { self.spend_on_text(2 * tokens, place) } else { self.budget.earn(tokens) }
-    }
-
-    /// Pops a cursor that has run out, unless reading ends with it.
-    fn leave_cursor(&mut self) -> Option<Token> {
-        match self.cursor.origin {
-            _ if self.error.is_some() => Some(Token::END),
-            Origin::Isolated => Some(Token::END),
-            Origin::File => self.leave_file(),
-            _ => {
-                self.pop();
-                None
-            }
-        }
-    }
-
-    fn push(&mut self, tokens: Rc<[Token]>, origin: Origin) {
-        let end = if self.error.is_some() { 0 } else { tokens.len() };
-        if let Origin::Body { id, .. } | Origin::Replacement { id } = origin {
-            self.macro_by_id(id).expanding.set(true);
-        }
-        self.suspended.push(std::mem::replace(&mut self.cursor, Cursor { tokens, at: 0, end, origin }));
-    }
-
-    fn pop(&mut self) {
-        if let Origin::Body { id, .. } | Origin::Replacement { id } = self.cursor.origin {
-            self.macro_by_id(id).expanding.set(false);
-        }
-        if let Some(cursor) = self.suspended.pop() {
-            self.cursor = cursor;
-        }
-        if self.error.is_some() {
-            self.cursor.at = self.cursor.end;
-        }
-    }
-
-    /// Drops cursors and frames down to these heights.
-    fn unwind(&mut self, cursors: usize, frames: usize) {
-        while self.suspended.len() > cursors {
-            self.pop();
-        }
-        self.frames.truncate(frames);
-        self.carried_flags = 0;
     }
 
     fn frame(&self) -> &Frame {

@@ -2,6 +2,7 @@
 //! those that matter to the parser.
 
 mod assembly;
+mod blocks;
 mod body;
 mod brace;
 mod contract;
@@ -36,7 +37,7 @@ use crate::front::c::{
     Data, Depends, Environment, FileId, Head, Parser, Preprocessor, Scenario, Symbol, Target, Token, preprocess, symbol,
 };
 use crate::front::{CommandLine, Define, Job, Settings};
-use crate::ir::{Compiled, Kernel, Module, Shape, Template};
+use crate::ir::{Compiled, Function, Kernel, Module, Shape, Template};
 
 type Outcome<T> = Result<T, Diagnostic>;
 
@@ -64,7 +65,7 @@ pub struct Reader<'a> {
     /// The Asm4GCN blocks, each with its condition if it is inactive.
     assembly: Vec<(Token, Option<String>)>,
     /// While they are being collected.
-    functions: Option<Vec<crate::ir::Function>>,
+    functions: Option<Vec<Function>>,
     /// That of the job. All jobs of a reader agree in it, since a recording has host functions or has not.
     is_for_host: bool,
 }
