@@ -5,10 +5,11 @@
 
 use std::sync::Arc;
 
+use super::arguments::{Argument, Deduced};
 use super::kernel::Head;
 use super::parameters::written;
 use super::scope::Entity;
-use super::template::{Argument, Deduced, Form, Parameter, Template};
+use super::template::{Form, Parameter, Template};
 use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::front::c::{Integer, IntegerType, Kind, Symbol, Token, symbol};

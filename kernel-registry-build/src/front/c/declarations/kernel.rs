@@ -3,13 +3,14 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::arguments::Deduced;
 use super::attributes::Attributes;
 use super::instance::Actual;
 use super::overloads::have_same_types;
 use super::parameters::Parameters;
 use super::parts::Parts;
 use super::scope::Entity;
-use super::template::{Deduced, Form, Parameter, Template};
+use super::template::{Form, Parameter, Template};
 use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::front::c::{Column, Keyword, Kind, Symbol, Token, symbol};

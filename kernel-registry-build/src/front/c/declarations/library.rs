@@ -5,11 +5,11 @@ use std::sync::Arc;
 use kernel_registry::Scalar;
 
 use super::Parser;
+use super::arguments::Argument;
 use super::attributes::Attributes;
 use super::constant::integer_type;
 use super::layout::{Definition, Member};
 use super::scope::Entity;
-use super::template::Argument;
 use super::ty::Ty;
 use crate::front::c::{Column, Integer, IntegerType, Symbol, Target, Token, symbol};
 use crate::ir::{Shape, Type};

@@ -4,6 +4,7 @@
 //! most of what it cannot parse is host code. What it could not understand is simply not defined, so a type that
 //! depends on it comes out unknown and never wrong.
 
+mod arguments;
 mod attributes;
 mod builtin;
 mod constant;
@@ -16,7 +17,6 @@ mod kernel;
 mod layout;
 mod library;
 mod names;
-
 mod operand;
 mod overloads;
 mod parameters;
@@ -26,6 +26,7 @@ mod scope;
 mod signature;
 mod specialization;
 mod specifiers;
+mod tag;
 mod template;
 pub mod tokens;
 mod ty;

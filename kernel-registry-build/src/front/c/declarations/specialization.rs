@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use super::arguments::Argument;
 use super::scope::Entity;
-use super::template::{Argument, Form, Parameter, Template};
+use super::template::{Form, Parameter, Template};
 use super::{Parser, tokens};
 use crate::base::limits;
 use crate::front::c::{Column, Keyword, Token, symbol};
