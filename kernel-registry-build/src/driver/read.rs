@@ -8,7 +8,7 @@ use kernel_registry::__private::Word;
 use super::pipelines::{self, Prepared, Units};
 use super::{Options, lists};
 use crate::base::{Diagnostic, Errors, Filter, Threads};
-use crate::front::{FrontEnd, Host, Job, Sources};
+use crate::front::{FrontEnd, Host, Job, Sources, Unit};
 use crate::host::{self, Disk, Tools};
 use crate::ir::{Arg, Kernel, Module};
 use crate::passes;
@@ -145,7 +145,8 @@ pub fn compile(
         }
         let mut modules = passes::merge(std::mem::take(modules));
         let jobs = jobs.chunk_by(|a, b| a.file.key == b.file.key && a.variant == b.variant);
-        front_end.compile(&mut Vec::from_iter(jobs.zip(&mut modules)), &Mutex::new(&mut *disk), tools)?;
+        let mut units = Vec::from_iter(jobs.zip(&mut modules).map(|(jobs, module)| Unit { jobs, module }));
+        front_end.compile(&mut units, &Mutex::new(&mut *disk), tools)?;
         for module in modules.iter_mut().filter(|module| module.compiled.entries.is_some()) {
             errors.extend(passes::bind(module).err());
             // Binding adds the entries that the source does not list.

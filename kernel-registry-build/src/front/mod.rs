@@ -63,4 +63,7 @@ pub struct Host<'a> {
 }
 
 /// A module with its jobs, of which CUDA has one for each architecture.
-pub type Unit<'a> = (&'a [Job], &'a mut Module);
+pub struct Unit<'a> {
+    pub jobs: &'a [Job],
+    pub module: &'a mut Module,
+}

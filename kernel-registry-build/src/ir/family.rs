@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Type;
+use super::{KernelId, Type};
 
 pub struct Family {
     /// What its kernels' names have in common, as words with `_` between them.
@@ -14,14 +14,13 @@ pub struct Family {
 }
 
 pub struct Member {
-    /// The index of its module, and its own in that.
-    pub place: [usize; 2],
+    pub id: KernelId,
     pub types: Vec<Arc<Type>>,
 }
 
 impl Family {
     /// The module that has all its members. `None` if they are of several variants.
     pub fn module(&self) -> Option<usize> {
-        Some(self.members[0].place[0]).filter(|&first| self.members.iter().all(|it| it.place[0] == first))
+        Some(self.members[0].id.module).filter(|&first| self.members.iter().all(|it| it.id.module == first))
     }
 }

@@ -40,8 +40,7 @@ pub struct Kernel {
     pub is_external: bool,
     pub template: Option<Template>,
     pub work_group_size: Option<[u32; 3]>,
-    /// The most threads, and the fewest blocks.
-    pub launch_bounds: Option<(u32, Option<u32>)>,
+    pub launch_bounds: Option<LaunchBounds>,
     pub shared: Vec<Arc<Variable>>,
     pub dynamic_shared: bool,
     /// Those of the module's CUDA architectures that have it, in rising order.
@@ -59,6 +58,13 @@ pub struct Kernel {
     /// Those that a contract may name.
     pub constants: Vec<Constant>,
     pub contract: Option<Arc<Contract>>,
+}
+
+/// CUDA's `__launch_bounds__`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct LaunchBounds {
+    pub max_threads: u32,
+    pub min_blocks: Option<u32>,
 }
 
 /// A function of the host's that has C linkage.

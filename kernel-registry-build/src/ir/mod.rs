@@ -33,7 +33,7 @@ pub use compiled::{Binary, Compiled, Entries, Entry, EntryPoint, MangledParamete
 pub use compiler::{Artifact, Built, Compiler};
 pub use family::{Family, Member};
 pub use gcn::{GcnBlock, GcnParam};
-pub use kernel::{Arg, HostFunction, Indirection, Kernel, Passing, Template, Written};
+pub use kernel::{Arg, HostFunction, Indirection, Kernel, LaunchBounds, Passing, Template, Written};
 pub use name::{Name, Segment, TemplateArgument, TemplateParameter};
 pub use number::Number;
 pub use output::{Embedded, File, Output, sources_folder};
@@ -58,17 +58,25 @@ pub struct Model {
     pub template_headers: Vec<(String, Arc<SourceFile>)>,
 }
 
+/// Where a kernel is in the model.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct KernelId {
+    pub module: usize,
+    /// Among that module's kernels.
+    pub index: usize,
+}
+
 impl Model {
-    pub fn kernel(&self, [module, kernel]: [usize; 2]) -> &Kernel {
-        &self.modules[module].kernels[kernel]
+    pub fn kernel(&self, id: KernelId) -> &Kernel {
+        &self.modules[id.module].kernels[id.index]
     }
 
-    /// The index of each kernel's module and its own in that, sorted by name and then as lookup prefers them.
-    pub fn kernels_by_name(&self) -> Vec<(&Kernel, [usize; 2])> {
+    /// All kernels, sorted by name and then as lookup prefers them.
+    pub fn kernels_by_name(&self) -> Vec<(&Kernel, KernelId)> {
         let (mut by_name, mut kernels) = (Map::<&str, Vec<_>>::default(), Vec::new());
         for (module_index, module) in self.modules.iter().enumerate() {
             for (index, kernel) in module.kernels.iter().enumerate() {
-                by_name.entry(&*kernel.name).or_default().push((kernel, [module_index, index]));
+                by_name.entry(&*kernel.name).or_default().push((kernel, KernelId { module: module_index, index }));
             }
         }
         by_name.sort_keys();
@@ -82,10 +90,10 @@ impl Model {
     }
 
     /// Where one module includes another, the kernel is in both, and only the `source()` of one shows it.
-    fn home_of_first(&self, namesakes: &[(&Kernel, [usize; 2])]) -> Option<usize> {
+    fn home_of_first(&self, namesakes: &[(&Kernel, KernelId)]) -> Option<usize> {
         let (first, _) = namesakes[0];
-        namesakes.iter().position(|&(kernel, [module, _])| {
-            self.modules[module].file.key == first.span.file.key
+        namesakes.iter().position(|&(kernel, id)| {
+            self.modules[id.module].file.key == first.span.file.key
                 && kernel.span.place() == first.span.place()
                 && kernel.preference() == first.preference()
         })

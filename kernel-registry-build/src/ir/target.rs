@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kernel_registry::__private::architecture;
 pub use kernel_registry::Architecture;
 
-use super::{Kernel, Module, Number, Variable};
+use super::{Kernel, LaunchBounds, Module, Number, Variable};
 use crate::base::Set;
 
 pub struct ModuleTarget {
@@ -17,7 +17,7 @@ pub struct ModuleTarget {
 #[derive(Clone)]
 pub struct KernelTarget {
     pub architecture: Architecture,
-    pub launch_bounds: Option<(u32, Option<u32>)>,
+    pub launch_bounds: Option<LaunchBounds>,
     pub work_group_size: Option<[u32; 3]>,
     pub shared: Vec<Arc<Variable>>,
 }

@@ -36,9 +36,8 @@ fn unknowns(kernel: &Kernel, warnings: &mut Vec<Diagnostic>) {
 fn duplicates(model: &Model) -> Vec<Diagnostic> {
     let (all, mut warnings) = (model.kernels_by_name(), Vec::new());
     for namesakes in all.chunk_by(|(a, _), (b, _)| a.name == b.name).filter(|namesakes| namesakes.len() > 1) {
-        let own_names =
-            namesakes.iter().filter(|(kernel, [module, _])| has_name_of_its_own(&model.modules[*module], kernel));
-        let kernels: Vec<_> = own_names.map(|&(kernel, [module, _])| (&model.modules[module], kernel)).collect();
+        let own_names = namesakes.iter().filter(|(kernel, id)| has_name_of_its_own(&model.modules[id.module], kernel));
+        let kernels: Vec<_> = own_names.map(|&(kernel, id)| (&model.modules[id.module], kernel)).collect();
         let Some(&(module, chosen @ Kernel { name, .. })) = kernels.first() else { continue };
         let in_same_file = kernels.iter().filter(|(other, _)| other.file.key == module.file.key);
         let own: Set<_> = in_same_file.map(|(_, kernel)| kernel.span.place()).collect();

@@ -76,7 +76,7 @@ impl BackEnd for C {
 
 /// What `REGISTRY.kernel(name).source()` gives for each name, in the order of `strcmp`.
 fn kernels(model: &Model) -> Entries<'_> {
-    let all = model.kernels_by_name().into_iter().map(|(kernel, [module, _])| (&*kernel.name, &model.modules[module]));
+    let all = model.kernels_by_name().into_iter().map(|(kernel, id)| (&*kernel.name, &model.modules[id.module]));
     let mut entries: Entries<'_> =
         all.filter(|(_, module)| !module.is_binary()).map(|(name, it)| (name, &*it.text.file)).collect();
     entries.dedup_by_key(|(name, _)| *name);

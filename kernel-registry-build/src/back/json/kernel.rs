@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{object, put};
 use crate::ir::contract::{Contract, Formula, Memory};
-use crate::ir::{Arg, HostFunction, Kernel, KernelTarget, Passing, UseKind};
+use crate::ir::{Arg, HostFunction, Kernel, KernelTarget, LaunchBounds, Passing, UseKind};
 
 object!(Kernel, |kernel, map| put! { map;
     "name": &*kernel.name,
@@ -95,8 +95,8 @@ object!(OfKernel<'_>, |&OfKernel(contract, kernel), map| {
     }
 });
 
-fn launch_bounds((threads, blocks): (u32, Option<u32>)) -> Value {
-    json!({ "max_threads": threads, "min_blocks": blocks })
+fn launch_bounds(bounds: LaunchBounds) -> Value {
+    json!({ "max_threads": bounds.max_threads, "min_blocks": bounds.min_blocks })
 }
 
 fn used((kind, name): &(UseKind, String)) -> Value {

@@ -61,14 +61,17 @@ object!(ModuleTarget, |target, map| put! { map;
 });
 
 object!(InModel<'_, Family>, |&InModel(family, index, model), map| {
-    let member = |Member { place, types }: &Member| json!({ "kernel": &*model.kernel(*place).name, "types": Vec::from_iter(types.iter().map(|ty| &ty.name)) });
-    let members = family.members.iter().filter(|member| member.place[0] == index);
+    let member = |Member { id, types }: &Member| {
+        let types = Vec::from_iter(types.iter().map(|ty| &ty.name));
+        json!({ "kernel": &*model.kernel(*id).name, "types": types })
+    };
+    let members = family.members.iter().filter(|member| member.id.module == index);
     put!(map; "name": family.name, "members": Vec::from_iter(members.map(member)));
 });
 
 /// Each variant lists its own members of a family that has several.
 fn families(model: &Model, index: usize) -> impl Iterator<Item = InModel<'_, Family>> {
-    let is_here = move |family: &&Family| family.members.iter().any(|member| member.place[0] == index);
+    let is_here = move |family: &&Family| family.members.iter().any(|member| member.id.module == index);
     model.families.iter().filter(is_here).map(move |family| InModel(family, index, model))
 }
 

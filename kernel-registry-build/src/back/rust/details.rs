@@ -8,7 +8,7 @@ use quote::{ToTokens, quote};
 use super::names::Ident;
 use super::tables::{Key, Tables};
 use super::tokens::{Expr, Ref, call, updated};
-use crate::ir::{Compiled, GcnBlock, Kernel, KernelTarget, Module, Texture, UseKind, Variable};
+use crate::ir::{Compiled, GcnBlock, Kernel, KernelTarget, LaunchBounds, Module, Texture, UseKind, Variable};
 
 /// Adds fields for `updated` if they differ from the usual, since the compiler's time goes by the size of the code.
 macro_rules! set {
@@ -122,8 +122,8 @@ fn needs_targets(kernel: &Kernel, module: &Module) -> bool {
         || module.targets.iter().any(|it| has_number(it.architecture.number()) != kernel.is_in(it.architecture))
 }
 
-fn launch_bounds((threads, blocks): (u32, Option<u32>)) -> TokenStream {
-    call!(launch_bounds(threads, blocks))
+fn launch_bounds(bounds: LaunchBounds) -> TokenStream {
+    call!(launch_bounds(bounds.max_threads, bounds.min_blocks))
 }
 
 fn used((kind, name): &(UseKind, String)) -> TokenStream {

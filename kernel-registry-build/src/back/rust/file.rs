@@ -32,18 +32,20 @@ pub fn write(model: &Model, settings: &Settings, runtimes: &[&dyn Runtime], outp
     let contracts = Contracts::new(model);
     let tables = LazyLock::new(|| Tables::new(model, &rows, &contracts, sources_folder(settings.name())));
     let signatures = LazyLock::new(|| Signatures::new(model, &rows, runtimes));
-    let (chunks, files) = (rows.chunks(), writer.files());
-    let write = |part: usize| {
+    let mut tasks = vec![Task::Tables, Task::Signatures];
+    tasks.extend(rows.chunks().into_iter().map(Task::Rows));
+    tasks.extend(writer.files().into_iter().map(Task::File));
+    let write = |index: usize| {
         let mut parts = Parts { macros: Code::at(1), public: Code::default(), private: Code::at(1) };
-        match part.checked_sub(2) {
-            None if part == 0 => _ = LazyLock::force(&tables),
-            None => signatures.write(model, &rows, &contracts, &writer.types, &mut parts.private),
-            Some(chunk) if chunk < chunks.len() => rows.write(chunks[chunk], &mut parts.private, &mut parts.macros),
-            Some(later) => parts.public = writer.file(files[later - chunks.len()].clone(), &tables, &signatures),
+        match &tasks[index] {
+            Task::Tables => _ = LazyLock::force(&tables),
+            Task::Signatures => signatures.write(model, &rows, &contracts, &writer.types, &mut parts.private),
+            Task::Rows(chunk) => rows.write(chunk, &mut parts.private, &mut parts.macros),
+            Task::File(places) => parts.public = writer.file(places.clone(), &tables, &signatures),
         }
         parts
     };
-    let written = Threads::All.map(2 + chunks.len() + files.len(), || write);
+    let written = Threads::All.map(tasks.len(), || write);
     // The interface is the form of the runtime's `__private` that the code is written for.
     let (mut header, mut code, version) = (Code::default(), Code::default(), env!("CARGO_PKG_VERSION"));
     header.open(quote!(::kernel_registry::__private::generated!));
@@ -61,7 +63,15 @@ pub fn write(model: &Model, settings: &Settings, runtimes: &[&dyn Runtime], outp
     output.embedded.extend(tables.contents.files.clone());
 }
 
-/// What one thread adds to each of the file's sections.
+/// What a thread takes on at a time. The first two come first, since each file waits for them.
+enum Task<'a> {
+    Tables,
+    Signatures,
+    Rows(&'a [usize]),
+    File(Range<usize>),
+}
+
+/// What one task adds to each of the file's sections.
 struct Parts {
     macros: Code,
     public: Code,
@@ -73,7 +83,6 @@ struct Writer<'a> {
     paths: Vec<(usize, Vec<Level<'a>>)>,
     /// Those whose launchers are wanted.
     runtimes: &'a [&'a dyn Runtime],
-
     types: Types<'a>,
     /// The attribute for each outermost item.
     lints: String,
@@ -144,7 +153,7 @@ impl Writer<'_> {
         }
         let mut modules = vec![Vec::new(); self.paths.len()];
         self.paths.iter().for_each(|(index, path)| modules[*index].extend(path.iter().map(|level| &level.ident)));
-        let by_name = self.model.kernels_by_name().into_iter().flat_map(|(_, indices)| indices);
+        let by_name = self.model.kernels_by_name().into_iter().flat_map(|(_, id)| [id.module, id.index]);
         let starts =
             self.model.modules.iter().scan(0, |next, it| Some(std::mem::replace(next, *next + it.kernels.len())));
         let bytes = |numbers: Vec<usize>| {

@@ -45,7 +45,7 @@ impl Items<'_> {
         code.doc("The file: its source, its program and its kernels.");
         code.items(quote!(pub static MODULE: t::Module = #value;));
         for (index, kernel) in module.kernels.iter().enumerate() {
-            self.kernel(kernel, &idents[index], [index, details[index]], code);
+            self.kernel(kernel, &idents[index], index, details[index], code);
         }
         if module.kernels.iter().any(|kernel| kernel.template.is_some()) {
             write_aliases(&idents, &literal_idents(module), code);
@@ -53,7 +53,7 @@ impl Items<'_> {
         bindings::write(self, &idents, code);
     }
 
-    fn kernel(&self, kernel: &Kernel, ident: &Ident, [index, details]: [usize; 2], code: &mut Code) {
+    fn kernel(&self, kernel: &Kernel, ident: &Ident, index: usize, details: usize, code: &mut Code) {
         let head = docs::kernel_head(kernel, self.runtime.and_then(|it| bindings::why_no_launcher(kernel, it)));
         let is_incomplete = kernel.incomplete.is_some();
         match self.rows.doc_attribute(self.rows.number(&kernel.args)).filter(|_| !is_incomplete) {

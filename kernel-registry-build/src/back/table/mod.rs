@@ -6,7 +6,7 @@ use kernel_registry::__private::Word;
 
 use super::{BackEnd, Settings};
 use crate::base::Set;
-use crate::ir::{Arg, Kernel, Model, Module, Output, Passing, SpecializationConstant, Variable};
+use crate::ir::{Arg, Kernel, LaunchBounds, Model, Module, Output, Passing, SpecializationConstant, Variable};
 
 pub struct Table;
 
@@ -88,12 +88,11 @@ fn remarks(kernel: &Kernel, module: &Module) -> Vec<String> {
         remarks.push(format!("template <{}>", kernel.template_parameters().join(", ")));
     }
     remarks.extend(kernel.work_group_size.map(|[x, y, z]| format!("work-group {x}x{y}x{z}")));
-    remarks.extend(kernel.launch_bounds.map(|(threads, _)| format!("at most {threads} threads")));
+    let at_most = |bounds: LaunchBounds| format!("at most {} threads", bounds.max_threads);
+    remarks.extend(kernel.launch_bounds.map(at_most));
     for target in kernel.targets.iter().filter(|_| kernel.launch_bounds.is_none()) {
-        let architecture = target.architecture;
-        remarks.extend(
-            target.launch_bounds.map(|(threads, _)| format!("at most {threads} threads for sm_{architecture}")),
-        );
+        remarks
+            .extend(target.launch_bounds.map(|bounds| format!("{} for sm_{}", at_most(bounds), target.architecture)));
     }
     remarks.extend(kernel.dynamic_shared.then(|| "dynamic shared memory".into()));
     remarks.extend((!kernel.is_defined).then(|| "prototype only".into()));

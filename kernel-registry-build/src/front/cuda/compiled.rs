@@ -14,22 +14,26 @@ type Attached = Result<(), Diagnostic>;
 pub fn attach_built(unit: &mut Unit<'_>, built: Built, kind: &Artifact, reader: &mut Reader<'_>) -> Attached {
     let mut all = built.ptx.iter().map(ptx::parse).collect::<Result<Vec<_>, _>>()?;
     all.sort_by_key(|ptx| ptx.architecture);
-    if !all.iter().map(|ptx| Some(ptx.architecture)).eq(unit.0.iter().map(|job| job.architecture)) {
+    if !all.iter().map(|ptx| Some(ptx.architecture)).eq(unit.jobs.iter().map(|job| job.architecture)) {
         let made: Vec<_> = all.iter().map(|ptx| ptx.architecture.to_string()).collect();
-        let message =
-            format!("nvcc compiled {} for {}, which is not what it was read for", unit.1.file.key, made.join(", "));
+        let message = format!(
+            "nvcc compiled {} for {}, which is not what it was read for",
+            unit.module.file.key,
+            made.join(", ")
+        );
         return Err(Diagnostic::error(message).help("name the architectures with `.cuda_architecture(…)`"));
     }
     attach(unit, &Vec::from_iter(&all), !kind.is_library(), reader)?;
-    unit.1.compiled.entries.iter_mut().for_each(|entries| entries.is_fresh = true);
-    unit.1.compiled.ptx.retain(|_| *kind == Artifact::Ptx);
-    unit.1.compiled.is_fresh = *kind == Artifact::Ptx;
-    unit.1.compiled.fatbin = built.fatbin.map(Arc::from);
+    unit.module.compiled.entries.iter_mut().for_each(|entries| entries.is_fresh = true);
+    unit.module.compiled.ptx.retain(|_| *kind == Artifact::Ptx);
+    unit.module.compiled.is_fresh = *kind == Artifact::Ptx;
+    unit.module.compiled.fatbin = built.fatbin.map(Arc::from);
     Ok(())
 }
 
 /// `all` has one for each job.
-pub fn attach((jobs, module): &mut Unit<'_>, all: &[&Ptx], has_instances: bool, reader: &mut Reader<'_>) -> Attached {
+pub fn attach(unit: &mut Unit<'_>, all: &[&Ptx], has_instances: bool, reader: &mut Reader<'_>) -> Attached {
+    let Unit { jobs, module } = unit;
     let mut list = Vec::new();
     for (job, ptx) in jobs.iter().zip(all) {
         list.append(&mut entries(job, module, ptx, reader)?);

@@ -9,7 +9,7 @@ use crate::front::{Define, DefineKind, Host, Job, Settings, Unit};
 
 pub fn add(units: Vec<&mut Unit<'_>>, target: Target, settings: &Settings, loader: &dyn Loader) {
     let job = |unit: &&mut Unit<'_>| {
-        let mut job = Job { is_for_host: true, ..unit.0[0].clone() };
+        let mut job = Job { is_for_host: true, ..unit.jobs[0].clone() };
         job.predefined.retain(|definition| !definition.starts_with("__CUDA_ARCH_") || definition.contains("_LIST_"));
         job.command_line.defines.push(Define { kind: DefineKind::Absent, ..Define::new("__CUDA_ARCH__", "") });
         job
@@ -18,7 +18,7 @@ pub fn add(units: Vec<&mut Unit<'_>>, target: Target, settings: &Settings, loade
     // What is wrong with the device's code has been reported, and a compiler judges the host's.
     let (read, _) = c::read(target, settings, &jobs, Host { loader, threads: Threads::One });
     let mut read = read.into_iter().peekable();
-    for (_, module) in units {
+    for Unit { module, .. } in units {
         if let Some(host) = read.next_if(|host| host.file.key == module.file.key && host.variant == module.variant) {
             module.host_functions = host.host_functions;
         }
@@ -28,10 +28,10 @@ pub fn add(units: Vec<&mut Unit<'_>>, target: Target, settings: &Settings, loade
 /// A linker takes the first object in a library that has a symbol, and says nothing of the others.
 pub fn mark_namesakes(units: &mut [Unit<'_>]) {
     let mut counts = Map::<String, usize>::default();
-    for function in units.iter().flat_map(|(_, module)| module.linked_functions()) {
+    for function in units.iter().flat_map(|unit| unit.module.linked_functions()) {
         *counts.entry(function.symbol().to_owned()).or_default() += 1;
     }
-    for function in units.iter_mut().flat_map(|(_, module)| &mut module.host_functions) {
+    for function in units.iter_mut().flat_map(|unit| &mut unit.module.host_functions) {
         if counts.get(function.symbol()) > Some(&1) {
             Arc::make_mut(function).has_namesake = true;
         }

@@ -13,7 +13,7 @@ pub fn add_named(
     units: &mut [Unit<'_>],
     reader: &mut Reader<'_>,
 ) -> Result<(), Diagnostic> {
-    for (jobs, module) in units {
+    for Unit { jobs, module } in units {
         let listed = module.kernels.len();
         for (job, architecture) in jobs.iter().filter_map(|job| Some((job, job.architecture?))) {
             let is_due = |kernel: &Kernel, name| kernel.is_in(architecture) && is_template_of(kernel, name);

@@ -73,12 +73,12 @@ impl<'a> Cuda<'a> {
     /// Does the work with what each module was read for, and through.
     fn in_groups(&self, units: &mut [Unit<'_>], loader: &dyn Loader, work: Work<'_>) -> Result<(), Diagnostic> {
         #[cfg(feature = "nvcc")]
-        return units.chunk_by_mut(|a, b| self.recipes.group(&a.0[0]) == self.recipes.group(&b.0[0])).try_for_each(
-            |units| match self.recipes.surroundings(units[0].0, self.target, loader) {
+        return units
+            .chunk_by_mut(|a, b| self.recipes.group(&a.jobs[0]) == self.recipes.group(&b.jobs[0]))
+            .try_for_each(|units| match self.recipes.surroundings(units[0].jobs, self.target, loader) {
                 Some((target, loader)) => work(units, target, &loader),
                 None => work(units, self.target, loader),
-            },
-        );
+            });
         #[cfg(not(feature = "nvcc"))]
         work(units, self.target, loader)
     }
@@ -145,11 +145,12 @@ impl FrontEnd for Cuda<'_> {
 
     #[cfg_attr(not(feature = "nvcc"), expect(unused_variables))]
     fn compile(&self, units: &mut [Unit<'_>], loader: &dyn Loader, nvcc: &mut dyn Compiler) -> Result<(), Errors> {
-        for (jobs, module) in units.iter_mut().filter(|_| self.settings.cuda.declares_host_functions) {
+        for Unit { jobs, module } in units.iter_mut().filter(|_| self.settings.cuda.declares_host_functions) {
             module.compiled.declares_host_functions = self.artifact(jobs).is_some_and(Artifact::is_library);
         }
-        let is_wanted =
-            |unit: &&mut Unit<'_>| self.settings.cuda.lists_host_functions || unit.1.compiled.declares_host_functions;
+        let is_wanted = |unit: &&mut Unit<'_>| {
+            self.settings.cuda.lists_host_functions || unit.module.compiled.declares_host_functions
+        };
         let names = Vec::from_iter(self.settings.cuda.instances.iter().map(|name| Name::parse(name)));
         let mut missing = names.clone();
         self.in_groups(units, loader, &mut |units, target, loader| {
@@ -158,25 +159,25 @@ impl FrontEnd for Cuda<'_> {
         })?;
         instances::require_none(&missing)?;
         host::mark_namesakes(units);
-        for (jobs, module) in units.iter_mut() {
+        for Unit { jobs, module } in units.iter_mut() {
             if self.settings.cuda.confirms_at_run_time || self.artifact(jobs).is_some() {
                 module.compiled.checks = Some(SourceFile::in_memory("", checks::write(module)));
             }
         }
         #[cfg(feature = "nvcc")]
         let mut built = {
-            let tasks = units.iter().filter_map(|(jobs, module)| self.recipes.task(&jobs[0], module));
+            let tasks = units.iter().filter_map(|unit| self.recipes.task(&unit.jobs[0], unit.module));
             nvcc.compile(&Vec::from_iter(tasks))?.into_iter()
         };
         let mut errors = Vec::new();
         self.in_groups(units, loader, &mut |units, target, loader| {
             let mut reader = Reader::new(target, self.settings, loader);
             for unit in units {
-                if let Some(ptx) = self.beside.get(&unit.1.file.key) {
+                if let Some(ptx) = self.beside.get(&unit.module.file.key) {
                     errors.extend(compiled::attach(unit, &[ptx], true, &mut reader).err());
                 }
                 #[cfg(feature = "nvcc")]
-                if let Some(kind) = self.artifact(unit.0)
+                if let Some(kind) = self.artifact(unit.jobs)
                     && let Some(built) = built.next()
                 {
                     errors.extend(compiled::attach_built(unit, built, kind, &mut reader).err());

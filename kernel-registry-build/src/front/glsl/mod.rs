@@ -90,11 +90,11 @@ impl FrontEnd for Glsl<'_> {
         }
         let programs = &*self.programs.lock().unwrap_or_else(PoisonError::into_inner);
         let tasks = units.iter().zip(&self.recipes).zip(programs);
-        let tasks = tasks.map(|(((_, module), (flags, glslc)), program)| task(module, flags, glslc, program));
+        let tasks = tasks.map(|((unit, (flags, glslc)), program)| task(unit.module, flags, glslc, program));
         let built = compiler.compile_glsl(&Vec::from_iter(tasks))?;
         let read = |index: usize| built[index].as_ref().map(|built| compiled::read(built, &programs[index]));
         let found = self.recipes.iter().zip(Threads::All.map(built.len(), || read));
-        for ((_, module), ((flags, _), found)) in units.iter_mut().zip(found) {
+        for (Unit { module, .. }, ((flags, _), found)) in units.iter_mut().zip(found) {
             let Some((kernels, binary)) = found.transpose()? else {
                 module.kernels.iter_mut().for_each(|it| it.doc = compiled::leading_comment(&module.file));
                 continue;

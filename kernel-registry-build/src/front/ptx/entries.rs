@@ -7,7 +7,8 @@ use kernel_registry::{AddressSpace, Language};
 use super::names::{Demangled, demangle};
 use super::{Declared, Entry, Ptx};
 use crate::ir::{
-    Architecture, Arg, Compiled, Kernel, Module, Passing, Shape, Template, Type, Variable, architecture_numbers,
+    Architecture, Arg, Compiled, Kernel, LaunchBounds, Module, Passing, Shape, Template, Type, Variable,
+    architecture_numbers,
 };
 
 pub fn module(ptx: &Ptx) -> Module {
@@ -39,7 +40,7 @@ pub fn kernel(entry: &Entry, architecture: Architecture) -> (Kernel, Option<Stri
     let mut kernel = Kernel {
         template: name.arguments().map(|arguments| Template::Instance(arguments.to_vec())),
         work_group_size: entry.required_size,
-        launch_bounds: entry.max_threads.map(|threads| (threads, entry.min_blocks)),
+        launch_bounds: entry.max_threads.map(|max_threads| LaunchBounds { max_threads, min_blocks: entry.min_blocks }),
         ..Kernel::new(name, Some(entry.symbol.clone()), entry.span.clone(), args)
     };
     kernel.mark(architecture);

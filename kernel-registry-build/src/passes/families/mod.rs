@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use self::words::{Parts, Vocabulary, is_parameter};
 use crate::base::{Diagnostic, Map, Set};
-use crate::ir::{Arg, Family, Kernel, Member, Model, Module, Passing, Shape, Titles, Type};
+use crate::ir::{Arg, Family, Kernel, KernelId, Member, Model, Module, Passing, Shape, Titles, Type};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -21,7 +21,7 @@ pub struct Settings {
 
 struct Candidate<'a> {
     kernel: &'a Kernel,
-    place: [usize; 2],
+    id: KernelId,
     parts: Parts,
     /// Those of its variant's name.
     variant: Parts,
@@ -69,7 +69,7 @@ fn candidates<'a>(
             vocabulary.add_name(kernel, module.language, titles, &mut parts);
         }
         module.variant.iter().for_each(|name| vocabulary.add_words(name, kernel, module.language, &mut variant));
-        Candidate { kernel, place: [index, at], parts, variant, title }
+        Candidate { kernel, id: KernelId { module: index, index: at }, parts, variant, title }
     };
     module.kernels.iter().enumerate().filter(|(_, kernel)| is_known(kernel)).map(candidate).collect()
 }
@@ -145,7 +145,7 @@ fn family(all: Vec<&Candidate<'_>>) -> Option<Family> {
     }
     let mut members = without_rivals(&members);
     let [(first, _), _, ..] = members[..] else { return None };
-    let is_of_variants = members.iter().any(|(it, _)| it.place[0] != first.place[0]);
+    let is_of_variants = members.iter().any(|(it, _)| it.id.module != first.id.module);
     if !is_of_variants {
         // The types in the name of their one variant are the same for all.
         let count = first.parts.types.len();
@@ -155,7 +155,7 @@ fn family(all: Vec<&Candidate<'_>>) -> Option<Family> {
     let words = first.parts.words.iter().chain(first.variant.words.iter().filter(|_| is_of_variants));
     let name = Vec::from_iter(words.flatten().map(String::as_str)).join("_");
     let name = Some(name).filter(|name| !name.is_empty()).or(first.title.map(str::to_owned))?;
-    let members = Vec::from_iter(members.into_iter().map(|(it, types)| Member { place: it.place, types }));
+    let members = Vec::from_iter(members.into_iter().map(|(it, types)| Member { id: it.id, types }));
     Some(Family { name, parameters, members })
 }
 
@@ -163,7 +163,7 @@ fn family(all: Vec<&Candidate<'_>>) -> Option<Family> {
 fn without_rivals<'a>(members: &[Typed<'a>]) -> Vec<Typed<'a>> {
     let is_kept = |(it, types): &&Typed<'a>| {
         let mut rivals = members.iter().filter(|(_, other)| are_same(other, types)).map(|(other, _)| other);
-        let is_first = rivals.next().is_some_and(|first| first.place == it.place);
+        let is_first = rivals.next().is_some_and(|first| first.id == it.id);
         is_first && rivals.all(|other| other.kernel.name.template() == it.kernel.name.template())
     };
     members.iter().filter(is_kept).cloned().collect()

@@ -51,7 +51,7 @@ impl<'a> Families<'a> {
         runtime: &'a dyn Runtime,
         types: &Types<'_>,
     ) -> Option<Self> {
-        let is_here = |family: &&Family| modules.iter().any(|(index, _)| *index == family.members[0].place[0]);
+        let is_here = |family: &&Family| modules.iter().any(|(index, _)| *index == family.members[0].id.module);
         let families = Some(Vec::from_iter(model.families.iter().filter(is_here))).filter(|all| !all.is_empty())?;
         let depth = modules[0].1.len() - usize::from(model.modules[modules[0].0].variant.is_some());
         let paths: Map<_, _> = modules
@@ -60,12 +60,12 @@ impl<'a> Families<'a> {
             .collect();
         let mut this = Self { model, runtime, depth, signatures: Map::default(), all: Vec::new() };
         for family in families {
-            let member = |(Member { place: [module, kernel], .. }, types): (&Member, _)| {
-                let (variant, idents) = &paths[module];
-                let (variant, ident) = (variant.iter().map(|level| &level.ident), &idents[*kernel]);
+            let member = |(Member { id, .. }, types): (&Member, _)| {
+                let (variant, idents) = &paths[&id.module];
+                let (variant, ident) = (variant.iter().map(|level| &level.ident), &idents[id.index]);
                 (types, quote!(#(#variant::)* #ident))
             };
-            if why_no_launcher(model.kernel(family.members[0].place), runtime).is_none() {
+            if why_no_launcher(model.kernel(family.members[0].id), runtime).is_none() {
                 let members = Vec::from_iter(distinct(family, types).into_iter().map(member));
                 if !members.is_empty() {
                     let signature = this.add_signature(family, types);
@@ -77,7 +77,7 @@ impl<'a> Families<'a> {
     }
 
     fn add_signature(&mut self, family: &Family, types: &Types<'_>) -> usize {
-        let (kernel, count) = (self.model.kernel(family.members[0].place), family.members[0].types.len());
+        let (kernel, count) = (self.model.kernel(family.members[0].id), family.members[0].types.len());
         let name = |index: usize| {
             if count <= 4 { Ident::numbered(&"TUVW"[index..=index], "") } else { Ident::numbered("T", index) }
         };
@@ -181,7 +181,7 @@ impl<'a> Families<'a> {
     /// The last parameter of the families with a signature, if any of their members has a contract.
     fn trust(&self, signature: usize) -> Option<TokenStream> {
         let mut members = self.all.iter().filter(|it| it.signature == signature).flat_map(|it| &it.family.members);
-        let trust = contracts::trust(members.find_map(|member| self.model.kernel(member.place).contract.as_deref())?);
+        let trust = contracts::trust(members.find_map(|member| self.model.kernel(member.id).contract.as_deref())?);
         Some(quote!(, ::kernel_registry::__private::#trust))
     }
 
@@ -196,10 +196,10 @@ impl<'a> Families<'a> {
     }
 
     fn doc(&self, Launcher { family, .. }: &Launcher<'_>) -> String {
-        let row = |Member { place, types }: &Member| {
+        let row = |Member { id, types }: &Member| {
             let types = Vec::from_iter(types.iter().map(|ty| &*ty.name)).join(", ");
-            let variant = self.model.modules[place[0]].variant.iter().map(|name| format!(" in {name}"));
-            let kernel = self.model.kernel(*place);
+            let variant = self.model.modules[id.module].variant.iter().map(|name| format!(" in {name}"));
+            let kernel = self.model.kernel(*id);
             let name = format!("{}{}", kernel.name, String::from_iter(variant));
             let inactive = kernel.shown_condition().map(|it| format!(", inactive unless {}", docs::escape(&it)));
             format!("\n- {}: {}{}", docs::escape(&types), docs::escape(&name), inactive.unwrap_or_default())

@@ -56,10 +56,10 @@ impl<'a> Types<'a> {
             roots(module).for_each(|(ty, name)| types.add(ty, name, module.language));
         }
         // These come last, so that they take no name from the others.
-        for Member { place: [module, _], types: own } in model.families.iter().flat_map(|family| &family.members) {
+        for Member { id, types: own } in model.families.iter().flat_map(|family| &family.members) {
             own.iter()
                 .filter(|_| bindings.has_types())
-                .for_each(|ty| types.add(ty, "", model.modules[*module].language));
+                .for_each(|ty| types.add(ty, "", model.modules[id.module].language));
         }
         for function in model.modules.iter().flat_map(Module::linked_functions) {
             for arg in function.head.args.iter().chain(&function.result) {

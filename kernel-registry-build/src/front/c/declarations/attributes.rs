@@ -2,6 +2,7 @@
 
 use super::Parser;
 use crate::front::c::{Keyword, Token, symbol};
+use crate::ir::LaunchBounds;
 
 #[derive(Clone, Copy, Default)]
 pub struct Attributes {
@@ -11,7 +12,7 @@ pub struct Attributes {
     /// Whether something here changes the layout in a way that is not known.
     pub is_unknown: bool,
     pub work_group_size: Option<[u32; 3]>,
-    pub launch_bounds: Option<(u32, Option<u32>)>,
+    pub launch_bounds: Option<LaunchBounds>,
 }
 
 #[derive(Clone, Copy)]
@@ -134,8 +135,9 @@ impl Parser<'_> {
                 }
             }
             "launch_bounds" => {
-                if let [Some(threads), ref rest @ ..] = self.counts(arguments)[..] {
-                    into.launch_bounds = Some((threads, rest.first().copied().flatten()));
+                if let [Some(max_threads), ref rest @ ..] = self.counts(arguments)[..] {
+                    into.launch_bounds =
+                        Some(LaunchBounds { max_threads, min_blocks: rest.first().copied().flatten() });
                 }
             }
             _ if NOT_FOLLOWED.contains(&name) => into.is_unknown = true,

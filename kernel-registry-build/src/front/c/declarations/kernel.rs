@@ -14,7 +14,7 @@ use super::template::{Form, Parameter, Template};
 use super::ty::Ty;
 use super::{Parser, tokens};
 use crate::front::c::{Column, Keyword, Kind, Symbol, Token, symbol};
-use crate::ir::{self, Arg, Name, Segment, Shape, TemplateArgument, Variable};
+use crate::ir::{self, Arg, LaunchBounds, Name, Segment, Shape, TemplateArgument, Variable};
 
 /// A kernel as far as its own tokens tell.
 #[derive(Clone)]
@@ -26,7 +26,7 @@ pub struct Head {
     pub linkage: Linkage,
     pub template: Option<ir::Template>,
     pub work_group_size: Option<[u32; 3]>,
-    pub launch_bounds: Option<(u32, Option<u32>)>,
+    pub launch_bounds: Option<LaunchBounds>,
     pub shared: Vec<Arc<Variable>>,
     pub dynamic_shared: bool,
 }
