@@ -5,12 +5,11 @@ use std::process::Command;
 
 #[cfg(feature = "nvcc")]
 use super::nvcc;
-use crate::base::{Diagnostic, Set};
+use crate::base::{Diagnostic, Errors, Set};
 #[cfg(feature = "nvcc")]
-use crate::ir::{
-    Architecture, Built,
-    nvcc::{Argument, Flags, Task},
-};
+use crate::ir::Architecture;
+#[cfg(feature = "nvcc")]
+use crate::ir::nvcc::{Argument, Built, Flags, Task};
 use crate::ir::{Compiler, glslc};
 
 #[derive(Default)]
@@ -40,12 +39,12 @@ impl Tools {
 }
 
 impl Compiler for Tools {
-    fn compile_glsl(&mut self, tasks: &[glslc::Task]) -> Result<Vec<Option<glslc::Built>>, Vec<Diagnostic>> {
+    fn compile_glsl(&mut self, tasks: &[glslc::Task]) -> Result<Vec<Option<glslc::Built>>, Errors> {
         super::glslc::compile(tasks, self)
     }
 
     #[cfg(feature = "nvcc")]
-    fn compile(&mut self, tasks: &[Task]) -> Result<Vec<Built>, Vec<Diagnostic>> {
+    fn compile_cuda(&mut self, tasks: &[Task]) -> Result<Vec<Built>, Errors> {
         if tasks.is_empty() || self.is_docs_build { Ok(Vec::new()) } else { nvcc::compile(tasks, self) }
     }
 

@@ -108,7 +108,7 @@ impl Module {
     }
 
     /// A module that needs no preprocessing: its program is its file.
-    pub fn without_source(file: &Arc<SourceFile>, language: Language, kernels: Vec<Kernel>) -> Self {
+    pub fn of_file(file: &Arc<SourceFile>, language: Language, kernels: Vec<Kernel>) -> Self {
         let text = Text::new(file.clone(), Vec::new());
         Self {
             file: file.clone(),

@@ -1,19 +1,17 @@
 //! How a front end has its sources compiled, without running a compiler itself.
 
-use std::sync::Arc;
-
 use super::glslc;
 #[cfg(feature = "nvcc")]
 use super::{Architecture, nvcc};
-use crate::base::{Diagnostic, SourceFile};
+use crate::base::{Diagnostic, Errors};
 
 pub trait Compiler {
     /// One result for each task, or none at all in a build for docs.
     #[cfg(feature = "nvcc")]
-    fn compile(&mut self, tasks: &[nvcc::Task]) -> Result<Vec<Built>, Vec<Diagnostic>>;
+    fn compile_cuda(&mut self, tasks: &[nvcc::Task]) -> Result<Vec<nvcc::Built>, Errors>;
 
     /// One result for each task. In a build for docs it may be missing.
-    fn compile_glsl(&mut self, tasks: &[glslc::Task]) -> Result<Vec<Option<glslc::Built>>, Vec<Diagnostic>>;
+    fn compile_glsl(&mut self, tasks: &[glslc::Task]) -> Result<Vec<Option<glslc::Built>>, Errors>;
 
     /// The compute capabilities of this machine's GPUs, one on each line. `None` in a build for docs.
     fn probe_gpus(&self) -> Result<Option<String>, Diagnostic>;
@@ -39,10 +37,4 @@ impl Artifact {
     pub fn is_library(&self) -> bool {
         matches!(self, Self::Library(_))
     }
-}
-
-pub struct Built {
-    /// One for each architecture.
-    pub ptx: Vec<Arc<SourceFile>>,
-    pub fatbin: Option<Vec<u8>>,
 }

@@ -30,7 +30,7 @@ use kernel_registry::{AddressSpace, Language, ReadMode};
 
 pub use abridged::{Repeats, abridged};
 pub use compiled::{Binary, Compiled, Entries, Entry, EntryPoint, MangledParameter, SpecializationConstant};
-pub use compiler::{Artifact, Built, Compiler};
+pub use compiler::{Artifact, Compiler};
 pub use family::{Family, Member};
 pub use gcn::{GcnBlock, GcnParam};
 pub use kernel::{Arg, HostFunction, Indirection, Kernel, LaunchBounds, Passing, Template, Written};

@@ -1,8 +1,10 @@
 //! What nvcc is asked to do. The reader and nvcc's command line both start from this, so they cannot disagree.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::{Architecture, Artifact};
+use crate::base::SourceFile;
 
 pub struct Task {
     pub module: String,
@@ -17,6 +19,12 @@ pub struct Task {
     pub flags: Flags,
     pub architectures: Vec<Architecture>,
     pub artifact: Artifact,
+}
+
+pub struct Built {
+    /// One for each architecture.
+    pub ptx: Vec<Arc<SourceFile>>,
+    pub fatbin: Option<Vec<u8>>,
 }
 
 /// What a build script gives one module.

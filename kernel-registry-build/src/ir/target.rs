@@ -24,8 +24,11 @@ pub struct KernelTarget {
 
 impl Module {
     /// Records that it, with its active kernels, was read for this architecture.
-    pub fn mark(&mut self, architecture: Architecture) {
-        self.kernels.iter_mut().filter(|kernel| kernel.is_active()).for_each(|kernel| kernel.mark(architecture));
+    pub fn set_architecture(&mut self, architecture: Architecture) {
+        self.kernels
+            .iter_mut()
+            .filter(|kernel| kernel.is_active())
+            .for_each(|kernel| kernel.set_architecture(architecture));
         let (variables, constants) = (self.variables.clone(), self.constants.clone());
         self.targets = vec![ModuleTarget { architecture, variables, constants }];
     }
@@ -47,7 +50,7 @@ impl Module {
 
 impl Kernel {
     /// Records that it was read for this architecture.
-    pub fn mark(&mut self, architecture: Architecture) {
+    pub fn set_architecture(&mut self, architecture: Architecture) {
         self.targets = vec![self.as_target(architecture)];
     }
 

@@ -6,11 +6,13 @@ use crate::base::{Diagnostic, Map, hash};
 use crate::front::c::{Reader, Scope};
 use crate::front::ptx::{self, Ptx};
 use crate::front::{Job, Unit};
-use crate::ir::{Arg, Artifact, Built, Compiled, Entries, Entry, Kernel, MangledParameter, Module};
+use crate::ir::{Arg, Compiled, Entries, Entry, Kernel, MangledParameter, Module};
+#[cfg(feature = "nvcc")]
+use crate::ir::{Artifact, nvcc::Built};
 
 type Attached = Result<(), Diagnostic>;
 
-#[cfg_attr(not(feature = "nvcc"), expect(dead_code))]
+#[cfg(feature = "nvcc")]
 pub fn attach_built(unit: &mut Unit<'_>, built: Built, kind: &Artifact, reader: &mut Reader<'_>) -> Attached {
     let mut all = built.ptx.iter().map(ptx::parse).collect::<Result<Vec<_>, _>>()?;
     all.sort_by_key(|ptx| ptx.architecture);

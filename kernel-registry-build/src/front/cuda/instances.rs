@@ -31,7 +31,7 @@ pub fn add_named(
                         .retain(|it| it.incomplete.is_none() && !it.args.iter().any(|arg| arg.payload().lacks_size()));
                 }
                 let mut instance = only_instance(name, &module.kernels[template], overloads)?;
-                instance.mark(architecture);
+                instance.set_architecture(architecture);
                 add(&mut module.kernels, listed, instance);
                 missing.retain(|other| other != name);
             }

@@ -138,7 +138,9 @@ impl FrontEnd for Cuda<'_> {
         #[cfg(not(feature = "nvcc"))]
         let (mut modules, diagnostics) = super::c::read(self.target, self.settings, jobs, host);
         for (job, module) in jobs.iter().zip(&mut modules) {
-            job.architecture.into_iter().for_each(|architecture| module.mark(architecture));
+            if let Some(architecture) = job.architecture {
+                module.set_architecture(architecture);
+            }
         }
         (modules, diagnostics)
     }
@@ -167,7 +169,7 @@ impl FrontEnd for Cuda<'_> {
         #[cfg(feature = "nvcc")]
         let mut built = {
             let tasks = units.iter().filter_map(|unit| self.recipes.task(&unit.jobs[0], unit.module));
-            nvcc.compile(&Vec::from_iter(tasks))?.into_iter()
+            nvcc.compile_cuda(&Vec::from_iter(tasks))?.into_iter()
         };
         let mut errors = Vec::new();
         self.in_groups(units, loader, &mut |units, target, loader| {

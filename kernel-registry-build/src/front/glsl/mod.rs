@@ -124,7 +124,7 @@ fn module(job: &Job, flags: &Flags, program: &Program) -> Module {
         text: program.text.clone(),
         hash: options.iter().fold(program.text.hash, |hash, option| hash::mix_str(hash, option)),
         options,
-        ..Module::without_source(&job.file, Language::Glsl, vec![main])
+        ..Module::of_file(&job.file, Language::Glsl, vec![main])
     }
 }
 

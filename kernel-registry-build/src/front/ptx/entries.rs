@@ -27,9 +27,9 @@ pub fn module(ptx: &Ptx) -> Module {
     let mut module = Module {
         variables: ptx.variables.iter().filter_map(variable).collect(),
         compiled: Compiled::from_ptx(&[ptx]),
-        ..Module::without_source(&ptx.file, Language::Ptx, kernels)
+        ..Module::of_file(&ptx.file, Language::Ptx, kernels)
     };
-    module.mark(ptx.architecture);
+    module.set_architecture(ptx.architecture);
     module
 }
 
@@ -43,7 +43,7 @@ pub fn kernel(entry: &Entry, architecture: Architecture) -> (Kernel, Option<Stri
         launch_bounds: entry.max_threads.map(|max_threads| LaunchBounds { max_threads, min_blocks: entry.min_blocks }),
         ..Kernel::new(name, Some(entry.symbol.clone()), entry.span.clone(), args)
     };
-    kernel.mark(architecture);
+    kernel.set_architecture(architecture);
     (kernel, parameters)
 }
 

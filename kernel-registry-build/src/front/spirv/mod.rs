@@ -55,7 +55,7 @@ type Inspector<'a> = &'a dyn Fn(u16, &[u32]) -> Result<String, String>;
 
 fn read(file: &Arc<SourceFile>, inspector: Option<Inspector<'_>>) -> Result<Module, Fault> {
     let (kernels, binary) = reflect(&file.bytes, file, inspector)?;
-    let mut module = Module::without_source(file, Language::SpirV, kernels);
+    let mut module = Module::of_file(file, Language::SpirV, kernels);
     module.hash = hash::mix_bytes(0, &binary.bytes);
     module.compiled.spirv = Some(binary);
     Ok(module)

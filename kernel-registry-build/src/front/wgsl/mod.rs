@@ -63,7 +63,7 @@ fn module(job: &Job, settings: &front::Settings, loader: &dyn Loader) -> Result<
     let unread = if settings.wgsl.is_preprocessed {
         preprocess::module(job, &settings.defines, loader)
     } else if job.command_line.defines.iter().all(|define| define.kind != DefineKind::Given) {
-        Ok(Module::without_source(&job.file, Language::Wgsl, Vec::new()))
+        Ok(Module::of_file(&job.file, Language::Wgsl, Vec::new()))
     } else {
         Err(Diagnostic::error("a variant defines macros, and WGSL has none")
             .at(whole())

@@ -19,8 +19,8 @@ use self::unit::{Outcome, Unit};
 use super::Tools;
 use super::compiler::{self, cannot_use};
 use crate::base::Diagnostic;
-use crate::ir::nvcc::{Argument, Flags, Task};
-use crate::ir::{Architecture, Built, architecture_named};
+use crate::ir::nvcc::{Argument, Built, Flags, Task};
+use crate::ir::{Architecture, architecture_named};
 
 pub fn compile(tasks: &[Task], tools: &mut Tools) -> Result<Vec<Built>, Vec<Diagnostic>> {
     let home = work_folder(tools)?;

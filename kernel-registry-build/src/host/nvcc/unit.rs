@@ -7,8 +7,8 @@ use std::{fs, io};
 use super::toolkit::{Toolkit, run};
 use super::{arguments, cache, cannot_use, folders, messages, prelude};
 use crate::base::{Diagnostic, SourceFile, hash};
-use crate::ir::nvcc::Task;
-use crate::ir::{Artifact, Built};
+use crate::ir::Artifact;
+use crate::ir::nvcc::{Built, Task};
 
 /// What nvcc printed, kept so that a result from the cache has its warnings.
 const MESSAGES: &str = "messages";

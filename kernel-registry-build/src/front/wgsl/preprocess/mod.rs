@@ -40,7 +40,7 @@ pub fn module(job: &Job, defines: &[Define], loader: &dyn Loader) -> Result<Modu
         return Err(Diagnostic::error(message).at(Span::new(&job.file, 0, 0)).into());
     }
     let hash = options.iter().fold(hash::mix(prelude.hash, text.hash), |hash, option| hash::mix_str(hash, option));
-    let plain = Module::without_source(&job.file, Language::Wgsl, Vec::new());
+    let plain = Module::of_file(&job.file, Language::Wgsl, Vec::new());
     Ok(Module { options, prelude, text, hash, ..plain })
 }
 
