@@ -14,13 +14,13 @@ mod shader;
 pub mod table;
 pub mod wgpu;
 
-use crate::base::Diagnostic;
+use crate::base::Errors;
 use crate::ir::{Model, Output};
 
 /// An output. It reads no file.
 pub trait BackEnd {
     /// Finds all that could keep it from emitting.
-    fn check(&self, _: &Model, _: &Settings) -> Result<(), Vec<Diagnostic>> {
+    fn check(&self, _: &Model, _: &Settings) -> Result<(), Errors> {
         Ok(())
     }
 

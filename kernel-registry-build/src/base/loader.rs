@@ -1,24 +1,22 @@
 //! How a front end gets the files that a source names, without touching the disk itself.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::diagnostic::Diagnostic;
 use super::source::SourceFile;
 
+/// A file that is there, or why it cannot be read.
+pub type Opened = Result<Arc<SourceFile>, Diagnostic>;
+
 pub trait Loader: Sync {
     /// `None` if there is no such file. The same file always gives the same `Arc`, except that one that is wrapped in
     /// a raw string keeps its wrapper for C++ without one.
-    fn load(
-        &self,
-        name: &str,
-        from: &SourceFile,
-        search: Search,
-        is_cpp: bool,
-    ) -> Option<Result<Arc<SourceFile>, Diagnostic>>;
+    fn load(&self, name: &str, from: &SourceFile, search: Search, is_cpp: bool) -> Option<Opened>;
 
     /// A header in a folder that a compiler's flag names. `Some(None)` if it is there but is not read, as a library's is
     /// not unless it lies in one of the build script's folders.
-    fn load_in(&self, _folder: &std::path::Path, _name: &str, _is_library: bool) -> Option<Option<Arc<SourceFile>>> {
+    fn load_in(&self, _folder: &Path, _name: &str, _is_library: bool) -> Option<Option<Arc<SourceFile>>> {
         None
     }
 
@@ -35,7 +33,7 @@ pub trait Loader: Sync {
 
     /// A file that a setting names.
     #[cfg(feature = "spirv-grammar")]
-    fn bytes(&self, path: &std::path::Path) -> std::io::Result<Vec<u8>>;
+    fn bytes(&self, path: &Path) -> std::io::Result<Vec<u8>>;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

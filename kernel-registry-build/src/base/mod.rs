@@ -11,7 +11,7 @@ mod words;
 
 pub use diagnostic::{Diagnostic, Errors, Levels, Warning, WarningGroup, group, render};
 pub use hash::{Map, Set};
-pub use loader::{Loader, Search};
+pub use loader::{Loader, Opened, Search};
 pub use pattern::{Filter, Patterns};
 pub use source::{SourceFile, Span};
 pub use threads::Threads;

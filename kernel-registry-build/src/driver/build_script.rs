@@ -1,12 +1,12 @@
 //! A run inside a build script, which takes settings from Cargo and tells Cargo of the outcome.
 
 use super::Options;
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, Errors};
 use crate::front::{Settings, cuda};
 use crate::host::{Tools, cargo};
 use crate::ir::Architecture;
 
-pub fn generate(mut options: Options) -> Result<(), Vec<Diagnostic>> {
+pub fn generate(mut options: Options) -> Result<(), Errors> {
     let out_dir = options.out_dir.or_else(cargo::out_dir).ok_or_else(|| {
         Diagnostic::error("`OUT_DIR` is not set")
             .help("outside a build script, call `read` and then `write` on its result")

@@ -22,7 +22,7 @@ pub use lists::Product;
 pub use ptx::recorded_ptx;
 pub use reload::reload;
 
-use crate::base::{Diagnostic, Levels, Patterns, SourceFile, group, hash, limits};
+use crate::base::{Diagnostic, Errors, Levels, Opened, Patterns, SourceFile, group, hash, limits};
 use crate::host::{self, Depfile, Disk, Tools, Writer};
 use crate::ir::Model;
 use crate::passes::{abridge, check, contracts, families, read_only};
@@ -55,7 +55,7 @@ pub struct Options {
 }
 
 /// Also gives the disk, which knows what the outcome depends on.
-pub fn run(options: &Options) -> (Result<Checked, Vec<Diagnostic>>, Disk) {
+pub fn run(options: &Options) -> (Result<Checked, Errors>, Disk) {
     let mut disk = Disk::new(&options.locations);
     // Nested input is read by recursion, and the caller's stack may be as small as 1 MiB.
     let outcome = std::thread::scope(|scope| {
@@ -68,7 +68,7 @@ pub fn run(options: &Options) -> (Result<Checked, Vec<Diagnostic>>, Disk) {
     (outcome, disk)
 }
 
-fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>> {
+fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Errors> {
     let name = host::files::file_stem(options.back.name(), "a registry")?;
     let mut tools = Tools {
         stem: options.out_dir.as_ref().map(|out_dir| out_dir.join(name)),
@@ -122,10 +122,6 @@ fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Vec<Diagnostic>
     Ok(Checked { model, warnings, settings: options.back.clone(), links: tools.links, writer })
 }
 
-fn open_all(
-    paths: &[PathBuf],
-    disk: &mut Disk,
-    open: fn(&mut Disk, &Path) -> Result<Arc<SourceFile>, Diagnostic>,
-) -> Vec<Arc<SourceFile>> {
+fn open_all(paths: &[PathBuf], disk: &mut Disk, open: fn(&mut Disk, &Path) -> Opened) -> Vec<Arc<SourceFile>> {
     paths.iter().filter_map(|path| open(disk, path).map_err(|error| disk.diagnostics.push(error)).ok()).collect()
 }

@@ -3,11 +3,11 @@
 use kernel_registry::__private::{assumed, chain};
 
 use super::{Options, changes};
-use crate::base::{Diagnostic, Warning};
+use crate::base::{Diagnostic, Errors, Warning};
 use crate::front::{Define, DefineKind, Variant, glsl};
 use crate::host::Locations;
 
-pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<String, Vec<Diagnostic>> {
+pub fn reload(options: &Options, module: &kernel_registry::Module) -> Result<String, Errors> {
     let mut variant = Variant::new("");
     module.options().iter().for_each(|option| variant.command_line.push(option));
     variant.command_line.defines.extend(assumed(module).iter().map(|&(name, value)| {

@@ -10,7 +10,7 @@ pub struct Rule<'a> {
 impl<'a> Rule<'a> {
     /// Each flag comes after the pattern of the modules that it is for.
     pub fn new(paths: &[String], flags: &'a [(String, String)]) -> Result<Self, Diagnostic> {
-        let flags = flags.iter().map(|(pattern, flag)| Ok((Filter::any_of(std::slice::from_ref(pattern))?, &**flag)));
+        let flags = flags.iter().map(|(pattern, flag)| Ok((Filter::of(pattern)?, &**flag)));
         Ok(Self { paths: Filter::any_of(paths)?, flags: flags.collect::<Result<_, Diagnostic>>()? })
     }
 

@@ -7,9 +7,8 @@ use std::sync::{Arc, Mutex};
 
 use super::keys::{Folder, Keys, with_slashes};
 use super::{Locations, Watched, text, wrapper};
-use crate::base::{Diagnostic, Loader, Map, Search, Set, SourceFile, Threads, hash};
+use crate::base::{Diagnostic, Loader, Map, Opened, Search, Set, SourceFile, Threads, hash};
 
-type Opened = Result<Arc<SourceFile>, Diagnostic>;
 /// A file with what is wrong with its text.
 type Read = Result<(Arc<SourceFile>, Option<Diagnostic>), Diagnostic>;
 

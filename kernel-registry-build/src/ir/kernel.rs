@@ -97,6 +97,11 @@ impl Kernel {
         self.presumed.as_ref().unwrap_or(&self.args)
     }
 
+    /// The unknown macro or the pack that may stand for more of those.
+    pub fn unknown_bound_args(&self) -> Option<&str> {
+        self.incomplete.as_deref().filter(|_| self.presumed.is_none())
+    }
+
     /// An active, external definition, of which nothing else is known.
     pub fn new(name: Name, symbol: Option<String>, span: Span, args: Vec<Arc<Arg>>) -> Self {
         Self { name, symbol, span, args, is_defined: true, is_external: true, ..Self::default() }

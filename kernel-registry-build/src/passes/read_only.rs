@@ -11,7 +11,7 @@ pub type Rule = (String, Vec<String>);
 /// A name that fits nothing is an error, since a slip in it would go unnoticed.
 pub fn mark(modules: &mut [Module], rules: &[Rule]) -> Result<(), Diagnostic> {
     for (pattern, names) in rules {
-        let (filter, mut unused) = (Filter::any_of(std::slice::from_ref(pattern))?, Vec::from_iter(names));
+        let (filter, mut unused) = (Filter::of(pattern)?, Vec::from_iter(names));
         for kernel in modules.iter_mut().flat_map(|module| &mut module.kernels).filter(|it| filter.accepts(&it.name)) {
             // A shader's launcher may have another name for a block than the list of its arguments has.
             let blocks = kernel.args.iter().filter(|arg| names.contains(&arg.name));

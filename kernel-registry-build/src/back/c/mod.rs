@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use self::template::Part;
 use super::BackEnd;
-use crate::base::{Diagnostic, Set, SourceFile, hash};
+use crate::base::{Diagnostic, Errors, Set, SourceFile, hash};
 use crate::ir::{File, Model, Output};
 
 /// MSVC refuses a string of more than 65,535 bytes, its NUL included, and a piece of one beyond 16,380.
@@ -32,7 +32,7 @@ pub struct C;
 
 impl BackEnd for C {
     /// The table needs a prefix that C takes, and no two outputs may be one file.
-    fn check(&self, model: &Model, settings: &super::Settings) -> Result<(), Vec<Diagnostic>> {
+    fn check(&self, model: &Model, settings: &super::Settings) -> Result<(), Errors> {
         let (name, mut errors) = (settings.name(), Vec::new());
         let mut taken = Set::from_iter([format!("{name}.rs")]);
         if let Some(prefix) = &settings.c.table_prefix {

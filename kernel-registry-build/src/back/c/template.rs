@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Settings, placeholders};
-use crate::base::{Diagnostic, SourceFile};
+use crate::base::{Diagnostic, Errors, SourceFile};
 use crate::ir::Model;
 
 /// Entries use the nearest definitions above them.
@@ -21,7 +21,7 @@ pub enum Part {
 }
 
 /// The name of the file that it becomes, and its parts.
-type Parsed = Result<(String, Vec<Part>), Vec<Diagnostic>>;
+type Parsed = Result<(String, Vec<Part>), Errors>;
 
 /// The placeholders for one kind of string: that which defines them, and that for the entries that use them.
 const PAIRS: [[(&str, Part); 2]; 2] = [

@@ -28,7 +28,7 @@ pub use rows::Rows;
 pub use tokens::Expr;
 
 use super::{BackEnd, Settings};
-use crate::base::Diagnostic;
+use crate::base::Errors;
 use crate::ir::{Model, Output};
 
 pub const NOTICE: &str =
@@ -40,7 +40,7 @@ pub struct Rust {
 }
 
 impl BackEnd for Rust {
-    fn check(&self, model: &Model, settings: &Settings) -> Result<(), Vec<Diagnostic>> {
+    fn check(&self, model: &Model, settings: &Settings) -> Result<(), Errors> {
         Ok(bindings::check_mappings(model, &settings.bindings)?)
     }
 

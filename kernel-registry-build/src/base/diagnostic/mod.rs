@@ -61,4 +61,9 @@ impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.kind.is_none()
     }
+
+    /// Equal for one fault that several variants or instances report.
+    pub fn key(&self) -> (String, Option<(u64, u32)>) {
+        (self.message.clone(), self.span.as_ref().map(Span::place))
+    }
 }

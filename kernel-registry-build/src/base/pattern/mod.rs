@@ -24,6 +24,10 @@ impl Filter {
         Ok(Self { include: compile_all(&patterns.include)?, exclude: compile_all(&patterns.exclude)? })
     }
 
+    pub fn of(pattern: &str) -> Result<Self, Diagnostic> {
+        Ok(Self { include: vec![compile(pattern)?], exclude: Vec::new() })
+    }
+
     /// Without any pattern it accepts everything.
     pub fn any_of(patterns: &[String]) -> Result<Self, Diagnostic> {
         Self::new(&Patterns { include: patterns.to_vec(), exclude: Vec::new() })

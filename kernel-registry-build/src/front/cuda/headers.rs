@@ -7,7 +7,7 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::base::{Diagnostic, Loader, Search, Set, SourceFile, Warning};
+use crate::base::{Diagnostic, Loader, Opened, Search, Set, SourceFile, Warning};
 use crate::front::Job;
 use crate::front::c::is_system_header;
 use crate::ir::nvcc::{Folder, Headers, Role};
@@ -121,13 +121,7 @@ impl<'a> Flagged<'a> {
 }
 
 impl Loader for Flagged<'_> {
-    fn load(
-        &self,
-        name: &str,
-        from: &SourceFile,
-        search: Search,
-        is_cpp: bool,
-    ) -> Option<Result<Arc<SourceFile>, Diagnostic>> {
+    fn load(&self, name: &str, from: &SourceFile, search: Search, is_cpp: bool) -> Option<Opened> {
         if name == FORCED {
             return Some(Ok(if self.policy.embeds {
                 SourceFile::in_memory(FORCED, String::new())

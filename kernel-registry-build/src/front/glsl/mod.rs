@@ -77,7 +77,7 @@ impl FrontEnd for Glsl<'_> {
                     programs.push(program);
                 }
                 // Many variants may have the same.
-                Err(error) => _ = errors.insert((error.message.clone(), error.span.as_ref().map(Span::place)), error),
+                Err(error) => _ = errors.insert(error.key(), error),
             }
         }
         *self.programs.lock().unwrap_or_else(PoisonError::into_inner) = programs;

@@ -46,9 +46,7 @@ impl FrontEnd for Wgsl<'_> {
             modules.extend(outcome.map_err(|found| errors.extend(found)));
         }
         // The variants of a file mostly share their faults.
-        errors.dedup_by(|a, b| {
-            a.message == b.message && a.span.as_ref().map(Span::place) == b.span.as_ref().map(Span::place)
-        });
+        errors.dedup_by_key(|error| error.key());
         (modules, errors)
     }
 }

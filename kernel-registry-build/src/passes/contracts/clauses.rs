@@ -179,7 +179,7 @@ fn mark(name: &str, tag: Tag, scope: &mut Scope<'_>) -> Outcome<()> {
 /// Adds what a pipeline knows, and names what is missing.
 fn complete(scope: &mut Scope<'_>) -> Outcome<()> {
     let (kernel, args) = (scope.kernel, scope.kernel.bound_args());
-    if let Some(unknown) = kernel.incomplete.as_ref().filter(|_| kernel.presumed.is_none()) {
+    if let Some(unknown) = kernel.unknown_bound_args() {
         return Err(format!("`{unknown}` may stand for more arguments"));
     }
     let mut extents = Vec::from_iter(args.iter().zip(0..).filter(|(arg, _)| arg.extent.is_some()));

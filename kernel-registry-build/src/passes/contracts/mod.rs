@@ -46,12 +46,10 @@ enum Origin {
 }
 
 pub fn attach(modules: &mut [Module], settings: &Settings) -> Result<(), Errors> {
-    let filter = |given: &Given| Filter::any_of(std::slice::from_ref(&given.pattern));
-    let filters = settings.given.iter().map(filter).collect::<Result<Vec<_>, _>>()?;
+    let filters = settings.given.iter().map(|given| Filter::of(&given.pattern)).collect::<Result<Vec<_>, _>>()?;
     let (mut errors, mut is_used) = (Map::default(), vec![false; filters.len()]);
     // Variants and instances mostly share their faults.
-    let mut report =
-        |error: Diagnostic| _ = errors.insert((error.message.clone(), error.span.as_ref().map(Span::place)), error);
+    let mut report = |error: Diagnostic| _ = errors.insert(error.key(), error);
     for module in modules {
         if !module.classes.is_empty() {
             module.classes.iter().flat_map(|class| &class.methods).filter_map(refusal).for_each(&mut report);

@@ -72,12 +72,12 @@ impl<'k> Scope<'k> {
 
     /// Whether the kernel may have names and types that the reader does not know.
     pub fn is_lenient(&self) -> bool {
-        let Kernel { incomplete, presumed, is_unmatched, is_defined, .. } = self.kernel;
-        !self.kernel.is_active()
-            || self.kernel.is_generic()
-            || *is_unmatched
-            || !is_defined
-            || (incomplete.is_some() && presumed.is_none())
+        let kernel = self.kernel;
+        !kernel.is_active()
+            || kernel.is_generic()
+            || kernel.is_unmatched
+            || !kernel.is_defined
+            || kernel.unknown_bound_args().is_some()
     }
 
     pub fn input(&mut self, text: &str, source: Source) -> Term {

@@ -59,7 +59,7 @@ fn candidates<'a>(
         kernel.is_defined
             && !kernel.is_generic()
             && !kernel.is_unmatched
-            && (kernel.incomplete.is_none() || kernel.presumed.is_some())
+            && kernel.unknown_bound_args().is_none()
             && !kernel.bound_args().iter().any(|arg| arg.ty.lacks_size())
     };
     let candidate = |(at, kernel): (usize, &'a Kernel)| {

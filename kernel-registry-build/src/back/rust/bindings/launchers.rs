@@ -130,8 +130,8 @@ impl Generics {
 }
 
 pub fn why_no_launcher(kernel: &Kernel, runtime: &dyn Runtime) -> Option<String> {
-    match &kernel.incomplete {
-        Some(unknown) if !kernel.is_generic() && kernel.presumed.is_none() => {
+    match kernel.unknown_bound_args() {
+        Some(unknown) if !kernel.is_generic() => {
             Some(format!("its arguments are not all known; define {unknown} in the build script"))
         }
         _ => runtime.why_no_launcher(kernel),

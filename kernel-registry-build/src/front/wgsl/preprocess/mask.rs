@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::base::{Diagnostic, Loader, Search, Set, SourceFile, Span};
+use crate::base::{Diagnostic, Loader, Opened, Search, Set, SourceFile, Span};
 use crate::front::c::Run;
 use crate::front::wgsl::scan::{Kind, block_comment, pieces};
 
@@ -71,13 +71,7 @@ impl<'a> Masks<'a> {
 }
 
 impl Loader for Masks<'_> {
-    fn load(
-        &self,
-        name: &str,
-        from: &SourceFile,
-        search: Search,
-        is_cpp: bool,
-    ) -> Option<Result<Arc<SourceFile>, Diagnostic>> {
+    fn load(&self, name: &str, from: &SourceFile, search: Search, is_cpp: bool) -> Option<Opened> {
         Some(self.loader.load(name, from, search, is_cpp)?.map(|file| self.of(&file)))
     }
 

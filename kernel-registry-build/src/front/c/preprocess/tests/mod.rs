@@ -15,7 +15,7 @@ use std::sync::{Arc, LazyLock};
 use kernel_registry::Language;
 
 use super::{Loader, Preprocessor};
-use crate::base::{Diagnostic, Search, SourceFile};
+use crate::base::{Opened, Search, SourceFile};
 use crate::front::c::{Kind, Symbols, Target, lex_fragment};
 use crate::front::{cuda, opencl};
 
@@ -34,13 +34,7 @@ impl Memory {
 }
 
 impl Loader for Memory {
-    fn load(
-        &self,
-        name: &str,
-        from: &SourceFile,
-        search: Search,
-        _: bool,
-    ) -> Option<Result<Arc<SourceFile>, Diagnostic>> {
+    fn load(&self, name: &str, from: &SourceFile, search: Search, _: bool) -> Option<Opened> {
         let beside = &from.key[..from.key.rfind('/').map_or(0, |slash| slash + 1)];
         let holder = INCLUDE_DIRS.iter().position(|folder| search == Search::Next && from.key.starts_with(folder));
         let folders = (search == Search::Quoted).then_some(&beside).into_iter();
