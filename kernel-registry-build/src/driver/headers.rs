@@ -44,8 +44,8 @@ pub fn under_one_path(files: &ByPath, disk: &Disk) -> Vec<(String, Arc<SourceFil
         }
     }
     for (alias, file) in moving {
-        let mut path = if paths.get(&alias).is_none() { alias } else { file.key.clone() };
-        while paths.get(&path).is_some() {
+        let mut path = if paths.contains_key(&alias) { file.key.clone() } else { alias };
+        while paths.contains_key(&path) {
             path.insert_str(0, "_/");
         }
         paths.insert(path, file.clone());

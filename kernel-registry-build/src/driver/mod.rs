@@ -25,7 +25,7 @@ pub use reload::reload;
 use crate::base::{Diagnostic, Errors, Levels, Opened, Patterns, SourceFile, group, hash, limits};
 use crate::host::{self, Depfile, Disk, Tools, Writer};
 use crate::ir::Model;
-use crate::passes::{abridge, check, contracts, families, read_only};
+use crate::passes::{abridge, blocks, check, contracts, families, read_only};
 use crate::{back, front};
 
 /// What a build script asked for. Nothing is checked until it is used.
@@ -85,7 +85,7 @@ fn phases(options: &Options, disk: &mut Disk) -> Result<Checked, Errors> {
     disk.diagnostics.extend(tools.warnings);
     let mut modules = modules?;
     if options.binds_blocks || options.contracts.is_on {
-        crate::passes::blocks::bind(&mut modules);
+        blocks::bind(&mut modules);
     }
     read_only::mark(&mut modules, &options.read_only)?;
     if options.contracts.is_on {

@@ -222,8 +222,10 @@ impl Arg {
 
     /// The same with another [`payload`](Self::payload).
     pub fn with_payload(&self, ty: Arc<Type>) -> Arc<Self> {
-        let pointer_size = self.ty.size().filter(|_| matches!(self.ty.shape, Shape::Pointer(_)));
-        self.with_type(pointer_size.into_iter().fold(ty, Type::pointer))
+        self.with_type(match (&self.ty.shape, self.ty.size()) {
+            (Shape::Pointer(_), Some(size)) => Type::pointer(ty, size),
+            _ => ty,
+        })
     }
 
     /// The set and the binding of a resource.

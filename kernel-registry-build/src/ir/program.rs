@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::SourceFile;
+use crate::base::hash::{mix, mix_str};
 
 /// One inclusion of a file. Equal inclusions are one `Arc`.
 pub struct Text {
@@ -26,7 +27,6 @@ pub struct Edit {
 
 impl Text {
     pub fn new(file: Arc<SourceFile>, edits: Vec<Edit>) -> Arc<Self> {
-        use crate::base::hash::{mix, mix_str};
         let (mut length, mut hash) = (file.text.len() as u64, file.hash);
         for Edit { start, end, replacement, include } in &edits {
             let (added, included) = include.as_ref().map_or((0, 0), |text| (text.length, text.hash));

@@ -261,8 +261,11 @@ impl Type {
 
 impl PartialEq for Type {
     fn eq(&self, other: &Self) -> bool {
-        if ptr::eq(self, other) || self.hash != other.hash {
-            return ptr::eq(self, other);
+        if ptr::eq(self, other) {
+            return true;
+        }
+        if self.hash != other.hash {
+            return false;
         }
         // Types share their parts, so recursion could take exponential time.
         let (mut open, mut seen) = (vec![(self, other)], Set::default());

@@ -3,7 +3,7 @@
 use kernel_registry::Language;
 
 use crate::base::{Diagnostic, Set, Warning};
-use crate::ir::{Kernel, Model, Module};
+use crate::ir::{Kernel, Loop, Model, Module};
 
 pub fn warnings(model: &Model) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
@@ -58,14 +58,11 @@ fn duplicates(model: &Model) -> Vec<Diagnostic> {
 /// a pipeline, a chain or a class.
 fn has_name_of_its_own(module: &Module, kernel: &Kernel) -> bool {
     let is_shader = (kernel.spirv.is_some() || module.language == Language::Glsl) && &*kernel.name == "main";
+    let is_its_loop = |it: &Loop| it.kernel == *kernel.name || it.join.as_deref() == Some(&kernel.name);
     kernel.is_defined
         && !is_shader
         && !kernel.name.starts_with("kgen_")
         && module.classes.is_empty()
-        && !module
-            .chains
-            .iter()
-            .flat_map(|it| &it.loops)
-            .any(|it| it.kernel == *kernel.name || it.join.as_deref() == Some(&kernel.name))
+        && !module.chains.iter().flat_map(|chain| &chain.loops).any(is_its_loop)
         && (kernel.template.is_none() || kernel.is_generic())
 }

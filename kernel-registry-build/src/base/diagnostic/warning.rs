@@ -83,6 +83,10 @@ impl Warning {
             Diagnostic::error(format!("no warning is called `{name}`; there are {}", names.join(", ")))
         })
     }
+
+    fn is_denied_by_all(self) -> bool {
+        !matches!(self, Self::DoubtfulMacro | Self::Nvcc | Self::Glslc | Self::NoChain)
+    }
 }
 
 /// The `allow` and `deny` calls in order. The last one that covers a kind decides.
@@ -98,12 +102,11 @@ impl Levels {
         self.0.push((kind, true));
     }
 
+    /// `None` if it stays a warning.
     fn denies(&self, kind: Warning) -> Option<bool> {
         let (named, is_denied) = *self.0.iter().rfind(|(named, _)| [kind, Warning::All].contains(named))?;
-        (!is_denied
-            || named == kind
-            || !matches!(kind, Warning::DoubtfulMacro | Warning::Nvcc | Warning::Glslc | Warning::NoChain))
-        .then_some(is_denied)
+        let is_exempt = named == Warning::All && is_denied && !kind.is_denied_by_all();
+        (!is_exempt).then_some(is_denied)
     }
 }
 

@@ -28,7 +28,9 @@ impl Names {
         let mut names = Self { counts: Map::default(), templates: Map::default() };
         for kernel in kernels {
             *names.counts.entry(kernel.name.clone()).or_default() += 1;
-            if let (Some(Template::Generic(parameters)), true) = (&kernel.template, kernel.is_active()) {
+            if kernel.is_active()
+                && let Some(Template::Generic(parameters)) = &kernel.template
+            {
                 names.templates.entry(kernel.name.clone()).or_default().push(parameters.clone());
             }
         }

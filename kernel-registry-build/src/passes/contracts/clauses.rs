@@ -1,7 +1,7 @@
 //! What each clause of a contract means, and whether they say all that `run` must know.
 
 use kernel_registry::__private::contract::{Operator, Source, Term};
-use kernel_registry::Language;
+use kernel_registry::{AddressSpace, Language};
 
 use super::formula::{Outcome, Parser};
 use super::scope::{Place, Scope, is_chain};
@@ -114,11 +114,13 @@ fn count(formula: Formula) -> Outcome<Formula> {
 }
 
 fn set_axes(tag: &str, given: Vec<Formula>, axes: &mut Vec<Formula>) -> Outcome<()> {
-    match () {
-        () if !axes.is_empty() => return Err(format!("there is a second `@{tag}`")),
-        () if given.len() > 3 => return Err(format!("`@{tag}` has {} axes, and a launch has at most 3", given.len())),
-        () => *axes = given.into_iter().map(count).collect::<Outcome<_>>()?,
+    if !axes.is_empty() {
+        return Err(format!("there is a second `@{tag}`"));
     }
+    if given.len() > 3 {
+        return Err(format!("`@{tag}` has {} axes, and a launch has at most 3", given.len()));
+    }
+    *axes = given.into_iter().map(count).collect::<Outcome<_>>()?;
     Ok(())
 }
 
@@ -162,8 +164,7 @@ fn mark(name: &str, tag: Tag, scope: &mut Scope<'_>) -> Outcome<()> {
         Place::Unknown => return Ok(()),
     };
     let arg = &scope.kernel.bound_args()[memory.arg];
-    let is_buffer =
-        matches!(arg.passing, Passing::Pointer { space, .. } if space != Some(kernel_registry::AddressSpace::Local));
+    let is_buffer = matches!(arg.passing, Passing::Pointer { space, .. } if space != Some(AddressSpace::Local));
     match tag {
         _ if !is_buffer => return Err(format!("`{name}` is no buffer")),
         Tag::Nullable if arg.resource.is_some() => {
@@ -200,19 +201,19 @@ fn complete(scope: &mut Scope<'_>) -> Outcome<()> {
     let missing = Vec::from_iter(pointers.clone().filter(|it| it.least.is_none()).map(|it| &*args[it.arg].name));
     let sizeless =
         pointers.filter(|it| it.unit.is_none() && scope.language != Language::OpenCl).map(|it| &args[it.arg]).next();
-    Err(match () {
-        () if contract.threads.is_empty() && !is_generated => "it has no `@threads`".into(),
-        () if missing.contains(&"") => "a pointer has no name that `@length` could give".into(),
-        () if !missing.is_empty() => format!("it has no `@length` for `{}`", missing.join("`, `")),
-        () if is_generated && (kernel.dynamic_shared || !contract.shared.is_empty()) => {
-            "a pipeline and a loop kernel get no dynamic shared memory".into()
-        }
-        () if kernel.dynamic_shared && contract.shared.is_empty() => {
-            "it has neither a `@length` for the `extern __shared__` array nor `@shared_bytes`".into()
-        }
-        () => {
-            return sizeless
-                .map_or(Ok(()), |arg| Err(format!("the size of the elements of `{}` is unknown", arg.name)));
-        }
-    })
+    if contract.threads.is_empty() && !is_generated {
+        Err("it has no `@threads`".into())
+    } else if missing.contains(&"") {
+        Err("a pointer has no name that `@length` could give".into())
+    } else if !missing.is_empty() {
+        Err(format!("it has no `@length` for `{}`", missing.join("`, `")))
+    } else if is_generated && (kernel.dynamic_shared || !contract.shared.is_empty()) {
+        Err("a pipeline and a loop kernel get no dynamic shared memory".into())
+    } else if kernel.dynamic_shared && contract.shared.is_empty() {
+        Err("it has neither a `@length` for the `extern __shared__` array nor `@shared_bytes`".into())
+    } else if let Some(arg) = sizeless {
+        Err(format!("the size of the elements of `{}` is unknown", arg.name))
+    } else {
+        Ok(())
+    }
 }

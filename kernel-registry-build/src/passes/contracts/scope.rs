@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kernel_registry::__private::contract::{Source, Term};
 use kernel_registry::spirv::Descriptor;
-use kernel_registry::{Access, Language, Scalar};
+use kernel_registry::{Access, AddressSpace, Language, Scalar};
 
 use super::formula::Outcome;
 use crate::ir::contract::{Contract, Memory, words_of};
@@ -138,8 +138,7 @@ impl<'k> Scope<'k> {
             return Ok(Place::Memory(place));
         }
         let mut variables = self.kernel.shared.iter().chain(&self.module.variables);
-        let array =
-            variables.find(|it| it.is_extern && it.space == kernel_registry::AddressSpace::Local && &*it.name == name);
+        let array = variables.find(|it| it.is_extern && it.space == AddressSpace::Local && &*it.name == name);
         let nor = if self.kernel.dynamic_shared { ", and no such `extern __shared__` array of one type" } else { "" };
         let array = array.ok_or_else(|| format!("the kernel has no argument `{name}`{nor}"))?;
         let unit = array.ty.parts().next().and_then(|element| element.size());
@@ -180,14 +179,8 @@ impl<'k> Scope<'k> {
             return Ok(self.input(name, Source::Constant(it.id)));
         }
         // An instance has its template's body, and so the macros of that.
-        match self
-            .template
-            .unwrap_or(self.kernel)
-            .constants
-            .iter()
-            .chain(&self.kernel.constants)
-            .find(|it| it.name == name)
-        {
+        let mut constants = self.template.unwrap_or(self.kernel).constants.iter().chain(&self.kernel.constants);
+        match constants.find(|it| it.name == name) {
             Some(constant) => constant
                 .value
                 .clone()

@@ -40,7 +40,9 @@ impl Parser<'_> {
         let given = self.split_list(list).filter(|given| given.len() <= parameters.len())?;
         let mut arguments = Vec::new();
         for (index, parameter) in parameters.iter().enumerate() {
-            (!parameter.is_pack).then_some(())?;
+            if parameter.is_pack {
+                return None;
+            }
             let argument = self.choose_argument(parameter, given.get(index).copied(), deduced, inner)?;
             // A later default, or the type of a later value, may use it.
             self.bind_argument(parameter, &argument, inner);

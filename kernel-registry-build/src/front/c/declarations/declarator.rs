@@ -65,7 +65,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether the parentheses here hold a value, as in `int n(3)`, and so are no parameter list.
-    pub(super) fn begins_direct_initializer(&self) -> bool {
+    fn begins_direct_initializer(&self) -> bool {
         let first = self.ahead(1);
         let is_value = match first.kind {
             Kind::Number | Kind::Char | Kind::String => true,

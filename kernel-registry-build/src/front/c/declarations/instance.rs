@@ -56,13 +56,9 @@ impl Parser<'_> {
                 self.bind_loosely(parameter, None, scope);
                 continue;
             }
-            let argument = self.choose_argument(parameter, own.first().copied(), deduced, scope);
-            arguments.push(self.describe_argument(
-                parameter,
-                argument.as_ref(),
-                own.first().unwrap_or(&&[][..]),
-                scope,
-            ));
+            let tokens = own.first().copied();
+            let argument = self.choose_argument(parameter, tokens, deduced, scope);
+            arguments.push(self.describe_argument(parameter, argument.as_ref(), tokens.unwrap_or_default(), scope));
             self.bind_loosely(parameter, argument.as_ref(), scope);
         }
         let mut parser = self.within(scope, &template.tokens)?;
@@ -70,7 +66,9 @@ impl Parser<'_> {
         let mut head = parser.head(&parts, &generic.body);
         if let Some(pack) = pack.map(|at| &template.parameters[at]).filter(|_| head.incomplete.is_some()) {
             let expanded = parser.expand_pack(parts.parameters, pack, &elements, actual.map(<[_]>::len));
-            expanded.into_iter().for_each(|args| (head.args, head.incomplete) = (args, None));
+            if let Some(args) = expanded {
+                (head.args, head.incomplete) = (args, None);
+            }
         }
         if let Some(actual) = actual.filter(|_| head.incomplete.is_none()) {
             (actual.len() == head.args.len()).then_some(())?;

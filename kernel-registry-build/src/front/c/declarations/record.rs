@@ -143,7 +143,9 @@ impl Parser<'_> {
             return Some(());
         }
         // A lone name is a macro.
-        (!items.is_empty() || specifiers.tokens.iter().any(|token| token.keyword.is_tag())).then_some(())?;
+        if items.is_empty() && !specifiers.tokens.iter().any(|token| token.keyword.is_tag()) {
+            return None;
+        }
         items.into_iter().try_for_each(|item| self.field(&specifiers, item, definition))
     }
 
@@ -156,7 +158,9 @@ impl Parser<'_> {
         if initializer.is_some() || ty.is_reference {
             definition.is_pod = Some(false);
         }
-        if let (true, Shape::Array(element, _)) = (declarator.is_unbounded, &ty.ty.shape) {
+        if declarator.is_unbounded
+            && let Shape::Array(element, _) = &ty.ty.shape
+        {
             ty.ty = Type::array(element.clone(), Some(0), "");
         }
         let name = declarator.name.map_or("", |name| name.spelling(self.symbols)).to_owned();

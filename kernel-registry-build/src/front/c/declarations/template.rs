@@ -102,7 +102,9 @@ impl Parser<'_> {
         let form = if has_attributes { Form::Unknown } else { form };
         let mut partials = Vec::new();
         if let Some(Entity::Template(earlier)) = self.bound(Column::Name, key) {
-            ((is_definition || has_attributes) && !matches!(earlier.form, Form::Unknown)).then_some(())?;
+            if !(is_definition || has_attributes) || matches!(earlier.form, Form::Unknown) {
+                return None;
+            }
             for (parameter, earlier) in parameters.iter_mut().zip(&*earlier.parameters) {
                 parameter.default = parameter.default.take().or(earlier.default.clone());
             }

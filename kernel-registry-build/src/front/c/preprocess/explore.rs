@@ -19,7 +19,7 @@ const VISITS: u32 = 16;
 /// How many tokens of macros are searched for the kernel keyword, for each name in a skipped branch.
 pub const LOOKAHEAD: usize = 1024;
 /// How many earlier branches of an `#elif` chain are spelled out in a condition, and taken into account.
-pub const EARLIER_BRANCHES: usize = 8;
+const EARLIER_BRANCHES: usize = 8;
 
 pub struct Exploration {
     /// The heights of the stacks when it began.

@@ -120,7 +120,9 @@ impl Reader<'_> {
         if is_put_off {
             self.doubt_packing_since(pack);
         }
-        if let (true, Some(owner)) = (body.uses_dynamic_shared, owner) {
+        if body.uses_dynamic_shared
+            && let Some(owner) = owner
+        {
             self.mark_dynamic_shared(owner);
         }
         if is_method && body.is_closed {

@@ -276,11 +276,12 @@ impl<'a> Reader<'a> {
                 if let Shape::Incomplete(key) = arg.payload().shape {
                     let depends = self.preprocessor.name_depends(Symbol(key));
                     trace.head = self.preprocessor.both(trace.head, depends);
-                    trace.settled.args.get_mut(at).into_iter().for_each(|it| *it &= depends == Depends::NONE);
-                    *arg = self
-                        .env
-                        .completed(arg.payload(), &self.preprocessor.state)
-                        .map_or(arg.clone(), |ty| arg.with_payload(ty));
+                    if let Some(is_settled) = trace.settled.args.get_mut(at) {
+                        *is_settled &= depends == Depends::NONE;
+                    }
+                    if let Some(ty) = self.env.completed(arg.payload(), &self.preprocessor.state) {
+                        *arg = arg.with_payload(ty);
+                    }
                 }
             }
         }
