@@ -9,7 +9,8 @@ use kernel_registry::Scalar;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use super::launchers::{self, Generics, Runtime, why_no_launcher};
+use super::launchers;
+use super::runtime::{Argument, Generics, Runtime, why_no_launcher};
 use super::{Signatures, Types};
 use crate::back::rust::items::kernel_idents;
 use crate::back::rust::tokens::ancestor;
@@ -90,7 +91,7 @@ impl<'a> Families<'a> {
                 Some(index) => (Type::unknown(String::new()), Some(parameters[*index].to_token_stream())),
                 None => (arg.payload().clone(), types.qualified(arg.payload())),
             };
-            let launchers::Argument { ty, value } = self.runtime.argument(&arg.with_payload(payload), field, rust);
+            let Argument { ty, value } = self.runtime.argument(&arg.with_payload(payload), field, rust);
             fields.extend(quote!(pub #field: #ty,));
             values.push(value);
         }

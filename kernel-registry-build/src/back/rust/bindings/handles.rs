@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::launchers::Runtime;
+use super::runtime::Runtime;
 use super::signatures::module_name;
 use crate::back::rust::{Case, Code, Expr, Ident, names};
 

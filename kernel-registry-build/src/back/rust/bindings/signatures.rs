@@ -6,7 +6,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use super::launchers::{Generics, Runtime, why_no_launcher};
+use super::runtime::{Generics, Runtime, why_no_launcher};
 use super::{Types, handles};
 use crate::back::rust::contracts::Contracts;
 use crate::back::rust::{Case, Code, Expr, Ident, Rows, contracts, names};

@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 
 use self::writer::Writer;
 use super::Types;
-use super::launchers::Runtime;
+use super::runtime::Runtime;
 use super::signatures::Launcher;
 use crate::back::rust::{Case, Ident, names};
 use crate::base::Map;
