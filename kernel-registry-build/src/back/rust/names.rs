@@ -62,7 +62,9 @@ pub fn replace(case: Case, mut idents: Vec<Ident>, better: impl Iterator<Item = 
     }
     idents.iter().for_each(|taken| _ = wanted.swap_remove(taken));
     for (ident, only) in wanted {
-        only.into_iter().for_each(|index| idents[index] = ident.clone());
+        if let Some(index) = only {
+            idents[index] = ident;
+        }
     }
     idents
 }
@@ -118,7 +120,12 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
     typeof unsafe unsized use virtual where while yield";
 
 impl Ident {
-    /// A name of our own, such as `T12`.
+    /// A name of our own.
+    pub fn own(name: &str) -> Self {
+        Self(name.to_owned())
+    }
+
+    /// The same with a number, such as `T12`.
     pub fn numbered(stem: &str, number: impl fmt::Display) -> Self {
         Self(format!("{stem}{number}"))
     }

@@ -7,7 +7,7 @@ use kernel_registry::spirv::{Descriptor, ExecutionModel};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::rust::{Argument, Generics, Ident, Place, Runtime, Types};
+use super::rust::{Argument, Generics, Ident, Place, Rows, Runtime, Types};
 use crate::ir::{Arg, Kernel, Model, Module};
 
 /// One that dispatches compute shaders. In its code, `gpu` is its part of the runtime crate's `__private`.
@@ -52,7 +52,7 @@ impl Runtime for Library {
     }
 
     fn import(&self) -> TokenStream {
-        let module = Ident::numbered(self.module, "");
+        let module = Ident::own(self.module);
         quote!(#module as gpu)
     }
 
@@ -124,10 +124,10 @@ impl Runtime for Library {
     }
 
     fn module_items(&self, module: &Module, place: &Place<'_>, _: &Types<'_>) -> TokenStream {
-        constants::write(module, place, &Ident::numbered(self.name, ""))
+        constants::write(module, place, &Ident::own(self.name))
     }
 
-    fn table_items(&self, _: &Model, _: &Types<'_>, _: &super::rust::Rows<'_>) -> TokenStream {
+    fn table_items(&self, _: &Model, _: &Types<'_>, _: &Rows<'_>) -> TokenStream {
         quote! {
             #[diagnostic::on_unimplemented(message = "`{Self}` is not the `Constants` of this module")]
             pub trait ConstantsOf<const M: usize>: gpu::Constants {}

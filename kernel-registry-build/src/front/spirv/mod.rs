@@ -18,7 +18,7 @@ use kernel_registry::spirv::ExecutionModel;
 
 use self::binary::Fault;
 use self::index::{Entry, Index};
-use self::numbers::{decoration, mode};
+use self::numbers::{decoration, mode, model};
 use self::types::Types;
 use crate::base::{Diagnostic, SourceFile, Span, hash};
 use crate::front::{FileType, FrontEnd, Host, Job, Settings, read_each};
@@ -109,7 +109,7 @@ fn work_group_size(entry: &Entry, index: &Index<'_>) -> ([Option<u32>; 3], [Opti
 
 /// The constant for each axis, unless the size is a literal. The built-in overrides the execution modes.
 fn size_constants(entry: &Entry, index: &Index<'_>) -> Option<[u32; 3]> {
-    let has_groups = matches!(entry.model, 5 | 6 | 5267 | 5268 | 5364 | 5365);
+    let has_groups = model::WITH_WORK_GROUPS.contains(&entry.model);
     let built_in = index.work_group_size.filter(|_| has_groups).and_then(|id| index.values.get(&id));
     let built_in = built_in.and_then(|value| <[u32; 3]>::try_from(value.operands.get(2..)?).ok());
     built_in.or_else(|| index.mode(entry, mode::LOCAL_SIZE_ID))

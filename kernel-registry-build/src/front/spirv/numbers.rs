@@ -70,3 +70,8 @@ pub mod dimension {
     pub const BUFFER: u32 = 5;
     pub const SUBPASS_DATA: u32 = 6;
 }
+
+pub mod model {
+    /// `GLCompute`, `Kernel`, `TaskNV`, `MeshNV`, `TaskEXT` and `MeshEXT`.
+    pub const WITH_WORK_GROUPS: [u32; 6] = [5, 6, 5267, 5268, 5364, 5365];
+}

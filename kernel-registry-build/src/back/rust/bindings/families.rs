@@ -80,7 +80,7 @@ impl<'a> Families<'a> {
     fn add_signature(&mut self, family: &Family, types: &Types<'_>) -> usize {
         let (kernel, count) = (self.model.kernel(family.members[0].id), family.members[0].types.len());
         let name = |index: usize| {
-            if count <= 4 { Ident::numbered(&"TUVW"[index..=index], "") } else { Ident::numbered("T", index) }
+            if count <= 4 { Ident::own(&"TUVW"[index..=index]) } else { Ident::numbered("T", index) }
         };
         let (parameters, idents) = (Vec::from_iter((0..count).map(name)), names::arguments(kernel));
         let mut fields = TokenStream::new();

@@ -52,7 +52,7 @@ pub struct Aliases {
 
 /// The name of the module, inside that of the tables, which has a runtime's signatures.
 pub fn module_name(runtime: &dyn Runtime) -> Ident {
-    Ident::numbered(runtime.name(), "")
+    Ident::own(runtime.name())
 }
 
 impl<'a> Signatures<'a> {
@@ -70,13 +70,8 @@ impl<'a> Signatures<'a> {
                     kernel,
                     Some((module, place)),
                 ));
-                contracted.extend(
-                    kernel
-                        .contract
-                        .as_deref()
-                        .filter(|it| !it.threads.is_empty())
-                        .map(|contract| (signature, place, contract)),
-                );
+                let contract = kernel.contract.as_deref().filter(|it| !it.threads.is_empty());
+                contracted.extend(contract.map(|contract| (signature, place, contract)));
                 Some(Launcher { signature, place })
             };
             launchers.push(module.kernels.iter().zip(next..).map(launcher).collect());
@@ -102,9 +97,9 @@ impl<'a> Signatures<'a> {
             contracted: Vec::new(),
         };
         let mut all = Vec::from_iter(found.into_values().zip(names).map(signature));
-        contracted
-            .into_iter()
-            .for_each(|(signature, place, contract)| all[signature].contracted.push((place, contract)));
+        for (signature, place, contract) in contracted {
+            all[signature].contracted.push((place, contract));
+        }
         Self { runtimes, all, launchers }
     }
 

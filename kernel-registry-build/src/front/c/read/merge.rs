@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Found;
+use super::readings::place;
 use crate::base::{Map, Set};
 use crate::front::c::{Data, Target};
 use crate::ir::{Kernel, Texture, Variable};
@@ -43,13 +44,12 @@ fn without_repeats(found: Vec<Found>) -> Vec<Found> {
     if found.iter().all(|found| found.depth == 0) {
         return found;
     }
-    let identity = |kernel: &Kernel| (kernel.span.place(), kernel.name.to_string());
     let mut best = Map::default();
     for (index, found) in found.iter().enumerate() {
-        let least = best.entry(identity(&found.kernel)).or_insert((found.depth, index));
+        let least = best.entry(place(&found.kernel)).or_insert((found.depth, index));
         *least = (found.depth, index).min(*least);
     }
-    let stays = |(index, found): &(usize, Found)| found.depth == 0 || best[&identity(&found.kernel)].1 == *index;
+    let stays = |(index, found): &(usize, Found)| found.depth == 0 || best[&place(&found.kernel)].1 == *index;
     found.into_iter().enumerate().filter(stays).map(|(_, found)| found).collect()
 }
 

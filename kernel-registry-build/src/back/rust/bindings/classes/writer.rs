@@ -70,7 +70,7 @@ impl Writer<'_> {
             let (doc, element) = (doc("", "The container", &arg.name), self.types.payload(arg));
             quote!(#[doc = #doc] pub #field: #alias::Vector<#element>,)
         };
-        let data_ident = data.first().map(|_| Ident::numbered("data", ""));
+        let data_ident = data.first().map(|_| Ident::own("data"));
         let own_data = data_ident.as_ref().map_or(quote!(()), |data| quote!(self.#data));
         let members = quote!(t::Members::new(&mut #own_data, &mut [#(#alias::storage(&mut self.#fields)),*]));
         let (definitions, methods) = self.methods(class, calls, idents, &members);
