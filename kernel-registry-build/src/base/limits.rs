@@ -37,15 +37,22 @@ pub const CLAUSES: usize = 1024;
 /// Names, numbers and operators in one clause of a contract. It bounds their nesting too.
 pub const CLAUSE_WORDS: usize = 256;
 /// Statements, brackets and operators inside one another, in a function that pipelines parse.
+#[cfg(feature = "pipelines")]
 pub const CODE_NESTING: usize = 512;
 /// Groups of words that are parsed for one module, beside four for each word that it has.
+#[cfg(feature = "pipelines")]
 pub const CODE_GROUPS: usize = 100_000;
 /// Expressions that are followed into the functions that one loop kernel calls.
+#[cfg(feature = "pipelines")]
 pub const FOLLOWED_STEPS: usize = 50_000;
 /// The parts that one chain of loops is cut into, at its calls and branches.
+#[cfg(feature = "pipelines")]
 pub const CHAIN_STATES: usize = 4096;
-/// Calls inside one another in a class, and the functions that are written for one module of classes.
+/// Calls inside one another in a class.
+#[cfg(feature = "pipelines")]
 pub const CALL_DEPTH: usize = 64;
+/// The functions that are written for one module of classes.
+#[cfg(feature = "pipelines")]
 pub const TRANSLATED_FUNCTIONS: usize = 10_000;
 /// The stack of the thread that reads, which has room for all of the above in an unoptimised build.
 pub const STACK_SIZE: usize = 64 << 20;

@@ -42,6 +42,7 @@ pub struct Options {
     pub families: families::Settings,
     pub pipelines: bool,
     /// Each with the language that it is translated to.
+    #[cfg(feature = "pipelines")]
     pub classes: Vec<(String, kernel_registry::Language)>,
     pub minify: bool,
     pub levels: Levels,
