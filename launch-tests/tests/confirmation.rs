@@ -343,7 +343,7 @@ fn shimmed_a_launcher_compiles_once_for_each_set_of_types() {
 }
 
 #[test]
-#[ignore = "needs OpenCL, a C compiler and old clangs"]
+#[ignore = "needs OpenCL, a C compiler and old clangs from conda-forge"]
 fn shimmed_old_clangs_come_to_the_same_verdicts() {
     driver::old_clangs().iter().for_each(|clang| driver::run(&["--skip=shimmed_"], &[("SHIM_CLANG", clang)]));
 }

@@ -321,7 +321,7 @@ fn tables_of_the_unified_grammar_agree_with_its_header() {
 }
 
 #[test]
-#[ignore = "needs spirv-headers"]
+#[ignore = "needs a current SPIR-V grammar from conda-forge"]
 fn tables_of_a_current_grammar_agree_with_its_header() {
     let folder = std::env::var_os("SPIRV_CURRENT_HEADERS").expect("`scripts/tools` sets SPIRV_CURRENT_HEADERS");
     agree_with_header(folder.as_ref());

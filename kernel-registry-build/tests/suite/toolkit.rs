@@ -55,7 +55,7 @@ fn failure(command: &mut Command) -> String {
 }
 
 #[test]
-#[ignore = "needs nvcc 13.0 and 12.4"]
+#[ignore = "needs nvcc, and nvcc 12.4 from conda-forge"]
 fn macros_and_types_follow_the_version() {
     let source = "#ifdef CUDA_VERSION\n#define EARLY 1\n#else\n#define EARLY 0\n#endif
         #include <cuda.h>
@@ -125,7 +125,7 @@ fn the_environment_and_relative_paths_reach_the_reader() {
 }
 
 #[test]
-#[ignore = "needs nvcc 13.0 and 12.4"]
+#[ignore = "needs nvcc, and nvcc 12.4 from conda-forge"]
 fn relocatable_code_is_linked_behind_a_wrapper() {
     let nested = "__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }";
     let files = [
@@ -148,7 +148,7 @@ fn relocatable_code_is_linked_behind_a_wrapper() {
 }
 
 #[test]
-#[ignore = "needs nvcc 13.0 and 12.4"]
+#[ignore = "needs nvcc, and nvcc 12.4 from conda-forge"]
 fn the_host_compiler_is_that_of_the_environment_or_of_a_flag() {
     let consumer = library("toolkit_host_compiler");
     let compiler = |name: &str| {
