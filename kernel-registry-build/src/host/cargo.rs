@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::files::location;
-use super::{Watched, reruns};
+use super::{Watched, reruns, verbatim};
 
 /// The environment variables through which nvcc takes more flags.
 pub const NVCC_SETTINGS: [&str; 3] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"];
@@ -49,7 +49,7 @@ fn watch_directives(watched: &Watched, output: &Path, out_dir: Option<&Path>) ->
     let directive = |path: &PathBuf| {
         let above = path.ancestors().skip(1).take_while(|above| !real.starts_with(above));
         match [&**path].into_iter().chain(above).find_map(|path| path.to_str().filter(is_plain)) {
-            Some(text) => format!("cargo::rerun-if-changed={text}"),
+            Some(text) => format!("cargo::rerun-if-changed={}", verbatim::ordinary(text.as_ref()).display()),
             None => {
                 format!("cargo::warning=Cargo cannot be told to watch {path:?}; rename it, or changes to it are missed")
             }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::Watched;
 use super::files::location;
 use super::walk::{folders_below, is_build};
+use super::{Watched, verbatim};
 use crate::base::Diagnostic;
 use crate::ir::Output;
 
@@ -55,9 +55,10 @@ fn rule(targets: &str, inputs: &[String]) -> String {
 }
 
 fn escape(path: &Path) -> Result<String, Diagnostic> {
-    // Make has no way to escape the others. Windows has them in every path, and its tools cope.
+    // Make has no way to escape the others. On Windows it takes the colon of a drive, and `/` between the parts.
     let is_plain = |text: &&str| !text.contains(|c: char| c.is_control() || (cfg!(unix) && ":;\\".contains(c)));
+    let path = verbatim::ordinary(path);
     let text = path.to_str().filter(is_plain);
     let text = text.ok_or_else(|| Diagnostic::error(format!("a depfile cannot name {path:?}; rename it")))?;
-    Ok(text.replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$"))
+    Ok(text.replace('\\', "/").replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$"))
 }

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::keys::{Folder, Keys, with_slashes};
-use super::{Locations, Watched, text, wrapper};
+use super::{Locations, Watched, text, verbatim, wrapper};
 use crate::base::{Diagnostic, Loader, Map, Opened, Search, Set, SourceFile, Threads, hash};
 
 /// A file with what is wrong with its text.
@@ -167,7 +167,7 @@ impl Disk {
     }
 
     fn read(&self, location: &Path, key: String, is_binary: bool) -> Read {
-        let shown = self.keys.shown(location).unwrap_or_else(|| location.to_owned());
+        let shown = self.keys.shown(location).unwrap_or_else(|| verbatim::ordinary(location));
         let fault = |error| cannot_read(&shown, &error);
         if is_binary {
             return Ok((SourceFile::binary(key, shown.clone(), text::bytes(location).map_err(fault)?), None));
@@ -276,7 +276,7 @@ impl Disk {
         let below = found.strip_prefix(root.location.ancestors().nth(ups)?).ok()?;
         let suggestion = with_slashes(&root.path.join("../".repeat(ups)).join(below));
         let relative = if suggestion.is_empty() { ".".into() } else { suggestion };
-        Some(if root.path.has_root() { found.display().to_string() } else { relative })
+        Some(if root.path.has_root() { verbatim::ordinary(&found).display().to_string() } else { relative })
     }
 }
 

@@ -19,6 +19,7 @@ mod record;
 mod reruns;
 mod text;
 mod tools;
+mod verbatim;
 mod walk;
 mod watched;
 mod wrapper;

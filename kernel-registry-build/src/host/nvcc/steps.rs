@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::flags::{definition, year};
 use crate::base::hash;
+use crate::host::verbatim;
 use crate::ir::nvcc::{Facts, Macro};
 
 pub fn facts(steps: &str) -> Facts {
@@ -16,7 +17,8 @@ pub fn facts(steps: &str) -> Facts {
     let top = variable("TOP").map(|path| PathBuf::from(path.trim()));
     // NVIDIA's Python packages have `lib` where their nvcc says `lib64`.
     let usual = top.iter().flat_map(|top| ["lib64", "lib", "lib/x64"].map(|name| top.join(name)));
-    let libraries = folders("LIBRARIES", "-L").chain(usual).filter(|folder| !folder.ends_with("stubs"));
+    let named = folders("LIBRARIES", "-L").chain(folders("LIBRARIES", "/LIBPATH:"));
+    let libraries = named.chain(usual).filter(|folder| !folder.ends_with("stubs"));
     let homes = folders("INCLUDES", "-I").chain(top.clone());
     let macros = macros(&preprocessor(steps));
     let number = |name: &str| macros.iter().rfind(|it| it.0 == name)?.1.as_ref()?.parse().ok();
@@ -25,7 +27,7 @@ pub fn facts(steps: &str) -> Facts {
     Facts {
         version: number("__CUDACC_VER_MAJOR__").zip(number("__CUDACC_VER_MINOR__")),
         homes: homes.filter_map(|path| path.canonicalize().ok()).collect(),
-        libraries: libraries.filter_map(|path| path.canonicalize().ok()).collect(),
+        libraries: libraries.filter_map(|path| Some(verbatim::ordinary(&path.canonicalize().ok()?))).collect(),
         steps: lasting.fold(0, hash::mix_str),
         macros,
     }
