@@ -48,8 +48,16 @@ const KINDS: [(&str, Kind); 14] = [
     ),
 ];
 
-/// Those of the host's compiler. Each may have its value right after it.
-const HOST_KINDS: [(&str, Kind); 6] = [
+/// Whose spellings the flags in `-Xcompiler` have.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum HostCompiler {
+    #[default]
+    Gnu,
+    Msvc,
+}
+
+/// Those of GCC and clang. Each may have its value right after it.
+const GNU_KINDS: [(&str, Kind); 6] = [
     ("-D", Kind::Define),
     ("-U", Kind::Undefine),
     ("-I", Kind::Folder(Role::Plain)),
@@ -57,6 +65,21 @@ const HOST_KINDS: [(&str, Kind); 6] = [
     ("-iquote", Kind::Folder(Role::Quoted)),
     ("-include", Kind::Include),
 ];
+
+/// Those of `cl`, likewise.
+const MSVC_KINDS: [(&str, Kind); 4] = [
+    ("/D -D", Kind::Define),
+    ("/U -U", Kind::Undefine),
+    ("/I -I", Kind::Folder(Role::Plain)),
+    ("/FI -FI", Kind::Include),
+];
+
+impl HostCompiler {
+    /// The name and the kind of the flag that a word begins with.
+    fn recognize(self, word: &str) -> Option<(&'static str, Kind)> {
+        names(if self == Self::Msvc { &MSVC_KINDS } else { &GNU_KINDS }).find(|(name, _)| word.starts_with(name))
+    }
+}
 
 /// How deep options files may name others, which ends a circle of them.
 const DEEPEST: usize = 16;
@@ -66,14 +89,15 @@ const DEEPEST: usize = 16;
 struct Parser {
     flags: Flags,
     host: Flags,
+    compiler: HostCompiler,
     /// A flag of the host's compiler whose value is in the next `-Xcompiler`.
     host_flag: Option<String>,
     depth: usize,
 }
 
-pub fn parse(arguments: &[Argument]) -> Result<Flags, Diagnostic> {
+pub fn parse(arguments: &[Argument], compiler: HostCompiler) -> Result<Flags, Diagnostic> {
     let of_variable = |name| words::of_variable(&cargo::variable(name).unwrap_or_default());
-    let (mut parser, mut run, mut written) = (Parser::default(), Vec::new(), Vec::new());
+    let (mut parser, mut run, mut written) = (Parser { compiler, ..Parser::default() }, Vec::new(), Vec::new());
     parser.read(of_variable("NVCC_PREPEND_FLAGS"))?;
     parser.flags.default_architectures = std::mem::take(&mut parser.flags.architectures);
     for argument in arguments {
@@ -164,22 +188,25 @@ impl Parser {
 
     /// Takes out what bears on preprocessing.
     fn read_host(&mut self, list: &str) {
-        let kind_of = |word: &str| HOST_KINDS.into_iter().find(|(name, _)| word.starts_with(name));
+        let (compiler, is_gnu) = (self.compiler, self.compiler == HostCompiler::Gnu);
         let mut all = Vec::from_iter(self.host_flag.take());
-        all.extend(words::of_host(list).unwrap_or_default());
-        let mut standard = all.iter().filter_map(|word| year(word.trim_start_matches('-').strip_prefix("std=")?));
+        all.extend(if is_gnu { words::of_host(list).unwrap_or_default() } else { words::of_msvc(list) });
+        let mut standard = all.iter().filter_map(|word| {
+            year(word.trim_start_matches(['-', '/']).strip_prefix("std")?.strip_prefix(['=', ':'])?)
+        });
         self.host.standard = standard.next_back().or(self.host.standard.take());
-        if all.iter().all(|word| kind_of(word).is_none()) {
+        if all.iter().all(|word| compiler.recognize(word).is_none()) {
             self.flags.others.push(format!("-Xcompiler={list}"));
             return;
         }
         let mut rest = all.into_iter();
         while let Some(word) = rest.next() {
-            match kind_of(&word) {
-                None => self.flags.others.push(words::for_host(&word)),
-                Some((name, kind)) if word != name => add(&mut self.host, kind, word[name.len()..].into(), true),
+            match compiler.recognize(&word) {
+                None if is_gnu => self.flags.others.push(words::for_host(&word)),
+                None => self.flags.others.push(words::for_msvc(&word)),
+                Some((name, kind)) if word != name => add(&mut self.host, kind, word[name.len()..].into(), is_gnu),
                 Some((_, kind)) => match rest.next() {
-                    Some(value) => add(&mut self.host, kind, value, true),
+                    Some(value) => add(&mut self.host, kind, value, is_gnu),
                     None => self.host_flag = Some(word),
                 },
             }
@@ -189,12 +216,15 @@ impl Parser {
 
 /// The flag's name, and its value if that is in the same argument.
 fn recognize(flag: &str) -> Option<(&'static str, Kind, Option<&str>)> {
-    let mut names = KINDS.iter().flat_map(|&(names, kind)| names.split(' ').map(move |name| (name, kind)));
-    names.find_map(|(name, kind)| match flag.strip_prefix(name)? {
+    names(&KINDS).find_map(|(name, kind)| match flag.strip_prefix(name)? {
         "" => Some((name, kind, None)),
         // A variant's options are not cut at the space before a value.
         rest => Some((name, kind, Some(rest.strip_prefix(['=', ' ']).or((name.len() == 2).then_some(rest))?))),
     })
+}
+
+fn names(kinds: &'static [(&str, Kind)]) -> impl Iterator<Item = (&'static str, Kind)> {
+    kinds.iter().flat_map(|&(names, kind)| names.split(' ').map(move |name| (name, kind)))
 }
 
 fn value_of(name: &str, joined: Option<&str>, rest: &mut vec::IntoIter<String>) -> Result<String, Diagnostic> {

@@ -14,6 +14,7 @@ mod words;
 
 use std::path::{Path, PathBuf};
 
+use self::flags::HostCompiler;
 pub use self::toolkit::Toolkit;
 use self::unit::{Outcome, Unit};
 use super::Tools;
@@ -43,7 +44,8 @@ pub fn compile(tasks: &[Task], tools: &mut Tools) -> Result<Vec<Built>, Vec<Diag
 }
 
 pub fn flags(arguments: &[Argument], module: &str, tools: &Tools) -> Result<Flags, Diagnostic> {
-    let mut flags = flags::parse(arguments)?;
+    let is_msvc = tools.target.as_ref().map_or(cfg!(windows), |triple| triple.contains("windows"));
+    let mut flags = flags::parse(arguments, if is_msvc { HostCompiler::Msvc } else { HostCompiler::Gnu })?;
     if !tools.is_docs_build {
         // With `--keep` the steps name no temporary file, and so are the same each time.
         let given = [arguments::general(&flags), vec!["--keep".into(), "-Wno-deprecated-gpu-targets".into()]].concat();

@@ -23,7 +23,8 @@ pub struct Toolkit {
 impl Toolkit {
     /// Takes `NVCC` or the `PATH`, as `cc` does, and then the toolkit's usual homes.
     pub fn find(target: Option<&str>, out_dir: &Path) -> Result<Self, Diagnostic> {
-        let this_machine = || format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
+        let system = if cfg!(windows) { "pc-windows-msvc" } else { "unknown-linux-gnu" };
+        let this_machine = || format!("{}-{system}", std::env::consts::ARCH);
         let target = target.map_or_else(this_machine, str::to_owned);
         let (mut build, host) = (cc::Build::new(), cargo::variable("HOST").unwrap_or_else(|| target.clone()));
         build.cuda(true).target(&target).host(&host).opt_level(0).out_dir(out_dir);

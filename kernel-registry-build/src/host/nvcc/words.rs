@@ -76,6 +76,12 @@ pub fn of_host(list: &str) -> Option<Vec<String>> {
     shlex::split(&line)
 }
 
+/// The same for `cl`, where a backslash escapes only a quote.
+pub fn of_msvc(list: &str) -> Vec<String> {
+    let unquote = |word: &str| Vec::from_iter(word.split("\\\"").map(|part| part.replace('"', ""))).join("\"");
+    split(list, |c| c == ',' || c.is_whitespace(), false).into_iter().map(unquote).collect()
+}
+
 /// The parts between separators that are not quoted, without the empty ones.
 fn split(text: &str, is_separator: fn(char) -> bool, has_escapes: bool) -> Vec<&str> {
     let (mut is_quoted, mut is_escaped) = (false, false);
@@ -103,6 +109,12 @@ pub fn quote_path(path: &str) -> String {
 pub fn for_host(argument: &str) -> String {
     let quoted = if cfg!(windows) { None } else { shlex::try_quote(argument).ok() };
     format!("-Xcompiler={}", escape(quoted.as_deref().unwrap_or(argument), "\\,\""))
+}
+
+/// The same for `cl`.
+pub fn for_msvc(argument: &str) -> String {
+    let quote = if argument.contains([' ', ',']) { "\"" } else { "" };
+    format!("-Xcompiler={quote}{}{quote}", escape(argument, "\""))
 }
 
 fn escape(text: &str, special: &str) -> String {
