@@ -18,6 +18,7 @@ mod glsl;
 mod grammar;
 mod growth;
 mod host_functions;
+mod hosts;
 mod inactive;
 mod instances;
 mod launchers;

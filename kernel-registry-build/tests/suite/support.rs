@@ -32,7 +32,8 @@ impl Tree {
     pub fn contents(&self) -> BTreeMap<String, Vec<u8>> {
         let entries = walkdir::WalkDir::new(self.root()).into_iter().map(Result::unwrap);
         let name = |path: &Path| path.strip_prefix(self.root()).unwrap().to_string_lossy().replace('\\', "/");
-        let files = entries.filter(|entry| entry.file_type().is_file());
+        // Windows locks an output folder through a file.
+        let files = entries.filter(|it| it.file_type().is_file() && it.file_name() != ".kernel-registry.lock");
         files.map(|file| (name(file.path()), fs::read(file.path()).unwrap())).collect()
     }
 
@@ -57,9 +58,10 @@ impl Tree {
         Builder::new().dir(self.root())
     }
 
-    /// The text without the temporary folder's path.
+    /// The text without the temporary folder's path, and with `/` between the parts of a path.
     pub fn relative(&self, text: &str) -> String {
-        text.replace(&format!("{}/", self.root().display()), "")
+        let with_slashes = |text: &str| text.replace(std::path::MAIN_SEPARATOR, "/");
+        with_slashes(text).replace(&with_slashes(&format!("{}/", self.root().display())), "")
     }
 
     pub fn warnings(&self, builder: &Builder) -> Vec<String> {
