@@ -139,7 +139,7 @@ pub fn compile(
     for Language { front_end, jobs, modules, .. } in languages {
         for Module { kernels, pipelines, classes, .. } in modules.iter_mut() {
             // A plan, a chain and a class need all their kernels.
-            let is_part = |arg: &Arc<Arg>| arg.extent.is_some() && !pipelines.is_empty() || arg.name == "kgen_frame";
+            let is_part = |arg: &Arc<Arg>| arg.extent.is_some() && !pipelines.is_empty() || arg.is_frame();
             let is_planned = |kernel: &Kernel| !classes.is_empty() || kernel.args.iter().any(is_part);
             kernels.retain(|kernel| filter.accepts(&kernel.name) || is_planned(kernel));
         }

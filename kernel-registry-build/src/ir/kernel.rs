@@ -238,6 +238,11 @@ impl Arg {
         self.resource.map(|resource| (resource.descriptor(), resource.count()))
     }
 
+    /// Whether it is the frame that all kernels of a chain take.
+    pub fn is_frame(&self) -> bool {
+        self.name == "kgen_frame"
+    }
+
     pub fn points_to_const(&self) -> bool {
         matches!(self.passing, Passing::Pointer { is_const: true, .. })
     }

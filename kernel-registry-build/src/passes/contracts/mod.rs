@@ -92,7 +92,7 @@ fn is_meant(filter: &Filter, given: &Given, kernel: &Kernel, module: &Module) ->
         true => filter.accepts(&format!("{}#{name}", module.file.key)),
         false => filter.accepts(name),
     };
-    if kernel.args.iter().all(|arg| arg.extent.is_none() && arg.name != "kgen_frame") {
+    if kernel.args.iter().all(|arg| arg.extent.is_none() && !arg.is_frame()) {
         return accepts(&kernel.name);
     }
     let function = ["Mega", "Grid", "Control"].iter().find_map(|suffix| kernel.name.strip_suffix(suffix));

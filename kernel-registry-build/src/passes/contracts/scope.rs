@@ -49,7 +49,7 @@ impl<'k> Scope<'k> {
     pub fn new(kernel: &'k Kernel, template: Option<&'k Kernel>, module: &'k Module) -> Self {
         let memory = |(arg, index): (&Arc<Arg>, usize)| {
             let (is_read, is_written) = match arg.passing {
-                _ if is_chain(kernel, module) && arg.name == "kgen_frame" => return None,
+                _ if is_chain(kernel, module) && arg.is_frame() => return None,
                 Passing::Pointer { .. } if !is_value(arg) => (true, arg.is_written()),
                 Passing::Image(access) if arg.resource.is_none() => {
                     (access != Access::WriteOnly, access != Access::ReadOnly)
