@@ -349,3 +349,25 @@ launch kernel_storeSplit 41000000 flags v dst
 ";
     assert_eq!(launches.replace(" 2x1x1 64x1x1 0", ""), expected);
 }
+
+#[test]
+fn a_split_kernel_has_each_macro_that_could_change_a_plan_with_it() {
+    let source = "void kernel_s(uint tid) { IN_STAGE; }
+        void first(uint tid) { kernel_s(tid); /* } */
+        #if ONE
+            for (int i = 0; i < 2; i++) { kernel_s(tid); }
+        #endif
+        #if TWO
+            kernel_s(tid);
+        #endif
+        }
+        #ifndef THREE
+        #include \"second.h\"
+        #endif\n";
+    let second = "void second(uint tid) { for (int i = 0; i < FOUR; i++) kernel_s(tid); }";
+    let tree = Tree::new(&[("m.cl", source), ("second.h", second)]);
+    let builder = tree.builder().pipelines().define("FOUR", 4).define("IN_STAGE", 0);
+    builder.out_dir(tree.path("out")).generate().unwrap();
+    let baked = r#"[("FOUR",Some("4")),("ONE",None),("THREE",None),("TWO",None)]"#;
+    assert!(tree.read("out/kernels.rs").replace(char::is_whitespace, "").contains(baked));
+}

@@ -52,8 +52,8 @@ struct Writer<'a> {
     output: &'a mut Output,
     /// The stages whose result some `if` tests.
     tested: Set<&'a str>,
-    /// By their text with the variables numbered, the kernels that are written.
-    kernels: Map<String, String>,
+    /// By their text with the variables numbered, the kernels that are written, as indices of wrappers.
+    kernels: Map<String, usize>,
 }
 
 /// One control function on its way to a plan.
@@ -255,10 +255,15 @@ impl Writer<'_> {
             let (name, Draft { parameters, body, .. }) = (self.output.free_name(&wrapper.name), &draft);
             wrapper.name =
                 self.syntax.write_kernel(namespace, &name, parameters, &wrapper.extents, body, &mut self.output.text);
-            self.kernels.insert(key.clone(), wrapper.name.to_string());
+            self.kernels.insert(key.clone(), self.output.wrappers.len());
             self.output.wrappers.push(wrapper);
         }
-        Step::Launch(self.kernels[&key].clone(), draft.inputs)
+        // Each plan that has it is stale once a macro changes its own control function.
+        let wrapper = &mut self.output.wrappers[self.kernels[&key]];
+        if wrapper.copied.last() != Some(&plan.control.index) {
+            wrapper.copied.push(plan.control.index);
+        }
+        Step::Launch(wrapper.name.to_string(), draft.inputs)
     }
 }
 
@@ -268,8 +273,7 @@ impl Plan<'_> {
     }
 
     fn wrapper(&self, stem: &str, origin: &Word, doc: &str) -> Wrapper {
-        let (extents, copied) = (self.control.extent_names(), vec![self.control.index]);
-        Wrapper { extents, copied, ..Wrapper::new(Name::plain(stem), origin, doc) }
+        Wrapper { extents: self.control.extent_names(), ..Wrapper::new(Name::plain(stem), origin, doc) }
     }
 
     /// The index of a local's buffer.
