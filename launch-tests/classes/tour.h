@@ -17,7 +17,7 @@ typedef short Small;
 enum Corner { NORTH, EAST = 4, SOUTH, WEST = -2 };
 enum class Rounding : uint8_t { Down, Nearest, Up };
 
-constexpr int WHOLE_COLUMNS = 10, REAL_COLUMNS = 8;
+constexpr int WHOLE_COLUMNS = 11, REAL_COLUMNS = 8;
 const int PRIMES[] = {2, 3, 5, 7, 11, 13};
 constexpr uint8_t DITHER[2][2] = {{0, 128}, {192, 64}};
 
@@ -67,6 +67,23 @@ inline int Kind(double) { return 6; }
 inline int Kind(const fixed::Number&) { return 7; }
 inline int Kind(float2, int extra = 0) { return 8 + extra; }
 
+enum Flag { FIRST = 1, LAST = 0x80000000 };
+enum Narrow : uint8_t { ONLY };
+
+inline int Access(int&) { return 1; }
+inline int Access(const int&) { return 2; }
+inline int Access(int*) { return 3; }
+inline int Access(const int*) { return 4; }
+inline int Width(uint8_t) { return 1; }
+inline int Width(int) { return 4; }
+inline float3 operator*(float3, int) { return float3(7.0f); }
+
+struct Counter {
+    int count;
+    Counter& operator++() { count += 2; return *this; }
+    int operator--(int) { return count--; }
+};
+
 // OpenCL has functions of these names, with other meanings.
 inline int step(int from, int by = 3) { return from + by; }
 inline int select(int a, int b, int c) { return a * b - c; }
@@ -95,6 +112,7 @@ public:
     void Box(int side, uint* cells) {
         memset(cells, 0, side * side * side * sizeof(uint));
         kernel3D_Fill(side, cells);
+        kernel1D_Mark(cells, tour::PRIMES, side * side / 2);
         int length = side * side * side;
         while (true) {
             length /= 2;
@@ -189,6 +207,22 @@ private:
         return hmax(v) + int(dot(u, uint3{1, 2, 3}) % 1000u) + int2(float2(-1.75f, 2.5f) * float(x)).x;
     }
 
+    static int64_t Choices(int x) {
+        using namespace tour;
+        typedef int* Pointer;
+        const int fixed = x;
+        const Pointer own = &x;
+        const Flag flag = x > 0 and not (x > 500) ? LAST : FIRST;
+        Counter counter{x};
+        ++counter;
+        *own = counter--;
+        const int choices[] = {Access(x), Access(x + 1), Access(fixed), Access(own), Access(&fixed), Width(ONLY),
+                               fixed < FIRST, int((float3(1.0f) * 2).x), int((float3(1.0f) * 2.0f).x)};
+        int64_t digits = 0;
+        for (int i = 0; i < 9; i++) digits = digits * 8 + choices[i];
+        return digits * 1000 + flag + x * counter.count;
+    }
+
     void kernel1D_Whole(const int* in, int n, bool flip, int64_t* whole) {
         if (!m_enabled) return;
         int lowest = 0;
@@ -205,6 +239,7 @@ private:
             row[7] = Pointers(x);
             row[8] = Lanes(x);
             row[9] = int64_t(x * m_scale * 1e9);
+            row[10] = Choices(x);
             if (x < lowest) lowest = x;
         }
         m_sawNegative = lowest < 0;
@@ -239,6 +274,10 @@ private:
         for (int z = 1; z < side; z++)
             for (int y = 0; y < side; y++)
                 for (int x = 0; x < side; x++) cells[(z * side + y) * side + x] = x * y + z * constant;
+    }
+
+    void kernel1D_Mark(uint* cells, const int* table, int n) {
+        for (int i = 0; i < std::sqrt(n); i++) cells[i] += table[i % 6];
     }
 
     void kernel1D_Count(const uint* cells, int n) {

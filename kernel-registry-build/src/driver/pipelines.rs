@@ -101,12 +101,11 @@ impl Prepared {
         Ok(it)
     }
 
-    pub fn attach(mut self, module: &mut Module) -> Result<(), Errors> {
-        let source = self.translation.as_ref().map_or("", |it| &it.source);
-        self.generated
-            .take()
-            .map_or(Ok(()), |it| it.attach(module, source))
-            .map_err(|error| self.restate(vec![error]))?;
+    pub fn attach(mut self, module: &mut Module, warnings: &mut Vec<Diagnostic>) -> Result<(), Errors> {
+        if let Some(generated) = self.generated.take() {
+            let source = self.translation.as_ref().map_or("", |it| &it.source);
+            generated.attach(module, source, warnings).map_err(|error| self.restate(vec![error]))?;
+        }
         if let Some(translation) = &self.translation {
             module.kernels.iter_mut().for_each(|kernel| kernel.span = translation.origin(&kernel.span));
         }

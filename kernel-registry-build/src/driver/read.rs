@@ -97,7 +97,7 @@ pub fn read(languages: &mut [Language<'_>], options: &Options, disk: &mut Disk) 
     }
     #[cfg(feature = "pipelines")]
     for (module, prepared) in languages.iter_mut().flat_map(|it| &mut it.modules).zip(prepared) {
-        prepared.attach(module)?;
+        prepared.attach(module, &mut disk.diagnostics)?;
     }
     Ok(())
 }

@@ -106,8 +106,10 @@ fn a_class_that_is_not_found_is_an_error() {
 
 const OUTSIDE: &str = "#include <vector>
 template <class T> T twice(T x) { return x + x; } int twice(char x) { return 0; } int counter; union Bits { int i; float f; };
-int down(int n) { return n ? down(n - 1) : 0; } struct Guard { int n; ~Guard() { n = 0; } }; struct Node { int* next; };
-struct C { int m, m_table[4]; std::vector<int> v; std::string name; int Next() { return m++; }
+int down(int n) { return n ? down(n - 1) : 0; } struct Guard { int n; ~Guard() { n = 0; } }; struct Node { int* next; }; \
+    struct Cache { mutable int hits; }; float max(float a, float b) { return a; } float part(int x) { return x * 0.5f; }
+struct C { int m, m_table[4]; std::vector<int> v; std::string name; int Next() { return m++; } \
+    int Table(int i) { return m_table[i]; }
 ";
 
 /// The error for a class with this in a loop kernel or a stage.
@@ -122,7 +124,7 @@ fn fault(method: &str) -> String {
 #[test]
 fn anything_outside_the_subset_is_an_error_with_its_line() {
     for (body, cause) in [
-        ("p[i] = twice(i);", "`twice` is a template"),
+        ("p[i] = twice(i);", "it may be a template"),
         ("p[i] = counter;", "`counter` is a global or static variable"),
         ("Bits bits;", "the type `Bits`"),
         ("Guard guard;", "the type `Guard`"),
@@ -143,6 +145,10 @@ fn anything_outside_the_subset_is_an_error_with_its_line() {
         ("memcpy(p, m_table, 16);", "`count * sizeof(T)`"),
         ("C other = *this;", "is the class itself"),
         ("throw 1;", "`throw`"),
+        ("const int& r = std::max(i, n);", "would refer to an argument"),
+        ("const int* q = p; *(int*)q = 1;", "takes `const` away"),
+        ("p[i] = max(i, n);", "not clear which `max`"),
+        ("Cache cache;", "mutable int"),
     ] {
         let error = fault(&format!("void kernel1D_K(int* p, int n) {{ for (int i = 0; i < n; i++) {{ {body} }} }}"));
         assert!(error.contains(cause) && error.contains("--> c.h:5:"), "{body}: {error}");
@@ -164,6 +170,16 @@ fn what_a_serial_run_would_do_otherwise_is_an_error() {
         ("if (i % 2) p[i] = p[i - 1];", "is read by one iteration"),
         ("v.push_back(i); p[i] = v.size();", "`v.size` is read by one iteration"),
         ("v.push_back(v[i]);", "is read by one iteration"),
+        ("p[i + 100] = p[i];", "is read by one iteration"),
+        ("p[i] = p[i + m];", "is read by one iteration"),
+        ("if (i == 5) m = p[i]; p[i] += m;", "`m` is read by one iteration"),
+        ("p[i / m] += i;", "`p[i/m]` is written by more than one"),
+        ("p[std::min(i, Table(1))]++;", "`p[min(i,Table(1))]` is written by more than one"),
+        ("m += part(p[i]);", "that is no reduction"),
+        ("m = m + part(p[i]);", "that is no reduction"),
+        ("m = (char)(m + p[i]);", "that is no reduction"),
+        ("if (p[i] > m) m = (char)p[i];", "that is no reduction"),
+        ("if ((p[i] + n) * 2 < m) m = p[i] + n * 2;", "that is no reduction"),
     ] {
         let error = fault(&format!("void kernel1D_K(int* p, int n) {{ for (int i = 0; i < n; i++) {{ {body} }} }}"));
         assert!(error.contains(cause), "{body}: {error}");
@@ -177,6 +193,23 @@ fn what_a_serial_run_would_do_otherwise_is_an_error() {
         fault("void kernel_S(uint tid) { m++; } void Run(uint tid) { kernel_S(tid); }")
             .contains("more than one thread")
     );
+}
+
+#[test]
+fn a_place_that_the_bounds_keep_apart_may_be_read() {
+    for body in [
+        "p[i] += p[i + n];",
+        "for (int k = 1; k < m; k++) p[k * n + i] += p[(k - 1) * n + i];",
+        "for (int k = 1; k < m; k++) p[i * m + k] += p[i * m + k - 1];",
+        "p[i / m * 64 + i % m] += i;",
+        "p[i] += 1; p[i + 100] += 2;",
+        "m_table[p[i]] = 1;",
+    ] {
+        let class =
+            format!("{OUTSIDE}void kernel1D_K(int* p, int n) {{ for (int i = 0; i < n; i++) {{ {body} }} }} }};");
+        let tree = Tree::new(&[("c.h", &class)]);
+        assert_eq!(tree.warnings(&tree.builder().class("C")), [""; 0], "{body}");
+    }
 }
 
 #[test]

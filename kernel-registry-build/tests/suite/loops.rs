@@ -89,6 +89,9 @@ fn independent_iterations_become_one_kernel() {
         "LOOPS if (x == 0) p[y] = y;",
         "LOOPS if (v[y * w + x].x < 0) *p = 1;",
         "LOOPS p[1 + atomic_inc(p)] = x;",
+        "LOOPS p[x / 2 + y] = 0;",
+        "LOOPS if (x < 8) p[y * w + x] += p[y * w + x + 8];",
+        "LOOPS for (int k = total; k < 9 * total; k += total) p[y * w + x] += p[y * w + x + k];",
         "LOOPS { float whole; v[y * w + x].w = fract(v[y * w + x].w, &whole); }",
     ] {
         assert_eq!(
@@ -119,7 +122,8 @@ fn each_form_of_a_reduction_is_a_tree_in_two_passes() {
 fn cpp_that_is_not_understood_is_left_to_the_compiler() {
     let fault = |body: &str| {
         cuda_fault(&format!(
-            "struct P {{ float x; int n; }}; __device__ void kernel1D_k(int n, P* ps, float* out, int* to) {{
+            "struct P {{ float x; int n; }}; __device__ float& element(float* p, int i) {{ return p[i]; }}
+            __device__ void kernel1D_k(int n, P* ps, float* out, int* to) {{
                 for (int i = 0; i < n; i++) {{ {body} }} }}"
         ))
     };
@@ -133,6 +137,8 @@ fn cpp_that_is_not_understood_is_left_to_the_compiler() {
         "float* cell = out + 2 * i; *cell++ = 1; *cell = 2; *(out + i) += 1;",
         "int sum = 0; for (int k : {1, 2}) { if (k > i) break; sum += k; } to[i] = sum;",
         "auto [a, b] = pair<int, 2>(i); a += b; asm volatile(\"\" : \"+r\"(a)); to[i] = a;",
+        "auto twice = [](float x) { return 2 * x; }; out[i] = twice(out[i]);",
+        "element(out, i) += 1;",
         "reinterpret_cast<float4*>(out)[i] = float4{}; static_assert(sizeof(P) == 8, \"\");",
     ] {
         assert_eq!(fault(body), "", "{body}");
@@ -172,6 +178,8 @@ fn one_that_cannot_be_a_chain_stays_a_function_with_a_warning() {
         ("kernel1D_scale(x, n, 2), n++;", "a statement of its own"),
         ("kernel1D_scale(x, n, 2); c(x, n / 2);", "it is recursive"),
         ("again: kernel1D_scale(x, n, 2); if (--n) goto again;", "cannot be made of this"),
+        ("sampler_t nearest = 0; kernel1D_scale(x, n, 2);", "cannot be kept"),
+        ("Unread value; kernel1D_scale(x, n, 2);", "cannot be stored"),
     ] {
         let tree = Tree::new(&[(
             "m.cl",
@@ -186,6 +194,34 @@ fn one_that_cannot_be_a_chain_stays_a_function_with_a_warning() {
             "{body}: {warnings}"
         );
     }
+}
+
+#[test]
+fn a_caller_that_cannot_be_a_kernel_leaves_the_module_as_it_was() {
+    let fill = "void kernel1D_fill(int n, SPACE float* x) { for (int i = 0; i < n; i++) x[i] = 1; }";
+    for (file, caller, cause) in [
+        ("m.cl", "void c(SPACE float* x, size_t n) { kernel1D_fill(n, x); }", "no kernel take `size_t n`"),
+        ("m.cl", "void c(SPACE float* x, bool b) { kernel1D_fill(b, x); }", "no kernel take `bool b`"),
+        ("m.cu", "void c(float* x) { kernel1D_fill(1, x); } void c(float* x, int n) {}", "is overloaded"),
+        ("m.cu", "void c(float* x) { glm::vec3 v; kernel1D_fill(1, x); }", "cannot be stored"),
+        ("m.cu", "void c(float* x) { auto n = sqrtf(*x); kernel1D_fill(n, x); }", "has no known type"),
+    ] {
+        let (space, head) = if file == "m.cl" { ("global", "void") } else { ("", "__device__ void") };
+        let tree = Tree::new(&[(file, &format!("{fill} {caller}").replace("SPACE", space).replace("void", head))]);
+        let builder = tree.builder().pipelines();
+        assert!(tree.warnings(&builder).concat().contains(cause), "{caller}");
+        assert_eq!(column(&json(&builder)["modules"][0]["kernels"], "name"), json!(["kernel1D_fillGrid"]), "{caller}");
+    }
+}
+
+#[test]
+fn a_constant_before_the_loops_is_still_one_in_them() {
+    let source = "template <int N> __device__ int times(int x) { return N * x; }
+        __device__ void kernel1D_k(int n, int* p) { const int two = 2, four = two * two;
+            for (int i = 0; i < n; i++) p[i] = times<four>(i); }";
+    let tree = Tree::new(&[("m.cu", source)]);
+    let program = tree.builder().pipelines().read().unwrap().program("m.cu", None).unwrap();
+    assert!(program.contains("times < ((int)(((int)(2)) * ((int)(2)))) > ( i )"), "{program}");
 }
 
 #[test]

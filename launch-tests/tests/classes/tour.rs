@@ -6,8 +6,19 @@ use crate::classes::tour::{MODULE, Tour, TourBoxArgs, TourRunArgs};
 use crate::host::{Host, call};
 use crate::support::{SPARE, assert_close, assert_members, assert_same, integers, unless_simulated};
 
-const WHOLE_COLUMNS: [&str; 10] =
-    ["overloads", "operators", "enums", "tables", "names", "widths", "statements", "pointers", "lanes", "doubles"];
+const WHOLE_COLUMNS: [&str; 11] = [
+    "overloads",
+    "operators",
+    "enums",
+    "tables",
+    "names",
+    "widths",
+    "statements",
+    "pointers",
+    "lanes",
+    "doubles",
+    "choices",
+];
 const REAL_COLUMNS: usize = 8;
 
 #[test]

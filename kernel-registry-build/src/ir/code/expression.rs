@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Words;
+use super::{Routine, Words};
 use crate::ir::{Number, Shape, Type};
 
 #[derive(Clone)]
@@ -139,8 +139,28 @@ impl Expr {
         if let ExprKind::Convert(inner) = &self.kind { inner.bare() } else { self }
     }
 
+    /// Whether it is a conversion that the source does not spell out.
+    pub fn is_implicit(&self) -> bool {
+        matches!(&self.kind, ExprKind::Convert(inner) if inner.words == self.words)
+    }
+
     pub fn integer(&self) -> Option<i128> {
         if let ExprKind::Literal(Number::Integer { value, .. }) = self.bare().kind { Some(value) } else { None }
+    }
+
+    /// Whether C++ has it as an lvalue. `routine` gives each by its index.
+    pub fn is_place<'r>(&self, routine: &dyn Fn(usize) -> &'r Routine) -> bool {
+        use ExprKind::*;
+        match &self.kind {
+            Variable(_) | Object | Deref(_) | Assign(..) => true,
+            Step { is_postfix, .. } => !is_postfix,
+            Constant(_) => matches!(self.ty.shape, Shape::Array(..)),
+            Index(whole, _) if whole.ty.pointee().is_some() => true,
+            Field(whole, _) | Index(whole, _) | Binary(Operator::Comma, _, whole) => whole.is_place(routine),
+            Select(all) => all[1].is_place(routine) && all[2].is_place(routine),
+            Call(Callee::Routine(index), _) => routine(*index).result.is_reference,
+            _ => false,
+        }
     }
 
     /// What it assigns to, or steps.

@@ -87,7 +87,12 @@ impl Body<'_, '_> {
                 a.with(*operator, &b).in_space(if *operator == Operator::Comma { b.space } else { a.space })
             }
             ExprKind::Assign(operator, target, value) => {
-                self.value(value).and_then(|value| self.assignment(it, *operator, target, value))?
+                let mut piece = self.value(value)?;
+                // Pipelines do not know the type of a call, and must see that such a sum is rounded at each step.
+                if operator.is_some() && target.ty.is_integer() && value.ty.is_floating() {
+                    piece = piece.after(&format!("({})", self.to.type_name(&value.ty, at)?));
+                }
+                self.assignment(it, *operator, target, piece)?
             }
             ExprKind::Step { operator, place, is_postfix } => {
                 let (place, sign) = (self.place(place)?, operator.spelling().repeat(2));

@@ -3,7 +3,7 @@
 use super::types::Space;
 use super::{Lines, Translator, Written};
 use crate::base::{Set, limits};
-use crate::ir::code::{Callee, Expr, ExprKind, Routine, Statement, Variable, is_stage, loop_axes};
+use crate::ir::code::{Callee, Expr, ExprKind, Routine, Statement, StatementKind, Variable, is_stage, loop_axes};
 
 /// How a variable stands for what the source has.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -107,22 +107,18 @@ impl<'t, 'a> Body<'t, 'a> {
             self.line(format!("{name} kgen_object = {};", self.to.zero(ty, &name)), at);
             self.line(format!("{name}* kgen_this = &kgen_object;"), at);
         }
-        // What the class's constructor does to the members that no kernel can have does not matter.
-        let is_beside = |it: &&Statement| {
-            routine.is_constructor
-                && made.is_none()
-                && it
-                    .expressions()
-                    .next()
-                    .and_then(|it| it.target())
-                    .is_some_and(|it| it.ty.is_unknown() && matches!(it.kind, ExprKind::Field(..)))
-        };
-        statements.iter().filter(|it| !is_beside(it)).try_for_each(|it| self.statement(it))?;
-        made.into_iter().for_each(|_| self.line("return kgen_object;".into(), at));
+
+        let is_class_constructor = routine.is_constructor && made.is_none();
+        for statement in statements.iter().filter(|it| !(is_class_constructor && sets_host_member(it))) {
+            self.statement(statement)?;
+        }
+        if made.is_some() {
+            self.line("return kgen_object;".into(), at);
+        }
 
         let (result, space) = (&routine.result, self.result.unwrap_or(Space::Private));
         let result = match result.ty.pointee() {
-            _ if routine.is_constructor && made.is_none() => "void".into(),
+            _ if is_class_constructor => "void".into(),
             _ if result.is_reference => self.to.pointer_type(&result.ty, space, result.is_const, at)?,
             Some(pointee) => self.to.pointer_type(pointee, space, result.is_const, at)?,
             None => self.to.type_name(&result.ty, at)?,
@@ -171,4 +167,10 @@ impl<'t, 'a> Body<'t, 'a> {
     pub fn fault<T>(&self, at: usize, message: impl Into<String>) -> Written<T> {
         Err(self.to.code.error(at, message))
     }
+}
+
+/// Whether it assigns to a member that no kernel can have, such as a string.
+fn sets_host_member(statement: &Statement) -> bool {
+    let StatementKind::Expr(it) = &statement.kind else { return false };
+    it.target().is_some_and(|it| it.ty.is_unknown() && matches!(it.kind, ExprKind::Field(..)))
 }

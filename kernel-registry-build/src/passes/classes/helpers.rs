@@ -33,21 +33,15 @@ impl Translator<'_> {
 
     /// `min`, `max`, `clamp` or `abs`. Those of the devices treat infinities and signs otherwise.
     pub(super) fn comparison(&mut self, name: &str, ty: &Type, at: usize) -> Written<String> {
-        let value = self.by_lanes(ty, |lane| match name {
-            "min" => format!("b{lane} < a{lane} ? b{lane} : a{lane}"),
-            "max" => format!("a{lane} < b{lane} ? b{lane} : a{lane}"),
-            "clamp" => "a < b ? b : c < a ? c : a".into(),
-            _ => "a > 0 ? a : 0 - a".into(),
-        });
-        let (ty, count) = (self.type_name(ty, at)?, ["abs", "min", "max", "clamp"].iter().position(|it| *it == name));
-        let parameters = ["a", "b", "c"][..[1, 2, 2, 3][count.unwrap_or(0)]].iter().map(|name| format!("{ty} {name}"));
-        Ok(self.helper(
-            &format!("kgen_{name}_{ty}"),
-            &ty,
-            &Vec::from_iter(parameters).join(", "),
-            &format!("return {value};"),
-            at,
-        ))
+        let (parameters, value): (&[&str], _) = match name {
+            "min" => (&["a", "b"], "b# < a# ? b# : a#"),
+            "max" => (&["a", "b"], "a# < b# ? b# : a#"),
+            "clamp" => (&["a", "b", "c"], "a < b ? b : c < a ? c : a"),
+            _ => (&["a"], "a > 0 ? a : 0 - a"),
+        };
+        let (value, ty) = (self.by_lanes(ty, |lane| value.replace('#', lane)), self.type_name(ty, at)?);
+        let parameters = Vec::from_iter(parameters.iter().map(|name| format!("{ty} {name}"))).join(", ");
+        Ok(self.helper(&format!("kgen_{name}_{ty}"), &ty, &parameters, &format!("return {value};"), at))
     }
 
     /// From a number to all lanes, or from one vector to another.
@@ -66,27 +60,19 @@ impl Translator<'_> {
 
     /// CUDA's vectors have no operators. `operands` is 0 for the assignment.
     pub(super) fn vector_operator(&mut self, operator: Operator, operands: usize, ty: &Type, at: usize) {
-        let (sign, name) = (operator.spelling(), &ty.name);
-        let value =
-            self.by_lanes(
-                ty,
-                |lane| if operands == 1 { format!("{sign}a{lane}") } else { format!("a{lane} {sign} b{lane}") },
-            );
-        let (stem, result) = (format!("operator{sign}"), format!("return {value};"));
-        match operands {
-            _ if !self.syntax.is_cpp => {}
-            0 => {
-                _ = self.helper(
-                    &(stem + "="),
-                    name,
-                    &format!("{name}& a, {name} b"),
-                    &format!("return a = {value};"),
-                    at,
-                )
-            }
-            1 => _ = self.helper(&stem, name, &format!("{name} a"), &result, at),
-            _ => _ = self.helper(&stem, name, &format!("{name} a, {name} b"), &result, at),
+        if !self.syntax.is_cpp {
+            return;
         }
+        let (sign, name) = (operator.spelling(), &ty.name);
+        let lane =
+            |lane: &str| if operands == 1 { format!("{sign}a{lane}") } else { format!("a{lane} {sign} b{lane}") };
+        let value = self.by_lanes(ty, lane);
+        let (sign, parameters, value) = match operands {
+            0 => (format!("{sign}="), format!("{name}& a, {name} b"), format!("a = {value}")),
+            1 => (sign.into(), format!("{name} a"), value),
+            _ => (sign.into(), format!("{name} a, {name} b"), value),
+        };
+        self.helper(&format!("operator{sign}"), name, &parameters, &format!("return {value};"), at);
     }
 
     pub(super) fn swap(&mut self, ty: &Type, [a, b]: [Space; 2], at: usize) -> Written<String> {

@@ -106,7 +106,7 @@ impl Translation {
             .iter_mut()
             .chain(it.related.iter_mut().map(|(span, _)| span))
             .for_each(|span| *span = self.origin(span));
-        Diagnostic { message: it.message.replace("kgen_data->", "").replace("kgen_sizes->", ""), ..it }
+        Diagnostic { message: names::as_written(&it.message), ..it }
     }
 }
 
@@ -119,11 +119,13 @@ impl<'a> Translator<'a> {
         for index in self.control_functions(source) {
             match self.method(index) {
                 Ok(method) => methods.push(method),
-                Err(error)
-                    if errors
-                        .iter()
-                        .any(|it| it.span.as_ref().map(Span::place) == error.span.as_ref().map(Span::place)) => {}
-                Err(error) => errors.push(error),
+                Err(error) => {
+                    // Several methods may reach one fault.
+                    let place = error.span.as_ref().map(Span::place);
+                    if errors.iter().all(|it| it.span.as_ref().map(Span::place) != place) {
+                        errors.push(error);
+                    }
+                }
             }
         }
         if methods.is_empty() && errors.is_empty() {
@@ -186,39 +188,37 @@ impl<'a> Translator<'a> {
 
     /// The calls that give the members their first values: the class's constructor, or else their own initialisers.
     fn construction(&mut self, class: &code::Class, warnings: &mut Vec<Diagnostic>) -> Vec<Instance> {
-        let mut attempt = |translator: &mut Self, index: usize, subject: String| {
-            let (before, routine) = (translator.clone(), &translator.code.routines[index]);
-            let refusal = |cause| Err(translator.code.error(routine.at, cause));
-            let outcome = if routine.parameters > 0 {
-                refusal("it has parameters")
-            } else {
-                translator.instance(index, Vec::new(), routine.at)
-            };
-            let outcome =
-                outcome.and_then(|it| match it.members.iter().any(|name| translator.member(name).is_container()) {
-                    true => Err(translator.code.error(routine.at, "it uses a container")),
-                    false => Ok(it),
-                });
-            outcome.map_err(|error| {
-                *translator = before;
-                let message = format!("{subject} is not run: {}", error.message);
-                warnings.push(
-                    Diagnostic { kind: Some(Warning::Constructor), message, ..error }.help("set the members from Rust"),
-                );
-            })
-        };
         let subject = format!("the constructor of `{}`", class.ty.name);
-        if let Some(Ok(call)) = class.constructor.map(|index| attempt(self, index, subject)) {
+        if let Some(call) = class.constructor.and_then(|index| self.attempt(index, &subject, warnings)) {
             return vec![call];
         }
         // An initialiser may name an earlier member, which is then used too.
         let mut calls = Vec::new();
         for (name, &index) in class.initializers.iter().rev() {
             if self.current().used.contains(name) {
-                calls.extend(attempt(self, index, format!("the initialiser of `{name}`")));
+                calls.extend(self.attempt(index, &format!("the initialiser of `{name}`"), warnings));
             }
         }
         calls.into_iter().rev().collect()
+    }
+
+    /// Writes a constructor, or else nothing but a warning.
+    fn attempt(&mut self, index: usize, subject: &str, warnings: &mut Vec<Diagnostic>) -> Option<Instance> {
+        let (before, routine) = (self.clone(), &self.code.routines[index]);
+        let error = if routine.parameters > 0 {
+            self.code.error(routine.at, "it has parameters")
+        } else {
+            match self.instance(index, Vec::new(), routine.at) {
+                Ok(it) if it.members.iter().all(|name| !self.member(name).is_container()) => return Some(it),
+                Ok(_) => self.code.error(routine.at, "it uses a container"),
+                Err(error) => error,
+            }
+        };
+        *self = before;
+        let message = format!("{subject} is not run: {}", error.message);
+        warnings
+            .push(Diagnostic { kind: Some(Warning::Constructor), message, ..error }.help("set the members from Rust"));
+        None
     }
 
     /// Writes the class's structs and the kernel that makes these calls, and gives its name.

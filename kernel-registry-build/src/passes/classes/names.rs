@@ -1,5 +1,7 @@
 //! Names that mean nothing else in OpenCL C or CUDA. A name of the user's is kept wherever it can be.
 
+use regex::Regex;
+
 use crate::base::Set;
 use crate::ir::Shape;
 use crate::ir::code::{Class, Code};
@@ -29,6 +31,21 @@ fn is_reserved(name: &str) -> bool {
         || name.ends_with("_t")
         || name.ends_with("_MAX")
         || name.ends_with("_MIN")
+}
+
+/// A message about the translation, with the names of the source.
+pub fn as_written(message: &str) -> String {
+    const GENERATED: [(&str, &str); 5] = [
+        ("kgen_(data|sizes|this)->", ""),
+        (r"\(kgen_copy[0-9]+=(.*?),&kgen_copy[0-9]+\)", "&$1"),
+        (r"kgen_([a-z0-9]+)_[a-zA-Z0-9_]+\(", "$1("),
+        (r",kgen_(data|sizes)[a-zA-Z0-9_,]*\)|(\()kgen_(data|sizes)[a-zA-Z0-9_,]*\)", "$2)"),
+        (r"_[0-9]+\(", "("),
+    ];
+    GENERATED.into_iter().fold(message.to_owned(), |message, (pattern, written)| match Regex::new(pattern) {
+        Ok(pattern) => pattern.replace_all(&message, written).into_owned(),
+        Err(_) => message,
+    })
 }
 
 impl Names {

@@ -4,23 +4,11 @@ use super::Written;
 use super::expression::Piece;
 use super::function::{Binding, Body};
 use super::types::{LANES, Space};
-use crate::ir::code::{Callee, Code, Expr, ExprKind, Operator};
+use crate::ir::code::{Code, Expr, ExprKind, Operator};
 use crate::ir::{Shape, Type};
 
-/// Whether C++ has it as an lvalue.
 pub fn is_place(it: &Expr, code: &Code) -> bool {
-    match &it.kind {
-        ExprKind::Variable(_) | ExprKind::Object | ExprKind::Deref(_) | ExprKind::Assign(..) => true,
-        ExprKind::Step { is_postfix, .. } => !is_postfix,
-        ExprKind::Constant(_) => matches!(it.ty.shape, Shape::Array(..)),
-        ExprKind::Index(whole, _) if whole.ty.pointee().is_some() => true,
-        ExprKind::Field(whole, _) | ExprKind::Index(whole, _) | ExprKind::Binary(Operator::Comma, _, whole) => {
-            is_place(whole, code)
-        }
-        ExprKind::Select(all) => is_place(&all[1], code) && is_place(&all[2], code),
-        ExprKind::Call(Callee::Routine(index), _) => code.routines[*index].result.is_reference,
-        _ => false,
-    }
+    it.is_place(&|index| &code.routines[index])
 }
 
 impl Body<'_, '_> {

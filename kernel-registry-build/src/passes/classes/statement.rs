@@ -84,7 +84,17 @@ impl Body<'_, '_> {
         if variable.is_static && !(variable.is_const && value.into_iter().flat_map(Expr::parts).all(is_fixed)) {
             return self.fault(at, format!("`{}` is static and no constant, which is not translated", variable.name));
         }
+        if variable.is_static && self.routine.result.is_indirect() {
+            return self
+                .fault(at, format!("the result may lead into the static `{}`: declare it outside", variable.name));
+        }
         let (binding, value) = match value {
+            Some(it) if variable.is_reference && self.refers_to_argument(it) => {
+                return self.fault(
+                    at,
+                    format!("`{}` would refer to an argument of this call: make it a value", variable.name),
+                );
+            }
             Some(it) if variable.is_reference && is_place(it, self.to.code) => {
                 self.address(it, variable.is_const).map(|it| (Binding::Pointer(it.space), it.text))?
             }
@@ -101,6 +111,12 @@ impl Body<'_, '_> {
             None => return self.declaration(index, Binding::Value),
         };
         Ok(format!("{} = {value}", self.declaration(index, binding)?))
+    }
+
+    /// `std::min` and its kin give a reference, and their translations a copy.
+    fn refers_to_argument(&self, it: &Expr) -> bool {
+        let ExprKind::Call(Callee::Other(name), arguments) = &it.kind else { return false };
+        matches!(&**name, "min" | "max" | "clamp") && arguments.iter().any(|it| is_place(it, self.to.code))
     }
 
     fn result(&mut self, value: Option<&Expr>) -> Written<String> {

@@ -7,14 +7,20 @@ use kernel_registry::pipeline::Input;
 use super::baked::Macros;
 use super::source::by_name;
 use super::uses::Uses;
-use super::{Generated, RESERVED, collision};
-use crate::base::{Diagnostic, Map};
-use crate::ir::{Kernel, Module, Step};
+use super::{Generated, RESERVED, collision, no_chain};
+use crate::base::{Diagnostic, Map, Set};
+use crate::ir::code::loop_axes;
+use crate::ir::{Chain, Kernel, Module, Step};
 
 impl Generated {
     /// Completes the wrappers in the module that was read with them, and gives it its pipelines.
     /// `source` is the text that its classes were translated from.
-    pub fn attach(mut self, module: &mut Module, source: &str) -> Result<(), Diagnostic> {
+    pub fn attach(
+        mut self,
+        module: &mut Module,
+        source: &str,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<(), Diagnostic> {
         let wrappers: Map<_, _> = self.wrappers.iter().map(|wrapper| (&*wrapper.name, wrapper)).collect();
         let written = module.kernels.iter().filter(|kernel| !Arc::ptr_eq(&kernel.span.file, &self.text));
         let mut names =
@@ -55,25 +61,29 @@ impl Generated {
             slots.kernel(&pipeline.fused)?;
             slots.size(&pipeline.steps, &mut pipeline.scratch)?;
         }
-        for chain in &mut self.chains {
-            let control = slots.kernel(&chain.control)?;
-            let frame = control
-                .args
-                .iter()
-                .nth_back(1)
-                .map(|arg| arg.payload())
-                .filter(|it| !(slots.are_copied && it.holds_pointer()));
-            chain.frame_size = frame.and_then(|frame| frame.size()).ok_or_else(|| {
-                let message = format!(
-                    "a variable of `{}` cannot be stored: its size is unknown, or it holds a pointer",
-                    chain.name
-                );
-                Diagnostic::error(message).at(control.span.clone())
-            })?;
+        let mut dropped = Set::default();
+        for mut chain in self.chains {
+            match slots.frame_size(&chain) {
+                Ok(size) => {
+                    chain.frame_size = size;
+                    module.chains.push(chain);
+                }
+                Err(error) if module.classes.is_empty() && !is_loop_kernel(&chain) => {
+                    warnings.push(no_chain(&chain.name, error));
+                    let loops = chain.loops.into_iter().flat_map(|it| it.join.into_iter().chain([it.kernel]));
+                    dropped.extend(loops.chain([chain.control]));
+                }
+                Err(error) => return Err(error),
+            }
         }
-        (module.pipelines, module.chains) = (self.pipelines, self.chains);
+        module.kernels.retain(|kernel| !dropped.contains(&*kernel.name));
+        module.pipelines = self.pipelines;
         Ok(())
     }
+}
+
+fn is_loop_kernel(chain: &Chain) -> bool {
+    chain.name.rsplit("::").next().and_then(loop_axes).is_some()
 }
 
 /// A slot has the size that the reader found for the elements of the kernels' scratch arguments.
@@ -86,6 +96,16 @@ struct Slots<'a> {
 impl Slots<'_> {
     fn kernel(&self, name: &str) -> Result<&Kernel, Diagnostic> {
         self.kernels.get(name).copied().filter(|kernel| kernel.incomplete.is_none()).ok_or_else(|| unreadable(name))
+    }
+
+    fn frame_size(&self, chain: &Chain) -> Result<u64, Diagnostic> {
+        let control = self.kernel(&chain.control)?;
+        let frame = control.args.iter().nth_back(1).map(|arg| arg.payload());
+        frame.filter(|it| !(self.are_copied && it.holds_pointer())).and_then(|it| it.size()).ok_or_else(|| {
+            let message =
+                format!("a variable of `{}` cannot be stored: its size is unknown, or it holds a pointer", chain.name);
+            Diagnostic::error(message).at(control.span.clone())
+        })
     }
 
     fn size(&self, steps: &[Step], scratch: &mut [(String, u64)]) -> Result<(), Diagnostic> {

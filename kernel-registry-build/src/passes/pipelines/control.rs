@@ -233,8 +233,8 @@ impl<'a> Reader<'a, '_> {
         let (code, variable, at) = (self.source.code, &self.routine.variables[index], self.control.locals.len());
         let is_copy = !words.is_empty() && code.words[words.start].text == "=";
         let is_plain = code.words[variable.declarator.start].text == variable.name && !variable.is_static;
-        let is_auto = code.words[variable.specifiers.clone()].iter().any(|word| word.text == "auto");
-        if !is_plain || is_auto || !is_copy && !words.is_empty() && !self.source.syntax.is_cpp {
+
+        if !is_plain || self.source.is_auto(variable) || !is_copy && !words.is_empty() && !self.source.syntax.is_cpp {
             return Err(code.error(variable.declarator.start, ONLY));
         }
         self.control.locals.push(Local::new(variable, self.routine, self.source)?);

@@ -29,12 +29,7 @@ fn changed<'e>(it: &'e Expr, is_fixed: &dyn Fn(usize) -> bool, source: &Source<'
     let overloads = source.callee(it).and_then(|name| source.by_name.get(name)).map_or(&[][..], |all| all);
     let is_subscript = matches!(it.kind, ExprKind::Index(..));
     it.operands().into_iter().enumerate().find_map(|(position, operand)| {
-        // An implicit conversion has no words of its own.
-        let operand = if operand.bare().words == operand.words && operand.ty.pointee().is_some() {
-            operand.bare()
-        } else {
-            operand
-        };
+        let operand = if operand.is_implicit() && operand.ty.pointee().is_some() { operand.bare() } else { operand };
         let (place, is_address) = match &operand.kind {
             ExprKind::Address(place) => (&**place, true),
             _ => (operand, matches!(operand.ty.shape, Shape::Array(..)) && !is_subscript),

@@ -35,7 +35,7 @@ impl<'a> Local<'a> {
             return Err(code.error(name, "the size of a local must be written out, with no variable of its function"));
         }
         let kept = Vec::from_iter(ty.iter().filter(|word| is_kept(&word.text)).chain(arguments).cloned());
-        let ty = if kept.iter().any(|word| word.text == "auto") { variable.ty.name.clone() } else { spell(&kept) };
+        let ty = if source.is_auto(variable) { variable.ty.name.clone() } else { spell(&kept) };
         Ok(Self {
             name: &variable.name,
             ty,

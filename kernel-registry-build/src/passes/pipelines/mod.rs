@@ -61,7 +61,7 @@ pub fn generate(
             Some(_) if source.is_class => chain(&mut output),
             Some(axes) => loops::grid::write(index, axes, &source, &mut output).and_then(|is_done| {
                 // Its callers may give it what a host cannot.
-                let is_part = source.called.contains(&index) && syntax.parameters(function).is_err();
+                let is_part = source.called.contains(&index) && chain::parameters(function, &source).is_err();
                 if is_done || is_part { Ok(()) } else { chain(&mut output) }
             }),
             None if control::is_control(index, &source) => Control::read(index, &source).map(|it| controls.push(it)),

@@ -2,7 +2,7 @@
 
 use super::{chain, spell};
 use crate::base::{Map, Set};
-use crate::ir::code::{Callee, Code, Expr, ExprKind, Routine, Statement, StatementKind, Words};
+use crate::ir::code::{Callee, Code, Expr, ExprKind, Routine, Statement, StatementKind, Variable, Words};
 use crate::ir::{Function, Syntax};
 
 /// By their names without a namespace.
@@ -36,6 +36,10 @@ impl<'a> Source<'a> {
 
     pub fn spell(&self, words: &Words) -> String {
         spell(&self.code.words[words.clone()])
+    }
+
+    pub fn is_auto(&self, variable: &Variable) -> bool {
+        self.code.words[variable.specifiers.clone()].iter().any(|word| word.text == "auto")
     }
 
     /// The name of the function that an expression calls.

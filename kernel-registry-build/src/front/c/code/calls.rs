@@ -16,6 +16,8 @@ use crate::ir::{Shape, Type};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     Exact,
+    /// A pointer or a reference that adds `const`, or a narrow enum as its base.
+    Qualified,
     Promotion,
     Conversion,
     Constructor,
@@ -26,6 +28,8 @@ enum Rank {
 enum Choice {
     One(Overload, Rank),
     Unclear,
+    /// The best is a template, or its parameters cannot be read.
+    Unread,
     None,
 }
 
@@ -51,6 +55,14 @@ impl Parser<'_> {
             }
             if let Choice::One(overload, _) = self.choose(&self.functions_in(LIBRARY, name), &arguments) {
                 return self.bound_call(&overload, None, arguments, words);
+            }
+        }
+        // Whether the library's is seen here too depends on headers that are not read.
+        let is_converted = matches!(choice, Choice::One(_, Rank::Promotion | Rank::Conversion));
+        if self.translates && may_be_library && is_converted && scope == Some("") {
+            let call = self.library_call(name, None, &arguments, &words);
+            if call.is_some_and(|call| arguments.iter().all(|it| it.ty.is_same(&call.ty))) {
+                return failure(name, &Choice::Unclear, true, arguments, words);
             }
         }
         match (choice, &own[..]) {
@@ -103,7 +115,8 @@ impl Parser<'_> {
         for scope in std::iter::successors(Some(&*self.place.scope), |scope| scope::parent(scope)) {
             free.extend(self.functions_in(scope, name).into_iter().filter(|_| !self.records.contains_key(scope)));
         }
-        let (words, mut operands) = (words.clone(), operands.to_vec());
+        let (words, builtin) = (words.clone(), builtin_rank(name, operands));
+        let mut operands = operands.to_vec();
         match (method, self.choose(&free, &operands)) {
             (Choice::One(overload, own), Choice::One(_, other)) if own < other => {
                 Some(self.bound_call(&overload, Some(operands.remove(0)), operands, words))
@@ -111,7 +124,7 @@ impl Parser<'_> {
             (Choice::One(overload, _), Choice::None) => {
                 Some(self.bound_call(&overload, Some(operands.remove(0)), operands, words))
             }
-            (Choice::None | Choice::One(..), Choice::One(overload, rank)) if is_needed || rank < Rank::Constructor => {
+            (Choice::None | Choice::One(..), Choice::One(overload, rank)) if is_needed || rank < builtin => {
                 Some(self.bound_call(&overload, None, operands, words))
             }
             (Choice::None, Choice::None) => is_needed.then(|| failure(name, &Choice::None, true, operands, words)),
@@ -125,12 +138,13 @@ impl Parser<'_> {
             ExprKind::Variable(index) => self.place.routine.variables[*index].is_const,
             ExprKind::Object => self.place.routine.is_const,
             ExprKind::Constant(_) => true,
+
             ExprKind::Call(Callee::Routine(index), _) => self.functions[*index].routine.result.is_const,
             ExprKind::Select(all) => self.is_const(&all[1]) || self.is_const(&all[2]),
             ExprKind::Field(..) | ExprKind::Index(..) | ExprKind::Deref(_) | ExprKind::Address(_) => {
                 self.is_const(it.operands()[0])
             }
-            ExprKind::Binary(..) | ExprKind::Call(..) if it.ty.pointee().is_some() => {
+            ExprKind::Binary(..) | ExprKind::Call(..) | ExprKind::Convert(_) if it.ty.pointee().is_some() => {
                 it.operands().first().is_some_and(|first| self.is_const(first))
             }
             _ => false,
@@ -175,13 +189,13 @@ impl Parser<'_> {
         let worst = |ranks: &[Rank]| ranks.iter().copied().max().unwrap_or(Rank::Exact);
         // Only an exact match is sure to beat what is not known.
         let beats = |ours: &[Rank], theirs: &[Rank]| match worst(theirs) {
-            Rank::Doubtful => worst(ours) == Rank::Exact,
+            Rank::Doubtful => worst(ours) <= Rank::Qualified,
             _ => ours != theirs && ours.iter().zip(theirs).all(|(a, b)| a <= b),
         };
         let is_best =
             |&at: &usize| (0..viable.len()).all(|other| other == at || beats(&viable[at].1, &viable[other].1));
         match (0..viable.len()).find(is_best).map(|at| viable.swap_remove(at)) {
-            Some((overload, _)) if self.functions[overload.function].is_doubtful => Choice::Unclear,
+            Some((overload, _)) if self.functions[overload.function].is_doubtful => Choice::Unread,
             Some((overload, ranks)) => Choice::One(overload, worst(&ranks)),
             None if viable.is_empty() => Choice::None,
             None => Choice::Unclear,
@@ -197,8 +211,9 @@ impl Parser<'_> {
             _ if from.is_unknown() || to.innermost().is_unknown() || to.pointee().is_some_and(|it| it.is_unknown()) => {
                 Some(Rank::Doubtful)
             }
-            _ if from.is_same(to) || types::decayed(from).is_same(to) => Some(Rank::Exact),
+            _ if from.is_same(to) || types::decayed(from).is_same(to) => self.rank_of_same(argument, parameter),
             _ if parameter.is_reference && !parameter.is_const => None,
+            (Shape::Enum(Some(base), _), Shape::Scalar(own)) if base == own && own.size() < 4 => Some(Rank::Qualified),
             (Shape::Scalar(_) | Shape::Enum(..), Shape::Scalar(_)) => {
                 Some(if is_promoted { Rank::Promotion } else { Rank::Conversion })
             }
@@ -213,6 +228,19 @@ impl Parser<'_> {
                 implicit.any(|it| takes_it(&self.functions[it.function].routine)).then_some(Rank::Constructor)
             }
             _ => None,
+        }
+    }
+
+    /// Where the types agree, `const` and being an lvalue still tell overloads apart.
+    fn rank_of_same(&self, argument: &Expr, parameter: &Variable) -> Option<Rank> {
+        if !self.translates || !parameter.is_indirect() {
+            return Some(Rank::Exact);
+        }
+        let is_temporary = parameter.is_reference && !argument.is_place(&|index| &self.functions[index].routine);
+        match (is_temporary || self.is_const(argument), parameter.is_const) {
+            (true, false) => None,
+            (false, true) => Some(Rank::Qualified),
+            _ => Some(Rank::Exact),
         }
     }
 
@@ -237,6 +265,21 @@ impl Parser<'_> {
     }
 }
 
+/// The rank that the user's operator has to beat. A vector's own is matched as one that takes a lane.
+fn builtin_rank(name: &str, operands: &[Expr]) -> Rank {
+    let is_arithmetic = matches!(name.trim_start_matches("operator").trim_end_matches('='), "+" | "-" | "*" | "/");
+    match operands {
+        [a, b] if is_arithmetic && a.ty.number().xor(b.ty.number()).is_some() => {
+            if a.ty.lane() == b.ty.lane() {
+                Rank::Promotion
+            } else {
+                Rank::Conversion
+            }
+        }
+        _ => Rank::Constructor,
+    }
+}
+
 fn failure(name: &str, choice: &Choice, is_declared: bool, operands: Vec<Expr>, words: Words) -> Expr {
     let types = Vec::from_iter(operands.iter().map(|it| &*it.ty.name)).join(", ");
     let reason = match choice {
@@ -244,7 +287,8 @@ fn failure(name: &str, choice: &Choice, is_declared: bool, operands: Vec<Expr>, 
         Choice::None => {
             format!("no function `{name}` for ({types}) is declared here, or is translated from the library")
         }
-        _ => format!("`{name}` is a template, or it is not clear which of its overloads takes ({types})"),
+        Choice::Unread => format!("`{name}` is a template, or has a word in its declaration that is not known"),
+        _ => format!("it is not clear which `{name}` takes ({types}): it may be a template, or the library's"),
     };
     unknown(reason, operands, words)
 }

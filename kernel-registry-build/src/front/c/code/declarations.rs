@@ -54,14 +54,19 @@ impl Parser<'_> {
     }
 
     fn namespace(&mut self) -> Parsed<()> {
-        let (is_inline, _, mut scope) = (self.consume("inline"), self.advance(), self.place.scope.clone());
+        let (is_inline, mut scope) = (self.consume("inline"), self.place.scope.clone());
+        self.expect("namespace")?;
         if self.text(self.at() + 1) == "=" {
-            let (name, _, path) = (self.advance(), self.advance(), self.path());
-            path.entity.into_iter().for_each(|entity| self.bind(name, entity));
+            let name = self.advance();
+            self.expect("=")?;
+            if let Some(entity) = self.path().entity {
+                self.bind(name, entity);
+            }
             return self.expect(";");
         }
         while self.is_name(self.at()) {
-            let (name, _) = (self.advance(), self.consume("::"));
+            let name = self.advance();
+            self.consume("::");
             if scope.is_empty() && scope::LIBRARY_NAMESPACES.contains(&name) {
                 return self.group("{").map(drop).ok_or_else(|| self.unexpected());
             }
@@ -86,14 +91,12 @@ impl Parser<'_> {
         let has = |word: &str| (head..first).any(|at| self.text(at) == word);
         let (is_static, is_explicit, is_friend) = (has("static"), has("explicit"), has("friend"));
         let (outer, spelled) = (self.place.scope.clone(), self.spell(name.clone()));
-        let scope = match self
-            .over(first..(name.start - 1 - usize::from(is_destructor)).max(first), |parser| Ok(parser.path().entity))
-        {
-            _ if first + 1 >= name.start && is_friend => self.namespace_of(&outer).to_owned(),
-            _ if first + 1 >= name.start => outer.clone(),
-            Ok(Some(Entity::Namespace(scope))) => scope,
-            Ok(Some(Entity::Type(ty, _))) => ty.name.clone(),
-            _ => "(unknown)".into(),
+        let scope = if first + 1 < name.start {
+            self.qualifier(first..name.start - 1 - usize::from(is_destructor))
+        } else if is_friend {
+            self.namespace_of(&outer).to_owned()
+        } else {
+            outer.clone()
         };
         self.go_to(list.end + 1);
         let (initializers, body, is_default) = self.function_rest();
@@ -135,6 +138,15 @@ impl Parser<'_> {
             is_doubtful: is_template,
         });
         Some(())
+    }
+
+    /// The scope that stands before a function's name.
+    fn qualifier(&mut self, words: Words) -> String {
+        match self.over(words, |parser| Ok(parser.path().entity)) {
+            Ok(Some(Entity::Namespace(scope))) => scope,
+            Ok(Some(Entity::Type(ty, _))) => ty.name.clone(),
+            _ => "(unknown)".into(),
+        }
     }
 
     /// If a function begins here: where its type does, its name, and the inside of its parentheses.
@@ -189,7 +201,8 @@ impl Parser<'_> {
             let is_declarator = !variable.name.is_empty() && matches!(parser.peek(), "," | ";" | "=" | "{" | "(");
             if is_declarator { Ok((variable, parser.until(&[",", ";"]))) } else { Err(parser.unexpected()) }
         };
-        let (all, ()) = (self.list(item)?, self.expect(";")?);
+        let all = self.list(item)?;
+        self.expect(";")?;
         all.into_iter().for_each(|(variable, initializer)| self.variable(variable, initializer));
         Ok(())
     }
@@ -198,8 +211,12 @@ impl Parser<'_> {
         let (name, scope) = (variable.name.clone(), self.place.scope.clone());
         let entity = match self.records.get_mut(&scope) {
             Some(record) if !variable.is_static => {
-                let ty =
-                    if variable.is_reference { Type::unknown(format!("{}&", variable.ty.name)) } else { variable.ty };
+                let is_mutable = self.words[variable.specifiers].iter().any(|word| word.text == "mutable");
+                let ty = match variable.ty {
+                    ty if variable.is_reference => Type::unknown(format!("{}&", ty.name)),
+                    ty if is_mutable => Type::unknown(format!("mutable {}", ty.name)),
+                    ty => ty,
+                };
                 record.members.insert(name.clone(), (ty, initializer));
                 Entity::Field(scope)
             }

@@ -44,7 +44,8 @@ impl Parser<'_> {
                     self.assign(Operator::spelled(operator), left, value, start..self.at())
                 }
                 _ if least <= Operator::ASSIGNMENT && self.consume("?") => {
-                    let (then, _) = (self.nested(Self::expression)?, self.expect(":")?);
+                    let then = self.nested(Self::expression)?;
+                    self.expect(":")?;
                     let otherwise = self.nested(Self::assignment)?;
                     self.select([left, then, otherwise], start..self.at())
                 }
@@ -140,7 +141,26 @@ impl Parser<'_> {
     }
 
     pub(super) fn arguments(&mut self) -> Parsed<Vec<Expr>> {
-        self.inside("(", |parser| parser.list(Self::assignment))
+        self.inside("(", |parser| parser.list(Self::argument))
+    }
+
+    /// An argument or an initialiser. For a real compiler it may be one that is not understood, such as a lambda.
+    pub(super) fn argument(&mut self) -> Parsed<Expr> {
+        let start = self.at();
+        let reason = match self.assignment() {
+            Err(reason) if !self.translates && reason != too_deep() && self.fuel > 0 => reason,
+            outcome => return outcome,
+        };
+        self.place.rest.start = start;
+        let words = self.until(&[",", ";"]);
+        // GNU's `({ … })` can jump.
+        let has_block = words.clone().any(|at| self.text(at) == "(" && self.text(at + 1) == "{");
+        let jumps = words.clone().any(|at| matches!(self.text(at), "break" | "continue" | "goto" | "return"));
+        if words.is_empty() || has_block && jumps {
+            return Err(reason);
+        }
+        let variables = self.note_variables(words.clone());
+        Ok(unknown(reason, variables, words))
     }
 
     fn primary(&mut self) -> Parsed<Expr> {
@@ -190,6 +210,9 @@ impl Parser<'_> {
     fn name(&mut self) -> Parsed<Expr> {
         let (start, path) = (self.at(), self.path());
         let words = start..self.at();
+        if let Some(arguments) = &path.arguments {
+            self.note_variables(arguments.clone());
+        }
         Ok(match path.entity {
             Some(Entity::Variable(index)) => {
                 self.place.routine.mentions.insert(start, index);
@@ -234,6 +257,9 @@ impl Parser<'_> {
         let value = match value.kind {
             _ if to.is_reference => {
                 return unknown("a cast to a reference is not translated".into(), vec![value], words);
+            }
+            _ if self.translates && to.ty.pointee().is_some() && !to.is_const && self.is_const(&value) => {
+                return unknown("a cast that takes `const` away is not translated".into(), vec![value], words);
             }
             ExprKind::List(_) if value.ty.is_unknown() => self.convert(value, &to.ty),
             _ if is_plain => value,

@@ -21,7 +21,9 @@ impl Parser<'_> {
         let (start, mut has_designators) = (self.at(), false);
         let item = |parser: &mut Self| {
             if matches!(parser.peek(), "." | "[") {
-                (has_designators, _, _) = (true, parser.until(&["="]), parser.expect("=")?);
+                has_designators = true;
+                parser.until(&["="]);
+                parser.expect("=")?;
             }
             parser.assignment()
         };
@@ -37,7 +39,10 @@ impl Parser<'_> {
     pub(super) fn initializer(&mut self, variable: &mut Variable) -> Parsed<Option<Expr>> {
         let start = self.at();
         let value = match self.peek() {
-            "=" => (self.advance(), self.assignment()?).1,
+            "=" => {
+                self.advance();
+                self.argument()?
+            }
             "{" => self.braces()?,
             "(" if variable.ty.name != AUTO => {
                 self.arguments().map(|all| self.construct(&variable.ty, all, start..self.at()))?
@@ -49,12 +54,9 @@ impl Parser<'_> {
                 variable.ty = Type::array(element.clone(), Some(items.len() as u64), "");
             }
             _ if variable.ty.name.trim_end_matches('*') == AUTO => {
-                let (ty, is_bare) = (
-                    if variable.is_reference { value.ty.clone() } else { decayed(&value.ty) },
-                    variable.ty.name == AUTO,
-                );
+                let ty = if variable.is_reference { value.ty.clone() } else { decayed(&value.ty) };
                 // In `const auto p`, it is the pointer that is constant.
-                variable.is_const &= !is_bare || ty.pointee().is_none();
+                variable.is_const &= variable.ty.name != AUTO || ty.pointee().is_none();
                 variable.ty = ty;
                 variable.is_const |= variable.is_indirect() && self.is_const(&value);
             }

@@ -99,7 +99,9 @@ impl Parser<'_> {
     /// Reads the `::max()` of `std::numeric_limits<T>`.
     pub(super) fn limit(&mut self, argument: Words, start: usize) -> Parsed<Expr> {
         let ty = self.over(argument, Self::type_name)?.ty;
-        let (_, name, _) = (self.expect("::")?, self.advance(), self.inside("(", |_| Ok(()))?);
+        self.expect("::")?;
+        let name = self.advance();
+        self.inside("(", |_| Ok(()))?;
         let index = ["max", "min", "lowest", "infinity", "epsilon"].iter().position(|known| *known == name);
         let (bits, signed) = (8 * ty.size().unwrap_or(1) as u32, matches!(ty.number(), Some(I8 | I16 | I32 | I64)));
         let least = if signed { -1 << (bits - 1) } else { 0 };

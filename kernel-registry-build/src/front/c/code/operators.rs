@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kernel_registry::Scalar::*;
 
 use super::expression::unknown;
-use super::{Parser, library, types};
+use super::{Parser, constant, library, types};
 use crate::ir::code::{Expr, ExprKind, Operator, Words};
 use crate::ir::{Shape, Type};
 
@@ -97,6 +97,12 @@ impl Parser<'_> {
     }
 
     pub(super) fn step(&mut self, operator: Operator, place: Expr, is_postfix: bool, words: Words) -> Expr {
+        // The postfix operator is the one that takes an `int` too.
+        let mark = is_postfix.then(|| constant::integer(0, &library::scalar(I32), words.clone()));
+        let operands = Vec::from_iter([&place].into_iter().chain(&mark));
+        if let Some(call) = self.overloaded(&operator.spelling().repeat(2), &operands, &words) {
+            return call;
+        }
         let ty =
             if matches!(place.ty.shape, Shape::Scalar(_) | Shape::Pointer(_)) { place.ty.clone() } else { untyped() };
         Expr::new(ExprKind::Step { operator, place: Box::new(place), is_postfix }, ty, words)

@@ -6,7 +6,7 @@ use kernel_registry::Scalar;
 
 use super::routines::{CONSTRUCTOR, Declared};
 use super::scope::{self, Entity};
-use super::{Parsed, Parser, constant, library};
+use super::{Parsed, Parser, constant};
 use crate::base::{Diagnostic, Map};
 use crate::ir::code::{self, Class, Expr, Routine, Words};
 use crate::ir::{self, Field, Name, Naming, Shape, Type};
@@ -44,7 +44,8 @@ impl Parser<'_> {
             return Err("a type that is defined inside a function is not translated".into());
         }
         let name = if has_name { self.advance().to_owned() } else { self.typedef_name(start) };
-        let (_, base) = (self.consume("final"), self.consume(":").then(|| self.until(&["{", ";"])));
+        self.consume("final");
+        let base = self.consume(":").then(|| self.until(&["{", ";"]));
         let key = scope::key(&self.place.scope, &name);
         let ty = match keyword {
             "enum" => self.enumeration(&key, base, is_scoped)?,
@@ -95,34 +96,45 @@ impl Parser<'_> {
         Ok(if record.has_base || !record.is_copied_plainly { Type::unknown(key.into()) } else { ty })
     }
 
+    /// Without a base, an enum is the first of `int`, `unsigned` and `long` that has room for all its values.
     fn enumeration(&mut self, key: &str, base: Option<Words>, is_scoped: bool) -> Parsed<Arc<Type>> {
-        let base = base.map(|words| self.over(words, Self::type_name)).transpose()?.map(|it| it.ty);
-        let scalar = base.as_ref().map_or(Some(Scalar::I32), |ty| ty.number()).ok_or("its base is no number")?;
-        let (ty, mut next) = (Type::sizeless(key, Shape::Enum(Some(scalar), Vec::new())), Some(0));
-        let (inside, outer) = (self.group("{").ok_or_else(|| self.unexpected())?, self.place.scope.clone());
-        let enumerator = |parser: &mut Self| {
-            let (at, name, ()) = (parser.at(), parser.advance(), parser.skip_attributes());
+        let scalars = match base.map(|words| self.over(words, Self::type_name)).transpose()? {
+            Some(base) => vec![base.ty.number().ok_or("its base is no number")?],
+            None => vec![Scalar::I32, Scalar::U32, Scalar::I64, Scalar::U64],
+        };
+        let inside = self.group("{").ok_or_else(|| self.unexpected())?;
+        let outer = (!is_scoped).then(|| self.place.scope.clone());
+        for scalar in scalars {
+            let ty = Type::sizeless(key, Shape::Enum(Some(scalar), Vec::new()));
+            let read = |parser: &mut Self| parser.enumerators(&ty, outer.as_deref());
+            if self.within(key, 0..0, |parser| parser.over(inside.clone(), read))? {
+                return Ok(ty);
+            }
+        }
+        Err("no integer has room for its values".into())
+    }
+
+    /// Declares them in their enum, and in any `outer` scope. False if the type has no room for one.
+    fn enumerators(&mut self, ty: &Arc<Type>, outer: Option<&str>) -> Parsed<bool> {
+        let mut next = Some(0);
+        let fits = self.list(|parser| {
+            let at = parser.at();
+            let name = parser.advance();
+            parser.skip_attributes();
             if parser.consume("=") {
                 next = parser.assignment().map(|it| parser.integer_constant(&it))?;
             }
-            // One that `int` has no room for has a wider type.
-            let wide = [Scalar::U32, Scalar::I64].map(library::scalar);
-            let fits = [&ty].into_iter().chain(&wide).filter_map(|ty| Some(constant::integer(next?, ty, at..at + 1)));
-            let value = fits.into_iter().find(|it| it.integer() == next);
+            let value = next.map(|value| constant::integer(value, ty, at..at + 1));
+            let fits = value.as_ref().and_then(Expr::integer) == next;
             let entity = value.map_or(Entity::Unknown(format!("the value of `{name}` is not known")), Entity::Value);
-            for scope in [key].into_iter().chain((!is_scoped).then_some(&*outer)) {
-                parser.scopes.bind(
-                    scope,
-                    name,
-                    entity.clone(),
-                    if parser.records.contains_key(scope) { 0 } else { at },
-                );
+            for scope in [&*ty.name].into_iter().chain(outer) {
+                let from = if parser.records.contains_key(scope) { 0 } else { at };
+                parser.scopes.bind(scope, name, entity.clone(), from);
             }
             next = next.map(|value| value + 1);
-            Ok(())
-        };
-        self.within(key, 0..0, |parser| parser.over(inside, |parser| parser.list(enumerator)))?;
-        Ok(ty)
+            Ok(fits)
+        })?;
+        Ok(!fits.contains(&false))
     }
 
     /// The innermost namespace around a type or a scope.

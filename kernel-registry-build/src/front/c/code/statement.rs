@@ -45,20 +45,20 @@ impl Parser<'_> {
     fn statement_into(&mut self, all: &mut Vec<Statement>) {
         self.skip_attributes();
         let (start, count) = (self.at(), all.len());
-        // `T(a).f();` begins as a declaration does.
         let declared = self.begins_declaration().then(|| self.declarators(all).and_then(|()| self.expect(";")));
-        let outcome = declared.clone().filter(Result::is_ok).unwrap_or_else(|| {
-            (self.place.rest.start, ()) = (start, all.truncate(count));
-            let kind = self.statement().map_err(|reason| declared.and_then(Result::err).unwrap_or(reason))?;
-            all.push(Statement { kind, words: start..self.at() });
-            Ok(())
-        });
-        if let Err(reason) = outcome {
+        if let Some(Ok(())) = declared {
+            return;
+        }
+        // `T(a).f();` begins as a declaration does.
+        self.place.rest.start = start;
+        all.truncate(count);
+        let kind = self.statement().unwrap_or_else(|reason| {
             self.place.rest.start = start;
             self.skip_statement();
             self.note_names(start..self.at());
-            all.push(Statement { kind: StatementKind::Unknown(reason), words: start..self.at() });
-        }
+            StatementKind::Unknown(declared.and_then(Result::err).unwrap_or(reason))
+        });
+        all.push(Statement { kind, words: start..self.at() });
     }
 
     fn statement(&mut self) -> Parsed<StatementKind> {
@@ -88,10 +88,8 @@ impl Parser<'_> {
             "break" => ended(self, StatementKind::Break),
             "continue" => ended(self, StatementKind::Continue),
             "return" => {
-                let (result, read) = (
-                    self.place.routine.result.ty.clone(),
-                    if self.peek() == "{" { Self::braces } else { Self::expression },
-                );
+                let result = self.place.routine.result.ty.clone();
+                let read = if self.peek() == "{" { Self::braces } else { Self::expression };
                 let value = (self.peek() != ";").then(|| read(self).map(|it| self.convert(it, &result))).transpose()?;
                 ended(self, StatementKind::Return(value))
             }
@@ -101,7 +99,8 @@ impl Parser<'_> {
 
     /// Reads an `if` from after its keyword. One that declares a variable becomes a block.
     fn branches(&mut self) -> Parsed<StatementKind> {
-        let (start, mut all, _) = (self.at() - 1, Vec::new(), self.consume("constexpr"));
+        let (start, mut all) = (self.at() - 1, Vec::new());
+        self.consume("constexpr");
         let condition = self.inside("(", |parser| {
             let declares = parser.begins_declaration() && parser.attempt(|parser| parser.declarators(&mut all));
             match all.last().filter(|_| declares && !parser.consume(";")) {
@@ -112,7 +111,8 @@ impl Parser<'_> {
                 _ => parser.expression(),
             }
         })?;
-        let (then, otherwise) = (self.inner()?, self.consume("else").then(|| self.inner().map(Box::new)).transpose()?);
+        let then = self.inner()?;
+        let otherwise = self.consume("else").then(|| self.inner().map(Box::new)).transpose()?;
         let kind = StatementKind::If(condition, Box::new(then), otherwise);
         if all.is_empty() {
             return Ok(kind);
@@ -141,15 +141,17 @@ impl Parser<'_> {
                 if let [Statement { kind: StatementKind::Unknown(_), .. }] = start[..] {
                     return Err("this form of `for` is not translated".into());
                 }
-                let (condition, _) =
-                    ((parser.peek() != ";").then(|| parser.expression()).transpose()?, parser.expect(";")?);
+                let condition = (parser.peek() != ";").then(|| parser.expression()).transpose()?;
+                parser.expect(";")?;
                 Ok((condition, (!parser.is_over()).then(|| parser.expression()).transpose()?))
             })?,
             _ => (None, None),
         };
         let mut it = Loop { start, condition, step, body: self.inner()?, tests_first };
         if !tests_first {
-            (_, it.condition, _) = (self.expect("while")?, Some(self.condition()?), self.expect(";")?);
+            self.expect("while")?;
+            it.condition = Some(self.condition()?);
+            self.expect(";")?;
         }
         Ok(it)
     }
@@ -208,26 +210,37 @@ impl Parser<'_> {
         }
     }
 
-    /// Finds the variables in a statement that is not understood. Any new name in it may be one that it declares.
-    fn note_names(&mut self, words: Words) {
-        for at in
-            words.clone().filter(|&at| at == words.start || !matches!(&*self.words[at - 1].text, "." | "->" | "::"))
-        {
-            let name = &self.words[at].text;
-            match self.look_up(name) {
-                Some((_, Entity::Variable(index))) => _ = self.place.routine.mentions.insert(at, index),
-                None if self.is_name(at)
-                    && at > words.start
-                    && matches!(self.text(at + 1), "=" | ";" | "," | "]" | "[" | "{" | ")") =>
-                {
-                    self.declare(Variable {
-                        name: name.clone(),
-                        ty: Type::unknown(String::new()),
-                        ..Variable::default()
-                    });
-                }
-                _ => {}
+    /// Finds the variables among words that are not understood.
+    pub(super) fn note_variables(&mut self, words: Words) -> Vec<Expr> {
+        let mut all = Vec::new();
+        for at in self.unqualified(words) {
+            if let Some((_, Entity::Variable(index))) = self.look_up(&self.words[at].text) {
+                self.place.routine.mentions.insert(at, index);
+                all.push(Expr::new(
+                    ExprKind::Variable(index),
+                    self.place.routine.variables[index].ty.clone(),
+                    at..at + 1,
+                ));
             }
         }
+        all
+    }
+
+    /// The same for a statement, in which any new name may be one that it declares.
+    fn note_names(&mut self, words: Words) {
+        for at in self.unqualified(words.clone()) {
+            let is_declarator = matches!(self.text(at + 1), "=" | ";" | "," | "]" | "[" | "{" | ")");
+            if at > words.start && self.is_name(at) && is_declarator && self.look_up(self.text(at)).is_none() {
+                let (name, ty) = (self.text(at).into(), Type::unknown(String::new()));
+                self.declare(Variable { name, ty, ..Variable::default() });
+            }
+        }
+        self.note_variables(words);
+    }
+
+    /// Those that are not looked up in an object or a scope.
+    fn unqualified(&self, words: Words) -> Vec<usize> {
+        let start = words.start;
+        words.filter(|&at| at == start || !matches!(&*self.words[at - 1].text, "." | "->" | "::")).collect()
     }
 }

@@ -42,6 +42,8 @@ impl Parser<'_> {
             "constexpr" | "virtual" | "explicit" | "mutable" | "friend" | "typename" | "thread_local" => self.is_cpp,
             "__global" | "__inline" | "__inline__" | "__forceinline" | "__forceinline__" | "__host__"
             | "__device__" => true,
+            // Code that is shared with ISPC has it, and defines it away for C++.
+            "varying" if self.translates => self.text(at + 1).starts_with(char::is_alphabetic),
             _ => matches!(self.words[at].class, WordClass::Type(None)),
         }
     }
@@ -66,11 +68,12 @@ impl Parser<'_> {
     /// Reads what all variables of a declaration share.
     pub(super) fn specifiers(&mut self) -> Parsed<Variable> {
         let (start, mut it, mut named, mut words) = (self.at(), Variable::default(), None, Vec::new());
+        let mut is_const = false;
         loop {
             self.skip_attributes();
             let (at, text, lacks_type) = (self.at(), self.peek(), named.is_none() && words.is_empty());
             if self.is_qualifier(at) {
-                it.is_const |= text.trim_matches('_') == "const" || text == "constexpr";
+                is_const |= text.trim_matches('_') == "const" || text == "constexpr";
                 it.is_static |= is_storage(text);
             } else if is_arithmetic_word(text) {
                 words.push(at);
@@ -92,6 +95,8 @@ impl Parser<'_> {
             (None, [_, ..]) => self.arithmetic(&words),
             _ => return Err(self.unexpected()),
         };
+        // Beside an alias of a pointer, it is the pointer that is constant.
+        it.is_const |= is_const && it.ty.pointee().is_none();
         Ok(Variable { specifiers: start..self.at(), ..it })
     }
 
@@ -151,10 +156,10 @@ impl Parser<'_> {
         if self.is_name(self.at()) {
             it.name = self.advance().into();
         }
-        let mut bounds = Vec::new();
-        while let Some(bound) = (self.skip_attributes(), self.group("[")).1 {
-            bounds.push(bound);
-        }
+        let bounds = Vec::from_iter(std::iter::from_fn(|| {
+            self.skip_attributes();
+            self.group("[")
+        }));
         for bound in bounds.into_iter().rev() {
             let length = self.over(bound.clone(), Self::assignment).ok().and_then(|it| self.integer_constant(&it));
             it.ty = match length.and_then(|length| u64::try_from(length).ok()) {
@@ -194,7 +199,8 @@ impl Parser<'_> {
                 _ => {}
             }
         } else if self.text(self.at() + 1) == "=" {
-            let (name, _) = (self.advance(), self.advance());
+            let name = self.advance();
+            self.expect("=")?;
             let it = self.type_name()?;
             self.bind(name, entity(it));
         } else {

@@ -287,10 +287,14 @@ impl<'a, 's> Machine<'a, 's> {
             let counter = &routine.variables[header.counter];
             let (ty, start, bound) =
                 (source.spell(&counter.specifiers), self.plain(header.start, call)?, self.plain(header.bound, call)?);
-            let first = self.keep(&ty, &counter.name);
+            let (first, count) = (self.keep(&ty, &counter.name), format!("kgen.kgen_counts[{axis}]"));
             self.emit(format_args!("{first} = {start};"));
             self.emit(format_args!("if (!({first} < ({bound}))) {{ kgen_state = {end}; break; }}"));
-            self.emit(format_args!("kgen.kgen_counts[{axis}] = ({bound}) - {first};"));
+            self.emit(format_args!("{count} = ({bound}) - {first};"));
+            // It may be a float, whose fraction is one more iteration.
+            if header.bound.ty.is_unknown() {
+                self.emit(format_args!("if (({ty})({first} + {count}) < ({bound})) {count}++;"));
+            }
             counters.insert(0, (format!("{ty} {}", counter.name), first));
         }
         let (origin, words) = (source.code.words[routine.at].clone(), &nest.body().words);

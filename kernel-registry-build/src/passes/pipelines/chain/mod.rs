@@ -9,11 +9,15 @@ mod machine;
 mod reduce;
 mod variables;
 
+use std::sync::Arc;
+
+use kernel_registry::Scalar;
+
 use self::machine::Machine;
 use super::{Output, Source, error};
 use crate::base::{Diagnostic, Map, Set};
 use crate::ir::code::{Callee, Code, ExprKind, Statement, loop_axes};
-use crate::ir::{Chain, Shape};
+use crate::ir::{Arg, Chain, Function};
 
 /// Who calls each routine.
 pub fn callers(code: &Code) -> Map<usize, Vec<usize>> {
@@ -44,15 +48,27 @@ pub fn launching(code: &Code, callers: &Map<usize, Vec<usize>>) -> Set<usize> {
 /// The chain lacks the size of its frame.
 pub fn write(index: usize, source: &Source<'_>, output: &mut Output) -> Result<Chain, Diagnostic> {
     let (function, routine) = (&source.functions[index], &source.code.routines[index]);
-    let parameters = source.syntax.parameters(function)?;
-    if let Some((arg, _)) = parameters.iter().find(|(arg, _)| matches!(arg.ty.shape, Shape::Unknown)) {
-        return Err(error(
-            &function.name,
-            format!("the type of `{}` is unknown, and a chain has to store it", arg.name),
-        ));
-    }
+    let parameters = parameters(function, source)?;
     let mut machine = Machine::new(index, source);
     machine.run(routine, parameters)?;
     output.warnings.append(&mut machine.warnings);
     Ok(kernels::write(machine, parameters, output))
+}
+
+/// A function's parameters, if a chain's kernels can take and store them all.
+pub fn parameters<'f>(function: &'f Function, source: &Source<'_>) -> Result<&'f [(Arc<Arg>, String)], Diagnostic> {
+    let (parameters, name) = (source.syntax.parameters(function)?, &function.name);
+    let is_twin = |other: &&&Function| other.is_on_device && other.namespace == function.namespace;
+    if source.by_name[&*name.text].iter().filter(is_twin).count() > 1 {
+        return Err(error(name, format!("`{}` is overloaded", name.text)).help("rename one"));
+    }
+    for (arg, _) in parameters {
+        let differs = ["size_t", "ptrdiff_t", "intptr_t", "uintptr_t"].iter().any(|name| arg.ty.is_called(name));
+        if arg.ty.is_unknown() {
+            return Err(error(name, format!("the type of `{}` is unknown, and a chain has to store it", arg.name)));
+        } else if !source.syntax.is_cpp && (differs || arg.ty.number() == Some(Scalar::Bool)) {
+            return Err(error(name, format!("OpenCL lets no kernel take `{}`", arg.declaration)));
+        }
+    }
+    Ok(parameters)
 }

@@ -4,9 +4,9 @@
 //! kept as an offset from something that every kernel has.
 
 use super::machine::Machine;
-use crate::base::{Diagnostic, Map};
+use crate::base::{Diagnostic, Map, Set};
 use crate::ir::code::{Expr, ExprKind, Operator, Routine, Statement, StatementKind, Variable, Words};
-use crate::ir::{Arg, Shape};
+use crate::ir::{Arg, Shape, Type};
 use crate::passes::pipelines::local::{self, Local};
 use crate::passes::pipelines::loops::dependence::Outer;
 
@@ -17,14 +17,18 @@ pub struct Call<'a> {
     pub variables: Vec<Option<Outer>>,
     /// The words at which it launches something.
     pub stops: Vec<usize>,
+    /// The locals for which their values stand.
+    constants: Set<usize>,
 }
+
+const LONGEST_CONSTANT: usize = 1000;
 
 /// By its first word, where a run of words ends and what stands for it.
 pub type Replacements = Map<usize, (usize, String)>;
 
 impl<'a> Call<'a> {
     pub fn new(routine: &'a Routine) -> Self {
-        Self { routine, variables: vec![None; routine.variables.len()], stops: Vec::new() }
+        Self { routine, variables: vec![None; routine.variables.len()], stops: Vec::new(), constants: Set::default() }
     }
 
     /// Whether a variable is not named again once something is launched after its declaration.
@@ -39,6 +43,21 @@ impl<'a> Call<'a> {
         };
         let end = all.filter(repeats).filter(is_inside).map(|it| it.words.end).max().unwrap_or(last);
         !self.stops.iter().any(|stop| (start..end).contains(stop))
+    }
+
+    /// Whether a local is an integer that a `case` or a template may name, and needs no address.
+    fn is_constant(&self, index: usize, value: &Expr) -> bool {
+        let is_known = |it: &Expr| match it.kind {
+            ExprKind::Variable(index) => self.constants.contains(&index),
+            ExprKind::Literal(_) | ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Convert(_) => true,
+            _ => false,
+        };
+        let is_address = |it: &Expr| matches!(&it.kind, ExprKind::Address(place) if place.is_variable(index));
+        let (variable, body) = (&self.routine.variables[index], self.routine.body.iter().flatten());
+        variable.is_const
+            && variable.ty.is_integer()
+            && value.parts().all(is_known)
+            && !body.flat_map(Statement::expressions).any(is_address)
     }
 
     fn name(&self, index: usize) -> Option<String> {
@@ -108,7 +127,17 @@ impl<'a> Machine<'a, '_> {
             call.variables[index] = Some(if is_plain { self.plain_pointer(variable, value, call) } else { kept? });
             return Ok(());
         }
-        if variable.is_static || variable.ty.holds_pointer() || variable.ty.name == "(unknown)" {
+        let is_copy = matches!(&code.words[words.clone()], [sign, first, ..] if sign.text == "=" && first.text != "{");
+        if is_copy && value.is_some_and(|it| call.is_constant(index, it)) {
+            let (ty, value) = (&variable.ty.name, self.spell(&(words.start + 1..words.end), call));
+            // A constant that names another twice would double with each.
+            if value.len() <= LONGEST_CONSTANT {
+                call.variables[index] = Some(Outer::Value(format!("(({ty})({value}))")));
+                call.constants.insert(index);
+                return Ok(());
+            }
+        }
+        if variable.is_static || !self.can_store(variable) {
             return Err(fault("it is static or shared, holds a pointer, or has no known type"));
         }
         let local = Local::new(variable, call.routine, self.source)?;
@@ -125,14 +154,23 @@ impl<'a> Machine<'a, '_> {
         Ok(())
     }
 
+    /// A type that is only named here may have a size once the frame is read.
+    fn can_store(&self, variable: &Variable) -> bool {
+        let is_opaque = |ty: &Type| matches!(ty.shape, Shape::Image | Shape::Sampler) || ty.is_called("event_t");
+        let ty = variable.ty.innermost();
+        !is_opaque(ty) && !ty.holds_pointer() && !(ty.is_unknown() && self.source.is_auto(variable))
+    }
+
     /// Declares a pointer outside the frame. One stands for a reference too.
     fn plain_pointer(&mut self, variable: &Variable, value: &Expr, call: &Call<'_>) -> Outer {
         let (name, code) = (format!("kgen_pointer{}", self.pointers.len()), self.source.code);
-        let is_auto = code.words[variable.specifiers.clone()].iter().any(|word| word.text == "auto");
+
         let (address, pointee) =
             if variable.is_reference { ("&", Some(&variable.ty)) } else { ("", variable.ty.pointee()) };
         let ty = match pointee {
-            Some(ty) if is_auto => format!("{}{}*", if variable.is_const { "const " } else { "" }, ty.name),
+            Some(ty) if self.source.is_auto(variable) => {
+                format!("{}{}*", if variable.is_const { "const " } else { "" }, ty.name)
+            }
             _ => {
                 let stars =
                     code.words[variable.declarator.clone()].iter().filter(|word| matches!(&*word.text, "*" | "&"));
@@ -193,6 +231,10 @@ impl<'a> Machine<'a, '_> {
                 self.base(start, call).map(|it| (it.0, true, it.2))
             }
             ExprKind::Address(place) => self.base_of_place(place, call),
+            // A class's only globals are its tables.
+            ExprKind::Unknown(..) if self.source.is_class && pointer.words.len() == 1 => {
+                Some((self.source.spell(&pointer.words), false, false))
+            }
             _ => None,
         }
     }
@@ -213,6 +255,7 @@ impl<'a> Machine<'a, '_> {
             whole = inner;
         }
         let is_copied = match whole.kind {
+            ExprKind::Variable(index) if call.constants.contains(&index) => return None,
             ExprKind::Variable(index) => !matches!(call.variables[index].as_ref()?, Outer::Shared(..)),
             ExprKind::Unknown(_, ref operands) if operands.is_empty() => false,
             _ => return None,

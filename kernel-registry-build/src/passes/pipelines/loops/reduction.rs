@@ -1,5 +1,7 @@
 //! The statements that add to a place, or keep the least or the greatest value in it.
 
+use std::mem::discriminant;
+
 use kernel_registry::Scalar;
 
 use crate::ir::code::{Callee, Code, Expr, ExprKind, Operator, Statement, StatementKind};
@@ -39,7 +41,7 @@ impl<'a> Update<'a> {
         let target = it.target()?;
         let (mut targets, mut values) = (vec![target], Vec::new());
         let operation = match &it.kind {
-            ExprKind::Assign(None, _, value) => match &value.bare().kind {
+            ExprKind::Assign(None, _, value) => match &stored(value).kind {
                 ExprKind::Select(all) => {
                     let (condition, [then, otherwise]) = (&all[0], [&all[1], &all[2]]);
                     if is_same(then, target, code) {
@@ -57,7 +59,7 @@ impl<'a> Update<'a> {
                     extremum(callee, code)?
                 }
                 _ => {
-                    targets.push(term(value.bare(), target, &mut values, code)?);
+                    targets.push(term(stored(value), target, &mut values, code)?);
                     Operation::Sum
                 }
             },
@@ -85,17 +87,33 @@ impl<'a> Update<'a> {
         let (operation, own, other) =
             if is_min { (Operation::Min, greater, less) } else { (Operation::Max, less, greater) };
         let fits = own.ty.is_floating() || other.ty.is_unknown() || other.ty.is_same(&own.ty);
-        let is_value = is_same(other, value, code) || is_same(other, value.bare(), code);
+        let is_value = is_same(other, value, code) || is_same(other, stored(value), code);
         targets.push(own);
         (is_same(own, targets[0], code) && is_value && fits).then(|| Self { operation, targets, values: vec![other] })
     }
 }
 
-/// By their words. A conversion of an integer makes another value of it.
+/// An assignment's value without the conversions to its target's type. Any other may lose something at each step, and so
+/// may a cast to an integer of what may be a float.
+fn stored(value: &Expr) -> &Expr {
+    let ExprKind::Convert(inner) = &value.kind else { return value };
+    if inner.ty.is_same(&value.ty) {
+        stored(inner)
+    } else if inner.ty.is_unknown() && !value.ty.is_floating() {
+        value
+    } else {
+        inner
+    }
+}
+
+/// By their words, and by their trees in place of their parentheses. A conversion of an integer makes another value of it.
 fn is_same(it: &Expr, other: &Expr, code: &Code) -> bool {
-    let text = |it: &Expr| code.quote(&it.words).replace(['(', ')'], "");
-    it.words.len() <= 2 * other.words.len() + 2
-        && text(it) == text(other)
+    let words = |it: &Expr| {
+        code.words[it.words.clone()].iter().map(|word| &word.text).filter(|text| !matches!(&***text, "(" | ")"))
+    };
+    let node = |it: &Expr| (!it.is_implicit()).then(|| (discriminant(&it.kind), it.operands().len()));
+    words(it).eq(words(other))
+        && it.parts().filter_map(node).eq(other.parts().filter_map(node))
         && (it.ty.is_floating() || it.ty.is_same(&other.ty))
 }
 

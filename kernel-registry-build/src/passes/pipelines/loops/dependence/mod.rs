@@ -68,6 +68,8 @@ struct Access {
 struct Guard {
     /// The axes on which only one does.
     pinned: u8,
+    /// The first word of the last condition that pins one.
+    pin: usize,
     /// Whether those that do may not be neighbours.
     is_selective: bool,
 }
@@ -83,9 +85,11 @@ pub fn of_loops<'a>(
     let counters = Vec::from_iter(nest.headers.iter().map(|header| header.counter));
     let mut tracer = Tracer::new(routine, outer, &counters, source.code);
     tracer.reduces = true;
-    nest.headers.iter().for_each(|header| _ = tracer.number(header.bound));
+    // The first value of an inner counter is computed again for each row.
+    nest.headers.iter().rev().skip(1).for_each(|header| _ = tracer.number(header.start));
+    let bounds = Vec::from_iter(nest.headers.iter().map(|header| tracer.number(header.bound)));
     tracer.statement(nest.body());
-    judge(&tracer, counters.len(), "iteration", source)?;
+    judge(&tracer, &bounds, "iteration", source)?;
     Ok(tracer.reductions.into_values().collect())
 }
 
@@ -94,13 +98,13 @@ pub fn of_threads(routine: &Routine, thread_ids: &[usize], source: &Source<'_>) 
     let outer = Vec::from_iter(routine.variables[..routine.parameters].iter().map(Outer::of).map(Some));
     let mut tracer = Tracer::new(routine, &outer, thread_ids, source.code);
     routine.body.iter().flatten().for_each(|statement| tracer.statement(statement));
-    judge(&tracer, thread_ids.len(), "thread", source)
+    judge(&tracer, &vec![Sum::default(); thread_ids.len()], "thread", source)
 }
 
-fn judge(tracer: &Tracer<'_>, axes: usize, noun: &str, source: &Source<'_>) -> Result<(), Diagnostic> {
+fn judge(tracer: &Tracer<'_>, bounds: &[Sum], noun: &str, source: &Source<'_>) -> Result<(), Diagnostic> {
     let mut by_root = Map::<_, Vec<_>>::default();
     tracer.accesses.iter().for_each(|entry| by_root.entry(&entry.0.place.root).or_default().push(entry));
-    let judge = Judge { tracer, all: (1 << axes) - 1, noun, source };
+    let judge = Judge { tracer, bounds, noun, source };
     for all in by_root.values() {
         all.iter().filter(|(it, _)| it.kind != Kind::Read).try_for_each(|&write| judge.write(write, all))?;
         if source.is_class {
@@ -114,57 +118,73 @@ type Found<'t> = (&'t Access, &'t Words);
 
 struct Judge<'t> {
     tracer: &'t Tracer<'t>,
-    /// The bit of each axis.
-    all: u8,
+    bounds: &'t [Sum],
     noun: &'t str,
     source: &'t Source<'t>,
 }
 
 impl Judge<'_> {
     fn write(&self, (write, words): Found<'_>, all: &[Found<'_>]) -> Result<(), Diagnostic> {
-        let (atoms, is_class) = (&self.tracer.atoms, self.source.is_class);
-        let others = all.iter().map(|&other| (other, write.place.relation(&other.0.place, atoms)));
+        let is_class = self.source.is_class;
+        let others = all.iter().map(|&other| (other, self.relation(write, other.0)));
         let mut others = others.filter(|(_, relation)| *relation != Relation::Disjoint);
-        let reach = atoms.reach_of_all(write.place.indices());
+        let is_one_place = self.tracer.atoms.reach_of_all(write.place.indices()).at_all == 0;
         let is_doubtful = write.guard.is_selective && !is_class;
-        match &write.kind {
-            Kind::Atomic if !is_class => Ok(()),
-            Kind::Write(_) if matches!(write.place.root, Root::Copied(_)) => Err(self.shared(words)),
+        let is_trusted = is_doubtful && write.is_in_call;
+        let clash = match &write.kind {
+            Kind::Atomic if !is_class => None,
+            Kind::Write(_) if matches!(write.place.root, Root::Copied(_)) => return Err(self.shared(words)),
+            Kind::Write(Some(_)) if others.clone().all(|((other, _), _)| other.kind == write.kind) => None,
             // All that touch such a place must do the same to it.
-            Kind::Atomic | Kind::Reduction(_) | Kind::Write(Some(_)) if reach.at_all == 0 => {
-                let other = others.find(|((other, _), _)| {
-                    other.kind != write.kind
-                        || other.place != write.place
-                            && matches!(write.kind, Kind::Reduction(Operation::Min | Operation::Max))
-                });
-                other
-                    .filter(|_| !(is_doubtful && write.is_in_call))
-                    .map_or(Ok(()), |(other, _)| Err(self.clash(words, other)))
+            Kind::Atomic | Kind::Reduction(_) | Kind::Write(Some(_)) if is_one_place => {
+                let is_extremum = matches!(write.kind, Kind::Reduction(Operation::Min | Operation::Max));
+                let differs = |other: &Access| other.kind != write.kind || is_extremum && other.place != write.place;
+                others.find(|((other, _), _)| differs(other) && !is_trusted)
             }
             _ => {
                 let is_update =
                     others.clone().any(|((other, _), it)| other.kind == Kind::Read && it == Relation::Alike);
-                let mut own = if is_update { reach.directly } else { reach.at_all };
-                if !write.guard.is_selective {
-                    own &= if reach.losses == 1 { reach.distinctly } else { !self.confused(&write.place) };
-                }
-                if (own | write.guard.pinned) & self.all != self.all && !(is_doubtful && write.is_in_call) {
+                let lacking = !self.own_axes(write, is_update) & ((1 << self.bounds.len()) - 1);
+                if lacking & !write.guard.pinned != 0 && !is_trusted {
                     return Err(self.shared(words));
                 }
+                // Where only a condition makes the place one iteration's, those that fail it must keep away.
+                let is_outside = |other: &Access| lacking != 0 && other.guard.pin != write.guard.pin && is_class;
                 let is_sure = |other: &Access| is_class || !is_doubtful && !other.guard.is_selective;
-                let neighbour = others.find(|((other, _), it)| *it == Relation::Neighbour && is_sure(other));
-                neighbour.map_or(Ok(()), |(other, _)| Err(self.clash(words, other)))
+                others.find(|((other, _), it)| *it == Relation::Neighbour && is_sure(other) || is_outside(other))
             }
-        }
+        };
+        clash.map_or(Ok(()), |(other, _)| Err(self.clash(words, other)))
+    }
+
+    /// The axes along which each iteration is taken to write a place of its own.
+    fn own_axes(&self, write: &Access, is_update: bool) -> u8 {
+        let (atoms, place) = (&self.tracer.atoms, &write.place);
+        let reach = atoms.reach_of_all(place.indices());
+        let is_strict = is_update && self.source.is_class;
+        let terms = place.indices().map(|index| atoms.varying(index).0.len()).sum::<usize>();
+        let has_counter = (0..AXES).any(|axis| place.indices().any(|index| !index.stride(axis).0.is_empty()));
+        let distinct = match reach.losses {
+            // One function of the counters, such as `i / width`, is how a histogram is written.
+            _ if is_strict && terms == 1 && !has_counter && !reach.changes => 0,
+            _ if write.guard.is_selective && !is_strict => !0,
+            1 => reach.distinctly,
+            _ => !self.confused(place),
+        };
+        distinct & if is_update { reach.directly } else { reach.at_all }
     }
 
     /// What may be written must be read only where this iteration writes it.
     fn read(&self, read: Found<'_>, all: &[Found<'_>]) -> Result<(), Diagnostic> {
         let writes = all.iter().filter(|(it, _)| it.kind != Kind::Read);
-        let mut relations = writes.map(|(it, words)| (it.place.relation(&read.0.place, &self.tracer.atoms), *words));
+        let mut relations = writes.map(|(it, words)| (self.relation(it, read.0), *words));
         let is_own = relations.clone().any(|(relation, _)| relation == Relation::Alike);
         let other = relations.find(|(relation, _)| *relation == Relation::Unknown && !is_own);
         other.map_or(Ok(()), |(_, words)| Err(self.clash(words, read)))
+    }
+
+    fn relation(&self, write: &Access, other: &Access) -> Relation {
+        write.place.relation(&other.place, &self.tracer.atoms, self.bounds)
     }
 
     /// The axes that have one stride in each index, as in `x + y`.

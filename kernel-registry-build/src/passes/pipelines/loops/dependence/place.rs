@@ -58,7 +58,8 @@ impl Place {
         self.path.iter().filter_map(|step| if let Step::Index(index) = step { Some(index) } else { None })
     }
 
-    pub fn relation(&self, other: &Self, atoms: &Atoms) -> Relation {
+    /// `bounds` has that of each counter, or 0.
+    pub fn relation(&self, other: &Self, atoms: &Atoms, bounds: &[Sum]) -> Relation {
         let mut relation = Relation::Alike;
         for pair in self.path.iter().zip(&other.path) {
             let (ours, theirs) = match pair {
@@ -70,6 +71,7 @@ impl Place {
             relation = relation.max(match difference.constant() {
                 _ if !atoms.varying(&difference).0.is_empty() => Relation::Unknown,
                 _ if atoms.is_shift(&difference, ours) => Relation::Neighbour,
+                _ if atoms.may_be_shift(&difference, ours, bounds) => Relation::Unknown,
                 Some(0) | None => Relation::Alike,
                 Some(_) => return Relation::Disjoint,
             });

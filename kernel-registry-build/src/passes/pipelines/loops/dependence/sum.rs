@@ -9,6 +9,8 @@ pub type Atom = usize;
 pub const AXES: usize = 3;
 /// Beyond this many atoms in all, a polynomial becomes one.
 const LARGEST: usize = 64;
+/// A loop is taken to have more iterations than this.
+pub const NEAR: u64 = 16;
 
 /// The coefficient of each product of atoms. The atoms are sorted.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -75,6 +77,18 @@ impl Sum {
         self.0.iter().flat_map(|a| other.0.iter().map(move |b| product(a, b))).collect()
     }
 
+    fn terms(&self) -> impl Iterator<Item = Self> {
+        self.0.clone().into_iter().map(|term| Self([term].into()))
+    }
+
+    /// False unless each is one term.
+    fn is_multiple_of(&self, other: &Self) -> bool {
+        let ([(atoms, own)], [(factors, step)]) = (&Vec::from_iter(&self.0)[..], &Vec::from_iter(&other.0)[..]) else {
+            return false;
+        };
+        factors.iter().all(|factor| atoms.contains(factor)) && own.unsigned_abs() % step.unsigned_abs() == 0
+    }
+
     /// What a counter is multiplied by.
     pub fn stride(&self, axis: Atom) -> Self {
         let without = |(atoms, it): (&Vec<Atom>, &i64)| {
@@ -134,9 +148,23 @@ impl Atoms {
         sum.0.clone().into_iter().filter(varies).collect()
     }
 
+    /// Whether a difference that is fixed within an iteration may be any number of an index's strides, short of the
+    /// `bounds` of the counters.
+    pub fn may_be_shift(&self, difference: &Sum, index: &Sum, bounds: &[Sum]) -> bool {
+        let reaches = |(axis, bound): (Atom, &Sum)| {
+            let (stride, range) = (index.stride(axis), index.stride(axis).times(bound));
+            let is_beyond = |term: &Sum| match (term.constant(), range.constant()) {
+                (Some(term), Some(range)) => range != 0 && term.unsigned_abs() >= range.unsigned_abs(),
+                _ => term.is_multiple_of(&range),
+            };
+            difference.terms().any(|term| term.is_multiple_of(&stride)) && !difference.terms().all(|it| is_beyond(&it))
+        };
+        // What lies beyond one axis may lie within another.
+        !self.reach(difference).changes && bounds.iter().enumerate().any(reaches)
+    }
+
     /// Whether each term of a difference is a few strides of an index, or a stride times an inner loop's counter.
     pub fn is_shift(&self, difference: &Sum, index: &Sum) -> bool {
-        const NEAR: u64 = 16;
         let strides =
             Vec::from_iter((0..AXES).map(|axis| index.stride(axis).0).filter(|terms| terms.len() == 1).flatten());
         let is_multiple = |atoms: &[Atom], coefficient: i64, (stride, step): &(Vec<Atom>, i64)| {

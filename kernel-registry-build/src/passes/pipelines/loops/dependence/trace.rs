@@ -1,11 +1,11 @@
 //! Tracing one iteration: its statements, its variables, and the functions that it calls.
 
 use super::place::{Place, Root, Step};
-use super::sum::{AXES, Atoms, Sum};
+use super::sum::{AXES, Atoms, NEAR, Sum};
 use super::values::Value;
 use super::{Access, Guard, Kind, Outer, Reduction};
 use crate::base::{Map, Set, limits};
-use crate::ir::code::{Code, Expr, ExprKind, Operator, Routine, Statement, StatementKind, Words};
+use crate::ir::code::{Callee, Code, Expr, ExprKind, Operator, Routine, Statement, StatementKind, Words};
 use crate::passes::pipelines::loops::reduction::{Operation, Update};
 
 pub struct Tracer<'a> {
@@ -38,7 +38,7 @@ impl<'a> Call<'a> {
     fn new(routine: &'a Routine, code: &Code) -> Self {
         let changed = |it: &'a Expr| match &it.kind {
             ExprKind::Address(place) => vec![&**place],
-            ExprKind::Call(crate::ir::code::Callee::Routine(callee), all) => {
+            ExprKind::Call(Callee::Routine(callee), all) => {
                 let pairs = all.iter().zip(&code.routines[*callee].variables);
                 pairs.filter(|(_, it)| it.is_reference && !it.is_const).map(|(argument, _)| argument).collect()
             }
@@ -98,11 +98,21 @@ impl<'a> Tracer<'a> {
     }
 
     fn declare(&mut self, index: usize, value: Value) {
-        let value = if self.call().changing.contains(&index) { self.merge(&Value::default(), value) } else { value };
+        let value = if self.call().changing.contains(&index) { self.changing(value) } else { value };
         let variable = &self.call().routine.variables[index];
         let root = if variable.is_static { Root::Shared(variable.name.clone()) } else { Root::Own(self.slots.len()) };
         self.slots.push(value);
         self.call().variables.insert(index, (Place::new(root), None));
+    }
+
+    /// Any value of a variable that begins with this one. One that begins at a parameter is not near 0.
+    fn changing(&mut self, first: Value) -> Value {
+        match (self.merge(&Value::default(), first.clone()), first) {
+            (Value::Number(any), Value::Number(first)) if self.atoms.reach(&first).is_fixed() => {
+                Value::Number(any.plus(&first, first.constant().is_none().into()))
+            }
+            (any, _) => any,
+        }
     }
 
     /// What a reference or a value is bound to.
@@ -142,6 +152,7 @@ impl<'a> Tracer<'a> {
                 for (branch, pinned) in [(Some(then), guard.pinned), (otherwise.as_ref(), 0)] {
                     self.guard = Guard {
                         pinned: outside.pinned | pinned,
+                        pin: if pinned == 0 { outside.pin } else { condition.words.start },
                         is_selective: outside.is_selective || guard.is_selective,
                     };
                     branch.into_iter().for_each(|branch| self.statement(branch));
@@ -176,7 +187,7 @@ impl<'a> Tracer<'a> {
             ExprKind::Binary(operator @ (Operator::And | Operator::Or), a, b) => {
                 let (a, b) = (self.condition(a), self.condition(b));
                 let pinned = if *operator == Operator::And { a.pinned | b.pinned } else { 0 };
-                return Guard { pinned, is_selective: a.is_selective || b.is_selective };
+                return Guard { pinned, pin: 0, is_selective: a.is_selective || b.is_selective };
             }
             ExprKind::Binary(operator, a, b) if operator.compares() => {
                 (*operator, self.number(a).plus(&self.number(b), -1))
@@ -188,9 +199,14 @@ impl<'a> Tracer<'a> {
             terms.keys().flatten().all(|&atom| atom < AXES || self.atoms.reach(&Sum::atom(atom)).at_all == 0);
         let reach = self.atoms.reach(&difference);
         let pins = operator == Operator::Equal && is_linear && terms.len() == 1 && !reach.changes;
+        // As in `if (i < 8) p[i] += p[i + 8]`.
+        let limit = (0..AXES).find_map(|axis| Sum::atom(axis).plus(&difference, -1).constant());
+        let is_few = matches!(operator, Operator::Less | Operator::AtMost)
+            && limit.is_some_and(|limit| limit.unsigned_abs() <= NEAR);
         Guard {
             pinned: if pins { reach.at_all } else { 0 },
-            is_selective: !is_linear || operator == Operator::Equal && !terms.is_empty(),
+            pin: 0,
+            is_selective: !is_linear || is_few || operator == Operator::Equal && !terms.is_empty(),
         }
     }
 
@@ -216,11 +232,15 @@ impl<'a> Tracer<'a> {
         true
     }
 
+    pub fn is_spent(&self) -> bool {
+        self.steps >= limits::FOLLOWED_STEPS
+    }
+
     /// The result of a function. `None`, with nothing done, if it cannot be followed.
     pub fn follow(&mut self, routine: &'a Routine, arguments: &'a [Expr]) -> Option<Value> {
         const DEEPEST: usize = 16;
         let is_open = self.calls.iter().any(|call| std::ptr::eq(call.routine, routine));
-        let may_follow = !is_open && self.calls.len() < DEEPEST && self.steps < limits::FOLLOWED_STEPS;
+        let may_follow = !is_open && self.calls.len() < DEEPEST && !self.is_spent();
         let body = routine.body.as_ref().filter(|_| may_follow && arguments.len() == routine.parameters)?;
         let arguments =
             Vec::from_iter(arguments.iter().zip(&routine.variables).map(|(it, to)| self.argument(it, to.is_reference)));

@@ -2,7 +2,7 @@
 
 use super::Kind;
 use super::place::{Place, Root, Step};
-use super::sum::{Reach, Sum};
+use super::sum::{AXES, Reach, Sum};
 use super::trace::Tracer;
 use crate::ir::Shape;
 use crate::ir::code::{Callee, Expr, ExprKind, Operator};
@@ -138,7 +138,7 @@ impl<'a> Tracer<'a> {
             (Multiply, _) => a.times(&b),
             (ShiftLeft, Some(count @ 0..32)) => a.times(&Sum::number(1 << count)),
             (_, constant) => {
-                let is_bare = (0..super::sum::AXES).any(|axis| a == Sum::atom(axis));
+                let is_bare = (0..AXES).any(|axis| a == Sum::atom(axis));
                 let loses = is_bare
                     && matches!(
                         (operator, constant),
@@ -177,7 +177,16 @@ impl<'a> Tracer<'a> {
                     .first()
                     .and_then(|first| first.variable())
                     .filter(|_| matches!(it.kind, ExprKind::Unknown(..)));
-                let (own, value) = (object.map(|index| self.variable(index).0), self.number(it));
+                let own = object.map(|index| self.variable(index).0);
+                let value = match &it.kind {
+                    // Its value is what the reference holds. Where that leads is told by its arguments.
+                    ExprKind::Call(Callee::Routine(index), arguments) if !self.is_spent() => {
+                        self.value(it);
+                        self.outside_call(&self.code.routines[*index].name, arguments)
+                    }
+                    _ => self.value(it),
+                };
+                let value = self.sum(value);
                 let root = match own.map(|place| place.root) {
                     None if !it.ty.is_unknown() || matches!(it.kind, ExprKind::Convert(_)) => {
                         self.temporary(value.clone())
