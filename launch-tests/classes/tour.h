@@ -112,6 +112,7 @@ public:
     void Box(int side, uint* cells) {
         memset(cells, 0, side * side * side * sizeof(uint));
         kernel3D_Fill(side, cells);
+        memcpy(cells, cells + side * side, side * (side / 2) * sizeof(uint));
         kernel1D_Mark(cells, tour::PRIMES, side * side / 2);
         int length = side * side * side;
         while (true) {

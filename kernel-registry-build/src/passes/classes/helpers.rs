@@ -89,9 +89,10 @@ impl Translator<'_> {
             from.map(|space| self.pointer_type(ty, space, true, at)).transpose()?.map(|it| format!(" {it} from,"));
         let parameters =
             format!("{} to,{} {count} count", self.pointer_type(ty, to, false, at)?, source.unwrap_or_default());
-        let value = if from.is_some() { "from[i]".into() } else { self.zero(ty, &name) };
+        let value = if from.is_some() { "from[kgen_i]".into() } else { self.zero(ty, &name) };
         let stem = if to == Space::Global && from != Some(Space::Private) { "kernel1D_copy" } else { "kgen_copy" };
-        Ok(self.helper(stem, "void", &parameters, &format!("for ({count} i = 0; i < count; i++) to[i] = {value};"), at))
+        let body = format!("for ({count} kgen_i = 0; kgen_i < count; kgen_i++) to[kgen_i] = {value};");
+        Ok(self.helper(stem, "void", &parameters, &body, at))
     }
 
     pub(super) fn zero(&self, ty: &Type, name: &str) -> String {

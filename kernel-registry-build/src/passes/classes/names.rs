@@ -35,8 +35,9 @@ fn is_reserved(name: &str) -> bool {
 
 /// A message about the translation, with the names of the source.
 pub fn as_written(message: &str) -> String {
-    const GENERATED: [(&str, &str); 5] = [
+    const GENERATED: [(&str, &str); 6] = [
         ("kgen_(data|sizes|this)->", ""),
+        (r"\[kgen_i\]", "[…]"),
         (r"\(kgen_copy[0-9]+=(.*?),&kgen_copy[0-9]+\)", "&$1"),
         (r"kgen_([a-z0-9]+)_[a-zA-Z0-9_]+\(", "$1("),
         (r",kgen_(data|sizes)[a-zA-Z0-9_,]*\)|(\()kgen_(data|sizes)[a-zA-Z0-9_,]*\)", "$2)"),

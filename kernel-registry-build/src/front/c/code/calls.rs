@@ -111,8 +111,10 @@ impl Parser<'_> {
             &operands[1..],
         );
         let mut free = [self.associated(name, operands), self.functions_in(LIBRARY, name)].concat();
+
         // A member operator of the present class hides none of these.
-        for scope in std::iter::successors(Some(&*self.place.scope), |scope| scope::parent(scope)) {
+        let around = std::iter::successors(Some(&*self.place.scope), |scope| scope::parent(scope));
+        for scope in around.chain(self.place.used.iter().map(|(_, used)| &**used)) {
             free.extend(self.functions_in(scope, name).into_iter().filter(|_| !self.records.contains_key(scope)));
         }
         let (words, builtin) = (words.clone(), builtin_rank(name, operands));

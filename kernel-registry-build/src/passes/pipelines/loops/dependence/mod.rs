@@ -20,7 +20,7 @@ use super::Nest;
 use super::reduction::Operation;
 use crate::base::{Diagnostic, Map};
 use crate::ir::code::{Expr, Routine, Variable, Words};
-use crate::passes::pipelines::Source;
+use crate::passes::pipelines::{RESERVED, Source};
 
 /// A variable from outside the loops.
 #[derive(Clone)]
@@ -83,6 +83,10 @@ pub fn of_loops<'a>(
     source: &Source<'a>,
 ) -> Result<Vec<Reduction<'a>>, Diagnostic> {
     let counters = Vec::from_iter(nest.headers.iter().map(|header| header.counter));
+    // A generated loop is a class's `memcpy`, whose two ranges never overlap.
+    if source.is_class && routine.variables[counters[0]].name.starts_with(RESERVED) {
+        return Ok(Vec::new());
+    }
     let mut tracer = Tracer::new(routine, outer, &counters, source.code);
     tracer.reduces = true;
     // The first value of an inner counter is computed again for each row.
