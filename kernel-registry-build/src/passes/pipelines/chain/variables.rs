@@ -158,7 +158,7 @@ impl<'a> Machine<'a, '_> {
     fn can_store(&self, variable: &Variable) -> bool {
         let is_opaque = |ty: &Type| matches!(ty.shape, Shape::Image | Shape::Sampler) || ty.is_called("event_t");
         let ty = variable.ty.innermost();
-        !is_opaque(ty) && !ty.holds_pointer() && !(ty.is_unknown() && self.source.is_auto(variable))
+        !(is_opaque(ty) || ty.holds_pointer() || ty.is_unknown() && self.source.is_auto(variable))
     }
 
     /// Declares a pointer outside the frame. One stands for a reference too.
