@@ -31,7 +31,11 @@ fn assert_refused(cause: &str, bodies: &[&str]) {
 fn loops_that_cannot_be_a_range_are_refused() {
     assert_refused(
         "perfectly nested",
-        &["p[0] = 1;", "for (int y = 0; y < h; y++) { for (int x = 0; x < w; x++) {} p[y] = 0; }"],
+        &[
+            "p[0] = 1;",
+            "for (int y = 0; y < h; y++)",
+            "for (int y = 0; y < h; y++) { for (int x = 0; x < w; x++) {} p[y] = 0; }",
+        ],
     );
     assert_refused("not of the form", &["for (int y = 0; y < h; y += 2) for (int x = 0; x < w; x++) {}"]);
     assert_refused("no iteration changes", &["for (int y = 0; y < h; y++) for (int x = 0; x < y; x++) {}"]);
@@ -87,6 +91,7 @@ fn independent_iterations_become_one_kernel() {
         "LOOPS p[(y * w + x / 2) + x % 2 * total] += 1;",
         "LOOPS for (int k = 0; k < 3; k++) p[3 * (y * w + x) + k] += p[3 * (y * w + x)];",
         "LOOPS if (x == 0) p[y] = y;",
+        "LOOPS p[y * 256 + x % 256] = x;",
         "LOOPS if (v[y * w + x].x < 0) *p = 1;",
         "LOOPS p[1 + atomic_inc(p)] = x;",
         "LOOPS p[x / 2 + y] = 0;",

@@ -16,13 +16,13 @@ mod state;
 pub use declarations::structure;
 pub use dialect::{Dialect, OutsideMacros, Target};
 pub use lex::{Keyword, Spellings};
-#[cfg(feature = "pipelines")]
-pub use preprocess::words;
 #[cfg(feature = "wgsl")]
 pub use preprocess::{Expanded, Run, Word, expand};
 #[cfg(feature = "nvcc")]
 pub use preprocess::{LAYOUT_FLAGS, is_system_header};
 pub use preprocess::{is_cuda_header, quote};
+#[cfg(feature = "pipelines")]
+pub use preprocess::{is_standard_header, words};
 pub use program::minify;
 pub use read::{Reader, Scope};
 pub use setup::definition;

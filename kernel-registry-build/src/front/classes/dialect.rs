@@ -7,7 +7,7 @@ use crate::ir::Syntax;
 
 pub static DIALECT: Dialect = Dialect {
     predefined: |_| MACROS.split(';').map(|line| line.trim().to_owned()).collect(),
-    has_header: |name, _| c::is_cuda_header(name) && !name.contains("cuda"),
+    has_header: |name, _| c::is_standard_header(name),
     syntax: Syntax { is_cpp: true, ..Syntax::NONE },
     ..Dialect::bare(Language::Cuda)
 };

@@ -109,6 +109,12 @@ impl Routine {
 }
 
 impl Code {
+    /// An empty word is added, at which a statement that is missing at the very end begins.
+    pub fn new(mut words: Vec<Word>, routines: Vec<Routine>, constants: Vec<(String, Expr)>) -> Self {
+        words.extend(words.last().cloned().map(|last| Word { text: String::new(), ..last }));
+        Self { words, routines, constants }
+    }
+
     pub fn error(&self, at: usize, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(message).at(self.words[at.min(self.words.len() - 1)].span.clone())
     }

@@ -84,7 +84,7 @@ pub fn of_functions(functions: &[Function], is_cpp: bool) -> Code {
         at += 1 + function.body.len();
     }
     let (routines, constants) = parser.finish();
-    Code { words, routines, constants }
+    Code::new(words, routines, constants)
 }
 
 /// The first `library` words declare what lies beside the language's own library. `docs` has comments by the index of
@@ -101,7 +101,7 @@ pub fn of_classes(
     parser.place.rest = words.len()..words.len();
     let classes = names.iter().map(|name| parser.class(name)).collect::<Result<_, _>>()?;
     let (routines, constants) = parser.finish();
-    Ok((Code { words, routines, constants }, classes))
+    Ok((Code::new(words, routines, constants), classes))
 }
 
 impl<'w> Parser<'w> {

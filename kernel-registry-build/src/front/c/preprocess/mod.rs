@@ -53,7 +53,7 @@ pub use system::is_cuda_header;
 pub use system::is_system_header;
 pub use trace::Depends;
 #[cfg(feature = "pipelines")]
-pub use words::words;
+pub use {system::is_standard_header, words::words};
 
 use self::budget::{Budget, cost};
 use self::choice::Consulted;

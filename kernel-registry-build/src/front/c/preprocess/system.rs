@@ -29,12 +29,16 @@ fn lists(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
-/// Whether nvcc is sure to find the header.
+/// Whether any compiler of C++ is sure to find the header.
+pub fn is_standard_header(name: &str) -> bool {
+    name.strip_suffix(".h").map_or_else(|| lists(STANDARD_CPP, name), |stem| lists(STANDARD, stem))
+}
+
+/// Whether nvcc is.
 pub fn is_cuda_header(name: &str) -> bool {
     match (name.split_once('/'), name.strip_suffix(".h").or(name.strip_suffix(".hpp"))) {
         (Some((folder, _)), _) => lists(CUDA_CORE_FOLDERS, folder),
-        (None, Some(stem)) => lists(STANDARD, stem) || lists(CUDA_CORE, stem),
-        (None, None) => lists(STANDARD_CPP, name),
+        (None, stem) => is_standard_header(name) || stem.is_some_and(|stem| lists(CUDA_CORE, stem)),
     }
 }
 

@@ -87,7 +87,7 @@ pub fn of_loops<'a>(
     if source.is_class && routine.variables[counters[0]].name.starts_with(RESERVED) {
         return Ok(Vec::new());
     }
-    let mut tracer = Tracer::new(routine, outer, &counters, source.code);
+    let mut tracer = Tracer::new(routine, outer, &counters, source);
     tracer.reduces = true;
     // The first value of an inner counter is computed again for each row.
     nest.headers.iter().rev().skip(1).for_each(|header| _ = tracer.number(header.start));
@@ -100,7 +100,7 @@ pub fn of_loops<'a>(
 /// The same for the threads of a control function, which has no reductions.
 pub fn of_threads(routine: &Routine, thread_ids: &[usize], source: &Source<'_>) -> Result<(), Diagnostic> {
     let outer = Vec::from_iter(routine.variables[..routine.parameters].iter().map(Outer::of).map(Some));
-    let mut tracer = Tracer::new(routine, &outer, thread_ids, source.code);
+    let mut tracer = Tracer::new(routine, &outer, thread_ids, source);
     routine.body.iter().flatten().for_each(|statement| tracer.statement(statement));
     judge(&tracer, &vec![Sum::default(); thread_ids.len()], "thread", source)
 }

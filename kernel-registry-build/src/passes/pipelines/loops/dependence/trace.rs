@@ -6,10 +6,12 @@ use super::values::Value;
 use super::{Access, Guard, Kind, Outer, Reduction};
 use crate::base::{Map, Set, limits};
 use crate::ir::code::{Callee, Code, Expr, ExprKind, Operator, Routine, Statement, StatementKind, Words};
+use crate::passes::pipelines::Source;
 use crate::passes::pipelines::loops::reduction::{Operation, Update};
 
 pub struct Tracer<'a> {
     pub code: &'a Code,
+    pub is_class: bool,
     pub atoms: Atoms,
     /// Each with the first words that make it.
     pub accesses: Map<Access, Words>,
@@ -55,7 +57,8 @@ impl<'a> Call<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(routine: &'a Routine, outer: &[Option<Outer>], counters: &[usize], code: &'a Code) -> Self {
+    pub fn new(routine: &'a Routine, outer: &[Option<Outer>], counters: &[usize], source: &Source<'a>) -> Self {
+        let &Source { code, is_class, .. } = source;
         let (mut call, mut atoms) = (Call::new(routine, code), Atoms::new());
         for (index, it) in outer.iter().enumerate().filter_map(|(index, it)| Some((index, it.clone()?))) {
             let variable = &routine.variables[index];
@@ -81,7 +84,7 @@ impl<'a> Tracer<'a> {
         }
         let outer = call.variables.keys().copied().filter(|it| !counters.contains(it)).collect();
         let (accesses, reduces, reductions, slots, guard, steps) = Default::default();
-        Self { code, atoms, accesses, reduces, reductions, slots, calls: vec![call], guard, outer, steps }
+        Self { code, is_class, atoms, accesses, reduces, reductions, slots, calls: vec![call], guard, outer, steps }
     }
 
     fn call(&mut self) -> &mut Call<'a> {

@@ -139,11 +139,15 @@ impl<'a> Tracer<'a> {
             (ShiftLeft, Some(count @ 0..32)) => a.times(&Sum::number(1 << count)),
             (_, constant) => {
                 let is_bare = (0..AXES).any(|axis| a == Sum::atom(axis));
+                // A kernel's author may know that the loop is shorter than a period.
+                let period = if self.is_class { 256 } else { 8 };
                 let loses = is_bare
-                    && matches!(
-                        (operator, constant),
-                        (Divide | Remainder, Some(2..=256)) | (ShiftRight, Some(1..=8)) | (BitAnd, Some(0..=255))
-                    );
+                    && match (operator, constant) {
+                        (Divide, Some(2..=256)) | (ShiftRight, Some(1..=8)) => true,
+                        (Remainder, Some(divisor)) => (2..=period).contains(&divisor),
+                        (BitAnd, Some(mask)) => (0..period).contains(&mask),
+                        _ => false,
+                    };
                 self.atoms.apply(operator.spelling(), vec![a, b], |it| Reach {
                     losses: it.losses.saturating_add(loses.into()),
                     distinctly: if loses { 0 } else { it.distinctly },
