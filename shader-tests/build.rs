@@ -19,9 +19,23 @@ fn main() -> Result<(), kernel_registry_build::Error> {
     let glsl = Builder::new().dir("glsl").glsl(Glslc::new());
     let adapted = glsl.clone().read_only("main", ["Table"]).map_type("uvec2", "[u32; 2]");
     typed(adapted, "shift.comp", ["float", "int"]).name("on_ash").ash_launchers().generate()?;
-    glsl.include_paths("saxpy|rounded|sized").name("glsl_on_wgpu").wgpu_launchers().generate()?;
+    let for_wgpu = glsl.file(assemble("idle")).include_paths("saxpy|rounded|sized|idle");
+    for_wgpu.name("glsl_on_wgpu").wgpu_launchers().generate()?;
     let wgsl = Builder::new().dir("wgsl").preprocess_wgsl();
     typed(wgsl, "shift.wgsl", ["f32", "i32"]).name("on_wgpu").wgpu_launchers().generate()
+}
+
+#[cfg(feature = "vulkan")]
+fn assemble(name: &str) -> String {
+    let (text, binary) = (format!("glsl/{name}.spvasm"), format!("{}/{name}.spv", std::env::var("OUT_DIR").unwrap()));
+    println!("cargo::rerun-if-changed={text}");
+    let arguments = ["--target-env", "vulkan1.0", &text, "-o", "-"];
+    let made = std::process::Command::new("spirv-as").args(arguments).output().expect("spirv-as is installed");
+    assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
+    // A file that is newer than this run would cause another.
+    std::fs::write(&binary, made.stdout).unwrap();
+    std::fs::File::options().write(true).open(&binary).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    binary
 }
 
 #[cfg(not(feature = "vulkan"))]

@@ -282,3 +282,35 @@ fn a_family_leaves_the_constants_their_name() {
     names::ConstantsFamily::<u32>::new(&names::Kernels::with(&gpu.device, names::Constants::default()).unwrap())
         .unwrap();
 }
+
+#[test]
+fn a_block_with_a_tail_needs_room_for_its_alignment() {
+    let (gpu, kernels) = open();
+    let launch = |length| {
+        let floats = gpu.upload(&vec![0f32; length]);
+        kernels.launch(&gpu.queue, 1, edges::AlignedTailArgs { aligned: &mut Cast(&floats) })
+    };
+    refusal(launch(15), ErrorKind::Argument, "64");
+    launch(16).unwrap();
+}
+
+#[test]
+fn one_texture_cannot_be_read_and_written() {
+    let (gpu, kernels) = open();
+    let usage = TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING;
+    let texture = texture(&gpu, wgpu::TextureFormat::Rgba8Unorm, usage);
+    let [one, other] = [(); 2].map(|()| texture.create_view(&Default::default()));
+    let copy = |picture| kernels.launch(&gpu.queue, 1, images::CopyArgs { canvas: &one, picture });
+    refusal(copy(&one), ErrorKind::Argument, "argument `canvas`: its view is also that of `picture`");
+    refusal(copy(&other), ErrorKind::Argument, "conflicting usages");
+}
+
+#[test]
+fn spirv_may_point_at_resources_that_it_never_reaches() {
+    use shader_tests::glsl_on_wgpu::idle::{IdleArgs, Kernels, MAIN, types};
+    let gpu = Gpu::open([&MAIN]);
+    let [mut result, mut near, mut far] = [(); 3].map(|()| gpu.upload(&[types::Cell::new(0)]));
+    let args = IdleArgs { result: &mut result, near: &mut near, far: &mut far, settings: Default::default() };
+    Kernels::new(&gpu.device).unwrap().launch(&gpu.queue, 1, args).unwrap();
+    assert_eq!(gpu.read(&result)[0].value, 7);
+}

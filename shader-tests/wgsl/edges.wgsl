@@ -33,3 +33,12 @@ fn phony() {
 
 @compute @workgroup_size(1)
 fn nothing() {}
+
+struct Aligned { @align(64) first: f32, items: array<f32> }
+
+@group(2) @binding(0) var<storage, read_write> aligned: Aligned;
+
+@compute @workgroup_size(1)
+fn aligned_tail() {
+    aligned.items[0] = aligned.first;
+}

@@ -12,3 +12,8 @@ fn paint(@builtin(global_invocation_id) id: vec3u) {
 fn pick() {
     colour = textureSampleLevel(picture, nearest, vec2f(0.75, 0.25), 0);
 }
+
+@compute @workgroup_size(1)
+fn copy() {
+    textureStore(canvas, vec2(0), textureLoad(picture, vec2(1), 0));
+}

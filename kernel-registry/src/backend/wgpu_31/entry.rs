@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use wgpu::{BufferUsages, Limits, TextureUsages};
+use wgpu::{BufferUsages, Limits, TextureUsages, TextureView};
 
 use super::value::Raw;
 use super::{Value, size};
@@ -35,7 +35,8 @@ impl Entry {
             _ => (limits.min_storage_buffer_offset_alignment, limits.max_storage_buffer_binding_size),
         };
         let bounds = Bounds { least: size::least(kernel, arg), most, alignment: alignment.into() };
-        let readers = live_args(kernel).filter(|(_, other)| other.is_const() && !arg.is_const()).collect();
+        let is_reader = |(_, other): &(usize, &Arg)| other.resource().is_some_and(Resource::is_read_only);
+        let readers = live_args(kernel).filter(|other| is_reader(other) && !resource.is_read_only()).collect();
         Self { arg, index, binding: resource.binding(), bounds, descriptor, readers }
     }
 
@@ -45,7 +46,7 @@ impl Entry {
         let (buffer, extent @ [_, size]) = match all[self.index].0 {
             Raw::Buffer(buffer, extent, _) => (buffer, extent),
             Raw::Bytes(_) => return self.bounds.check([0, self.bounds.least]),
-            Raw::Texture(view) => return self.check_texture(view.texture().usage()),
+            Raw::Texture(view) => return self.check_texture(view, all),
             Raw::Sampler(_) => return Ok(()),
         };
         self.bounds.check(extent)?;
@@ -55,18 +56,26 @@ impl Entry {
         if !size.is_multiple_of(4) {
             return Err(format!("it has {size} bytes, and `wgpu` binds only whole words"));
         }
-        match self.readers.iter().find(|(index, _)| matches!(all[*index].0, Raw::Buffer(it, ..) if it == buffer)) {
+        self.check_readers(all, "buffer", |other| matches!(other, Raw::Buffer(it, ..) if it == buffer))
+    }
+
+    fn check_texture(&self, view: &TextureView, all: &[Value<'_>]) -> Result<(), String> {
+        let is_storage = self.descriptor == Descriptor::StorageImage;
+        let needed = if is_storage { TextureUsages::STORAGE_BINDING } else { TextureUsages::TEXTURE_BINDING };
+        if !view.texture().usage().contains(needed) {
+            return Err(format!("its texture lacks the usage {needed:?}"));
+        }
+        self.check_readers(all, "view", |other| matches!(other, Raw::Texture(it) if it == view))
+    }
+
+    #[inline]
+    fn check_readers(&self, all: &[Value<'_>], noun: &str, is_same: impl Fn(Raw<'_>) -> bool) -> Result<(), String> {
+        match self.readers.iter().find(|(index, _)| is_same(all[*index].0)) {
             Some((_, other)) => Err(format!(
-                "its buffer is also that of `{}`, which is read-only; `wgpu` allows only one of the two",
+                "its {noun} is also that of `{}`, which is read-only; `wgpu` allows only one of the two",
                 other.name()
             )),
             None => Ok(()),
         }
-    }
-
-    fn check_texture(&self, usage: TextureUsages) -> Result<(), String> {
-        let is_storage = self.descriptor == Descriptor::StorageImage;
-        let needed = if is_storage { TextureUsages::STORAGE_BINDING } else { TextureUsages::TEXTURE_BINDING };
-        if usage.contains(needed) { Ok(()) } else { Err(format!("its texture lacks the usage {needed:?}")) }
     }
 }

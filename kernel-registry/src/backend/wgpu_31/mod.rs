@@ -18,6 +18,7 @@ mod error;
 pub(crate) mod launchers;
 mod needs;
 mod pipeline;
+mod reach;
 mod shader;
 mod size;
 mod target;

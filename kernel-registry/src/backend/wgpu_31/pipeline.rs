@@ -13,7 +13,7 @@ use super::entry::Entry;
 use super::error::validated;
 use super::shader::{Shader, overrides};
 use super::value::Raw;
-use super::{Error, ErrorKind, Range, Target, Value, needs};
+use super::{Error, ErrorKind, Range, Target, Value, needs, size};
 use crate::launch::contract::Trust;
 use crate::launch::shader::checker::Checker;
 use crate::launch::shader::constants::Values;
@@ -33,7 +33,8 @@ pub struct Pipeline {
     /// The index of their argument.
     immediates: Option<usize>,
     most_groups: u32,
-    has_objects: bool,
+    /// Whether only `wgpu` can tell that its resources suit it.
+    asks_wgpu: bool,
     checker: Checker,
 }
 
@@ -47,7 +48,7 @@ struct Group {
 
 impl Pipeline {
     pub fn new(
-        Shader { device, raw: module }: &Shader,
+        Shader { device, raw: module, reach }: &Shader,
         kernel: &'static Kernel,
         values: &Values,
     ) -> Result<Self, Error> {
@@ -70,7 +71,7 @@ impl Pipeline {
             || device.create_compute_pipeline(&descriptor),
             || fault("`wgpu` cannot make its pipeline"),
         )?;
-        let resources = Vec::from_iter(resources(kernel));
+        let resources = Vec::from_iter(resources(kernel).filter(|&(_, resource)| reach.has(kernel, Some(resource))));
         let groups = resources.chunk_by(|(_, a), (_, b)| a.set() == b.set()).map(|all| Group {
             index: all[0].1.set(),
             layout: raw.get_bind_group_layout(all[0].1.set()),
@@ -82,10 +83,11 @@ impl Pipeline {
             device: device.clone(),
             kernel,
             size: values.work_group_size(entry),
-            immediates: pushed(kernel).map(|(index, _)| index),
+            immediates: pushed(kernel).filter(|_| reach.has(kernel, None)).map(|(index, _)| index),
             checker: Checker::new(kernel, entry, values),
             most_groups: limits.max_compute_workgroups_per_dimension,
-            has_objects: live_args(kernel).any(|(_, arg)| matches!(arg.kind(), ArgKind::Image | ArgKind::Sampler)),
+            asks_wgpu: live_args(kernel)
+                .any(|(_, arg)| matches!(arg.kind(), ArgKind::Image | ArgKind::Sampler) || size::is_in_doubt(arg)),
         })
     }
 
@@ -95,7 +97,7 @@ impl Pipeline {
 
     pub fn launch(&self, target: impl Target, range: Range, values: &[Value<'_>]) -> Result<(), Error> {
         let counts = range.to_groups(self.size, [self.most_groups; 3]);
-        let Some([x, y, z]) = counts.map_err(|cause| Error::in_kernel(ErrorKind::Launch, self.kernel, None, cause))?
+        let Some(counts) = counts.map_err(|cause| Error::in_kernel(ErrorKind::Launch, self.kernel, None, cause))?
         else {
             return Ok(());
         };
@@ -105,18 +107,26 @@ impl Pipeline {
                 .map_err(|cause| Error::in_kernel(ErrorKind::Argument, self.kernel, Some(entry.arg), cause))?;
         }
         let bind = || Few::from_iter(self.groups.iter().map(|group| self.bind(group, values)));
+        if !self.asks_wgpu {
+            self.dispatch(target, &bind(), values, counts);
+            return Ok(());
+        }
         let unfit = || Error::in_kernel(ErrorKind::Argument, self.kernel, None, "`wgpu` does not take its resources");
-        // Only `wgpu` knows whether a view or a sampler suits the shader.
-        let bound = if self.has_objects { validated(&self.device, bind, unfit)? } else { bind() };
+        let bound = validated(&self.device, bind, unfit)?;
+        // Two views of one texture may overlap, which shows when the commands are finished.
+        validated(&self.device, || self.dispatch(target, &bound, values, counts), unfit)
+    }
+
+    #[inline]
+    fn dispatch(&self, target: impl Target, bound: &[BindGroup], values: &[Value<'_>], [x, y, z]: [u32; 3]) {
         target.with_pass(&self.device, |pass| {
             pass.set_pipeline(&self.raw);
-            self.groups.iter().zip(&bound).for_each(|(group, bound)| pass.set_bind_group(group.index, bound, &[]));
+            self.groups.iter().zip(bound).for_each(|(group, bound)| pass.set_bind_group(group.index, bound, &[]));
             if let Some(Raw::Bytes(bytes)) = self.immediates.map(|index| values[index].0) {
                 pass.set_immediates(0, &padded(bytes, bytes.len().next_multiple_of(4)));
             }
             pass.dispatch_workgroups(x, y, z);
         });
-        Ok(())
     }
 
     fn bind(&self, Group { layout, entries, .. }: &Group, values: &[Value<'_>]) -> BindGroup {

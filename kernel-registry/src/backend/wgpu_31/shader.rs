@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use wgpu::{CompilationInfo, Device, ShaderModule, ShaderModuleDescriptor, ShaderSource};
 
 use super::error::{at_once, validated};
+use super::reach::Reach;
 use super::{Error, ErrorKind, needs};
 use crate::launch::shader::constants::Values;
 use crate::spirv::{EntryPoint, SpecializationConstant};
@@ -16,6 +17,7 @@ use crate::{Language, Module, Scalar};
 pub struct Shader {
     pub device: Device,
     pub raw: ShaderModule,
+    pub reach: Reach,
 }
 
 impl Shader {
@@ -47,7 +49,7 @@ impl Shader {
         let made = validated(device, create, refusal);
         // The error itself only points to the report.
         let raw = made.map_err(|error| report.and_then(messages).map_or(error, |log| refusal().with_log(log)))?;
-        Ok(Self { device: device.clone(), raw })
+        Ok(Self { device: device.clone(), raw, reach: module.spirv().and_then(Reach::of).unwrap_or_default() })
     }
 }
 

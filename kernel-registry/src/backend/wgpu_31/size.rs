@@ -15,6 +15,13 @@ pub fn least(kernel: &Kernel, arg: &Arg) -> u64 {
     if is_bare { size } else { size.next_multiple_of(alignment(ty)) }
 }
 
+/// Whether `wgpu` may want more than [`least`]: an `@align` rounds a block with a run-time array up, and leaves no trace
+/// in its type.
+pub fn is_in_doubt(arg: &Arg) -> bool {
+    let last = arg.ty().element().and_then(|block| block.fields().last());
+    last.is_some_and(|last| last.ty().kind() == TypeKind::Array && last.ty().count().unwrap_or(0) == 0)
+}
+
 fn alignment(ty: &Type) -> u64 {
     match (ty.kind(), ty.element()) {
         (TypeKind::Vector, _) => ty.size().unwrap_or(1).next_power_of_two(),
