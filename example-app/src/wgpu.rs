@@ -16,5 +16,5 @@ pub fn run_all() -> Result {
     println!("wgpu on {}", device.adapter_info().name);
     let (x, mut y) = (Buffer::from_slice(&device, &[1.0, 2.0, 3.0])?, Buffer::from_slice(&device, &[0.5; 3])?);
     Kernels::new(&device)?.run(&queue, AxpyArgs { a: 2.0, x: &x, y: &mut y })?;
-    check("axpy", &y.read(&device, &queue)?, &[2.5, 4.5, 6.5])
+    check("axpy", &y.read(&queue)?, &[2.5, 4.5, 6.5])
 }

@@ -41,6 +41,6 @@ impl Gpu {
 
     /// The content of a buffer.
     pub fn read<T: Pod>(&self, buffer: &Buffer<T>) -> Vec<T> {
-        buffer.read(&self.device, &self.queue).unwrap()
+        buffer.read(&self.queue).unwrap()
     }
 }

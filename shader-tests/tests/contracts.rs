@@ -105,8 +105,8 @@ mod on_wgpu {
             .unwrap()
             .run(&queue, fill::FillArgs { value: -1, data: &mut integers })
             .unwrap();
-        assert_eq!(floats.read(&device, &queue).unwrap(), [0.5, 0.5, 0.0]);
-        assert_eq!(integers.read(&device, &queue).unwrap(), [-1, 5]);
+        assert_eq!(floats.read(&queue).unwrap(), [0.5, 0.5, 0.0]);
+        assert_eq!(integers.read(&queue).unwrap(), [-1, 5]);
     }
 }
 

@@ -124,9 +124,9 @@ fn a_buffer_that_does_not_suit_is_refused_by_name() {
     refusal(launch(&y, &y), ErrorKind::Argument, "argument `y`: its buffer is also that of `x`");
     let descriptor =
         wgpu::BufferDescriptor { label: None, size: 4, usage: BufferUsages::COPY_DST, mapped_at_creation: false };
-    let plain = Buffer::from_raw(gpu.device.create_buffer(&descriptor));
+    let plain = Buffer::from_raw(&gpu.device, gpu.device.create_buffer(&descriptor));
     refusal(launch(&plain, &y), ErrorKind::Argument, "argument `x`: its buffer lacks the usage");
-    refusal(plain.read(&gpu.device, &gpu.queue), ErrorKind::Memory, "COPY_SRC");
+    refusal(plain.read(&gpu.queue), ErrorKind::Memory, "COPY_SRC");
     refusal(Buffer::<u64>::zeros(&gpu.device, usize::MAX), ErrorKind::Memory, "the device allows");
     let part = y.slice(64..65);
     launch(&x, &part).unwrap();

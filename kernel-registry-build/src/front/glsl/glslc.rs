@@ -36,6 +36,11 @@ impl Glslc {
         self.file_flag("", flag)
     }
 
+    /// Like [`flag`](Self::flag), for several arguments: `.flags(["-O", "--target-env=vulkan1.2"])`.
+    pub fn flags(self, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        flags.into_iter().fold(self, Self::flag)
+    }
+
     /// Like [`flag`](Self::flag), for the modules whose path matches a regular expression.
     pub fn file_flag(mut self, pattern: impl Into<String>, flag: impl Into<String>) -> Self {
         self.flags.push((pattern.into(), flag.into()));

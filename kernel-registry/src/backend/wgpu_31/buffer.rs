@@ -19,6 +19,7 @@ use crate::launch::shader::memory::{self, memory_traits};
 /// Elements of type `T` in a `wgpu::Buffer`, or in a part of one.
 pub struct Buffer<T> {
     raw: wgpu::Buffer,
+    device: Device,
     /// In bytes.
     offset: u64,
     length: usize,
@@ -60,7 +61,7 @@ impl<T: Pod> Buffer<T> {
         let too_large =
             || Error::new(ErrorKind::Memory, format!("a buffer cannot have {size} bytes; the device allows {limit}"));
         let size = u64::try_from(size).ok().filter(|&size| size <= limit).ok_or_else(too_large)?;
-        Ok(Self { length, is_padded: true, ..Self::from_raw(create(size)) })
+        Ok(Self { length, is_padded: true, ..Self::from_raw(device, create(size)) })
     }
 
     /// Waits for all that the queue has been given, and gives the elements. It blocks, and so is not for a browser.
@@ -68,7 +69,8 @@ impl<T: Pod> Buffer<T> {
     /// # Errors
     ///
     /// [`Memory`](ErrorKind::Memory) if the buffer lacks the usage `COPY_SRC`, or the device is lost.
-    pub fn read(&self, device: &Device, queue: &Queue) -> Result<Vec<T>, Error> {
+    pub fn read(&self, queue: &Queue) -> Result<Vec<T>, Error> {
+        let device = &self.device;
         let fault =
             |cause: &dyn fmt::Display| Error::new(ErrorKind::Memory, format!("a buffer cannot be read: {cause}"));
         let (skipped, bytes) = (self.offset % COPY_BUFFER_ALIGNMENT, self.length * size_of::<T>());
@@ -98,10 +100,10 @@ impl<T: Pod> Buffer<T> {
 }
 
 impl<T> Buffer<T> {
-    /// Takes a buffer of your own to hold as many elements as it has room for.
-    pub fn from_raw(raw: wgpu::Buffer) -> Self {
+    /// Takes a buffer that you have made on this device to hold as many elements as it has room for.
+    pub fn from_raw(device: &Device, raw: wgpu::Buffer) -> Self {
         let length = raw.size().checked_div(size_of::<T>() as u64).unwrap_or(0).try_into().unwrap_or(usize::MAX);
-        Self { raw, offset: 0, length, is_padded: false, element: PhantomData }
+        Self { raw, device: device.clone(), offset: 0, length, is_padded: false, element: PhantomData }
     }
 
     /// The whole buffer that the elements are in.
@@ -128,7 +130,7 @@ impl<T> Buffer<T> {
         let (start, length) = memory::part(range, self.length);
         let (offset, is_padded) =
             (self.offset + (start * size_of::<T>()) as u64, self.is_padded && start + length == self.length);
-        Self { raw: self.raw.clone(), offset, length, is_padded, element: PhantomData }
+        Self { raw: self.raw.clone(), device: self.device.clone(), offset, length, is_padded, element: PhantomData }
     }
 }
 

@@ -6,7 +6,7 @@ use alloc::string::String;
 use crate::launch::count::Count;
 
 /// The invocations of a dispatch, which are rounded up to whole work-groups. A `u32`, a `usize` or an `i32` converts into
-/// one, and so does an array or a tuple of two or three. An empty range does nothing.
+/// one, and so does an array of up to three, or a tuple of two or three. An empty range does nothing.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Range {
@@ -15,6 +15,11 @@ pub struct Range {
 }
 
 impl Range {
+    /// This many invocations in all.
+    pub fn new(counts: impl Into<Self>) -> Self {
+        counts.into()
+    }
+
     /// This many work-groups, whatever their size.
     pub fn groups(counts: impl Into<Self>) -> Self {
         Self { is_of_groups: true, ..counts.into() }
@@ -46,6 +51,12 @@ impl Range {
 impl<X: Count> From<X> for Range {
     fn from(x: X) -> Self {
         (x, 1, 1).into()
+    }
+}
+
+impl<T: Count> From<[T; 1]> for Range {
+    fn from([x]: [T; 1]) -> Self {
+        x.into()
     }
 }
 
