@@ -14,9 +14,14 @@
 //! }
 //! ```
 //!
-//! The crate is `no_std`. Without the default `alloc` feature it needs no allocator either. The features
-//! `opencl3-0_12`, `cudarc-0_19`, `wgpu-31` and `ash-0_38` add the modules `opencl`, `cuda`, `wgpu` and `ash`, which
-//! generated launchers are built on.
+//! The crate is `no_std`. Without the default `alloc` feature it needs no allocator either. A back end needs `std`.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `opencl3-0_12`, `cudarc-0_19`, `wgpu-31`, `ash-0_38` | The module `opencl`, `cuda`, `wgpu` or `ash`, which generated launchers are built on |
+//! | `ocl-0_19` | The contexts, queues and memory of `ocl`, for OpenCL's launchers |
+//! | `bytemuck` | `Pod` for generated types |
+//! | `vector` | The module `vector`, with types that several registries can share |
 //!
 //! Generated code also calls a hidden module, so it compiles only with the version of this crate that its generator had.
 

@@ -23,7 +23,7 @@ pub use crate::launch::shader::{constants::Bits, constants::Values, memory::Take
 pub use crate::launch::{
     contract::{Checked, Contracted, Trusted},
     family,
-    programs::Home,
+    signature::Home,
 };
 pub use crate::registry::contents::Contents;
 pub mod chain {

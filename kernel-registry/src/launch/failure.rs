@@ -65,9 +65,18 @@ macro_rules! error_methods {
                 self.0.kernel
             }
 
+            /// The argument at fault.
+            pub fn arg(&self) -> Option<&'static Arg> {
+                self.0.arg
+            }
+
             /// What the compiler said.
             pub fn build_log(&self) -> Option<&str> {
                 self.0.log.as_deref()
+            }
+
+            pub(super) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+                Self(Failure::new(kind, message))
             }
 
             #[allow(dead_code, reason = "Vulkan has no log")]

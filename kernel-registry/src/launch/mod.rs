@@ -16,4 +16,5 @@ pub mod plan;
 pub mod programs;
 #[cfg(feature = "__shader")]
 pub mod shader;
+pub mod signature;
 pub mod twin;

@@ -11,12 +11,6 @@ use std::thread;
 
 use crate::{Module, Registry};
 
-/// Stands for a registry in the generated signatures of its kernels.
-pub trait Home {
-    /// That registry.
-    fn registry() -> &'static Registry;
-}
-
 pub(crate) struct Programs<P> {
     registry: &'static Registry,
     /// By the index of a module. Its lock is held while it is built, so that it is built once.

@@ -38,18 +38,9 @@ pub enum ErrorKind {
 error_methods!(DriverError);
 
 impl Error {
-    /// The argument at fault.
-    pub fn arg(&self) -> Option<&'static Arg> {
-        self.0.arg
-    }
-
     #[cold]
     pub(super) fn of_breach(kernel: &'static Kernel, breach: Breach) -> Self {
         Self(Failure::in_kernel(ErrorKind::Contract, kernel, breach.arg(kernel), breach.cause))
-    }
-
-    pub(super) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self(Failure::new(kind, message))
     }
 
     pub(super) fn in_module(kind: ErrorKind, module: &Module, cause: impl fmt::Display) -> Self {

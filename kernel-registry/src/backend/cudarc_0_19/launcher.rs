@@ -12,7 +12,7 @@ use super::checker::Checker;
 use super::{Error, ErrorKind, Grid, Program, Result, Value};
 use crate::Kernel;
 use crate::launch::contract::Trust;
-use crate::launch::programs::Home;
+use crate::launch::signature::signature;
 use crate::launch::twin;
 
 /// CUDA takes the arguments with each launch, so one launcher serves any number of threads. A program has one for each
@@ -32,31 +32,9 @@ struct Function {
     checker: Checker,
 }
 
-/// All that differs between the launchers of two kernels.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` does not tell which kernel it is for",
-    note = "a family, and a kernel with type parameters, is launched through its launcher"
-)]
-pub trait Signature {
-    /// The kernel's place in its registry.
-    const KERNEL: usize;
-
-    /// That registry.
-    type Home: Home;
-
-    /// The struct of its arguments.
-    type Args<'a>
-    where
-        Self: 'a;
-
+signature! {
     /// Lists the arguments for [`Launch::with`].
     fn launch(launch: Launch<'_>, args: Self::Args<'_>) -> Launched;
-}
-
-/// The kernel that `S` is for.
-#[inline]
-pub fn kernel_of<S: Signature>() -> &'static Kernel {
-    S::Home::registry().kernel_at(S::KERNEL)
 }
 
 /// A launch that lacks only its arguments.

@@ -42,15 +42,6 @@ type MaybeArg = Option<&'static Arg>;
 error_methods!(i32);
 
 impl Error {
-    /// The argument at fault.
-    pub fn arg(&self) -> Option<&'static Arg> {
-        self.0.arg
-    }
-
-    pub(super) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self(Failure::new(kind, message))
-    }
-
     pub(super) fn unavailable(cause: Option<ClError>) -> Self {
         let missing = match cause {
             Some(ClError(DLOPEN_RUNTIME_LOAD_FAILED)) => "this machine has no OpenCL library",

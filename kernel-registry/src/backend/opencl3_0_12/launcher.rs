@@ -22,7 +22,7 @@ use super::{AsQueue, Bound, Error, ErrorKind, Program, Range, Result};
 use crate::Kernel;
 use crate::launch::class::driver::Threads;
 use crate::launch::contract::Trust;
-use crate::launch::programs::Home;
+use crate::launch::signature::signature;
 use crate::launch::twin;
 use crate::registry::contract::Contract;
 
@@ -41,23 +41,7 @@ pub struct Launcher {
     is_own: bool,
 }
 
-/// All that differs between the launchers of two kernels.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` does not tell which kernel it is for",
-    note = "a family, and a kernel with type parameters, is launched through its launcher"
-)]
-pub trait Signature {
-    /// The kernel's place in its registry.
-    const KERNEL: usize;
-
-    /// That registry.
-    type Home: Home;
-
-    /// The struct of its arguments.
-    type Args<'a>
-    where
-        Self: 'a;
-
+signature! {
     /// Gives `with` the Rust type of each argument whose type was unknown.
     fn generics<R>(with: impl FnOnce(&[Generic]) -> R) -> R {
         with(&[])
@@ -65,12 +49,6 @@ pub trait Signature {
 
     /// Gives `with` the arguments in their order.
     fn list<R>(args: &Self::Args<'_>, with: impl With<R>) -> R;
-}
-
-/// The kernel that `S` is for.
-#[inline]
-pub fn kernel_of<S: Signature>() -> &'static Kernel {
-    S::Home::registry().kernel_at(S::KERNEL)
 }
 
 impl Launcher {

@@ -26,18 +26,9 @@ macro_rules! shader_errors {
         }
 
         impl Error {
-            /// The argument at fault.
-            pub fn arg(&self) -> Option<&'static Arg> {
-                self.0.arg
-            }
-
             #[cold]
             pub(super) fn of_breach(kernel: &'static Kernel, breach: $crate::launch::contract::Breach) -> Self {
                 Self::in_kernel(ErrorKind::Contract, kernel, breach.arg(kernel), breach.cause)
-            }
-
-            pub(super) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-                Self(Failure::new(kind, message))
             }
 
             pub(super) fn in_module(kind: ErrorKind, module: &Module, cause: impl fmt::Display) -> Self {

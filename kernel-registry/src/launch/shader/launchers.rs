@@ -13,7 +13,7 @@ macro_rules! shader_launchers {
 
         use $crate::launch::contract::{Contracted, Trust};
         use $crate::launch::family::{self, family_methods};
-        use $crate::launch::programs::{Home, Programs, kernels_methods};
+        use $crate::launch::programs::{Programs, kernels_methods};
         use $crate::launch::shader::constants::{Constants, Values};
         use $crate::launch::twin;
         use $crate::{Kernel, Module, Registry};
@@ -69,23 +69,7 @@ macro_rules! shader_launchers {
             }
         }
 
-        /// All that differs between the launchers of two kernels.
-        #[diagnostic::on_unimplemented(
-            message = "`{Self}` does not tell which kernel it is for",
-            note = "a family is launched through its launcher"
-        )]
-        pub trait Signature {
-            /// The kernel's place in its registry.
-            const KERNEL: usize;
-
-            /// That registry.
-            type Home: Home;
-
-            /// The struct of its arguments.
-            type Args<'a>
-            where
-                Self: 'a;
-
+        $crate::launch::signature::signature! {
             /// Lists the arguments for `launch`.
             fn launch(launch: Launch<'_>, args: &Self::Args<'_>) -> Launched;
         }
@@ -104,10 +88,6 @@ macro_rules! shader_launchers {
 
         /// The outcome of a launch.
         pub type Launched = Result<(), Error>;
-
-        fn kernel_of<S: Signature>() -> &'static Kernel {
-            S::Home::registry().kernel_at(S::KERNEL)
-        }
 
         /// Launches one compute shader. It goes by the generated aliases, such as `Saxpy`.
         pub struct Launcher<S>(Arc<Pipeline>, PhantomData<fn(S)>);
