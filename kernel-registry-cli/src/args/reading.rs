@@ -1,144 +1,11 @@
-//! The command line, and the builder that it stands for.
+//! The flags that say how sources are read.
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::Args;
 use kernel_registry_build::{Builder, Glslc, Language, Warning};
 
-/// Reads OpenCL C, CUDA C++, PTX and SPIR-V kernels as their compilers would.
-#[derive(Parser)]
-#[command(name = "kernel-registry", version, after_help = EXAMPLES)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-}
-
-const EXAMPLES: &str = "\
-Examples:
-  kernel-registry inspect kernels -I include -D REAL=float
-  kernel-registry program kernels blas/saxpy.cl
-  kernel-registry generate kernels --out-dir out --launchers opencl";
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// List the kernels with their arguments
-    Inspect {
-        /// Kernel folders or files
-        #[arg(required = true, value_name = "PATH")]
-        paths: Vec<PathBuf>,
-        /// Print JSON instead of a table
-        #[arg(long)]
-        json: bool,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// Write what a build script would: the registry and its sources
-    Generate {
-        /// Kernel folders or files
-        #[arg(required = true, value_name = "PATH")]
-        paths: Vec<PathBuf>,
-        /// The folder to write to
-        #[arg(long, value_name = "DIR")]
-        out_dir: PathBuf,
-        #[command(flatten)]
-        writing: Writing,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// Print one module with its defines and includes in place
-    Program {
-        /// The kernel folder
-        dir: PathBuf,
-        /// The module's path below that folder, as `inspect` prints it
-        module: String,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// Compile one CUDA module with nvcc, and print its PTX after a record of its source
-    Ptx {
-        /// The kernel folder
-        dir: PathBuf,
-        /// The module's path below that folder, as `inspect` prints it
-        module: String,
-        /// Pass one argument to nvcc
-        #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
-        nvcc_flag: Vec<String>,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// Print one instruction of a SPIR-V grammar as JSON
-    Grammar {
-        /// A `spirv.core.grammar.json`
-        file: PathBuf,
-        /// The instruction's name, such as OpIAdd, an alias of it, or its number
-        #[arg(long, value_name = "NAME")]
-        opcode: String,
-    },
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Writing")]
-pub struct Writing {
-    /// The name of the generated files, without `.rs`
-    #[arg(long, default_value = "kernels")]
-    name: String,
-    /// Add Rust types with the device's layout
-    #[arg(long)]
-    types: bool,
-    /// Add typed launchers, and the types that they take
-    #[arg(long, value_name = "BACK_END", value_parser = ["opencl", "cuda", "wgpu", "ash"])]
-    launchers: Vec<String>,
-    /// Make CUDA's size_t a usize, and its ptrdiff_t an isize
-    #[arg(long)]
-    size_t_is_usize: bool,
-    /// Add a constant for each macro whose name matches
-    #[arg(long, value_name = "REGEX")]
-    constants: Vec<String>,
-    /// Fill in this C or C++ template: FILE.in becomes DIR/FILE
-    #[arg(long, value_name = "FILE")]
-    template: Vec<PathBuf>,
-    /// Put this text for @NAME@ in the templates
-    #[arg(long, value_name = "NAME=TEXT", value_parser = value)]
-    value: Vec<(String, String)>,
-    /// Fill in ${NAME} in the templates too, as CMake's configure_file does
-    #[arg(long)]
-    template_dollars: bool,
-    /// List headers by their path below this folder [default: the first -I that holds them]
-    #[arg(long, value_name = "DIR")]
-    header_root: Option<PathBuf>,
-    /// Write the C table: a header and a source with get_kernel_source and get_kernel_header
-    #[arg(long)]
-    c_table: bool,
-    /// Write the C table with this before the names of its functions
-    #[arg(long, value_name = "PREFIX")]
-    c_prefix: Option<String>,
-    /// Write what the output depends on, for Make, Ninja or CMake
-    #[arg(long, value_name = "FILE")]
-    depfile: Option<PathBuf>,
-}
-
-impl Writing {
-    pub fn apply(self, mut builder: Builder) -> Builder {
-        builder = self.constants.iter().fold(builder.name(self.name), Builder::constants);
-        builder = self.template.iter().fold(builder, Builder::template);
-        builder = self.value.iter().fold(builder, |builder, (name, text)| builder.template_value(name, text));
-        builder = self.header_root.iter().fold(builder, Builder::header_root);
-        builder = self.c_prefix.iter().fold(builder, Builder::c_prefix);
-        builder = self.depfile.iter().fold(builder, Builder::depfile);
-        for back_end in self.launchers {
-            builder = match &*back_end {
-                "cuda" => builder.cuda_launchers(),
-                "wgpu" => builder.wgpu_launchers(),
-                "ash" => builder.ash_launchers(),
-                _ => builder.opencl_launchers(),
-            };
-        }
-        builder = if self.size_t_is_usize { builder.size_t_is_usize() } else { builder };
-        builder = if self.template_dollars { builder.template_dollars() } else { builder };
-        builder = if self.types { builder.types() } else { builder };
-        if self.c_table { builder.c_table() } else { builder }
-    }
-}
+use super::{switch, value};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
@@ -249,31 +116,22 @@ impl Reading {
         if self.glsl {
             builder = builder.glsl(self.glslc_flag.iter().fold(Glslc::new(), Glslc::flag));
         }
-        if self.wgsl {
-            builder = builder.wgsl();
-        }
-        if self.preprocess_wgsl {
-            builder = builder.preprocess_wgsl();
-        }
-        if self.contracts {
-            builder = builder.contracts();
-        }
-        if self.families {
-            builder = builder.families();
-        }
-        if self.pipelines {
-            builder = builder.pipelines();
-        }
-        if self.minify {
-            builder = builder.minify();
-        }
+        builder = switch(
+            builder,
+            &[
+                (self.wgsl, Builder::wgsl),
+                (self.preprocess_wgsl, Builder::preprocess_wgsl),
+                (self.contracts, Builder::contracts),
+                (self.families, Builder::families),
+                (self.pipelines, Builder::pipelines),
+                (self.minify, Builder::minify),
+            ],
+        );
         builder = self.assume_undefined.iter().fold(builder, Builder::assume_undefined);
-        for define in &self.assume_defined {
-            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+        for (name, value) in self.assume_defined.iter().map(|text| define(text)) {
             builder = builder.assume_defined(name, value);
         }
-        for define in &self.defines {
-            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+        for (name, value) in self.defines.iter().map(|text| define(text)) {
             builder = builder.define(name, value);
         }
         for (extension, language) in self.extension {
@@ -301,8 +159,8 @@ fn extension(text: &str) -> Result<(String, Language), &'static str> {
     }
 }
 
-fn value(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, text)| (name.into(), text.into())).ok_or("expected a name, `=` and its text")
+fn define(text: &str) -> (&str, &str) {
+    text.split_once('=').unwrap_or((text, "1"))
 }
 
 fn warning(name: &str) -> Result<Warning, String> {
