@@ -237,7 +237,7 @@ fn another_program_than_the_build_script_read_is_refused() {
     let run = |nvrtc: Nvrtc| nvrtc.load(&driver.context).unwrap().run(&stream, tiles::FixedArgs {});
     let edited = tiles::MODULE.program() + "\n";
     for (changed, words) in [
-        (nvrtc().option("-DOTHER=1"), "a define of `OTHER`"),
+        (nvrtc().define("OTHER", 1), "a define of `OTHER`"),
         (nvrtc().option("--define-macro=OTHER"), "the option `--define-macro=OTHER`"),
         (nvrtc().option("-UOTHER"), "the option `-UOTHER`"),
         (nvrtc().source(edited), "another source"),

@@ -54,7 +54,8 @@ pub mod cudarc_0_19 {
     pub use crate::backend::cudarc_0_19::family::FamilySignature;
     pub use crate::backend::cudarc_0_19::kernels::FromProgram;
     pub use crate::backend::cudarc_0_19::launcher::{Launch, Launched, Launcher, Signature, kernel_of};
-    pub use crate::backend::cudarc_0_19::program::{load_with, plain_symbol, read_only, run};
+    pub use crate::backend::cudarc_0_19::program::variables::{plain_symbol, read_only};
+    pub use crate::backend::cudarc_0_19::program::{load_with, run};
     pub use crate::backend::cudarc_0_19::runner::Runner;
     pub use crate::backend::cudarc_0_19::value::value;
     pub use crate::backend::cudarc_0_19::*;

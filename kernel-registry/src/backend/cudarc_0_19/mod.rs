@@ -49,7 +49,8 @@ pub use memory::{Address, Cast, Elements, ElementsMut, Memory, MemoryMut, Null, 
 #[cfg(fuzzing)]
 pub use nvrtc::reencode;
 pub use nvrtc::{Image, Nvrtc};
-pub use program::{Program, Symbol};
+pub use program::Program;
+pub use program::variables::Symbol;
 pub use value::Value;
 
 type Result<T, E = Error> = core::result::Result<T, E>;
