@@ -26,6 +26,14 @@
 //! Generated code also calls a hidden module, so it compiles only with the version of this crate that its generator had.
 
 #![no_std]
+// Tools that try each feature alone turn on what back ends share without any of them.
+#![cfg_attr(
+    all(
+        feature = "__launch",
+        not(any(feature = "opencl3-0_12", feature = "cudarc-0_19", feature = "wgpu-31", feature = "ash-0_38"))
+    ),
+    allow(unused)
+)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
