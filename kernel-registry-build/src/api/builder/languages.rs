@@ -3,7 +3,8 @@
 use std::fmt::Display;
 
 use super::Builder;
-use crate::{Error, driver};
+use crate::api::{Error, Glslc};
+use crate::driver;
 
 /// # CUDA
 impl Builder {
@@ -50,7 +51,7 @@ impl Builder {
     ///
     /// Needs the feature `nvcc`.
     #[cfg(feature = "nvcc")]
-    pub fn nvcc(mut self, settings: crate::Nvcc) -> Self {
+    pub fn nvcc(mut self, settings: crate::api::Nvcc) -> Self {
         self.options.front.cuda.nvcc.push(settings);
         self
     }
@@ -70,7 +71,7 @@ impl Builder {
 impl Builder {
     /// Makes `.comp` files modules too, and compiles them with glslc. Of several calls, each module takes the first
     /// whose paths match it. A file that none matches is no module.
-    pub fn glsl(mut self, settings: crate::Glslc) -> Self {
+    pub fn glsl(mut self, settings: Glslc) -> Self {
         self.options.front.glsl.glslc.push(settings);
         self
     }
@@ -122,15 +123,15 @@ impl Builder {
     ///
     /// Needs the feature `pipelines`.
     pub fn class(self, name: impl Into<String>) -> Self {
-        self.class_in(name.into(), crate::Language::OpenCl)
+        self.class_in(name.into(), kernel_registry::Language::OpenCl)
     }
 
     /// The same as [`class`](Self::class) for CUDA. The module of `stats.cpp` is `stats.cu`.
     pub fn cuda_class(self, name: impl Into<String>) -> Self {
-        self.class_in(name.into(), crate::Language::Cuda)
+        self.class_in(name.into(), kernel_registry::Language::Cuda)
     }
 
-    fn class_in(mut self, name: String, language: crate::Language) -> Self {
+    fn class_in(mut self, name: String, language: kernel_registry::Language) -> Self {
         self.options.locations.other_extensions = &crate::front::classes::EXTENSIONS;
         self.options.classes.push((name, language));
         self
