@@ -25,6 +25,7 @@ namespace fixed {
 
 /// A number with eight bits after the point.
 struct Number {
+    static constexpr int ONE = 256, HALVES[2] = {0, 128};
     int raw = 256;
 
     Number() = default;
@@ -149,7 +150,8 @@ private:
         tour::fixed::Number a(x, 77), one;
         (a *= 2) *= -1;
         const auto b = a * m_span.ends[1] + -one;
-        return (b < a ? b : a).Whole() + b.Whole(m_rounding) * 3 + b[1] + (m_span.open ? m_span.tag : 0);
+        return (b < a ? b : a).Whole() + b.Whole(m_rounding) * 3 + b[1] + b.ONE + this->BIAS + a.HALVES[x & 1] +
+               (m_span.open ? m_span.tag : 0);
     }
 
     static int Enums(int x) {
@@ -172,7 +174,8 @@ private:
         const signed char tiny = x;
         const bool truth = x & 6;
         const tour::Word wide = tour::Word(x) << 33;
-        return wide + (byte << 4) + tiny / 3 + ~byte + truth + (x < 1u) + 0x80000000 + 017 + 0b101 + 1'000;
+        return wide + (byte << 4) + tiny / 3 + ~byte + truth + (x < 1u) + 0x80000000 + 017 + 0b101 + 1'000 +
+               std::lround(tiny * 0.5f) / 3 + llrintf(tiny * 0.5f) + std::llround(x);
     }
 
     static int Statements(int x) {

@@ -65,6 +65,7 @@ pub struct Function {
     pub is_template: bool,
     /// `None` if they could not all be read. Each has its declaration as written.
     pub parameters: Option<Vec<(Arc<Arg>, String)>>,
+    pub result: Option<Arc<Type>>,
     /// Between its braces.
     pub body: Vec<Word>,
 }

@@ -6,7 +6,8 @@ use crate::pipelines::cuda_fault;
 use crate::support::{Tree, column, json, kernel};
 
 const HELPERS: &str = "int at(int x, int y, int pitch) { return y * pitch + x; } \
-    void bump(global int* cell) { *cell += 1; } int read(global int* p, int i) { return p[i]; }";
+    void bump(global int* cell) { *cell += 1; } int read(global int* p, int i) { return p[i]; } \
+    static inline float half_of(int x) { return x * 0.5f; } static inline unsigned int twice(int x) { return 2 * x; }";
 const LOOPS: &str = "for (int y = 0; y < h; y++) for (int x = 0; x < w; x++)";
 
 /// The module with this body for a loop kernel, or the error, which must be at the body's line.
@@ -52,6 +53,11 @@ fn a_write_that_iterations_share_is_refused() {
             "LOOPS p[y * w + x / 2] = x;",
             "LOOPS *p *= x;",
             "LOOPS *p += 0.5f;",
+            "LOOPS *p += half_of(x);",
+            "LOOPS *p += sqrt(v[x].x);",
+            "LOOPS *p = *p - 2 * convert_float(x);",
+            "LOOPS *p += x ? 1 : sin(v[x].x);",
+            "LOOPS *p += max(-log(v[x].x), 0);",
             "LOOPS p[p[y * w + x]]++;",
             "LOOPS p[p[y * w + x]] = p[p[y * w + x]] + 1;",
             "LOOPS { global int* row = p + y; if (x) ++row[0]; }",
@@ -112,6 +118,8 @@ fn each_form_of_a_reduction_is_a_tree_in_two_passes() {
     for body in [
         "LOOPS *p += x;",
         "LOOPS p[total]--;",
+        "LOOPS *p += abs(x - y) * popcount(x) + (isnan(v[x].x) ? 1 : convert_int_rte(v[x].y));",
+        "LOOPS { p[0] += (int)sqrt(v[x].x); p[1] += sqrt(v[x].x) < 2; p[2] += at(x, y, w) + twice(x); }",
         "LOOPS *p = *p + x - y;",
         "LOOPS { p[0] = min(x, p[0]); if (y > p[1]) p[1] = y; p[2] = p[2] < x ? x : p[2]; }",
         "float4 sum = 0; LOOPS sum += v[y * w + x]; p[0] = sum.x;",
@@ -121,6 +129,20 @@ fn each_form_of_a_reduction_is_a_tree_in_two_passes() {
         let expected = json!([{"kernel": "kernel2D_kLoop", "group": [64], "join": "kernel2D_kJoin"}]);
         assert_eq!(module["chains"][0]["loops"], expected, "{body}");
     }
+}
+
+#[test]
+fn a_sum_into_an_integer_goes_by_the_result_of_a_cuda_function() {
+    let fault = |head: &str| {
+        cuda_fault(&format!(
+            "{head} {{ return x; }}
+            __device__ void kernel1D_k(int n, int* sum) {{ for (int i = 0; i < n; i++) *sum += term(i); }}"
+        ))
+    };
+    assert_eq!(fault("static __device__ __forceinline__ long long term(int x)"), "");
+    assert_eq!(fault("__host__ __device__ inline auto term(int x) -> short"), "");
+    assert!(fault("__device__ float term(int x)").contains("no reduction"));
+    assert!(fault("__device__ auto term(float x)").contains("no reduction"));
 }
 
 #[test]

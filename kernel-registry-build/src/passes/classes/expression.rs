@@ -88,7 +88,7 @@ impl Body<'_, '_> {
             }
             ExprKind::Assign(operator, target, value) => {
                 let mut piece = self.value(value)?;
-                // Pipelines do not know the type of a call, and must see that such a sum is rounded at each step.
+                // Pipelines do not know every type, and must see that such a sum is rounded at each step.
                 if operator.is_some() && target.ty.is_integer() && value.ty.is_floating() {
                     piece = piece.after(&format!("({})", self.to.type_name(&value.ty, at)?));
                 }

@@ -134,10 +134,31 @@ impl Parser<'_> {
             self.go_to(end);
         }
         if self.peek() != "(" {
-            return Ok(self.field(whole, name, start..self.at()));
+            let words = start..self.at();
+            return Ok(match self.static_member(&whole, name)? {
+                Some(value) => Expr { words, ..value },
+                None => self.field(whole, name, words),
+            });
         }
         let arguments = self.arguments()?;
         Ok(self.method_call(whole, name, arguments, start..self.at()))
+    }
+
+    /// A constant of the object's class. The object is dropped, so it must do nothing.
+    fn static_member(&mut self, object: &Expr, name: &str) -> Parsed<Option<Expr>> {
+        let acts = |it: &Expr| {
+            matches!(it.kind, ExprKind::Call(..) | ExprKind::Assign(..) | ExprKind::Step { .. } | ExprKind::Unknown(..))
+        };
+        let is_record = self.translates && matches!(object.ty.shape, Shape::Record(_));
+        Ok(match is_record.then(|| self.find_in(&object.ty.name, name)).flatten() {
+            Some((_, Entity::Field(_))) | None => None,
+            Some(_) if object.parts().any(acts) => {
+                return Err(format!("write `{}::{name}`, since the object is not evaluated", object.ty.name));
+            }
+            Some((_, Entity::Value(value))) => Some(value),
+            Some((_, Entity::Unread(scope, variable, words))) => Some(self.read_constant(&scope, *variable, words)?),
+            Some(_) => None,
+        })
     }
 
     pub(super) fn arguments(&mut self) -> Parsed<Vec<Expr>> {

@@ -87,6 +87,10 @@ impl Parser<'_> {
                 ("abs", operators::promoted(&only.ty))
             }
             _ if !are_numbers => return None,
+            ("lround" | "lroundf" | "llround" | "llroundf" | "lrint" | "lrintf" | "llrint" | "llrintf", _) => {
+                let rounded = self.library_call(name.trim_start_matches('l'), None, arguments, words)?;
+                return Some(self.convert(rounded, &scalar(I64)));
+            }
             _ if is_maths(name) => {
                 (name, scalar(if arguments.iter().all(|it| it.ty.number() == Some(F32)) { F32 } else { F64 }))
             }

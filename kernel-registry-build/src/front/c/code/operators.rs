@@ -111,6 +111,7 @@ impl Parser<'_> {
     pub(super) fn select(&mut self, [condition, a, b]: [Expr; 3], words: Words) -> Expr {
         let ty = match a.ty.number().and(b.ty.number()) {
             Some(_) if !a.ty.is_same(&b.ty) => common(&a.ty, &b.ty),
+            None if a.ty.number().is_some() && b.ty.is_unknown() => untyped(),
             _ => types::decayed(&a.ty),
         };
         let all = [condition, self.convert(a, &ty), self.convert(b, &ty)];

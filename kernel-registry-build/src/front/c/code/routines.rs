@@ -65,8 +65,10 @@ impl Parser<'_> {
             }
         };
         let variables: Vec<_> = function.parameters.iter().flatten().map(variable).collect();
-        let (name, result) =
-            (function.name.text.clone(), Variable { ty: Type::unknown(String::new()), ..Variable::default() });
+        // A pointer may stand for a reference here.
+        let number = function.result.clone().filter(|ty| ty.lane().is_some() && !function.is_template);
+        let result = Variable { ty: number.unwrap_or_else(|| Type::unknown(String::new())), ..Variable::default() };
+        let name = function.name.text.clone();
         let mut scope = String::new();
         for segment in function.namespace.path() {
             let inner = super::scope::key(&scope, &segment.identifier);

@@ -60,7 +60,7 @@ impl Parser<'_> {
         is_for_host && !is_in(Keyword::Template) && !NOT_CALLABLE.into_iter().any(has)
     }
 
-    fn result(&mut self, parts: &Parts<'_>) -> Option<Arc<Arg>> {
+    pub(super) fn result(&mut self, parts: &Parts<'_>) -> Option<Arc<Arg>> {
         let arrow = parts.after.iter().position(|token| token.spelling(self.symbols) == "->");
         let written = arrow.map_or(parts.before, |at| &parts.after[at + 1..]);
         // An attribute's own strings go too, which leaves it one.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Parser;
 use crate::front::c::{Keyword, Token, symbol};
-use crate::ir::{Arg, WordClass};
+use crate::ir::{Arg, Type, WordClass};
 
 impl Parser<'_> {
     /// Reads `(…)`. Each parameter comes with its tokens. `None` if there may be more of them.
@@ -16,6 +16,12 @@ impl Parser<'_> {
             |item: &[Token]| item.iter().take_while(|token| !token.is(symbol::ASSIGN)).copied().collect();
         let all = parameters.args.into_iter().zip(items.into_iter().map(without_default));
         parameters.incomplete.is_none().then(|| all.collect())
+    }
+
+    /// Reads a function's head for the type of its result.
+    pub fn function_result(&mut self) -> Option<Arc<Type>> {
+        let parts = self.parts()?;
+        Some(self.result(&parts)?.ty.clone())
     }
 
     /// What the one token that is left may be.

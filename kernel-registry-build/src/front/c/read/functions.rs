@@ -40,6 +40,7 @@ impl Reader<'_> {
                 || head.iter().any(|token| token.keyword == Keyword::Global),
             is_template: head.iter().any(|token| token.keyword == Keyword::Template),
             parameters,
+            result: self.parser(head).function_result(),
             body: body.iter().map(|&token| self.word_of(token)).collect(),
         };
         self.functions.get_or_insert_default().push(function);

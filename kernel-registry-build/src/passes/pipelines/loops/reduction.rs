@@ -75,6 +75,12 @@ impl<'a> Update<'a> {
         (!is_rounded).then_some(Self { operation, targets, values })
     }
 
+    /// Whether it adds to an integer what may be a float, for all that is known of its type.
+    pub fn may_round(&self) -> bool {
+        let is_whole_sum = self.operation == Operation::Sum && !self.targets[0].ty.is_floating();
+        is_whole_sum && !self.values.iter().all(|it| is_integer(it))
+    }
+
     /// The target takes `value` if the condition holds.
     fn of_choice(condition: &'a Expr, value: &'a Expr, mut targets: Vec<&'a Expr>, code: &Code) -> Option<Self> {
         let ExprKind::Binary(operator, a, b) = &condition.kind else { return None };
@@ -90,6 +96,32 @@ impl<'a> Update<'a> {
         let is_value = is_same(other, value, code) || is_same(other, stored(value), code);
         targets.push(own);
         (is_same(own, targets[0], code) && is_value && fits).then(|| Self { operation, targets, values: vec![other] })
+    }
+}
+
+/// Built-in functions of OpenCL and CUDA that give an integer for integers.
+const KEEP_INTEGERS: &str = "abs abs_diff add_sat bitselect clamp hadd labs llabs mad24 mad_hi mad_sat max min mul24 \
+    mul_hi rhadd rotate select sub_sat __mul24 __mulhi __sad __umul24 __umulhi __usad";
+/// Those that always give one.
+const GIVE_INTEGERS: &str = "all any clz ctz ilogb isfinite isinf isnan isnormal llrint llround lrint lround popcount \
+    signbit __clz __clzll __ffs __ffsll __popc __popcll";
+
+/// Whether it is sure to be an integer, or a vector of them, even if it is not known which.
+fn is_integer(it: &Expr) -> bool {
+    use Operator::*;
+    match &it.kind {
+        _ if !it.ty.is_unknown() => !it.ty.is_floating(),
+        ExprKind::Unary(Add | Subtract, only) => is_integer(only),
+        ExprKind::Binary(Add | Subtract | Multiply | Divide | Comma, a, b) => is_integer(a) && is_integer(b),
+        ExprKind::Unary(..) | ExprKind::Binary(..) => true,
+        ExprKind::Select(all) => all[1..].iter().all(is_integer),
+        ExprKind::Call(Callee::Other(name), arguments) => {
+            let is_among = |names: &str| names.split(' ').any(|known| known == name);
+            let to = name.strip_prefix("convert_").or(name.strip_prefix("as_")).map(|to| to.trim_start_matches('u'));
+            let converts = to.is_some_and(|to| ["char", "short", "int", "long"].iter().any(|it| to.starts_with(it)));
+            converts || is_among(GIVE_INTEGERS) || is_among(KEEP_INTEGERS) && arguments.iter().all(is_integer)
+        }
+        _ => false,
     }
 }
 

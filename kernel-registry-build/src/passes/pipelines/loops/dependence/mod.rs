@@ -206,7 +206,7 @@ impl Judge<'_> {
         let message = format!("`{}` is written by more than one {noun}, and that is no reduction", code.quote(words));
         code.error(words.start, message).help(format!(
             "give each {noun} an element of its own; or, in a loop kernel's own body, reduce by `+=`, `min` or `max` \
-             into one number or vector"
+             into one number or vector; a sum into an integer takes only what is known to be one, so cast the rest"
         ))
     }
 

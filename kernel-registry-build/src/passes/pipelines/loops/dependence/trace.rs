@@ -138,8 +138,9 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn statement(&mut self, it: &'a Statement) {
-        if self.reduces && self.calls.len() == 1 && Update::of(it, self.code).is_some_and(|update| self.reduce(update))
-        {
+        let update = (self.reduces && self.calls.len() == 1).then(|| Update::of(it, self.code)).flatten();
+        // The translation of a class casts each float that is added to an integer.
+        if update.is_some_and(|update| (self.is_class || !update.may_round()) && self.reduce(update)) {
             return;
         }
         let outside = self.guard;
