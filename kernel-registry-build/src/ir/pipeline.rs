@@ -11,6 +11,8 @@ use crate::base::Span;
 /// What a module has beside its kernels.
 pub struct Functions {
     pub list: Vec<Function>,
+    /// The names of its kernels and variables.
+    pub other_names: Vec<String>,
     /// The macros that would expand the functions' words once more at the module's end.
     pub macros: Vec<String>,
     pub syntax: Syntax,

@@ -224,6 +224,19 @@ fn one_that_cannot_be_a_chain_stays_a_function_with_a_warning() {
 }
 
 #[test]
+fn the_kernels_of_a_chain_give_way_to_the_users_names() {
+    let source = "void kernel1D_fill(int n, global int* x) { for (int i = 0; i < n; i++) x[i] = 1; }
+        void both(global int* x) { kernel1D_fill(4, x); }
+        kernel void bothControl(global int* x) { both(x); }";
+    for other in ["constant int kernel1D_fillLoop[1] = {0};", "void f(int kernel1D_fillLoop) {}"] {
+        let tree = Tree::new(&[("m.cl", &format!("{source} {other}"))]);
+        let chain = &json(&tree.builder().pipelines())["modules"][0]["chains"][0];
+        assert_eq!(chain["control"], "kgen_bothControl");
+        assert_eq!(chain["loops"][0]["kernel"], "kgen_kernel1D_fillLoop", "{other}");
+    }
+}
+
+#[test]
 fn a_caller_that_cannot_be_a_kernel_leaves_the_module_as_it_was() {
     let fill = "void kernel1D_fill(int n, SPACE float* x) { for (int i = 0; i < n; i++) x[i] = 1; }";
     for (file, caller, cause) in [

@@ -49,8 +49,8 @@ pub fn generate(
     classes: Vec<Class>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Option<Generated>, Errors> {
-    let ir::Functions { list: functions, macros, syntax } = found;
-    let source = Source::new(&functions, code, syntax, !classes.is_empty());
+    let ir::Functions { list: functions, other_names, macros, syntax } = found;
+    let source = Source::new(&functions, &other_names, code, syntax, !classes.is_empty());
     let methods = Set::from_iter(classes.iter().flat_map(|class| &class.methods).map(|method| &*method.function));
     let (mut output, mut errors, mut controls, mut chains) = (Output::default(), Vec::new(), Vec::new(), Vec::new());
     for (index, function) in functions.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! The functions of one module, as all parts of this pass see them.
 
-use super::{chain, spell};
+use super::{RESERVED, chain, spell};
 use crate::base::{Map, Set};
 use crate::ir::code::{Callee, Code, Expr, ExprKind, Routine, Statement, StatementKind, Variable, Words};
 use crate::ir::{Function, Syntax};
@@ -19,6 +19,8 @@ pub struct Source<'a> {
     /// The functions that others call, and those that lead to a parallel loop.
     pub called: Set<usize>,
     pub launching: Set<usize>,
+    /// Every name and word of the user's that is known.
+    taken: Set<&'a str>,
 }
 
 pub fn by_name(functions: &[Function]) -> Functions<'_> {
@@ -28,10 +30,23 @@ pub fn by_name(functions: &[Function]) -> Functions<'_> {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(functions: &'a [Function], code: &'a Code, syntax: Syntax, is_class: bool) -> Self {
+    pub fn new(
+        functions: &'a [Function],
+        others: &'a [String],
+        code: &'a Code,
+        syntax: Syntax,
+        is_class: bool,
+    ) -> Self {
         let callers = chain::callers(code);
         let (launching, called) = (chain::launching(code, &callers), callers.into_keys().collect());
-        Self { functions, by_name: by_name(functions), code, syntax, is_class, called, launching }
+        let parameters = functions.iter().flat_map(|it| it.parameters.iter().flatten()).map(|(arg, _)| &arg.name);
+        let taken = code.words.iter().map(|word| &word.text).chain(parameters).chain(others).map(|it| &**it).collect();
+        Self { functions, by_name: by_name(functions), code, syntax, is_class, called, launching, taken }
+    }
+
+    /// The name for a chain's kernel, which gives way to one of the user's.
+    pub fn yielding(&self, name: String) -> String {
+        if self.taken.contains(&*name) { format!("{RESERVED}{name}") } else { name }
     }
 
     pub fn spell(&self, words: &Words) -> String {

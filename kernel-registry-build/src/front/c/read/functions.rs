@@ -2,7 +2,7 @@
 
 use super::{Job, Reader};
 use crate::base::{Diagnostic, Set};
-use crate::front::c::{Keyword, Scenario, Token, flag};
+use crate::front::c::{Data, Keyword, Scenario, Token, flag};
 use crate::ir::{Function, Functions, Word};
 
 impl Reader<'_> {
@@ -21,7 +21,11 @@ impl Reader<'_> {
         let objects = self.preprocessor.macro_values(self.predefined.text.len() as u32, &is_wanted);
         let mut macros: Vec<_> = objects.iter().map(|it| self.preprocessor.symbols.text(it.name).into()).collect();
         macros.extend(words().filter(|word| word.is_own_expansion).map(|word| word.text.clone()));
-        Ok(Functions { list: functions, macros, syntax: self.preprocessor.target.dialect.syntax })
+        let variables =
+            self.data.iter().filter_map(|it| if let Data::Variable(it) = it { Some(&it.name) } else { None });
+        let others = self.kernels.iter().map(|it| &it.kernel.name).chain(variables);
+        let other_names = others.map(|name| name.identifier().to_owned()).collect();
+        Ok(Functions { list: functions, other_names, macros, syntax: self.preprocessor.target.dialect.syntax })
     }
 
     /// `name` is the index of the function's name in its head.

@@ -30,14 +30,14 @@ pub fn write(machine: Machine<'_, '_>, parameters: &[(Arc<Arg>, String)], output
     let arguments = parameters.iter().map(|(arg, _)| format!("{}, ", arg.name));
     let body = format!("    {stem}_resume({}kgen_frame, kgen_flag);\n", String::from_iter(arguments));
     let declarations = Vec::from_iter(parameters.iter().map(|(_, it)| it.clone()).chain(own));
-    let control =
-        syntax.write_kernel(namespace, &format!("{name}Control"), &declarations, &[], &body, &mut output.text);
+    let control = source.yielding(format!("{name}Control"));
+    let control = syntax.write_kernel(namespace, &control, &declarations, &[], &body, &mut output.text);
     output.wrappers.push(Wrapper { copied: copied.clone(), ..Wrapper::of(function, control.clone(), Vec::new()) });
 
     let mut loops = Vec::new();
     for (index, launch) in machine.launches.iter().enumerate() {
         let mut kernel = |suffix: &str, extents: &[String], body: String, doc: &str| {
-            let name = output.free_name(&format!("{}{suffix}", launch.origin.text));
+            let name = output.free_name(&source.yielding(format!("{}{suffix}", launch.origin.text)));
             let name =
                 syntax.write_kernel(namespace, &name, &renamed, extents, &(load.clone() + &body), &mut output.text);
             let (doc, runs) =
