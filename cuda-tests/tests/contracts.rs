@@ -137,6 +137,18 @@ fn memory_must_be_known_exclusive_aligned_and_plain() {
 }
 
 #[test]
+fn two_views_of_one_variable_must_not_overlap() {
+    let Some(driver) = Driver::start(&[("SIZES_table", "32")]) else { return };
+    let (program, stream) = (driver.load(&calls::MODULE), driver.context.default_stream());
+    let [from, mut to] = [(); 2].map(|()| program.variable(&stream, "table").unwrap());
+    let from = &Cast(&from.slice(..16));
+    let outcome = program.run(&stream, ConvertArgs { from, to: &mut to.slice_mut(15..) });
+    assert_refused(&driver, outcome, "`to`: it overlaps another argument");
+    program.run(&stream, ConvertArgs { from, to: &mut to.slice_mut(16..) }).unwrap();
+    assert_eq!(launches(&driver), ["convert 1x1x1 1x1x1 0"]);
+}
+
+#[test]
 fn other_contexts_and_the_per_thread_stream_are_refused() {
     let Some(driver) = Driver::start(&[]) else { return };
     let (program, stream) = (driver.load(&calls::MODULE), driver.context.default_stream());

@@ -7,10 +7,9 @@ use crate::{Kernel, Module};
 
 /// A function that runs loop kernels one after another.
 ///
-/// All its kernels take the function's arguments, then the frame, and last a flag: for `control` whether the function begins, and for a loop whether the device is a CPU.
-/// `control` runs
-/// up to the next loop, and leaves four `u64` at the start of the frame: which of `loops` is due, counted from 1 and 0
-/// at the end, and its threads along each axis.
+/// All its kernels take the function's arguments, then the frame, and last a flag: for `control` whether the function
+/// begins, and for a loop whether the device is a CPU. `control` runs up to the next loop, and leaves four `u64` at the
+/// start of the frame: which of `loops` is due, counted from 1 and 0 at the end, and its threads along each axis.
 #[derive(Debug)]
 pub struct Chain {
     pub name: &'static str,

@@ -71,14 +71,19 @@ impl Checker {
         if stream.cu_stream().addr() == PER_THREAD {
             return Err(Breach::new(None, "`run` does not take the per-thread stream, which nothing orders"));
         }
-        for memory in contract.memory {
-            self.check_memory(memory, &values[memory.arg], stream)
-                .map_err(|cause| Breach::new(Some(memory.arg), cause))?;
-        }
+        contract.each_memory(|memory, earlier| {
+            let refused = |cause| Breach::new(Some(memory.arg), cause);
+            self.check_memory(memory, &values[memory.arg], stream).map_err(refused)?;
+            // `&mut` does not rule this out: a module's variable gives any number of views.
+            let mut rivals = earlier.iter().filter(|other| other.is_written || memory.is_written);
+            match rivals.any(|other| overlap(&values[other.arg], &values[memory.arg])) {
+                true => Err(refused("it overlaps another argument, and the kernel may write to one of them")),
+                false => Ok(()),
+            }
+        })?;
         contract.check(&values, self.required)
     }
 
-    /// What is written is borrowed by `&mut`, so nothing overlaps it.
     #[inline]
     fn check_memory(&self, memory: &Memory, value: &Value<'_>, stream: &CudaStream) -> Result<(), &'static str> {
         let (address, slice) = match &value.0 {
@@ -105,6 +110,12 @@ impl Checker {
             () => return Ok(()),
         })
     }
+}
+
+#[inline]
+fn overlap(a: &Value<'_>, b: &Value<'_>) -> bool {
+    let (Raw::Address(a, Some(of_a)), Raw::Address(b, Some(of_b))) = (&a.0, &b.0) else { return false };
+    *a.max(b) < (a + of_a.bytes as u64).min(b + of_b.bytes as u64)
 }
 
 impl Arguments for &[Value<'_>] {

@@ -26,7 +26,7 @@ impl Kernels {
     ///
     /// # Errors
     ///
-    /// None today. It has the shape that OpenCL's has.
+    /// None. It returns a `Result` as OpenCL's does.
     pub fn new(context: &Arc<CudaContext>, registry: &'static Registry) -> Result<Self, Error> {
         Self::with(context, registry, |nvrtc| nvrtc)
     }

@@ -28,6 +28,13 @@ pub struct Runner {
     checker: Arc<Checker>,
 }
 
+impl Drop for Runner {
+    /// `cudarc` frees a slice without binding its context.
+    fn drop(&mut self) {
+        let _ = self.context.bind_to_thread();
+    }
+}
+
 impl Runner {
     /// Takes the pipeline's kernels from a program of its module.
     pub fn new(program: &Program, pipeline: &'static Pipeline) -> Result<Self, Error> {

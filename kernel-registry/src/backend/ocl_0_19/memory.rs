@@ -3,7 +3,7 @@
 use ocl::OclPrm;
 use opencl3::memory::{Image, Sampler};
 
-use crate::opencl::share::retained_image;
+use crate::opencl::share::{self, retained_image};
 use crate::opencl::{Elements, Memory, Share, Value};
 
 impl<T: OclPrm> Memory for ocl::Buffer<T> {
@@ -13,6 +13,9 @@ impl<T: OclPrm> Memory for ocl::Buffer<T> {
 }
 
 impl<T: OclPrm> Elements<T> for ocl::Buffer<T> {}
+
+impl<T: OclPrm> share::Sealed for ocl::Image<T> {}
+impl share::Sealed for ocl::Sampler {}
 
 impl<T: OclPrm> Share for ocl::Image<T> {
     type Handle = Image;

@@ -8,7 +8,7 @@ use core::fmt::Display;
 use super::cache::Cache;
 use super::compiler::Compiler;
 use super::confirm::Confirmation;
-use super::{AsContext, Error, Program, handles};
+use super::{AsContext, Error, Program, handles, text};
 use crate::Module;
 use crate::launch::baked::LateMacros;
 use crate::launch::cache::{Settings, cache_methods};
@@ -136,22 +136,22 @@ impl ProgramBuilder {
 
 /// Drivers do not agree on how a `-D` is quoted, so these go into the text. The last one of a name holds.
 fn definitions(defines: &[(String, String)]) -> Result<String, String> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     let line = |(name, value): &(String, String)| {
         let (word, parameters) = name.split_at(name.find('(').unwrap_or(name.len()));
         let inside = parameters.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
         let is_list =
-            inside.map_or(parameters.is_empty(), |list| list.chars().all(|c| is_word(c) || " ,.".contains(c)));
-        let cause = if !is_list || !word.chars().all(is_word) || !word.starts_with(|c: char| !c.is_ascii_digit()) {
-            "its name is not that of a macro"
-        } else if value.contains(['\n', '\r', '\0'])
-            || value.contains("/*")
-            || ["\\", "??/"].iter().any(|end| value.trim_end().ends_with(end))
-        {
-            "its value has a line break, a NUL or a `/*`, or ends in a backslash"
-        } else {
-            return Ok(format!("#undef {word}\n#define {name} {value}\n"));
-        };
+            inside.map_or(parameters.is_empty(), |list| list.chars().all(|c| text::is_in_word(c) || " ,.".contains(c)));
+        let cause =
+            if !is_list || !word.chars().all(text::is_in_word) || !word.starts_with(|c: char| !c.is_ascii_digit()) {
+                "its name is not that of a macro"
+            } else if value.contains(['\n', '\r', '\0'])
+                || value.contains("/*")
+                || ["\\", "??/"].iter().any(|end| value.trim_end().ends_with(end))
+            {
+                "its value has a line break, a NUL or a `/*`, or ends in a backslash"
+            } else {
+                return Ok(format!("#undef {word}\n#define {name} {value}\n"));
+            };
         Err(format!("cannot define {name:?} as {value:?}: {cause}"))
     };
     defines.iter().map(line).collect()

@@ -38,6 +38,7 @@ mod checker;
 mod compiler;
 pub(crate) mod confirm;
 mod description;
+mod device;
 pub(crate) mod driver;
 mod error;
 mod facts;
@@ -61,14 +62,12 @@ mod transfer;
 pub(crate) mod value;
 mod work_groups;
 
-use alloc::vec::Vec;
-use std::sync::Mutex;
-
 pub use bound::Bound;
 pub use builder::ProgramBuilder;
 #[cfg(fuzzing)]
 pub use cache::reencode;
 pub use cache::wait_for_cache;
+pub use device::{default_device, open_default_device};
 pub use driver::Vector;
 pub use error::{Error, ErrorKind};
 pub use family::Family;
@@ -78,9 +77,6 @@ pub use memory::{Cast, Elements, Local, Memory, Null, Shared, Svm};
 #[cfg(feature = "ocl-0_19")]
 pub use ocl;
 pub use opencl3;
-use opencl3::command_queue::CommandQueue;
-use opencl3::context::Context;
-use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
 pub use opencl3::memory::Buffer;
 pub use program::Program;
 pub use range::{Extent, Range};
@@ -89,33 +85,3 @@ pub use transfer::{BufferExt, ImageExt};
 pub use value::Value;
 
 type Result<T, E = Error> = core::result::Result<T, E>;
-
-/// A context of the [`default_device`], and a queue.
-///
-/// # Errors
-///
-/// [`ErrorKind::Unavailable`] if there is no such device, or it cannot be opened.
-pub fn open_default_device() -> Result<(Context, CommandQueue), Error> {
-    let refused =
-        |code| Error::new(ErrorKind::Unavailable, format_args!("cannot open the device: {code}")).with_code(code);
-    let context = Context::from_device(&default_device()?).map_err(refused)?;
-    let queue = CommandQueue::create_default(&context, 0).map_err(refused)?;
-    Ok((context, queue))
-}
-
-/// The first GPU of any platform, or else the first device of any kind.
-///
-/// # Errors
-///
-/// [`ErrorKind::Unavailable`] if the machine has no OpenCL library, no driver or no device.
-pub fn default_device() -> Result<Device, Error> {
-    // PoCL tells a thread that it has no device while another thread is still setting its devices up.
-    static SEARCH: Mutex<()> = Mutex::new(());
-    let _alone = SEARCH.lock();
-    let platforms = opencl3::platform::get_platforms().map_err(|error| Error::unavailable(Some(error)))?;
-    // One broken driver must not hide the others.
-    let of_type =
-        |kind| platforms.iter().flat_map(|platform| platform.get_devices(kind).unwrap_or_default()).collect::<Vec<_>>();
-    let first = [CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL].into_iter().flat_map(of_type).next();
-    first.map(Device::new).ok_or_else(|| Error::unavailable(None))
-}

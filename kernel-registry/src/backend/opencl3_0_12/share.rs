@@ -4,7 +4,7 @@ use opencl3::memory::{ClMem, Image, retain_mem_object};
 use opencl3::types::cl_mem;
 
 /// An image or a sampler that [`share`] takes.
-pub trait Share: Sized {
+pub trait Share: Sized + Sealed {
     /// The type that a launcher's field has.
     type Handle;
 
@@ -19,6 +19,10 @@ pub trait Share: Sized {
 pub fn share<T: Share>(object: &T) -> T::Handle {
     object.share()
 }
+
+pub trait Sealed {}
+
+impl Sealed for Image {}
 
 impl Share for Image {
     type Handle = Image;

@@ -36,6 +36,6 @@ pub fn words(code: &str) -> impl Iterator<Item = &str> {
     code.split(|c| !is_in_word(c)).filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
 }
 
-fn is_in_word(c: char) -> bool {
+pub fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }

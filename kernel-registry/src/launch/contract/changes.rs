@@ -6,7 +6,7 @@ use alloc::string::String;
 use crate::{Language, Module};
 
 /// The options of clang and of NVRTC that set macros, add text, or bring options from elsewhere.
-const PREFIXES: [&str; 12] = [
+const PREFIXES: [&str; 16] = [
     "-D",
     "-U",
     "-I",
@@ -19,6 +19,10 @@ const PREFIXES: [&str; 12] = [
     "--define-macro",
     "--undefine-macro",
     "--pre-include",
+    "--include",
+    "--imacros",
+    "--config",
+    "-fmodule",
 ];
 
 /// Why `run` refuses a program that has this source, these further options and these defines, if it does.
@@ -38,7 +42,7 @@ pub fn objection<'a>(
         if let Some(rest) = word.strip_prefix("-D") {
             let define = if rest.is_empty() { words.next().unwrap_or_default() } else { rest };
             defines.push(define.split_once('=').unwrap_or((define, "1")));
-        } else if PREFIXES.iter().any(|prefix| word.starts_with(prefix)) || word.starts_with("--include") {
+        } else if PREFIXES.iter().any(|prefix| word.starts_with(prefix)) {
             return Some(refusal(&format!("the option `{word}`")));
         }
     }

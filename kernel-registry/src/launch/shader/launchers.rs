@@ -167,7 +167,7 @@ macro_rules! shader_launchers {
             ///
             /// # Errors
             ///
-            /// None today. It has the shape that OpenCL's has.
+            /// None. It returns a `Result` as OpenCL's does.
             pub fn new(device: &$device, registry: &'static Registry) -> Result<Self, Error> {
                 Ok(Self { context: device.clone(), programs: Programs::new(registry) })
             }

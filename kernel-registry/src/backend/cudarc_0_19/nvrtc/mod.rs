@@ -190,7 +190,7 @@ impl Nvrtc {
 }
 
 fn toolkit_headers() -> impl Iterator<Item = PathBuf> {
-    let homes = ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(env::var_os).map(PathBuf::from);
-    let home = homes.chain(["/usr/local/cuda".into()]).find(|home| home.join("include").is_dir());
+    let homes = ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(env::var_os).filter(|home| !home.is_empty());
+    let home = homes.map(PathBuf::from).chain(["/usr/local/cuda".into()]).find(|home| home.join("include").is_dir());
     home.into_iter().flat_map(|home| ["include", "include/cccl"].map(|below| home.join(below)))
 }
