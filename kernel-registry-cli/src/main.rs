@@ -87,6 +87,6 @@ fn exactly(text: &str) -> String {
 }
 
 fn fail(message: impl std::fmt::Display) -> ExitCode {
-    terminal::report(&message.to_string());
+    terminal::report(&format!("{message}\n"));
     ExitCode::FAILURE
 }

@@ -231,3 +231,9 @@ fn contracts_are_read_on_request() {
     assert!(run(&folder, "inspect . --json --contracts").1.contains(r#""length": "2 * 4""#));
     assert!(run(&folder, "inspect . --json").1.contains(r#""contract": null"#));
 }
+
+#[test]
+fn an_error_ends_its_line() {
+    let (status, _, error) = run(&folder(), "inspect missing");
+    assert!(status == Some(1) && error.ends_with('\n') && !error.ends_with("\n\n"), "{error:?}");
+}
