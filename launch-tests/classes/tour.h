@@ -29,6 +29,7 @@ struct Number {
     int raw = 256;
 
     Number() = default;
+    explicit Number(const Number* other) : raw(other->raw) {}
     explicit Number(int whole, int fraction = 0) : raw(whole * 256 + fraction) {}
 
     Number operator+(const Number& other) const { return Number(0, raw + other.raw); }
@@ -149,7 +150,7 @@ private:
     int Operators(int x) const {
         tour::fixed::Number a(x, 77), one;
         (a *= 2) *= -1;
-        const auto b = a * m_span.ends[1] + -one;
+        const auto b = tour::fixed::Number(&a) * m_span.ends[1] + -one;
         return (b < a ? b : a).Whole() + b.Whole(m_rounding) * 3 + b[1] + b.ONE + this->BIAS + a.HALVES[x & 1] +
                (m_span.open ? m_span.tag : 0);
     }
@@ -172,10 +173,12 @@ private:
     static tour::Word Widths(int x) {
         const uint8_t byte = x;
         const signed char tiny = x;
-        const bool truth = x & 6;
+        const bool truth = x bitand 6;
+        static_assert(sizeof(tour::Word) == 8, "a word is wide");
         const tour::Word wide = tour::Word(x) << 33;
         return wide + (byte << 4) + tiny / 3 + ~byte + truth + (x < 1u) + 0x80000000 + 017 + 0b101 + 1'000 +
-               std::lround(tiny * 0.5f) / 3 + llrintf(tiny * 0.5f) + std::llround(x);
+               std::lround(tiny * 0.5f) / 3 + llrintf(tiny * 0.5f) + std::llround(x) +
+               (llabs(tiny) << 40 xor labs(1u - byte) * 3);
     }
 
     static int Statements(int x) {

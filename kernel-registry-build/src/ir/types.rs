@@ -145,7 +145,8 @@ impl Type {
     /// `bound` is how the length is spelled if it is unknown.
     pub fn array(element: Arc<Type>, length: Option<u64>, bound: &str) -> Arc<Self> {
         let bound = length.map_or_else(|| bound.to_owned(), |length| length.to_string());
-        let (inner, extents) = element.name.split_at(element.innermost().name.len().min(element.name.len()));
+        let innermost = &*element.innermost().name;
+        let (inner, extents) = element.name.strip_prefix(innermost).map_or((&*element.name, ""), |it| (innermost, it));
         let size = element.layout.zip(length).and_then(|(layout, length)| layout.size.checked_mul(length));
         let layout = element.layout.zip(size.filter(|&size| size < Layout::LARGEST));
         let layout = layout.map(|(element, size)| Layout { size, ..element });

@@ -107,7 +107,8 @@ fn a_class_that_is_not_found_is_an_error() {
 const OUTSIDE: &str = "#include <vector>
 template <class T> T twice(T x) { return x + x; } int twice(char x) { return 0; } int counter; union Bits { int i; float f; };
 int down(int n) { return n ? down(n - 1) : 0; } struct Guard { int n; ~Guard() { n = 0; } }; struct Node { int* next; }; \
-    struct Cache { mutable int hits; }; float max(float a, float b) { return a; } float part(int x) { return x * 0.5f; }
+    struct Cache { mutable int hits; }; enum Side { LEFT }; struct Частица2 { int n; }; \
+    float max(float a, float b) { return a; } float part(int x) { return x * 0.5f; }
 struct C { int m, m_table[4]; std::vector<int> v; std::string name; int Next() { return m++; } \
     int Table(int i) { return m_table[i]; }
 ";
@@ -119,6 +120,15 @@ fn fault(method: &str) -> String {
         tree.builder().class("C").read().err().map(|error| tree.relative(&error.to_string())).unwrap_or_default();
     assert!(!error.contains("kgen_") && error.contains("--> c.h:"), "{method}: {error}");
     error
+}
+
+#[test]
+fn a_container_does_not_hide_a_function_of_the_library() {
+    let source = "struct C { std::vector<float> log, sin;
+        void kernel1D_K(int n) { for (int i = 0; i < n; i++) log[i] = std::log(sin[i]); } };";
+    let tree = Tree::new(&[("c.h", source)]);
+    let program = functions(&tree.builder().class("C"), "c.h", None);
+    assert!(program.contains("log_[i] = log(sin[i])"), "{program}");
 }
 
 #[test]
@@ -148,6 +158,8 @@ fn anything_outside_the_subset_is_an_error_with_its_line() {
         ("const int& r = std::max(i, n);", "would refer to an argument"),
         ("const int* q = p; *(int*)q = 1;", "takes `const` away"),
         ("p[i] = max(i, n);", "not clear which `max`"),
+        ("std::vector<Частица2> two[2];", "std::vector"),
+        ("p[i] = (int)std::numeric_limits<Side>::max();", "is not translated"),
         ("Cache cache;", "mutable int"),
     ] {
         let error = fault(&format!("void kernel1D_K(int* p, int n) {{ for (int i = 0; i < n; i++) {{ {body} }} }}"));

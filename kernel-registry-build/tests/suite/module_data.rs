@@ -126,6 +126,24 @@ fn dynamic_shared_memory_is_found_through_names_and_calls() {
 }
 
 #[test]
+fn shared_memory_is_found_around_statements_that_are_not_read() {
+    let source =
+        "__global__ void branch() { if constexpr (true) { __shared__ int in[2]; } extern __shared__ float d[]; }
+        __global__ void lambda() { const auto f = [&]() { extern __shared__ float e[]; }; }
+        __global__ void label(int n) { switch (n) { case 0: extern __shared__ float f[]; } }";
+    let read = module("a.cu", source);
+    assert_eq!(column(&read["kernels"], "dynamic_shared"), json!([true, true, true]));
+    assert_eq!(rows(&kernel(&read, "branch")["shared"], &["name", "size"]), json!([["in", 8], ["d", null]]));
+}
+
+#[test]
+fn a_vector_attribute_leaves_no_size_of_its_lane() {
+    let source = "__device__ float wide __attribute__((vector_size(16)));
+        __device__ char bytes[sizeof(float __attribute__((vector_size(16))))];";
+    assert_eq!(column(&module("a.cu", source)["globals"], "size"), json!([null, null]));
+}
+
+#[test]
 fn textures_have_their_type_dimensions_and_read_mode() {
     let source = "texture<float> plain;
         texture<float4, 2> a, b;

@@ -248,3 +248,11 @@ fn a_broken_file_is_read_or_is_an_error_with_its_line() {
     }
     assert!((50..350).contains(&refused), "{refused}");
 }
+
+#[test]
+fn a_pointer_has_the_space_that_is_given() {
+    let text = ".version 7.0\n.target sm_80\n.entry k(.param .u64 .ptr .shared a, .param .u64 .ptr .const b,
+        .param .u64 .ptr .align 1 c) { ret; }";
+    let spaces = column(&module("a.ptx", text)["kernels"][0]["args"], "address_space");
+    assert_eq!(spaces, json!(["local", "constant", "global"]));
+}

@@ -157,3 +157,36 @@ fn endless_names_and_template_arguments_have_no_size() {
     ];
     assert_unknown("a.cu", LINUX, &sources.each_ref().map(String::as_str));
 }
+
+#[test]
+fn a_member_with_its_keyword_and_braces_is_no_definition() {
+    let source = "enum Mode { A, B }; namespace n { struct In { double d; }; } struct In { double d; };
+        struct P { int a; enum Mode mode{B}; struct In in{}; struct n::In other{1.0}; int z; };
+        struct Q final { int a; }; struct R : Q { int b; };
+        __global__ void k(P p, Q q) {}";
+    assert_eq!(column(&kernel(&module("a.cu", source), "k")["args"], "size"), json!([32, 4]));
+}
+
+#[test]
+fn what_a_compiler_may_take_otherwise_has_no_size() {
+    for (file, members, size) in [
+        ("a.cl", "int a; char PAD(12); int b;", None),
+        ("a.cl", "int a __attribute__((align(16)));", None),
+        ("a.cl", "char a[(1 ? -1 : UNKNOWN) > 0 ? 8 : 4];", None),
+        ("a.cl", "char a[1 ? 4 : UNKNOWN];", Some(4)),
+        ("a.cu", "int a; [[aligned(16)]] int b;", None),
+        ("a.cu", "int a; [[gnu::aligned(16)]] int b;", Some(32)),
+        ("a.cu", "int a; char f(int); int b;", Some(8)),
+    ] {
+        let keyword = if file == "a.cl" { "kernel" } else { "__global__" };
+        let read = module(file, &format!("struct S {{ {members} }}; {keyword} void k(struct S s) {{}}"));
+        assert_eq!(kernel(&read, "k")["args"][0]["size"], json!(size), "{members}");
+    }
+}
+
+#[test]
+fn a_macro_of_the_compilers_comes_back_from_pop_macro() {
+    let source = "#pragma push_macro(\"M_PI_F\")\n#undef M_PI_F\n#pragma pop_macro(\"M_PI_F\")
+        #ifdef M_PI_F\ntypedef long T;\n#else\ntypedef char T;\n#endif\nkernel void k(T x) {}";
+    assert_eq!(kernel(&module("a.cl", source), "k")["args"][0]["size"], 8);
+}

@@ -15,6 +15,7 @@ pub static DIALECT: Dialect = Dialect {
 /// Also those by which code tells its compiler and its system.
 const MACROS: &str = "__cplusplus 201703L; __KERNEL_REGISTRY__ 1; assert(...) ((void)0);
     NDEBUG 1; __GNUC__ 12; __linux__ 1; __unix__ 1; __x86_64__ 1; __LP64__ 1; and &&; or ||; not !;
+    xor ^; bitand &; bitor |; compl ~; not_eq !=; and_eq &=; or_eq |=; xor_eq ^=;
     M_E 2.718281828459045; M_LN2 0.6931471805599453; M_LN10 2.302585092994046; M_LOG2E 1.4426950408889634;
     M_LOG10E 0.4342944819032518; M_PI 3.141592653589793; M_PI_2 1.5707963267948966; M_PI_4 0.7853981633974483;
     M_1_PI 0.3183098861837907; M_2_PI 0.6366197723675814; M_SQRT2 1.4142135623730951; M_SQRT1_2 0.7071067811865476;

@@ -51,7 +51,8 @@ pub fn kernel(entry: &Entry, architecture: Architecture) -> (Kernel, Option<Stri
 fn argument(parameter: &Declared, symbol: &str) -> Arc<Arg> {
     let name = parameter.name.trim_start_matches("__cudaparm_");
     let name = name.strip_prefix(symbol).and_then(|rest| rest.strip_prefix('_')).unwrap_or(name).to_owned();
-    let pointer = Passing::Pointer { space: Some(AddressSpace::Global), is_const: false, is_restrict: false };
+    let pointer =
+        Passing::Pointer { space: parameter.space.or(Some(AddressSpace::Global)), is_const: false, is_restrict: false };
     let (ty, passing) = match parameter.layout.filter(|_| parameter.is_pointer) {
         Some(layout) => (Type::void_pointer(layout.size), pointer),
         None => (parameter.ty(), Passing::Value),

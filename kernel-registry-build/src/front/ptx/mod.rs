@@ -181,7 +181,8 @@ fn head<'a>(tokens: &mut Tokens<'a>) -> Result<Head<'a>, Diagnostic> {
         match tokens.next()? {
             // After `.ptr`, these describe what is pointed to.
             ".align" if head.is_pointer => drop(tokens.number()?),
-            ".const" | ".global" | ".shared" | ".local" if head.is_pointer => {}
+            ".shared" if head.is_pointer => head.space = Some(AddressSpace::Local),
+            ".local" if head.is_pointer => head.space = Some(AddressSpace::Private),
             ".align" => head.align = Some(tokens.number()?).filter(|align| align.is_power_of_two()),
             ".const" => head.space = Some(AddressSpace::Constant),
             ".global" => head.space = Some(AddressSpace::Global),

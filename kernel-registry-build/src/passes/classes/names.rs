@@ -4,7 +4,7 @@ use regex::Regex;
 
 use crate::base::Set;
 use crate::ir::Shape;
-use crate::ir::code::{Class, Code};
+use crate::ir::code::{Callee, Class, Code, ExprKind, Statement};
 
 /// The keywords, types and variables that C++ lacks, and the functions that generated code calls.
 const RESERVED: &str = "kernel global local constant private generic restrict read_only write_only read_write pipe \
@@ -21,6 +21,8 @@ pub struct Names {
     taken: Set<String>,
     /// Those that no variable may hide: of types and of containers.
     outer: Set<String>,
+    /// Those of containers that would hide a function of the library that is called.
+    hiding: Set<String>,
 }
 
 fn is_reserved(name: &str) -> bool {
@@ -51,15 +53,21 @@ pub fn as_written(message: &str) -> String {
 
 impl Names {
     pub fn new(code: &Code, classes: &[Class]) -> Self {
-        let mut names =
-            Self { taken: code.words.iter().map(|word| word.text.clone()).collect(), outer: Set::default() };
+        let (outer, hiding) = Default::default();
+        let mut names = Self { taken: code.words.iter().map(|word| word.text.clone()).collect(), outer, hiding };
+        let expressions = code.routines.iter().flat_map(|it| it.body.iter().flatten()).flat_map(Statement::expressions);
+        let called = Set::from_iter(expressions.filter_map(|it| match &it.kind {
+            ExprKind::Call(Callee::Other(name), _) => Some(name),
+            _ => None,
+        }));
         let variables = code.routines.iter().flat_map(|it| it.variables.iter().chain([&it.result]));
         let mut open = Vec::from_iter(variables.map(|it| &it.ty).chain(classes.iter().map(|it| &it.ty)));
         let mut seen = Set::default();
         while let Some(ty) = open.pop() {
             if let Shape::Record(record) = &ty.shape {
-                let containers =
-                    record.fields.iter().filter(|it| it.ty.is_container()).map(|it| names.member(&it.name));
+                let containers = record.fields.iter().filter(|it| it.ty.is_container()).map(|it| &it.name);
+                names.hiding.extend(containers.clone().filter(|name| called.contains(name)).cloned());
+                let containers = containers.map(|name| names.member(name));
                 names.outer.extend(Vec::from_iter(containers.chain(ty.name.rsplit("::").next().map(str::to_owned))));
             }
             open.extend(ty.parts().filter(|part| seen.insert(&part.name)));
@@ -86,7 +94,7 @@ impl Names {
     }
 
     pub fn member(&self, name: &str) -> String {
-        if is_reserved(name) { self.changed(name) } else { name.into() }
+        if is_reserved(name) || self.hiding.contains(name) { self.changed(name) } else { name.into() }
     }
 
     /// `hidden` has the functions of the library that its routine calls.

@@ -8,23 +8,12 @@ use super::expression::unknown;
 use super::scope::Entity;
 use super::{Parsed, Parser, library};
 use crate::front::c::builtin::integer_scalar;
-use crate::front::c::{Arithmetic, Integer, IntegerType, Symbol, Value, Widths, expression, symbol};
+use crate::front::c::declarations::arithmetic_type;
+use crate::front::c::{Integer, IntegerType, Symbol, Value, Widths, expression, symbol};
 use crate::ir::code::{Expr, ExprKind, Operator, Variable, Words};
 use crate::ir::{Number, Type};
 
 const WIDTHS: Widths = Widths { int: 32, long: 64, char_is_signed: true };
-
-fn arithmetic(ty: &Type) -> Option<Arithmetic> {
-    use Scalar::*;
-    Some(match ty.number()? {
-        Bool => Arithmetic::Integer(IntegerType::unsigned(1)),
-        it @ (I8 | I16 | I32 | I64) => Arithmetic::Integer(IntegerType::signed(8 * it.size() as u32)),
-        it @ (U8 | U16 | U32 | U64) => Arithmetic::Integer(IntegerType::unsigned(8 * it.size() as u32)),
-        F32 => Arithmetic::Single,
-        F64 => Arithmetic::Double,
-        _ => return None,
-    })
-}
 
 fn value(number: Number) -> Value {
     match number {
@@ -64,7 +53,7 @@ fn symbol(operator: Operator) -> Symbol {
 /// An integer as a literal of a type that is a number.
 pub fn integer(value: i128, ty: &Arc<Type>, words: Words) -> Expr {
     let value = Value::from(Integer::new(value, IntegerType { bits: 64, signed: value < 0 }));
-    match arithmetic(ty).and_then(|ty| value.convert(ty).ok()) {
+    match arithmetic_type(ty).and_then(|ty| value.convert(ty).ok()) {
         Some(value) => Expr::new(ExprKind::Literal(value.into()), ty.clone(), words),
         None => unknown(format!("`{}` is no number", ty.name), Vec::new(), words),
     }
@@ -104,7 +93,7 @@ impl Parser<'_> {
             ExprKind::SizeOf(ty) => Integer::new(ty.number()?.size().into(), IntegerType::unsigned(64)).into(),
             _ => return None,
         };
-        result.convert(arithmetic(&it.ty)?).ok().map(Number::from)
+        result.convert(arithmetic_type(&it.ty)?).ok().map(Number::from)
     }
 
     pub(super) fn integer_constant(&self, it: &Expr) -> Option<i128> {

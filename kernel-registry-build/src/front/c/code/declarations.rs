@@ -104,7 +104,7 @@ impl Parser<'_> {
         let own_name = scope.rsplit("::").next().unwrap_or_default();
         let is_constructor = self.records.contains_key(&scope) && spelled == own_name && !is_destructor;
         let copies = is_constructor
-            && !list.clone().any(|at| self.text(at) == ",")
+            && !list.clone().any(|at| matches!(self.text(at), "," | "*"))
             && list.clone().any(|at| self.text(at) == own_name && self.text(at + 1) != "::");
         let is_special =
             is_destructor && body.as_ref().is_none_or(|it| !it.is_empty()) || copies || spelled == "operator=";

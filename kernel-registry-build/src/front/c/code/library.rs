@@ -84,7 +84,7 @@ impl Parser<'_> {
             }
             ("abs", [only]) if are_numbers && only.ty.is_floating() => ("fabs", only.ty.clone()),
             ("abs" | "labs" | "llabs", [only]) if are_numbers && !only.ty.is_floating() => {
-                ("abs", operators::promoted(&only.ty))
+                ("abs", if name == "abs" { operators::promoted(&only.ty) } else { scalar(I64) })
             }
             _ if !are_numbers => return None,
             ("lround" | "lroundf" | "llround" | "llroundf" | "lrint" | "lrintf" | "llrint" | "llrintf", _) => {
@@ -113,6 +113,7 @@ impl Parser<'_> {
             F32 => Some(Number::Single([f32::MAX, f32::MIN_POSITIVE, f32::MIN, f32::INFINITY, f32::EPSILON][index])),
             F64 => Some(Number::Double([f64::MAX, f64::MIN_POSITIVE, f64::MIN, f64::INFINITY, f64::EPSILON][index])),
             Bool => None,
+            _ if matches!(ty.shape, Shape::Enum(..)) => None,
             _ => Some(Number::Integer { value: [least + (1 << bits) - 1, least, least, 0, 0][index], bits, signed }),
         });
         let number = number.ok_or_else(|| format!("`{}` is not translated", self.spell(start..self.at())))?;

@@ -65,6 +65,10 @@ impl Parser<'_> {
         let keyword = if self.is_name(self.at()) { "" } else { self.peek() };
         let ended = |parser: &mut Self, kind| parser.expect(";").map(|()| kind);
         match keyword {
+            _ if self.translates && self.peek() == "static_assert" => {
+                self.until(&[";"]);
+                return ended(self, StatementKind::Block(Vec::new()));
+            }
             "{" => return self.inside("{", |parser| Ok(parser.statements())).map(StatementKind::Block),
             "typedef" | "using" if self.translates => return self.alias().map(|()| StatementKind::Block(Vec::new())),
             "typedef" | "using" => return self.alias().and(Err("a type is named here".into())),

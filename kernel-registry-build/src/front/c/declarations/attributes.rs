@@ -84,7 +84,7 @@ impl Parser<'_> {
                 && self.ahead(1).is(symbol::OPEN_BRACKET)
                 && let Some([_, list @ .., _]) = self.group(symbol::OPEN_BRACKET)
             {
-                self.attribute_list(list, into);
+                self.attribute_list(Keyword::None, list, into);
             } else {
                 return self.tokens.len() < before;
             }
@@ -93,7 +93,9 @@ impl Parser<'_> {
 
     fn keyword_attribute(&mut self, keyword: Keyword, inside: &[Token], into: &mut Attributes) {
         match (keyword, inside) {
-            (Keyword::Attribute, [_, list @ .., _]) | (Keyword::Declspec, list) => self.attribute_list(list, into),
+            (Keyword::Attribute, [_, list @ .., _]) | (Keyword::Declspec, list) => {
+                self.attribute_list(keyword, list, into)
+            }
             (Keyword::Alignas, _) => {
                 let of_type = self.known_type(inside).map(|ty| ty.layout().map(|layout| layout.align));
                 into.align_to(of_type.unwrap_or_else(|| self.size(inside)));
@@ -103,12 +105,24 @@ impl Parser<'_> {
         }
     }
 
-    fn attribute_list(&mut self, list: &[Token], into: &mut Attributes) {
+    /// The keyword is `None` for `[[…]]`.
+    fn attribute_list(&mut self, keyword: Keyword, list: &[Token], into: &mut Attributes) {
         let Some(items) = self.split_list(list) else { return into.is_unknown = true };
         for item in items {
             let open = item.iter().position(|token| token.is(symbol::OPEN_PAREN)).unwrap_or(item.len());
             if let Some(name) = item[..open].last() {
                 let name = name.spelling(self.symbols).trim_matches('_').to_owned();
+                let names_gnu =
+                    |tokens: &[Token]| tokens.iter().any(|it| it.spelling(self.symbols).trim_matches('_') == "gnu");
+                let is_gnus = keyword == Keyword::Attribute
+                    || names_gnu(&item[..open])
+                    || list[0].keyword == Keyword::Using && names_gnu(list);
+                // A compiler may ignore one in another's syntax.
+                into.is_unknown |= match &*name {
+                    "align" => keyword != Keyword::Declspec,
+                    "aligned" | "packed" | "vector_size" => !is_gnus,
+                    _ => false,
+                };
                 self.attribute(&name, item.get(open + 1..item.len() - 1).unwrap_or_default(), into);
             }
         }

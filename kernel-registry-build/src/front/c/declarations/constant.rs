@@ -23,7 +23,7 @@ pub fn integer_type(ty: &Type) -> Option<IntegerType> {
     }
 }
 
-fn arithmetic_type(ty: &Type) -> Option<Arithmetic> {
+pub fn arithmetic_type(ty: &Type) -> Option<Arithmetic> {
     match ty.shape {
         Shape::Scalar(Scalar::F32) => Some(Arithmetic::Single),
         Shape::Scalar(Scalar::F64) => Some(Arithmetic::Double),

@@ -23,6 +23,7 @@ mod parameters;
 mod parts;
 mod record;
 mod scope;
+mod shared;
 mod signature;
 mod specialization;
 mod specifiers;
@@ -34,6 +35,8 @@ mod variables;
 
 use std::sync::Arc;
 
+#[cfg(feature = "pipelines")]
+pub use constant::arithmetic_type;
 pub use host::HostHead;
 pub use instance::Actual;
 pub use kernel::Head;

@@ -152,8 +152,9 @@ impl Parser<'_> {
     fn field(&mut self, specifiers: &Specifiers<'_>, item: Item<'_>, definition: &mut Definition) -> Option<()> {
         let Item { declarator, width, initializer } = item;
         let mut ty = declarator.ty;
+        // In C, `char PAD(12);` is a macro.
         if matches!(ty.ty.shape, Shape::Function) {
-            return Some(());
+            return self.target.is_cpp().then_some(());
         }
         if initializer.is_some() || ty.is_reference {
             definition.is_pod = Some(false);

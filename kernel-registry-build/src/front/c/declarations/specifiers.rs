@@ -201,7 +201,8 @@ impl<'a> Parser<'a> {
 
     /// The type that these tokens spell. A name that is not known is taken for one.
     pub(super) fn type_id(&mut self, tokens: &[Token]) -> Option<Ty> {
-        self.on(tokens)?.type_with_attributes(&mut Attributes::default())
+        let mut attributes = Attributes::default();
+        self.on(tokens)?.type_with_attributes(&mut attributes).filter(|_| attributes.vector.is_none())
     }
 
     /// The type that these tokens spell, if they cannot be an expression instead.

@@ -18,11 +18,11 @@ pub struct Tagged {
 
 impl Parser<'_> {
     /// After the keyword: whether a `{` comes before anything that only a declarator has.
-    pub(super) fn has_body(&self) -> bool {
-        let mut is_plain = true;
-        for token in tokens::top_level(self.tokens).map(|at| self.tokens[at]) {
-            match token.symbol {
-                symbol::OPEN_BRACE => return true,
+    pub(super) fn has_body(&mut self) -> bool {
+        let (all, mut is_plain) = (self.tokens, true);
+        for at in tokens::top_level(all) {
+            match all[at].symbol {
+                symbol::OPEN_BRACE => return !self.declares_variable(&all[..at]),
                 symbol::COLON | symbol::LESS => is_plain = false,
                 symbol::ASSIGN => return false,
                 symbol::STAR | symbol::AMPERSAND | symbol::COMMA | symbol::OPEN_BRACKET if is_plain => return false,
@@ -30,6 +30,14 @@ impl Parser<'_> {
             }
         }
         false
+    }
+
+    /// In C++, braces after `struct Known name` are an initialiser.
+    fn declares_variable(&mut self, head: &[Token]) -> bool {
+        let [ty @ .., name] = head else { return false };
+        let has_two_names =
+            name.is_identifier() && ty.last().is_some_and(|it| it.is_identifier() || it.is(symbol::GREATER));
+        self.target.is_cpp() && has_two_names && !name.is(symbol::FINAL) && self.known_type(ty).is_some()
     }
 
     /// Reads up to the `:` or `{` of a definition. More than one name means an unknown macro.

@@ -1,4 +1,4 @@
-//! Variables: constants for later expressions, data on the device, and a kernel's shared memory.
+//! Variables: constants for later expressions, and data on the device.
 
 use std::sync::Arc;
 
@@ -22,6 +22,10 @@ impl Parser<'_> {
             ty.ty = Type::array(element.clone(), self.initializer_length(element, initializer), "");
         }
         let is_function = matches!(ty.ty.shape, Shape::Function);
+        let is_vector = specifiers.attributes.vector.or(item.declarator.attributes.vector).is_some();
+        if is_vector && !is_function && (!self.in_record || specifiers.is_static) {
+            ty.ty = Type::unknown(ty.ty.name.clone());
+        }
         if is_function || (self.in_record && !specifiers.is_static) {
             // In C++ a member hides what the name means outside its class.
             if self.in_record && self.target.is_cpp() {
@@ -145,56 +149,6 @@ impl Parser<'_> {
         let read_mode =
             mode.and_then(|mode| [ReadMode::ElementType, ReadMode::NormalizedFloat].get(mode as usize).copied());
         Some(Texture { name: Name::default(), spelling, ty, dimensions, read_mode })
-    }
-
-    /// The `__shared__` variables of a body, and whether it uses dynamic shared memory.
-    pub(super) fn shared_memory(&mut self, body: &[Token]) -> (Vec<Arc<Variable>>, bool) {
-        let mentions_dynamic =
-            |token: &Token| token.kind == Kind::Name && self.state.get(Column::DynamicShared, token.symbol.0) != 0;
-        let is_inherited = self.state.counter(Counter::DynamicShared) != 0 && body.iter().any(mentions_dynamic);
-        let Some(last) = body.iter().rposition(|token| matches!(token.keyword, Keyword::Local)) else {
-            return (Vec::new(), is_inherited);
-        };
-        let (mut variables, mark) = (Vec::new(), self.state.mark());
-        self.env.refuel(body.len());
-        if let Some(mut parser) = self.on(body) {
-            parser.scope = parser.hidden_scope(parser.scope, "{}");
-            parser.statements(body.len() - last, &mut variables);
-        }
-        self.state.roll_back(mark);
-        let is_dynamic = is_inherited || variables.iter().any(|variable| variable.is_extern);
-        (variables, is_dynamic)
-    }
-
-    /// Reads the declarations among statements until fewer than `left` tokens remain.
-    fn statements(&mut self, left: usize, variables: &mut Vec<Arc<Variable>>) {
-        use Keyword::*;
-        let mut blocks = Vec::new();
-        while self.tokens.len() >= left {
-            let all = self.tokens;
-            let is_end =
-                |&at: &usize| matches!(all[at].symbol, symbol::SEMICOLON | symbol::OPEN_BRACE | symbol::CLOSE_BRACE);
-            let mut end = tokens::top_level(all).find(is_end).unwrap_or(all.len());
-            let declares = |at: usize| {
-                all[at].keyword.is_tag() || matches!(all[at].keyword, Local | Const | Constexpr | Typedef | Using)
-            };
-            if tokens::top_level(&all[..end]).any(declares) {
-                end = tokens::top_level(all)
-                    .find(|&at| matches!(all[at].symbol, symbol::SEMICOLON | symbol::CLOSE_BRACE))
-                    .unwrap_or(all.len());
-                for data in self.on(&all[..end]).map(|mut parser| parser.declaration()).unwrap_or_default() {
-                    let Data::Variable(found) = data else { continue };
-                    variables
-                        .push(Arc::new(Variable { name: Name::plain(found.name.identifier()), ..(*found).clone() }));
-                }
-            }
-            self.take(end);
-            match self.advance().symbol {
-                symbol::OPEN_BRACE => blocks.push(self.state.mark()),
-                symbol::CLOSE_BRACE => blocks.pop().into_iter().for_each(|mark| self.state.roll_back(mark)),
-                _ => {}
-            }
-        }
     }
 }
 

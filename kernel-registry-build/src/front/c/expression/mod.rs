@@ -95,6 +95,10 @@ impl Evaluator<'_> {
         let no = self.only_if(condition.is_ok_and(|value| !value.is_true()), |this| this.nested(Self::conditional))?;
         Ok(condition.and_then(|condition| {
             let (chosen, other) = if condition.is_true() { (yes?, no) } else { (no?, yes) };
+            // The other arm may be unsigned.
+            if matches!((chosen, other), (Value::Integer(it), Err(Failure::Unknown)) if it.value < 0) {
+                return Err(Failure::Unknown);
+            }
             other.map_or(Ok(chosen), |other| chosen.convert(chosen.common_type(other, self.widths)))
         }))
     }

@@ -115,9 +115,7 @@ impl Preprocessor<'_> {
 
     /// For `defined` and `#ifdef`.
     fn asks_if_defined(&mut self, name: Symbol) -> bool {
-        let was_in_condition = std::mem::replace(&mut self.in_condition, true);
-        self.define_outside_macro(name);
-        self.in_condition = was_in_condition;
+        self.define_for_conditions(name);
         self.consulted.push(Consulted::Defined(name));
         self.is_defined(name)
     }

@@ -60,6 +60,13 @@ impl Preprocessor<'_> {
         self.add_to_history(name.0.into());
     }
 
+    /// The same, as far as a condition sees it.
+    pub(super) fn define_for_conditions(&mut self, name: Symbol) {
+        let was_in_condition = std::mem::replace(&mut self.in_condition, true);
+        self.define_outside_macro(name);
+        self.in_condition = was_in_condition;
+    }
+
     /// `None` if the sources, the build script or the compiler leave no doubt about this name.
     pub(super) fn doubt(&mut self, name: Symbol) -> Option<Freedom> {
         if self.is_defined(name) {

@@ -148,6 +148,7 @@ impl Preprocessor<'_> {
     fn push_or_pop_macro(&mut self, name: Symbol, is_push: bool) {
         let below = self.state.get(Column::PushedMacro, name.0);
         if is_push {
+            self.define_for_conditions(name);
             self.saved.push(Saved { value: self.state.get(Column::Macro, name.0), label: name, below });
             self.state.set(Column::PushedMacro, name.0, self.saved.len() as u32);
         } else if below != 0 {
