@@ -57,7 +57,7 @@ fn run(most: usize, work: &(dyn Fn() + Sync)) {
     });
 }
 
-// SAFETY: the descriptors in the environment are Cargo's and stay open for the whole build script. They are checked to be
-// pipes, and taken once.
+// SAFETY: the descriptors in the environment are those that Cargo or make passed to this process. They are checked to be
+// open pipes, and the client has duplicates of them, so it closes none that something else owns.
 #[allow(unsafe_code)]
 static JOBSERVER: LazyLock<Option<Client>> = LazyLock::new(|| unsafe { Client::from_env_ext(true) }.client.ok());

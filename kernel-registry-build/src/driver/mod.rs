@@ -3,6 +3,8 @@
 mod build_script;
 mod changes;
 mod checked;
+#[cfg(feature = "pipelines")]
+mod classes;
 mod headers;
 mod lists;
 #[cfg(feature = "pipelines")]

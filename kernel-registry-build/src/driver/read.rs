@@ -4,9 +4,12 @@ use std::sync::{Arc, Mutex};
 
 use kernel_registry::__private::Word;
 
-#[cfg(feature = "pipelines")]
-use super::pipelines::{self, Prepared, Units};
 use super::{Options, lists};
+#[cfg(feature = "pipelines")]
+use super::{
+    classes::{self, Units},
+    pipelines::Prepared,
+};
 use crate::base::{Diagnostic, Errors, Filter, Threads};
 use crate::front::{FrontEnd, Host, Job, Sources, Unit};
 use crate::host::{self, Disk, Tools};
@@ -34,7 +37,7 @@ pub fn plan<'a>(options: &'a Options, disk: &mut Disk, tools: &Tools) -> Result<
         sources.0.extend(file.map(|file| (file, language)).map_err(|error| disk.diagnostics.push(error)));
     }
     #[cfg(feature = "pipelines")]
-    let units = pipelines::find_classes(options, &mut sources, disk).map_err(|all| [errors(disk), all].concat())?;
+    let units = classes::find(options, &mut sources, disk).map_err(|all| [errors(disk), all].concat())?;
     sources.0.sort_by(|(a, _), (b, _)| a.key.cmp(&b.key));
     if let Err(error) = locations.forced_includes.iter().try_for_each(|path| disk.force_include(path)) {
         return Err([errors(disk), vec![error]].concat());

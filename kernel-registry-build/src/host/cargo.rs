@@ -1,4 +1,4 @@
-//! Talking to Cargo. Every read of the environment, and every directive, is here.
+//! Talking to Cargo. Our own reads of its variables, and our directives, are here.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,11 @@ pub const NVCC_SETTINGS: [&str; 3] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",
 
 /// Asks for another run when a variable changes that bears on the result.
 pub fn watch_variables(runs_nvcc: bool, runs_glslc: bool) {
-    let for_nvcc = ["NVCC", "CUDA_PATH", "CUDA_HOME", "CXX", "DOCS_RS"].into_iter().chain(NVCC_SETTINGS);
+    // The names under which `cc` looks for the host's compiler.
+    let target = variable("TARGET").unwrap_or_default();
+    let of_target = [format!("CXX_{target}"), format!("CXX_{}", target.replace(['-', '.'], "_"))];
+    let compilers = ["CXX", "HOST_CXX", "TARGET_CXX", &of_target[0], &of_target[1]];
+    let for_nvcc = ["NVCC", "CUDA_PATH", "CUDA_HOME", "DOCS_RS"].into_iter().chain(NVCC_SETTINGS).chain(compilers);
     let for_glslc = ["GLSLC", "VULKAN_SDK", "DOCS_RS"].into_iter().filter(|_| runs_glslc);
     for name in ["CUDA_COMPUTE_CAP"].into_iter().chain(for_nvcc.filter(|_| runs_nvcc)).chain(for_glslc) {
         directive(&format!("rerun-if-env-changed={name}"));

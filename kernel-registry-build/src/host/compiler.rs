@@ -38,7 +38,8 @@ pub fn run_quoting(
     }
     // One that has crashed may have said nothing.
     let said = Some(part(&output)).filter(|said| !said.trim().is_empty()).unwrap_or(output.status.to_string());
-    let mut error = Diagnostic::error(format!("{name} cannot compile {what}\n{}", said.trim_end()));
+    let said = said.trim_end().replace("\r\n", "\n").replace('\t', " ");
+    let mut error = Diagnostic::error(format!("{name} cannot compile {what}\n{said}"));
     let words = [command.get_program()].into_iter().chain(command.get_args());
     error.notes.push(format!("the command was {}", Vec::from_iter(words.map(|word| format!("{word:?}"))).join(" ")));
     Err(error)

@@ -107,6 +107,17 @@ fn kinds_are_allowed_or_denied_singly_or_together() {
 }
 
 #[test]
+fn to_deny_all_leaves_the_level_of_a_kind_that_it_does_not_cover() {
+    let source = "#ifdef cl_khr_fp64\ntypedef double T;\n#else\ntypedef float T;\n#endif\nkernel void k(T x) {}";
+    let tree = Tree::new(&[("a.cl", source)]);
+    let builder = || tree.builder().allow(Warning::UnknownType);
+    assert!(tree.warnings(&builder()).concat().contains("[doubtful-macro]"));
+    let others = |builder: kernel_registry_build::Builder| builder.deny(Warning::All).allow(Warning::UnknownType);
+    assert_eq!(tree.warnings(&others(builder().allow(Warning::DoubtfulMacro))), [""; 0]);
+    assert!(tree.error(&others(builder().deny(Warning::DoubtfulMacro))).starts_with("error[doubtful-macro]"));
+}
+
+#[test]
 fn an_empty_tree_warns() {
     let tree = Tree::new(&[("a.cl", "KERNEL_WORD void k() {}")]);
     assert!(tree.warnings(&tree.builder())[0].starts_with("warning[no-kernels]"));

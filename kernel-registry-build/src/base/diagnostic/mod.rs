@@ -1,10 +1,12 @@
-//! Errors and warnings as data. `render` alone turns them into text.
+//! Errors and warnings as data. Only this folder turns them into text.
 
+mod group;
 mod render;
 mod warning;
 
+pub use group::{WarningGroup, group};
 pub use render::render;
-pub use warning::{Levels, Warning, WarningGroup, group};
+pub use warning::{Levels, Warning};
 
 use crate::base::Span;
 

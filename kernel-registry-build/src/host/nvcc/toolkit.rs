@@ -37,8 +37,8 @@ impl Toolkit {
         let features = cargo::variable("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
         let is_crt_static = features.split(',').any(|feature| feature == "crt-static");
 
-        let homes =
-            ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(cargo::variable).chain(["/usr/local/cuda".into()]);
+        let homes = ["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(cargo::variable);
+        let homes = homes.filter(|home| !home.is_empty()).chain(["/usr/local/cuda".into()]);
         let fallbacks =
             homes.map(|home| Path::new(&home).join("bin/nvcc")).filter(|_| cargo::variable("NVCC").is_none());
         for nvcc in [tool.path().to_owned()].into_iter().chain(fallbacks) {

@@ -12,7 +12,7 @@ use super::signatures::{Aliases, Launcher};
 use crate::back::rust::items::{Items, kernel_idents, literal_idents, write_aliases};
 use crate::back::rust::tokens::ancestor;
 use crate::back::rust::{Case, Code, Ident, contracts, docs, names, plans};
-use crate::ir::{Kernel, Module, Passing, Titles};
+use crate::ir::{Kernel, Module, Titles};
 
 /// `idents` names the module's kernels.
 pub fn write(items: &Items<'_>, idents: &[Ident], runtime: &dyn Runtime, code: &mut Code) {
@@ -114,7 +114,7 @@ pub fn constants_name(taken: &[&str]) -> Ident {
 /// The typed call that runs a pipeline. The names are those of its static, its runner, and the arguments of `fused`.
 fn runner(fused: &Kernel, [item, runner, args]: [&Ident; 3], runtime: &dyn Runtime) -> TokenStream {
     let (alias, trust) = (runtime.alias(), fused.contract.as_deref().map(contracts::trust));
-    let elided = fused.bound_args().iter().any(|arg| arg.passing != Passing::Value).then(|| quote!(<'_>));
+    let elided = fused.bound_args().iter().any(|arg| runtime.borrows(arg)).then(|| quote!(<'_>));
     let doc = format!("Runs [`static@{item}`] in either form, and keeps its scratch buffers from one run to the next.");
     quote! {
         #[doc = #doc]

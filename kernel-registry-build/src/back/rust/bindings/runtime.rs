@@ -34,7 +34,7 @@ pub trait Runtime: Sync {
     /// `new` and `with` for `Kernels<M>(Program)`, the handle of the module at index `M` in `REGISTRY`.
     fn handle(&self) -> TokenStream;
 
-    /// The functions of an `impl` of that trait, which hand over these values of a struct of the type `args`.
+    /// The functions of an `impl` of the runtime's `Signature`, which hand over these values of a struct of the type `args`.
     fn signature_items(&self, generics: &Generics, args: TokenStream, values: &[TokenStream]) -> TokenStream;
 
     /// The trait that a type needs to be passed by value.
