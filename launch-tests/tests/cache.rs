@@ -13,13 +13,13 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, Stdio};
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{env, fs, mem, thread};
 
 use kernel_registry::opencl::opencl3::command_queue::CommandQueue;
 use kernel_registry::opencl::opencl3::context::Context;
 use kernel_registry::opencl::opencl3::device::CL_DEVICE_TYPE_ALL;
 use kernel_registry::opencl::opencl3::platform::Platform;
-use kernel_registry::opencl::{Error, ErrorKind, Program, ProgramBuilder, default_device, wait_for_cache};
+use kernel_registry::opencl::{CacheFiller, Error, ErrorKind, Program, ProgramBuilder, default_device};
 use launch_tests::Gpu;
 use launch_tests::kernels::options::plain::{MODULE, Report, ReportArgs};
 use launch_tests::kernels::{arguments, awkward, generic, hidden, late, pasted, pointee, undefined_late};
@@ -334,11 +334,11 @@ fn on_pocl_a_context_of_several_devices_is_compiled_for_each() {
 #[test]
 #[ignore = "needs OpenCL"]
 fn oclgrind_fills_the_cache_at_once_since_a_second_thread_would_crash_it() {
-    let (gpu, folder) = (Gpu::open(), tempdir().unwrap());
-    let build = || cached(&folder).cache_in_background(true).build(&gpu.context).unwrap().is_from_cache();
+    let (gpu, folder, filler) = (Gpu::open(), tempdir().unwrap(), CacheFiller::new());
+    let build = || cached(&folder).cache_in_background(&filler).build(&gpu.context).unwrap().is_from_cache();
     assert!(!build());
     if default_device().unwrap().name().unwrap() != "Oclgrind Simulator" {
-        wait_for_cache();
+        filler.wait();
     }
     assert!(size(only_file(&folder)) > 0 && build());
 }
@@ -350,36 +350,46 @@ fn in_the_background_the_binary_is_made_once_and_after_the_launch() {
         let (folder, gate) = (tempdir().unwrap(), tempfile::NamedTempFile::new().unwrap());
         return assert_eq!(shimmed(&folder, &[("SHIM_GATE", gate.path().to_str().unwrap())]), 1);
     };
-    let builder = cached(&folder).cache_in_background(true);
+    let filler = CacheFiller::new();
+    let builder = cached(&folder).cache_in_background(&filler);
     let cold = [base(&builder), base(&builder)];
     fs::remove_file(env::var_os("SHIM_GATE").unwrap()).unwrap();
-    wait_for_cache();
+    filler.wait();
     assert_eq!((cold, base(&builder)), ([(10, false); 2], (10, true)));
 }
 
 #[test]
-#[ignore = "needs OpenCL"]
-fn in_the_background_the_fill_lets_a_process_exit_at_any_time() {
+#[ignore = "needs OpenCL and a C compiler"]
+fn in_the_background_the_fill_ends_before_the_drivers_statics_do() {
     if let Some(folder) = given_folder() {
-        let gpu = Gpu::open();
-        for module in [&late::MODULE, &MODULE] {
-            Program::builder(module).cache_dir(&folder).cache_in_background(true).build(&gpu.context).unwrap();
+        let (filler, gpu) = (CacheFiller::new(), Gpu::open());
+        // It does not matter which thread builds.
+        let build =
+            |module| Program::builder(module).cache_dir(&folder).cache_in_background(&filler).build(&gpu.context);
+        thread::scope(|scope| drop(scope.spawn(|| [&late::MODULE, &MODULE].map(|module| build(module).unwrap()))));
+        while !fs::exists(env::var_os("SHIM_STATICS").unwrap()).unwrap() {
+            thread::sleep(Duration::from_millis(1));
         }
-        thread::sleep(Duration::from_millis(env::var("DELAY").unwrap().parse().unwrap()));
         return match &*env::var("END").unwrap() {
-            "here" => process::exit(0),
-            "elsewhere" => thread::spawn(|| process::exit(0)).join().unwrap(),
-            _ => {}
+            "exit" => process::exit(0),
+            "leak" => mem::forget(filler),
+            _ => drop(filler),
         };
     }
-    for (end, delay) in [("return", "0"), ("here", "300"), ("elsewhere", "0"), ("elsewhere", "600")] {
-        // With its own cache the driver would have nothing to do.
-        let [folder, pocl] = [(); 2].map(|()| tempdir().unwrap());
-        let output = again(&folder).env("POCL_CACHE_DIR", pocl.path()).env("END", end).env("DELAY", delay).output();
-        assert!(output.as_ref().unwrap().status.success(), "{end} after {delay} ms: {output:?}");
+    for end in ["drop", "exit", "leak"] {
+        let [folder, scratch] = [(); 2].map(|()| tempdir().unwrap());
+        shimmed(&folder, &[("END", end), ("SHIM_STATICS", scratch.path().join("begun").to_str().unwrap())]);
         let (gpu, program) = (Gpu::open(), Program::builder(&late::MODULE).cache_dir(&folder));
-        assert!(program.build(&gpu.context).unwrap().is_from_cache());
+        assert!(program.build(&gpu.context).unwrap().is_from_cache(), "{end}");
     }
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn without_its_filler_a_build_fills_the_cache_itself() {
+    let folder = tempdir().unwrap();
+    let builder = cached(&folder).cache_in_background(&CacheFiller::new());
+    assert_eq!([base(&builder), base(&builder)], [(10, false), (10, true)]);
 }
 
 #[test]
@@ -388,8 +398,8 @@ fn in_the_background_a_driver_that_calls_exit_does_not_wait_for_itself() {
     let Some(folder) = given_folder() else {
         return assert_eq!(shimmed(tempdir().unwrap(), &[("SHIM_FATAL", "1")]), 0);
     };
-    let gpu = Gpu::open();
-    let _program = cached(folder).cache_in_background(true).build(&gpu.context).unwrap();
-    wait_for_cache();
+    let (gpu, filler) = (Gpu::open(), CacheFiller::new());
+    let _program = cached(folder).cache_in_background(&filler).build(&gpu.context).unwrap();
+    filler.wait();
     panic!("the process has not ended");
 }

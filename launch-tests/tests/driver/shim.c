@@ -6,6 +6,7 @@
  * SHIM_VERSION      the driver's version
  * SHIM_NO_LOADING   refuses each binary
  * SHIM_FATAL        ends the process with status 0 when it is asked for binaries
+ * SHIM_STATICS      a file that it makes when asked for binaries, then makes static objects that must outlive the call
  * SHIM_BINARIES     a file that gets a byte for each request for binaries, which waits while there is a SHIM_GATE file
  */
 #define _GNU_SOURCE
@@ -77,8 +78,26 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
     return NULL;
 }
 
+static _Atomic int uses_statics;
+
+static void destroy_static(void) {
+    if (uses_statics) abort();
+}
+
+/* As a compiler does, whose functions have static variables with destructors. */
+static void make_statics(const char* sign) {
+    uses_statics = 1;
+    for (int i = 0; i < 2000; i++) {
+        atexit(destroy_static);
+        if (i == 0) fclose(fopen(sign, "w"));
+        usleep(100);
+    }
+    uses_statics = 0;
+}
+
 cl_int clGetProgramInfo(cl_program program, cl_program_info what, size_t room, void* value, size_t* size) {
     if (what == CL_PROGRAM_BINARIES && getenv("SHIM_FATAL")) exit(0);
+    if (what == CL_PROGRAM_BINARIES && getenv("SHIM_STATICS")) make_statics(getenv("SHIM_STATICS"));
     if (what == CL_PROGRAM_BINARIES && getenv("SHIM_BINARIES")) {
         while (getenv("SHIM_GATE") && access(getenv("SHIM_GATE"), F_OK) == 0) usleep(1000);
         FILE* requests = fopen(getenv("SHIM_BINARIES"), "a");

@@ -2,10 +2,11 @@
 
 use alloc::format;
 use alloc::string::{String, ToString};
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt::Display;
 
-use super::cache::Cache;
+use super::cache::{Cache, CacheFiller, Queue};
 use super::compiler::Compiler;
 use super::confirm::Confirmation;
 use super::{AsContext, Error, Program, handles, text};
@@ -28,13 +29,13 @@ pub struct ProgramBuilder {
     isolates: bool,
     trusts_changes: bool,
     cache: Settings,
-    fills_later: bool,
+    background: Option<Arc<Queue>>,
 }
 
 impl ProgramBuilder {
     pub(super) fn new(module: &'static Module) -> Self {
-        let (source, options, defines, cache, isolates, trusts_changes, fills_later) = Default::default();
-        Self { module, source, options, defines, confirms: true, isolates, trusts_changes, cache, fills_later }
+        let (source, options, defines, cache, isolates, trusts_changes, background) = Default::default();
+        Self { module, source, options, defines, confirms: true, isolates, trusts_changes, cache, background }
     }
 
     /// The module that it builds.
@@ -88,10 +89,9 @@ impl ProgramBuilder {
     cache_methods!();
 
     /// Lets [`build`](Self::build) return before the cache is filled, which takes some drivers far longer than to
-    /// compile. One thread then fills it, a program at a time. A process that exits waits for the program in hand and
-    /// leaves the others to its next run, unless it calls [`wait_for_cache`](super::wait_for_cache).
-    pub fn cache_in_background(self, fills_later: bool) -> Self {
-        Self { fills_later, ..self }
+    /// compile. `filler` then fills it, a program at a time. Once that is dropped, `build` fills the cache itself.
+    pub fn cache_in_background(self, filler: &CacheFiller) -> Self {
+        Self { background: Some(filler.queue()), ..self }
     }
 
     /// Compiles the module for all devices of the context.
@@ -108,7 +108,7 @@ impl ProgramBuilder {
         let mut compiler = Compiler::new(context, self.module, options.join(" "))?;
         compiler.source.clone_from(&self.source);
         compiler.defines = definitions(&self.defines).map_err(|cause| Error::build(self.module, cause))?;
-        compiler.cache = Cache::open(&self.cache, &compiler.devices, self.fills_later);
+        compiler.cache = Cache::open(&self.cache, &compiler.devices, self.background.clone());
         let (built, confirmation) = if self.confirms {
             let (built, confirmation) = Confirmation::build(&mut compiler, self.isolates)?;
             (built, Some(confirmation))

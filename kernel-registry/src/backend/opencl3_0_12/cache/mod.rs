@@ -10,10 +10,11 @@ mod outside;
 mod record;
 
 use alloc::string::String;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use std::sync::OnceLock;
 
-pub use background::wait_for_cache;
+pub use background::{CacheFiller, Queue};
 use opencl3::device::Device;
 use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, ClError};
 use opencl3::program::Program as ClProgram;
@@ -34,18 +35,18 @@ pub struct Cache {
     /// Of the devices, their driver and its variables.
     identity: Key,
     variables: Vec<[String; 2]>,
-    fills_later: bool,
+    background: Option<Arc<Queue>>,
     /// It is asked only before a write: an entry that is there shows that the answer was yes.
     is_self_contained: OnceLock<bool>,
 }
 
 impl Cache {
     /// `None` if it is off, or the driver does not say what it is.
-    pub fn open(settings: &Settings, devices: &[Device], fills_later: bool) -> Option<Self> {
+    pub fn open(settings: &Settings, devices: &[Device], background: Option<Arc<Queue>>) -> Option<Self> {
         let (store, variables) = (settings.store()?, identity::variables());
         let identity = identity::of(devices).ok()?.with_all(variables.as_flattened());
-        let fills_later = fills_later && is_thread_safe(devices.iter().map(Device::id));
-        Some(Self { store, identity, variables, fills_later, is_self_contained: OnceLock::new() })
+        let background = background.filter(|_| is_thread_safe(devices.iter().map(Device::id)));
+        Some(Self { store, identity, variables, background, is_self_contained: OnceLock::new() })
     }
 
     pub fn build(&self, compiler: &Compiler, source: &str) -> Result<Built> {
@@ -61,12 +62,9 @@ impl Cache {
         }
         let may_keep = || self.is_self_contained(compiler);
         let object = self.compile(compiler, source, &key, may_keep)?;
-        if compiler.devices.len() == 1 && self.store.is_writable(&key) && may_keep() {
-            if self.fills_later {
-                self.fill_later(compiler, source.into(), key);
-            } else {
-                fill(&self.store, &key, compiler, &object);
-            }
+        let keeps = compiler.devices.len() == 1 && self.store.is_writable(&key) && may_keep();
+        if keeps && !self.fill_later(compiler, source, &key) {
+            fill(&self.store, &key, compiler, &object);
         }
         Ok(Built { object, recorded: None })
     }
@@ -111,11 +109,14 @@ impl Cache {
         })
     }
 
-    /// The source is compiled again, since PoCL locks a program for as long as it makes the binary.
-    fn fill_later(&self, compiler: &Compiler, source: String, key: Key) {
-        let Some(compiler) = compiler.detached() else { return };
+    /// Whether the background has taken the job. The source is compiled again there, since PoCL locks a program for as
+    /// long as it makes the binary.
+    fn fill_later(&self, compiler: &Compiler, source: &str, key: &Key) -> bool {
+        let Some(background) = &self.background else { return false };
+        let Some(compiler) = compiler.detached() else { return false };
+        let (source, key) = (String::from(source), key.clone());
         let (store, variables, found) = (self.store.clone(), self.variables.clone(), self.store.read(&key));
-        background::run(move || {
+        background.push(move || {
             // Another build of the same program may have filled it since.
             if store.read(&key) == found
                 && let Ok(object) = compiler.compile(&source)
@@ -123,7 +124,7 @@ impl Cache {
             {
                 fill(&store, &key, &compiler, &object);
             }
-        });
+        })
     }
 
     fn key(&self, compiler: &Compiler, purpose: &str, source: &str) -> Key {
