@@ -12,17 +12,17 @@ mod driver;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, Stdio};
-use std::time::Duration;
-use std::{env, fs, mem, thread};
+use std::time::{Duration, Instant};
+use std::{env, fs, mem, panic, thread};
 
 use kernel_registry::opencl::opencl3::command_queue::CommandQueue;
 use kernel_registry::opencl::opencl3::context::Context;
 use kernel_registry::opencl::opencl3::device::CL_DEVICE_TYPE_ALL;
 use kernel_registry::opencl::opencl3::platform::Platform;
-use kernel_registry::opencl::{CacheFiller, Error, ErrorKind, Program, ProgramBuilder, default_device};
+use kernel_registry::opencl::{CacheFiller, Error, ErrorKind, Kernels, Program, ProgramBuilder, default_device};
 use launch_tests::Gpu;
 use launch_tests::kernels::options::plain::{MODULE, Report, ReportArgs};
-use launch_tests::kernels::{arguments, awkward, generic, hidden, late, pasted, pointee, undefined_late};
+use launch_tests::kernels::{REGISTRY, arguments, awkward, generic, hidden, late, pasted, pointee, undefined_late};
 use tempfile::tempdir;
 
 fn cached(folder: impl AsRef<Path>) -> ProgramBuilder {
@@ -65,7 +65,7 @@ fn this_test() -> String {
 
 fn again(folder: impl AsRef<Path>) -> Command {
     let mut command = Command::new(env::current_exe().unwrap());
-    command.args(["--ignored", "--nocapture", "--exact", &this_test()]).env("CACHE", folder.as_ref());
+    command.args(["--include-ignored", "--nocapture", "--exact", &this_test()]).env("CACHE", folder.as_ref());
     command
 }
 
@@ -335,10 +335,10 @@ fn on_pocl_a_context_of_several_devices_is_compiled_for_each() {
 #[ignore = "needs OpenCL"]
 fn oclgrind_fills_the_cache_at_once_since_a_second_thread_would_crash_it() {
     let (gpu, folder, filler) = (Gpu::open(), tempdir().unwrap(), CacheFiller::new());
-    let build = || cached(&folder).cache_in_background(&filler).build(&gpu.context).unwrap().is_from_cache();
+    let build = || cached(&folder).cache_in_background(filler.queue()).build(&gpu.context).unwrap().is_from_cache();
     assert!(!build());
     if default_device().unwrap().name().unwrap() != "Oclgrind Simulator" {
-        filler.wait();
+        filler.queue().wait();
     }
     assert!(size(only_file(&folder)) > 0 && build());
 }
@@ -351,10 +351,10 @@ fn in_the_background_the_binary_is_made_once_and_after_the_launch() {
         return assert_eq!(shimmed(&folder, &[("SHIM_GATE", gate.path().to_str().unwrap())]), 1);
     };
     let filler = CacheFiller::new();
-    let builder = cached(&folder).cache_in_background(&filler);
+    let builder = cached(&folder).cache_in_background(filler.queue());
     let cold = [base(&builder), base(&builder)];
     fs::remove_file(env::var_os("SHIM_GATE").unwrap()).unwrap();
-    filler.wait();
+    filler.queue().wait();
     assert_eq!((cold, base(&builder)), ([(10, false); 2], (10, true)));
 }
 
@@ -363,20 +363,28 @@ fn in_the_background_the_binary_is_made_once_and_after_the_launch() {
 fn in_the_background_the_fill_ends_before_the_drivers_statics_do() {
     if let Some(folder) = given_folder() {
         let (filler, gpu) = (CacheFiller::new(), Gpu::open());
+        let queue = filler.queue().clone();
         // It does not matter which thread builds.
-        let build =
-            |module| Program::builder(module).cache_dir(&folder).cache_in_background(&filler).build(&gpu.context);
-        thread::scope(|scope| drop(scope.spawn(|| [&late::MODULE, &MODULE].map(|module| build(module).unwrap()))));
-        while !fs::exists(env::var_os("SHIM_STATICS").unwrap()).unwrap() {
+        let builder = Program::builder(&late::MODULE).cache_dir(&folder).cache_in_background(&queue);
+        thread::scope(|scope| drop(scope.spawn(|| builder.build(&gpu.context).unwrap())));
+        let (sign, start) = (env::var_os("SHIM_STATICS").unwrap(), Instant::now());
+        // The shim makes its statics once its sign is gone.
+        while fs::remove_file(&sign).is_err() {
+            assert!(start.elapsed() < Duration::from_secs(300), "the fill has not begun");
             thread::sleep(Duration::from_millis(1));
         }
+        let close_and_exit = move || {
+            queue.close();
+            process::exit(0)
+        };
         return match &*env::var("END").unwrap() {
             "exit" => process::exit(0),
+            "elsewhere" => thread::spawn(close_and_exit).join().unwrap(),
             "leak" => mem::forget(filler),
             _ => drop(filler),
         };
     }
-    for end in ["drop", "exit", "leak"] {
+    for end in ["drop", "exit", "elsewhere", "leak"] {
         let [folder, scratch] = [(); 2].map(|()| tempdir().unwrap());
         shimmed(&folder, &[("END", end), ("SHIM_STATICS", scratch.path().join("begun").to_str().unwrap())]);
         let (gpu, program) = (Gpu::open(), Program::builder(&late::MODULE).cache_dir(&folder));
@@ -386,9 +394,45 @@ fn in_the_background_the_fill_ends_before_the_drivers_statics_do() {
 
 #[test]
 #[ignore = "needs OpenCL"]
+fn in_the_background_a_registrys_handle_fills_the_cache() {
+    let (gpu, folder, filler) = (Gpu::open(), tempdir().unwrap(), CacheFiller::new());
+    let is_from_cache = || {
+        let (path, queue) = (folder.path().to_owned(), filler.queue().clone());
+        let kernels = Kernels::with(&gpu.context, &REGISTRY, move |it| it.cache_dir(&path).cache_in_background(&queue));
+        kernels.unwrap().program(&MODULE).unwrap().is_from_cache()
+    };
+    assert!(!is_from_cache());
+    filler.queue().wait();
+    assert!(is_from_cache());
+}
+
+#[test]
+fn a_child_of_fork_replaces_its_parents_filler() {
+    unsafe extern "C" {
+        fn fork() -> i32;
+        fn waitpid(process: i32, status: &mut i32, options: i32) -> i32;
+    }
+    if given_folder().is_none() {
+        return assert_reports(&mut again(tempdir().unwrap()), "the child ended with 0");
+    }
+    let (inherited, mut status) = (CacheFiller::new(), -1);
+    inherited.queue().wait();
+    match unsafe { fork() } {
+        0 => {
+            let own = CacheFiller::new();
+            drop(inherited);
+            process::exit(panic::catch_unwind(move || drop(own)).is_err().into())
+        }
+        child => assert_eq!(unsafe { waitpid(child, &mut status, 0) }, child),
+    }
+    println!("the child ended with {status}");
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
 fn without_its_filler_a_build_fills_the_cache_itself() {
     let folder = tempdir().unwrap();
-    let builder = cached(&folder).cache_in_background(&CacheFiller::new());
+    let builder = cached(&folder).cache_in_background(CacheFiller::new().queue());
     assert_eq!([base(&builder), base(&builder)], [(10, false), (10, true)]);
 }
 
@@ -399,7 +443,7 @@ fn in_the_background_a_driver_that_calls_exit_does_not_wait_for_itself() {
         return assert_eq!(shimmed(tempdir().unwrap(), &[("SHIM_FATAL", "1")]), 0);
     };
     let (gpu, filler) = (Gpu::open(), CacheFiller::new());
-    let _program = cached(folder).cache_in_background(&filler).build(&gpu.context).unwrap();
-    filler.wait();
+    let _program = cached(folder).cache_in_background(filler.queue()).build(&gpu.context).unwrap();
+    filler.queue().wait();
     panic!("the process has not ended");
 }

@@ -6,7 +6,7 @@
  * SHIM_VERSION      the driver's version
  * SHIM_NO_LOADING   refuses each binary
  * SHIM_FATAL        ends the process with status 0 when it is asked for binaries
- * SHIM_STATICS      a file that it makes when asked for binaries, then makes static objects that must outlive the call
+ * SHIM_STATICS      a file that it makes when asked for binaries, and once that is gone, statics that must outlive the call
  * SHIM_BINARIES     a file that gets a byte for each request for binaries, which waits while there is a SHIM_GATE file
  */
 #define _GNU_SOURCE
@@ -78,6 +78,14 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
     return NULL;
 }
 
+/* A test that has failed removes nothing, and must not hang. */
+static void wait_for_removal(const char* file) {
+    for (int waited = 0; access(file, F_OK) == 0; waited++) {
+        if (waited == 300000) abort();
+        usleep(1000);
+    }
+}
+
 static _Atomic int uses_statics;
 
 static void destroy_static(void) {
@@ -87,9 +95,11 @@ static void destroy_static(void) {
 /* As a compiler does, whose functions have static variables with destructors. */
 static void make_statics(const char* sign) {
     uses_statics = 1;
+    atexit(destroy_static);
+    fclose(fopen(sign, "w"));
+    wait_for_removal(sign);
     for (int i = 0; i < 2000; i++) {
         atexit(destroy_static);
-        if (i == 0) fclose(fopen(sign, "w"));
         usleep(100);
     }
     uses_statics = 0;
@@ -99,7 +109,7 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info what, size_t room, v
     if (what == CL_PROGRAM_BINARIES && getenv("SHIM_FATAL")) exit(0);
     if (what == CL_PROGRAM_BINARIES && getenv("SHIM_STATICS")) make_statics(getenv("SHIM_STATICS"));
     if (what == CL_PROGRAM_BINARIES && getenv("SHIM_BINARIES")) {
-        while (getenv("SHIM_GATE") && access(getenv("SHIM_GATE"), F_OK) == 0) usleep(1000);
+        if (getenv("SHIM_GATE")) wait_for_removal(getenv("SHIM_GATE"));
         FILE* requests = fopen(getenv("SHIM_BINARIES"), "a");
         fputc('.', requests);
         fclose(requests);

@@ -2,11 +2,10 @@
 
 use alloc::format;
 use alloc::string::{String, ToString};
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt::Display;
 
-use super::cache::{Cache, CacheFiller, Queue};
+use super::cache::{Cache, CacheQueue};
 use super::compiler::Compiler;
 use super::confirm::Confirmation;
 use super::{AsContext, Error, Program, handles, text};
@@ -29,7 +28,7 @@ pub struct ProgramBuilder {
     isolates: bool,
     trusts_changes: bool,
     cache: Settings,
-    background: Option<Arc<Queue>>,
+    background: Option<CacheQueue>,
 }
 
 impl ProgramBuilder {
@@ -89,9 +88,10 @@ impl ProgramBuilder {
     cache_methods!();
 
     /// Lets [`build`](Self::build) return before the cache is filled, which takes some drivers far longer than to
-    /// compile. `filler` then fills it, a program at a time. Once that is dropped, `build` fills the cache itself.
-    pub fn cache_in_background(self, filler: &CacheFiller) -> Self {
-        Self { background: Some(filler.queue()), ..self }
+    /// compile. The queue's [`CacheFiller`](super::CacheFiller) then fills it, a program at a time. Once the queue is
+    /// closed, `build` fills the cache itself.
+    pub fn cache_in_background(self, queue: &CacheQueue) -> Self {
+        Self { background: Some(queue.clone()), ..self }
     }
 
     /// Compiles the module for all devices of the context.

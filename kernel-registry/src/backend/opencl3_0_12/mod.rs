@@ -64,9 +64,9 @@ mod work_groups;
 
 pub use bound::Bound;
 pub use builder::ProgramBuilder;
-pub use cache::CacheFiller;
 #[cfg(fuzzing)]
 pub use cache::reencode;
+pub use cache::{CacheFiller, CacheQueue};
 pub use device::{default_device, open_default_device};
 pub use driver::Vector;
 pub use error::{Error, ErrorKind};

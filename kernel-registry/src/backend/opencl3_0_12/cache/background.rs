@@ -9,7 +9,9 @@ use alloc::sync::{Arc, Weak};
 use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::marker::PhantomData;
+use core::mem;
 use core::sync::atomic::{AtomicBool, Ordering};
+use std::panic::{self, AssertUnwindSafe};
 use std::process;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -18,20 +20,20 @@ use std::thread::{self, JoinHandle};
 /// A thread that fills the cache, for [`cache_in_background`](crate::opencl::ProgramBuilder::cache_in_background).
 ///
 /// Make it in `main`. Dropping it waits for the program in hand, and leaves the others to the next run. With glibc, so
-/// does [`process::exit`] on the thread that made it. Drop it before any other `exit`, since a driver that is compiling
-/// may crash in that.
+/// does [`process::exit`] on the thread that made it. Before any other `exit`, call [`CacheQueue::close`], since a driver
+/// that is compiling may crash in that.
 ///
 /// ```no_run
 /// # use kernel_registry::opencl::{CacheFiller, Error, Program, opencl3::context::Context};
 /// # fn start(module: &'static kernel_registry::Module, context: &Context) -> Result<(), Error> {
 /// let filler = CacheFiller::new();
-/// let program = Program::builder(module).cache().cache_in_background(&filler).build(context)?;
+/// let program = Program::builder(module).cache().cache_in_background(filler.queue()).build(context)?;
 /// # Ok(()) }
 /// ```
 #[derive(Debug)]
 #[must_use = "it stops when it is dropped"]
 pub struct CacheFiller {
-    queue: Arc<Queue>,
+    queue: CacheQueue,
     /// Not `Send`, since it stops with the thread that made it.
     stays: PhantomData<MutexGuard<'static, ()>>,
 }
@@ -39,23 +41,17 @@ pub struct CacheFiller {
 impl CacheFiller {
     /// Starts the thread.
     pub fn new() -> Self {
-        let queue = Arc::new(Queue::start());
+        let shared = Arc::new(Shared::start());
         // Windows ends the other threads before it destroys anything.
         if cfg!(unix) {
-            let _ = OWNED.try_with(|owned| owned.add(&queue));
+            let _ = OWNED.try_with(|owned| owned.add(&shared));
         }
-        Self { queue, stays: PhantomData }
+        Self { queue: CacheQueue(shared), stays: PhantomData }
     }
 
-    /// Waits until the cache has all the programs that were built so far.
-    pub fn wait(&self) {
-        let (alive, end) = mpsc::channel::<()>();
-        self.queue.push(move || drop(alive));
-        let _ = end.recv();
-    }
-
-    pub(in crate::backend::opencl3_0_12) fn queue(&self) -> Arc<Queue> {
-        Arc::clone(&self.queue)
+    /// The programs that it has yet to keep.
+    pub fn queue(&self) -> &CacheQueue {
+        &self.queue
     }
 }
 
@@ -71,6 +67,30 @@ impl Drop for CacheFiller {
     }
 }
 
+/// The programs that a [`CacheFiller`] has yet to keep. Clone it for another thread, or for
+/// [`Kernels::with`](crate::opencl::Kernels::with).
+#[derive(Clone, Debug)]
+pub struct CacheQueue(Arc<Shared>);
+
+impl CacheQueue {
+    /// Waits until the cache has all the programs that were built so far, or the queue is closed.
+    pub fn wait(&self) {
+        let (alive, end) = mpsc::channel::<()>();
+        self.push(move || drop(alive));
+        let _ = end.recv();
+    }
+
+    /// Waits for the program in hand and leaves the others to the next run, as dropping the filler does.
+    pub fn close(&self) {
+        self.0.close();
+    }
+
+    /// Whether there is a worker to take the job.
+    pub(super) fn push(&self, job: impl FnOnce() + Send + 'static) -> bool {
+        self.0.worker().is_some_and(|slot| slot.as_ref().is_some_and(|worker| worker.jobs.send(Box::new(job)).is_ok()))
+    }
+}
+
 type Job = Box<dyn FnOnce() + Send>;
 
 /// A compiler recurses deeply, and is used to a main thread's stack.
@@ -78,7 +98,7 @@ const STACK: usize = 16 << 20;
 
 /// Jobs that one thread runs in turn.
 #[derive(Debug)]
-pub struct Queue {
+struct Shared {
     worker: Mutex<Option<Worker>>,
     is_closed: Arc<AtomicBool>,
     /// A child of `fork` has no worker to wait for.
@@ -91,25 +111,27 @@ struct Worker {
     thread: JoinHandle<()>,
 }
 
-impl Queue {
+impl Shared {
     fn start() -> Self {
         let (jobs, received) = mpsc::channel::<Job>();
         let is_closed = Arc::new(AtomicBool::new(false));
         let skips = Arc::clone(&is_closed);
-        let work = move || received.into_iter().filter(|_| !skips.load(Ordering::Relaxed)).for_each(|job| job());
+        let work = move || {
+            for job in received.into_iter().filter(|_| !skips.load(Ordering::Relaxed)) {
+                let _ = panic::catch_unwind(AssertUnwindSafe(job));
+            }
+        };
         let thread = thread::Builder::new().name("kernel cache".into()).stack_size(STACK).spawn(work);
         let worker = thread.ok().map(|thread| Worker { jobs, thread });
         Self { worker: Mutex::new(worker), is_closed, process: process::id() }
     }
 
-    /// Whether there is a worker to take the job.
-    pub fn push(&self, job: impl FnOnce() + Send + 'static) -> bool {
-        self.worker().is_some_and(|slot| slot.as_ref().is_some_and(|worker| worker.jobs.send(Box::new(job)).is_ok()))
-    }
-
     fn close(&self) {
         self.is_closed.store(true, Ordering::Relaxed);
-        if let Some(Worker { jobs, thread }) = self.worker().and_then(|mut slot| slot.take()) {
+        // The lock is held to the end, so that a second caller waits too.
+        if let Some(mut slot) = self.worker()
+            && let Some(Worker { jobs, thread }) = slot.take()
+        {
             drop(jobs);
             let _ = thread.join();
         }
@@ -120,6 +142,13 @@ impl Queue {
     }
 }
 
+impl Drop for Shared {
+    /// Only a child of `fork` still has a handle here, and another of its threads may have that handle's id by now.
+    fn drop(&mut self) {
+        mem::forget(mem::take(&mut self.worker));
+    }
+}
+
 std::thread_local! {
     /// glibc's `exit` destroys the calling thread's thread-locals before all else.
     static OWNED: Owned = Owned::default();
@@ -127,10 +156,10 @@ std::thread_local! {
 
 /// The queues of the fillers that a thread has made.
 #[derive(Default)]
-struct Owned(RefCell<Vec<Weak<Queue>>>);
+struct Owned(RefCell<Vec<Weak<Shared>>>);
 
 impl Owned {
-    fn add(&self, queue: &Arc<Queue>) {
+    fn add(&self, queue: &Arc<Shared>) {
         let mut queues = self.0.borrow_mut();
         queues.retain(|queue| queue.strong_count() > 0);
         queues.push(Arc::downgrade(queue));
@@ -150,8 +179,8 @@ mod tests {
     #[test]
     fn dropping_finishes_the_job_in_hand_and_takes_no_other() {
         let (filler, (first, events)) = (CacheFiller::new(), mpsc::channel());
-        let (queue, second) = (filler.queue(), first.clone());
-        let is_closed = Arc::clone(&queue.is_closed);
+        let (queue, second) = (filler.queue().clone(), first.clone());
+        let is_closed = Arc::clone(&queue.0.is_closed);
         queue.push(move || {
             first.send("begun").unwrap();
             while !is_closed.load(Ordering::Relaxed) {
@@ -164,5 +193,32 @@ mod tests {
         drop(filler);
         assert_eq!(Vec::from_iter(events.try_iter()), ["finished"]);
         assert!(!queue.push(|| ()));
+    }
+
+    #[test]
+    fn each_thread_that_closes_waits_for_the_job_in_hand() {
+        let (filler, (sender, events)) = (CacheFiller::new(), mpsc::channel());
+        let (queue, job) = (filler.queue(), sender.clone());
+        queue.push(move || {
+            job.send("begun").unwrap();
+            thread::sleep(core::time::Duration::from_millis(100));
+            job.send("finished").unwrap();
+        });
+        assert_eq!(events.recv(), Ok("begun"));
+        let close = || {
+            queue.close();
+            sender.send("closed").unwrap();
+        };
+        thread::scope(|scope| drop([scope.spawn(close), scope.spawn(close)]));
+        assert_eq!(Vec::from_iter(events.try_iter()), ["finished", "closed", "closed"]);
+    }
+
+    #[test]
+    fn a_job_that_panics_does_not_end_the_others() {
+        let (filler, (sender, events)) = (CacheFiller::new(), mpsc::channel());
+        filler.queue().push(|| panic!("in a job"));
+        filler.queue().push(move || sender.send("second").unwrap());
+        filler.queue().wait();
+        assert_eq!(events.try_recv(), Ok("second"));
     }
 }

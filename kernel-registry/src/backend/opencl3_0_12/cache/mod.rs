@@ -10,11 +10,10 @@ mod outside;
 mod record;
 
 use alloc::string::String;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 use std::sync::OnceLock;
 
-pub use background::{CacheFiller, Queue};
+pub use background::{CacheFiller, CacheQueue};
 use opencl3::device::Device;
 use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, ClError};
 use opencl3::program::Program as ClProgram;
@@ -35,14 +34,14 @@ pub struct Cache {
     /// Of the devices, their driver and its variables.
     identity: Key,
     variables: Vec<[String; 2]>,
-    background: Option<Arc<Queue>>,
+    background: Option<CacheQueue>,
     /// It is asked only before a write: an entry that is there shows that the answer was yes.
     is_self_contained: OnceLock<bool>,
 }
 
 impl Cache {
     /// `None` if it is off, or the driver does not say what it is.
-    pub fn open(settings: &Settings, devices: &[Device], background: Option<Arc<Queue>>) -> Option<Self> {
+    pub fn open(settings: &Settings, devices: &[Device], background: Option<CacheQueue>) -> Option<Self> {
         let (store, variables) = (settings.store()?, identity::variables());
         let identity = identity::of(devices).ok()?.with_all(variables.as_flattened());
         let background = background.filter(|_| is_thread_safe(devices.iter().map(Device::id)));
